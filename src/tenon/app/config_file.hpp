@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tenon/app/setting_table.hpp"
+
+namespace tenon {
+
+/// The settings in the text of a config.toml. Pure; throws Error, naming `file` and the line.
+SettingLayer parse_config(std::string_view text, const std::string& file);
+
+}  // namespace tenon

@@ -1,0 +1,132 @@
+#include "tenon/app/dotenv.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "tenon/app/setting_table.hpp"
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+struct QuotePair {
+  std::string_view open;
+  std::string_view close;
+};
+
+/// A Chinese input method types the curly ones.
+constexpr std::array<QuotePair, 4> kQuotes = {{{"\"", "\""}, {"'", "'"}, {"“", "”"}, {"‘", "’"}}};
+
+class DotenvParser {
+ public:
+  DotenvParser(std::string_view text, std::string file, const Environment& environment)
+      : text_(text), rest_(text), file_(std::move(file)), environment_(environment) {}
+
+  Environment parse() {
+    for (; !rest_.empty(); skip_line()) read_line();
+    std::erase_if(values_,
+                  [](auto& item) { return !is_own_variable(item.first) || item.second.empty(); });
+    return values_;
+  }
+
+ private:
+  void read_line() {
+    skip_blanks();
+    std::string name = read_name();
+    skip_blanks();
+    if (name == "EXPORT" || name == "SET") name = read_name();
+    skip_blanks();
+    if (!rest_.starts_with('=')) return complain(name, "it lacks `=`");
+    rest_.remove_prefix(1);
+    const bool spaced = skip_blanks();
+    const auto* quote =
+        std::ranges::find_if(kQuotes, [&](auto& pair) { return rest_.starts_with(pair.open); });
+    if (quote != kQuotes.end()) return read_quoted(name, *quote);
+    const std::string_view value = spaced && rest_.starts_with('#') ? "" : line();
+    values_[name] =
+        expand(name, trim(value.substr(0, std::min(value.find(" #"), value.find("\t#")))));
+  }
+
+  void read_quoted(const std::string& name, const QuotePair& quote) {
+    rest_.remove_prefix(quote.open.size());
+    // Another program's value may span lines, which must not be taken for settings.
+    const std::string_view scope = is_own_variable(name) ? line() : rest_;
+    const bool escapes = quote.open == "\"";
+    std::string value;
+    std::size_t at = 0;
+    for (; at < scope.size() && !scope.substr(at).starts_with(quote.close); ++at) {
+      if (escapes && (scope.substr(at, 2) == "\\\"" || scope.substr(at, 2) == "\\\\")) ++at;
+      value += scope[at];
+    }
+    if (at == scope.size()) return complain(name, "its closing quote is missing");
+    rest_.remove_prefix(at + quote.close.size());
+    skip_blanks();
+    if (!line().empty() && !rest_.starts_with('#'))
+      complain(name, "text follows its closing quote");
+    values_[name] = quote.open == "'" ? value : expand(name, value);
+  }
+
+  std::string expand(const std::string& name, std::string_view value) const {
+    constexpr std::size_t kMaxValueBytes = 65536;
+    std::string expanded;
+    while (expanded.size() <= kMaxValueBytes) {
+      const std::size_t start = value.find("${");
+      const std::size_t end = value.find('}', start);
+      if (end == std::string_view::npos) return expanded += value;
+      const std::string_view other = value.substr(start + 2, end - start - 2);
+      const Environment& source = environment_.contains(other) ? environment_ : values_;
+      if (!source.contains(other)) complain(name, fmt::format("${{{}}} is not set", other));
+      expanded.append(value.substr(0, start)).append(value_of(source, other));
+      value.remove_prefix(end + 1);
+    }
+    complain(name, "it is too long");
+    return "";
+  }
+
+  std::string read_name() {
+    std::string name;
+    for (; !rest_.empty(); rest_.remove_prefix(1)) {
+      const auto c = static_cast<unsigned char>(rest_.front());
+      if (c >= 0x80U || (std::isalnum(c) == 0 && c != '_')) break;
+      name += static_cast<char>(std::toupper(c));
+    }
+    return name;
+  }
+
+  std::string_view line() const { return rest_.substr(0, rest_.find_first_of("\r\n")); }
+  void skip_line() { rest_.remove_prefix(std::min(rest_.size(), line().size() + 1)); }
+
+  bool skip_blanks() {
+    const std::size_t before = rest_.size();
+    while (!line().empty() && is_blank(rest_.substr(0, first_character(rest_).size))) {
+      rest_.remove_prefix(first_character(rest_).size);
+    }
+    return rest_.size() < before;
+  }
+
+  /// Throws only for tenon's own variables. It never quotes the line, which may hold a key.
+  void complain(const std::string& name, std::string_view cause) const {
+    if (!is_own_variable(name)) return;
+    const auto number = std::ranges::count(text_.substr(0, text_.size() - rest_.size()), '\n') + 1;
+    throw Error(ErrorKind::config, fmt::format("{}:{}: {} can't be read: {}. Write it as {}=value.",
+                                               file_, number, name, cause, name));
+  }
+
+  std::string_view text_;
+  std::string_view rest_;
+  std::string file_;
+  const Environment& environment_;
+  Environment values_;
+};
+
+}  // namespace
+
+Environment parse_dotenv(std::string_view text, const std::string& file,
+                         const Environment& environment) {
+  return DotenvParser(text, file, environment).parse();
+}
+
+}  // namespace tenon

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tenon/os/environment.hpp"
+
+namespace tenon {
+
+/// tenon's own variables in the text of a `.env`. The rest belongs to other programs, and is passed
+/// over however it is written. `${NAME}` comes from `environment` or an earlier line. Pure; throws
+/// Error, naming `file` and the line.
+Environment parse_dotenv(std::string_view text, const std::string& file,
+                         const Environment& environment);
+
+}  // namespace tenon

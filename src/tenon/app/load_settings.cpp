@@ -1,0 +1,134 @@
+#include "tenon/app/load_settings.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "tenon/app/config_file.hpp"
+#include "tenon/app/dotenv.hpp"
+#include "tenon/app/trust.hpp"
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/os/encoding.hpp"
+#include "tenon/os/workspace.hpp"
+
+namespace tenon {
+namespace {
+
+SettingLayer variable_layer(const Environment& variables, const std::string& place) {
+  SettingLayer layer;
+  for (const SettingSpec& spec : setting_table()) {
+    const std::string value = spec.variable.empty() ? "" : value_of(variables, spec.variable);
+    if (!is_blank(value))
+      layer[std::string(spec.key)] = {{value}, place + std::string(spec.variable)};
+  }
+  return layer;
+}
+
+/// Keys are left out, and so are values that may have had a secret expanded into them.
+std::string describe_variables(const Environment& variables, std::string_view file_text) {
+  std::string text;
+  for (const auto& [name, value] : variables) {
+    const bool hidden = std::ranges::count(key_variables(), name) > 0;
+    const std::string shown = contains(file_text, value) ? value : "(built from other variables)";
+    text += fmt::format("  {}={}\n", name, hidden ? "(a key)" : shown);
+  }
+  return text;
+}
+
+std::string describe_files(const TrustSubject& folder) {
+  std::string text;
+  for (const auto& [name, content] : folder.files) {
+    text += fmt::format("  {}\n", name);
+    if (name != "config.toml") continue;
+    const std::string config = decode_marked(content);
+    for (const std::string_view line : split_lines(config))
+      text += fmt::format("    {}\n", trim(line));
+  }
+  return text;
+}
+
+class SettingsLoader {
+ public:
+  explicit SettingsLoader(const SettingSources& sources)
+      : sources_(sources), folders_(Folders::of(sources.environment)) {}
+
+  Settings load() const {
+    const fs::path env_file = fs::absolute(sources_.env_file.empty() ? ".env" : sources_.env_file);
+    const Environment dotenv = read_dotenv(env_file);
+    Environment environment = sources_.environment;
+    for (const auto& [name, value] : dotenv) {
+      if (value_of(environment, name).empty()) environment[name] = value;
+    }
+    const fs::path user_file = folders_.config / "config.toml";
+    std::vector<SettingLayer> layers = {
+        sources_.flags, variable_layer(sources_.environment, ""),
+        variable_layer(dotenv, env_file.string() + ": "),
+        parse_config(decode_marked(read_small_file(user_file).value_or("")), user_file)};
+
+    const fs::path workspace = Workspace(merge_settings(layers, environment).workspace).root();
+    layers.insert(layers.end() - 1, read_workspace_config(workspace / ".tenon"));
+    Settings settings = merge_settings(layers, environment);
+    settings.workspace = workspace;
+    return settings;
+  }
+
+ private:
+  Environment read_dotenv(const fs::path& path) const {
+    const bool named = !sources_.env_file.empty();
+    // Another user's .env in a shared folder is not meant for us.
+    if (!named && ::access(path.c_str(), R_OK) != 0) return {};
+    const std::optional<std::string> bytes = read_small_file(path);
+    if (named && !bytes)
+      throw Error(ErrorKind::config, "--env-file: there is no file " + path.string());
+    const std::string text = decode_marked(bytes.value_or(""));
+    Environment variables = parse_dotenv(text, path, sources_.environment);
+    if (named || variables.empty()) return variables;
+    const bool trusted = is_trusted({path, {{"", *bytes}}}, describe_variables(variables, text));
+    return trusted ? variables : Environment();
+  }
+
+  SettingLayer read_workspace_config(const fs::path& folder) const {
+    TrustSubject subject = TrustSubject::read_folder(folder);
+    if (subject.files.empty() || !is_trusted(subject, describe_files(subject))) return {};
+    SettingLayer layer =
+        parse_config(decode_marked(subject.files["config.toml"]), folder / "config.toml");
+    if (layer.contains("workspace")) {
+      throw Error(ErrorKind::config,
+                  layer["workspace"].origin + ": a workspace can't move itself. Use -C.");
+    }
+    return layer;
+  }
+
+  bool is_trusted(const TrustSubject& subject, const std::string& details) const {
+    const TrustStore store(folders_.state);
+    if (sources_.trust || store.trusts(subject)) return true;
+    const std::string description =
+        fmt::format("{} holds settings for tenon:\n{}", subject.path.string(), details);
+    if (!sources_.ask_trust) {
+      throw Error(ErrorKind::config,
+                  description +
+                      "They are not trusted, or have changed since they were. If you trust them, "
+                      "run `tenon trust`, or pass --trust or --env-file FILE for one run.");
+    }
+    if (!sources_.ask_trust(description)) return false;
+    store.remember(subject);
+    return true;
+  }
+
+  const SettingSources& sources_;
+  Folders folders_;
+};
+
+}  // namespace
+
+Settings load_settings(const SettingSources& sources) {
+  try {
+    return SettingsLoader(sources).load();
+  } catch (const std::system_error& error) {
+    throw Error(ErrorKind::config, error.what());
+  }
+}
+
+}  // namespace tenon

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "tenon/app/settings.hpp"
+
+namespace tenon {
+
+struct SettingSources {
+  SettingLayer flags;
+  Environment environment;
+  std::string env_file = {};  ///< Read in place of `.env`, and trusted.
+  bool trust = false;         ///< Trusts everything, for this run.
+
+  /// Is told of settings that are not trusted yet, and says whether to trust them from now on. If
+  /// not, they are left out. Empty where there is nobody to ask: they are then an error.
+  std::function<bool(const std::string& description)> ask_trust = {};
+};
+
+/// Strongest first: flags, environment, `.env` in the current folder, the workspace's
+/// `.tenon/config.toml`, the user's `config.toml`. Throws Error.
+Settings load_settings(const SettingSources& sources);
+
+}  // namespace tenon

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "tenon/app/settings.hpp"
+#include "tenon/providers/endpoint.hpp"
+#include "tenon/providers/local/local_model.hpp"
+
+namespace tenon {
+
+struct ModelChoice {
+  bool local;
+  Endpoint endpoint;  ///< For a local model, its URL and model may be empty.
+  std::int64_t window;
+};
+
+/// Works out which service the settings mean, and which key may go to it. Throws Error.
+ModelChoice choose_model(const Settings& settings);
+
+LocalOptions local_options(const Settings& settings, ConfirmDownload confirm);
+
+}  // namespace tenon

@@ -1,0 +1,15 @@
+// What the model is told, beside the task.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace tenon {
+
+/// The same in every folder and at every time, so that providers keep it cached.
+std::string system_prompt();
+
+/// Goes with the first prompt.
+std::string workspace_preamble(const std::filesystem::path& root);
+
+}  // namespace tenon

@@ -1,0 +1,52 @@
+// The settings of one run, checked and typed. Plain values.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tenon/app/setting_table.hpp"
+#include "tenon/os/environment.hpp"
+#include "tenon/os/files.hpp"
+#include "tenon/policy/mode_policy.hpp"
+
+namespace tenon {
+
+/// tenon's own folders, by the XDG conventions. They may not exist yet.
+struct Folders {
+  fs::path config;
+  fs::path state;
+  fs::path cache;
+
+  static Folders of(const Environment& environment);
+  fs::path model_store() const { return cache / "ollama"; }
+};
+
+/// An empty string is a setting that is not set.
+struct Settings {
+  fs::path workspace = ".";
+  std::string provider;
+  std::string base_url;
+  std::string model;
+  std::string api;
+  std::string calls;
+  std::string sandbox = "auto";
+  std::string encoding;
+  Mode mode = Mode::ask;
+  std::vector<std::string> allow;
+  std::vector<std::string> deny;
+  std::vector<std::string> commands;
+  int max_steps = 200;
+  std::optional<std::int64_t> context_window;
+  bool trace = false;
+  bool json = false;
+
+  Environment environment;  ///< The process's, and tenon's own variables from a trusted `.env`.
+  Folders folders;
+};
+
+/// `layers` run from the strongest to the weakest. The rules of all of them count; for any other
+/// setting, the strongest. Throws Error, naming where a bad value came from.
+Settings merge_settings(const std::vector<SettingLayer>& layers, Environment environment);
+
+}  // namespace tenon

@@ -1,0 +1,112 @@
+#include "tenon/cli/console.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "tenon/cli/printable.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Console::Console()
+    : out_is_terminal_(::isatty(STDOUT_FILENO) == 1),
+      err_is_terminal_(::isatty(STDERR_FILENO) == 1),
+      ticker_([this](const std::stop_token& closing) { tick(closing); }) {}
+
+Console::~Console() { end_line(); }
+
+void Console::hide(Secrets secrets) { secrets_ = std::move(secrets); }
+
+void Console::out(std::string_view text) {
+  const std::string masked = secrets_.mask(std::string(text));
+  const std::lock_guard lock(mutex_);
+  if (out_is_terminal_) clear_status();
+  write(STDOUT_FILENO, out_is_terminal_ ? printable(masked) : masked);
+  if (out_is_terminal_ && !text.empty()) line_open_ = !text.ends_with('\n');
+}
+
+void Console::err(std::string_view text) {
+  const std::string shown = printable(secrets_.mask(std::string(text)));
+  const std::lock_guard lock(mutex_);
+  clear_status();
+  write(STDERR_FILENO, shown);
+  if (!text.empty()) line_open_ = !text.ends_with('\n');
+}
+
+void Console::ask(std::string_view text) {
+  const Fd terminal(err_is_terminal_ ? -1 : ::open("/dev/tty", O_WRONLY | O_CLOEXEC));
+  if (!terminal) return err(text);
+  const std::lock_guard lock(mutex_);
+  write(terminal.get(), printable(secrets_.mask(std::string(text))));
+}
+
+void Console::note(std::string_view line) {
+  end_line();
+  err(fmt::format("{}{}", line, line.ends_with('\n') ? "" : "\n"));
+}
+
+void Console::end_line() {
+  const std::lock_guard lock(mutex_);
+  clear_status();
+  if (!std::exchange(line_open_, false)) return;
+  write(out_is_terminal_ && !err_is_terminal_ ? STDOUT_FILENO : STDERR_FILENO, "\n");
+}
+
+void Console::line_was_entered() {
+  const std::lock_guard lock(mutex_);
+  line_open_ = false;
+}
+
+void Console::status(std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  if (status_.empty()) status_since_ = status_logged_ = Clock::now();
+  status_ = printable(one_line(secrets_.mask(std::string(text)), 200));
+}
+
+void Console::write(int fd, std::string_view text) {
+  try {
+    write_all(fd, text, "write");
+  } catch (const std::system_error&) {
+    if (fd == STDOUT_FILENO) out_failed_ = true;
+  }
+}
+
+void Console::clear_status() {
+  status_.clear();
+  if (std::exchange(status_drawn_, false)) write(STDERR_FILENO, "\r\x1b[K");
+}
+
+void Console::draw_status() {
+  const Deadline now = Clock::now();
+  const std::string time = fmt::format(" ({} s)", (now - status_since_) / 1s);
+  if (err_is_terminal_ && now - status_since_ > 500ms) {
+    // No character is wider than its bytes are many, so the line can't wrap.
+    const std::size_t room = terminal_columns() - std::min(terminal_columns(), time.size() + 1);
+    write(STDERR_FILENO, fmt::format("\r{}{}\x1b[K", head_bytes(status_, room), time));
+    status_drawn_ = true;
+  } else if (!err_is_terminal_ && now - status_logged_ >= 10s) {
+    write(STDERR_FILENO, fmt::format("{}{}\n", status_, time));
+    status_logged_ = now;
+  }
+}
+
+void Console::tick(const std::stop_token& closing) {
+  std::unique_lock lock(mutex_);
+  while (!sleeper_.wait_for(lock, closing, 250ms, [&] { return closing.stop_requested(); })) {
+    if (!status_.empty() && !line_open_) draw_status();
+  }
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,72 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "tenon/app/session.hpp"
+#include "tenon/cli/invocation.hpp"
+
+namespace tenon::cli {
+namespace {
+
+constexpr const char* kDemoTask = "Set TAX_RATE to 0.09.";
+constexpr const char* kReadingTask = "Read requirements.txt.";
+
+constexpr std::array<std::pair<const char*, const char*>, 4> kSampleProject = {{
+    {"README.md", "# Shop\n\nAdds up a shopping cart.\n"},
+    {"requirements.txt", "flask==3.0.2\nrequests>=2.31\n"},
+    {"shop/rates.py", "TAX_RATE = 0.07\nSHIPPING = 4.5\n"},
+    {"shop/cart.py",
+     "from rates import SHIPPING, TAX_RATE\n\n\n"
+     "def total(prices):\n    return sum(prices) * (1 + TAX_RATE) + SHIPPING\n"},
+}};
+
+void write_sample(const fs::path& folder, Console& console) {
+  console.note(fmt::format("A sample project, in the scratch folder {}:", folder.string()));
+  for (const auto& [name, content] : kSampleProject) {
+    write_private_file(folder / name, content);
+    console.note(fmt::format("  {}", name));
+  }
+}
+
+/// Opens the session, and returns the task that suits its model.
+std::string open_demo(std::optional<Session>& session, Settings settings, Invocation& invocation) {
+  try {
+    session.emplace(settings, invocation.frontend(), invocation.stop());
+    return kDemoTask;
+  } catch (const ModelUnavailable& error) {
+    if (!settings.model.empty()) throw;  // The user asked for that one.
+    invocation.display.show(warning(fmt::format(
+        "The default model could not be had. {}\nThe demo goes on with the tiny SmolLM2 and a "
+        "one-step reading task. That shows tenon working, but SmolLM2 is too weak for real tasks.",
+        error.what())));
+  }
+  settings.model = kTinyModel;
+  settings.mode = Mode::read_only;
+  session.emplace(settings, invocation.frontend(), invocation.stop());
+  return kReadingTask;
+}
+
+}  // namespace
+
+int demo(Invocation& invocation) {
+  return invocation.reporting_as_task(kDemoTask, [&] {
+    constexpr const char* kMaxSteps = "12";
+    const TemporaryFolder scratch(fs::temp_directory_path() / "tenon-demo-");
+    SettingLayer& flags = invocation.arguments.sources.flags;
+    flags["workspace"] = {{scratch.path()}, "the demo"};
+    flags.try_emplace("mode", SettingValue{{"auto"}, "the demo"});
+    flags.try_emplace("max_steps", SettingValue{{kMaxSteps}, "the demo"});
+    flags["trace"] = {{"true"}, "the demo"};
+    const Settings settings = invocation.settings();
+    write_sample(scratch.path(), invocation.console);
+
+    std::optional<Session> session;
+    const std::string task = open_demo(session, settings, invocation);
+    invocation.console.note("\nThe task: " + task);
+    const int code = exit_code(session->run(task, invocation.stop()));
+    invocation.console.note("\nThe scratch folder is removed. Run tenon in a project of your own.");
+    return code;
+  });
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+
+#include "tenon/cli/console.hpp"
+#include "tenon/core/event.hpp"
+
+namespace tenon::cli {
+
+/// Shows an agent's events as plain lines, or as JSON. Borrows the console. Not thread-safe.
+class Display {
+ public:
+  struct Style {
+    bool json = false;
+    bool trace = false;
+    /// Whether the model's words go to standard output as they come. If not, only the final answer
+    /// does, and remarks between calls go to standard error.
+    bool stream = false;
+  };
+
+  explicit Display(Console& console) : console_(console) {}
+
+  void show(const Event& event);
+
+  Style style;
+
+ private:
+  void on(const SessionEvent& event);
+  void on(const StepEvent& event);
+  void on(const TextEvent& event);
+  void on(const ReasoningEvent& event);
+  void on(const CallEvent& event);
+  void on(const ResultEvent& event);
+  void on(const NoticeEvent& event);
+  void on(const ProgressEvent& event);
+  void on(const DoneEvent& event);
+
+  bool streams() const { return style.stream && !style.json; }
+  void end_remark();
+
+  Console& console_;
+  std::string remark_;  ///< The model's words in this step so far.
+  bool model_has_replied_ = false;
+};
+
+}  // namespace tenon::cli

@@ -1,0 +1,86 @@
+#include "tenon/cli/input.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/os/encoding.hpp"
+
+namespace tenon::cli {
+namespace {
+
+void require_input_size(const std::string& input) {
+  if (input.size() <= kMaxInputBytes) return;
+  throw Error(ErrorKind::config,
+              fmt::format("The input is larger than {}. Put it in a file in the workspace instead.",
+                          human_size(kMaxInputBytes)));
+}
+
+Fd open_terminal(const Console& console) {
+  if (::isatty(STDIN_FILENO) == 1) return Fd(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
+  return console.err_is_terminal() ? Fd(::open("/dev/tty", O_RDWR | O_CLOEXEC)) : Fd();
+}
+
+bool is_yes(const std::string& reply) { return reply == "y" || reply == "yes"; }
+
+}  // namespace
+
+std::optional<std::string> read_line(int fd, const std::stop_token& stop) {
+  std::string line;
+  // A byte at a time, so that nothing meant for a later reader is taken.
+  for (char byte = 0; wait_readable({fd}, kNever, stop) && ::read(fd, &byte, 1) == 1;) {
+    if (byte == '\n') return line;
+    require_input_size(line += byte);
+  }
+  return line.empty() ? std::nullopt : std::optional(line);
+}
+
+std::string read_standard_input(Console& console, const std::stop_token& stop) {
+  constexpr std::chrono::minutes kMaxSilence{30};
+  console.status("Reading standard input (if there is none to come, add </dev/null)");
+  std::string bytes;
+  std::array<char, 65536> buffer;
+  while (true) {
+    if (!wait_readable({STDIN_FILENO}, Clock::now() + kMaxSilence, stop)) {
+      throw Error(ErrorKind::config, "Standard input stayed silent. Close it, or add </dev/null.");
+    }
+    const std::size_t size = read_some(STDIN_FILENO, buffer, "Cannot read standard input");
+    if (size == 0) break;
+    require_input_size(bytes.append(buffer.data(), size));
+  }
+  console.end_line();
+  return decode_marked(bytes);
+}
+
+Questioner::Questioner(Console& console) : console_(console), terminal_(open_terminal(console)) {}
+
+bool Questioner::confirm(const std::string& question, const std::stop_token& stop) {
+  return is_yes(reply_to(question, stop));
+}
+
+Answer Questioner::ask(const Question& question, const std::stop_token& stop) {
+  const std::string reply =
+      reply_to(fmt::format("{}{}{}Allow {}? [a: always allow {} in this session]", question.preview,
+                           question.preview.ends_with('\n') ? "" : "\n",
+                           question.caution.empty() ? "" : question.caution + "\n", question.tool,
+                           question.always),
+               stop);
+  if (reply == "a") return Answer::always;
+  return is_yes(reply) ? Answer::yes : Answer::no;
+}
+
+std::string Questioner::reply_to(const std::string& question, const std::stop_token& stop) {
+  ::tcflush(terminal_.get(), TCIFLUSH);  // What was typed before the question does not answer it.
+  console_.end_line();
+  console_.ask(question + " (y/N) ");
+  const std::optional<std::string> line = read_line(terminal_.get(), stop);
+  if (line) console_.line_was_entered();
+  return ascii_lower(trim(line.value_or("")));
+}
+
+}  // namespace tenon::cli

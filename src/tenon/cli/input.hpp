@@ -1,0 +1,39 @@
+// What the user types or pipes in.
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "tenon/app/workbench.hpp"
+#include "tenon/cli/console.hpp"
+
+namespace tenon::cli {
+
+inline constexpr std::size_t kMaxInputBytes = 64'000'000;
+
+/// A line without its end; nothing at the end of the input. Throws Interrupted.
+std::optional<std::string> read_line(int fd, const std::stop_token& stop);
+
+/// All of standard input, as UTF-8. Throws Error or Interrupted.
+std::string read_standard_input(Console& console, const std::stop_token& stop);
+
+/// Asks the person at the terminal. Borrows the console. Members throw Interrupted.
+class Questioner {
+ public:
+  explicit Questioner(Console& console);
+
+  /// Standard input is a terminal, or it is piped while the messages go to one.
+  bool has_terminal() const { return static_cast<bool>(terminal_); }
+
+  bool confirm(const std::string& question, const std::stop_token& stop);
+  Answer ask(const Question& question, const std::stop_token& stop);
+
+ private:
+  std::string reply_to(const std::string& question, const std::stop_token& stop);
+
+  Console& console_;
+  Fd terminal_;
+};
+
+}  // namespace tenon::cli

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tenon/app/load_settings.hpp"
+#include "tenon/app/workbench.hpp"
+#include "tenon/cli/display.hpp"
+#include "tenon/cli/input.hpp"
+#include "tenon/cli/interrupts.hpp"
+
+namespace tenon::cli {
+
+inline constexpr int kExitDone = 0;
+inline constexpr int kExitFailed = 1;
+inline constexpr int kExitUsage = 2;
+inline constexpr int kExitStopped = 3;
+inline constexpr int kExitInterrupted = 130;
+
+int exit_code(const TaskState& task);
+
+/// What the command line said.
+struct Arguments {
+  SettingSources sources;
+  std::vector<std::string> operands;
+};
+
+/// What every subcommand works with. There is one, on the main thread.
+struct Invocation {
+  explicit Invocation(Arguments given);
+
+  /// Asks for trust where there is a terminal, and sets the display up. Throws Error.
+  Settings settings();
+
+  /// Borrows from this.
+  Frontend frontend();
+
+  /// Runs `work`. If that throws, shows it as the end of the task `goal`, so that `done` is the
+  /// last event even then.
+  int reporting_as_task(const std::string& goal, const std::function<int()>& work);
+
+  /// Empty if it was not given.
+  std::string operand(std::size_t index) const {
+    return index < arguments.operands.size() ? arguments.operands[index] : "";
+  }
+
+  std::stop_token stop() const { return interrupts.token(); }
+
+  Arguments arguments;
+  Interrupts interrupts;
+  Console console;
+  Questioner questioner{console};
+  Display display{console};
+};
+
+// The subcommands, a file each. They return the exit code, or throw Error or Interrupted.
+int converse(Invocation& invocation);
+int run(Invocation& invocation);
+int demo(Invocation& invocation);
+int serve(Invocation& invocation);
+int list_tools(Invocation& invocation);
+int call(Invocation& invocation);
+int trust(Invocation& invocation);
+
+}  // namespace tenon::cli

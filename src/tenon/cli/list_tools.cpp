@@ -1,0 +1,23 @@
+#include <fmt/format.h>
+
+#include "tenon/cli/invocation.hpp"
+
+namespace tenon::cli {
+
+int list_tools(Invocation& invocation) {
+  const Settings settings = invocation.settings();
+  const Workbench workbench(settings, invocation.frontend());
+  Json listing = Json::array();
+  std::string text;
+  for (const Tool& tool : workbench.registry().tools()) {
+    listing.push_back({{"name", tool.spec.name},
+                       {"description", tool.spec.description},
+                       {"parameters", tool.spec.parameters},
+                       {"source", tool.source}});
+    text += fmt::format("{}\n    {}\n", signature(tool.spec), tool.spec.description);
+  }
+  invocation.console.out(settings.json ? to_text(listing) + "\n" : text);
+  return kExitDone;
+}
+
+}  // namespace tenon::cli

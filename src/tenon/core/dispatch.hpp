@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <stop_token>
+
+#include "tenon/core/message.hpp"
+#include "tenon/core/policy.hpp"
+#include "tenon/core/registry.hpp"
+#include "tenon/core/secrets.hpp"
+
+namespace tenon {
+
+/// The most bytes that a result may have: kMaxResultBytes, or a quarter of the window.
+std::size_t result_limit(std::int64_t window_tokens);
+
+/// The one way from a call to its result. Borrows the registry and the policy, which must outlive
+/// it, and runs tools on the caller's thread.
+class Dispatcher {
+ public:
+  Dispatcher(const Registry& registry, Policy& policy,
+             std::size_t max_result_bytes = kMaxResultBytes, Secrets secrets = {});
+
+  /// Whatever goes wrong is an error result. Its content is valid UTF-8, within the limit.
+  ToolResult dispatch(const ToolCall& call, const std::stop_token& stop) const;
+
+  const Registry& registry() const { return registry_; }
+
+ private:
+  Action prepare(const ToolCall& call) const;
+  ToolResult attempt(const ToolCall& call, const std::stop_token& stop) const;
+
+  const Registry& registry_;
+  Policy& policy_;
+  std::size_t max_result_bytes_;
+  Secrets secrets_;
+};
+
+}  // namespace tenon

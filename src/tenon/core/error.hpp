@@ -1,0 +1,55 @@
+// The ways in which work ends early.
+#pragma once
+
+#include <stdexcept>
+#include <stop_token>
+#include <string>
+
+namespace tenon {
+
+enum class ErrorKind {
+  config,
+  auth,
+  quota,
+  rate_limit,
+  network,
+  context,
+  provider,
+  refusal,
+  storage
+};
+
+/// Ends the task. The message is for a person: the cause, and what to do next.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+  ErrorKind kind() const { return kind_; }
+
+ private:
+  ErrorKind kind_;
+};
+
+/// Fails one call, and the task goes on. The message is for the model: how to correct the call.
+class ToolError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A call that is not permitted. Its outcome is `denied`.
+class Refusal : public ToolError {
+ public:
+  using ToolError::ToolError;
+};
+
+/// Thrown out of any wait whose stop token was stopped.
+class Interrupted : public std::runtime_error {
+ public:
+  explicit Interrupted(const std::string& message = "Interrupted by the user.")
+      : std::runtime_error(message) {}
+};
+
+inline void throw_if_stopped(const std::stop_token& stop) {
+  if (stop.stop_requested()) throw Interrupted();
+}
+
+}  // namespace tenon

@@ -1,0 +1,109 @@
+#include "tenon/core/event.hpp"
+
+#include <array>
+
+namespace tenon {
+namespace {
+
+/// Arguments that are not JSON are shown as the string that the model wrote.
+Json shown_arguments(const ToolCall& call) {
+  if (call.arguments.empty()) return Json::object();
+  return try_parse_json(call.arguments).value_or(call.arguments);
+}
+
+Json event_json(const SessionEvent& event) {
+  return {{"type", "session"},
+          {"id", event.id},
+          {"workspace", event.workspace},
+          {"model", event.model},
+          {"sandbox", event.sandbox}};
+}
+
+Json event_json(const StepEvent& event) {
+  return {{"type", "step"}, {"step", event.step}, {"max_steps", event.max_steps}};
+}
+
+Json event_json(const TextEvent& event) { return {{"type", "text"}, {"text", event.text}}; }
+
+Json event_json(const ReasoningEvent& event) {
+  return {{"type", "reasoning"}, {"text", event.text}};
+}
+
+Json event_json(const CallEvent& event) {
+  return {{"type", "tool_call"},
+          {"id", event.call.id},
+          {"tool", event.call.name},
+          {"arguments", shown_arguments(event.call)}};
+}
+
+Json event_json(const ResultEvent& event) {
+  return {{"type", "tool_result"},
+          {"id", event.result.call_id},
+          {"tool", event.tool},
+          {"outcome", name_of(event.result.outcome)},
+          {"content", event.result.content},
+          {"ms", event.time.count()}};
+}
+
+Json event_json(const NoticeEvent& event) {
+  return {{"type", "notice"}, {"kind", name_of(event.kind)}, {"message", event.message}};
+}
+
+Json event_json(const ProgressEvent& event) {
+  return {{"type", "progress"},
+          {"message", event.message},
+          {"done", event.done},
+          {"total", event.total}};
+}
+
+Json event_json(const DoneEvent& event) {
+  const TaskState& task = event.task;
+  Json steps = Json::array();
+  for (const TaskStep& step : task.steps) {
+    steps.push_back({{"tool", step.call.name},
+                     {"arguments", shown_arguments(step.call)},
+                     {"outcome", name_of(step.outcome)}});
+  }
+  Json error;
+  if (task.error) error = {{"kind", name_of(task.error->kind())}, {"message", task.error->what()}};
+  return {{"type", "done"},
+          {"goal", task.goal},
+          {"status", name_of(task.status)},
+          {"steps_used", task.steps_used},
+          {"steps", std::move(steps)},
+          {"answer", task.answer},
+          {"usage",
+           {{"input_tokens", task.usage.input_tokens},
+            {"output_tokens", task.usage.output_tokens},
+            {"cached_tokens", task.usage.cached_tokens}}},
+          {"error", std::move(error)}};
+}
+
+}  // namespace
+
+Json to_json(const Event& event) {
+  return std::visit([](const auto& typed) { return event_json(typed); }, event);
+}
+
+std::string_view name_of(Outcome outcome) {
+  constexpr std::array kNames = {"executed", "failed", "denied", "cancelled", "unknown"};
+  return kNames.at(static_cast<std::size_t>(outcome));
+}
+
+std::string_view name_of(TaskStatus status) {
+  constexpr std::array kNames = {"done", "stopped", "interrupted", "failed"};
+  return kNames.at(static_cast<std::size_t>(status));
+}
+
+std::string_view name_of(ErrorKind kind) {
+  constexpr std::array kNames = {"config",  "auth",     "quota",   "rate_limit", "network",
+                                 "context", "provider", "refusal", "storage"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view name_of(NoticeEvent::Kind kind) {
+  constexpr std::array kNames = {"retry", "compaction", "repair", "warning"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+}  // namespace tenon

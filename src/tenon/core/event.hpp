@@ -1,0 +1,90 @@
+// Everything that an agent tells the outside. The library itself never prints.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "tenon/core/json.hpp"
+#include "tenon/core/message.hpp"
+#include "tenon/core/task.hpp"
+
+namespace tenon {
+
+struct SessionEvent {
+  std::string id;
+  std::string workspace;
+  std::string model;
+  std::string sandbox;
+};
+
+struct StepEvent {
+  int step;
+  int max_steps;
+};
+
+/// A fragment of the model's words.
+struct TextEvent {
+  std::string text;
+};
+
+struct ReasoningEvent {
+  std::string text;
+};
+
+struct CallEvent {
+  ToolCall call;
+};
+
+struct ResultEvent {
+  std::string tool;
+  ToolResult result;
+  std::chrono::milliseconds time;
+};
+
+struct NoticeEvent {
+  enum class Kind { retry, compaction, repair, warning };
+  Kind kind;
+  std::string message;
+};
+
+/// Slow set-up work, such as a download. `total` is 0 where the amount is unknown.
+struct ProgressEvent {
+  std::string message;
+  std::size_t done = 0;
+  std::size_t total = 0;
+};
+
+struct DoneEvent {
+  TaskState task;
+};
+
+using Event = std::variant<SessionEvent, StepEvent, TextEvent, ReasoningEvent, CallEvent,
+                           ResultEvent, NoticeEvent, ProgressEvent, DoneEvent>;
+
+/// Called on the thread that runs the agent. The event is only lent, and a sink must not throw.
+using EventSink = std::function<void(const Event&)>;
+
+inline NoticeEvent warning(std::string message) {
+  return {NoticeEvent::Kind::warning, std::move(message)};
+}
+
+/// The form that `--json` prints.
+Json to_json(const Event& event);
+
+std::string_view name_of(Outcome outcome);
+std::string_view name_of(TaskStatus status);
+std::string_view name_of(ErrorKind kind);
+std::string_view name_of(NoticeEvent::Kind kind);
+
+/// Builds a visitor from lambdas.
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+}  // namespace tenon

@@ -1,0 +1,76 @@
+#include "tenon/core/json.hpp"
+
+#include <fmt/format.h>
+
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+bool nests_too_deeply(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size() && depth <= kMaxJsonDepth; ++i) {
+    const char c = text[i];
+    if (c == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      i += c == '\\' ? 1 : 0;
+    } else if (c == '[' || c == '{') {
+      ++depth;
+    } else if (c == ']' || c == '}') {
+      --depth;
+    }
+  }
+  return depth > kMaxJsonDepth;
+}
+
+}  // namespace
+
+Json parse_json(std::string_view text) {
+  if (nests_too_deeply(text)) {
+    throw JsonError(fmt::format("it nests deeper than {} levels", kMaxJsonDepth));
+  }
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();  // "[json.exception.KIND] what happened"
+    throw JsonError(abbreviate(make_valid_utf8(message.substr(message.find("] ") + 2)), 300));
+  }
+}
+
+std::optional<Json> try_parse_json(std::string_view text) {
+  try {
+    return parse_json(text);
+  } catch (const JsonError&) {
+    return std::nullopt;
+  }
+}
+
+std::string to_text(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+const Json& member(const Json& object, std::string_view key) {
+  static const Json kNull;
+  const auto found = object.find(key);
+  return found == object.end() ? kNull : *found;
+}
+
+const Json& array_member(const Json& object, std::string_view key) {
+  static const Json kEmpty = Json::array();
+  const Json& value = member(object, key);
+  return value.is_array() ? value : kEmpty;
+}
+
+std::string string_member(const Json& object, std::string_view key) {
+  const Json& value = member(object, key);
+  return value.is_string() ? value.get<std::string>() : std::string();
+}
+
+std::int64_t integer_member(const Json& object, std::string_view key) {
+  const Json& value = member(object, key);
+  return value.is_number_integer() ? value.get<std::int64_t>() : 0;
+}
+
+}  // namespace tenon

@@ -1,0 +1,71 @@
+// What a conversation is made of, in no provider's format. Plain values.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tenon {
+
+enum class Role { user, assistant };
+enum class Outcome { executed, failed, denied, cancelled, unknown };
+
+struct Text {
+  std::string text;
+  bool operator==(const Text&) const = default;
+};
+
+/// A model's thinking. Services want it back as they sent it.
+struct Reasoning {
+  std::string text;
+  std::string field;           ///< The wire format's name for it, under which it goes back.
+  std::string signature = {};  ///< Opaque proof, or the encrypted thinking itself.
+  bool operator==(const Reasoning&) const = default;
+};
+
+struct ToolCall {
+  std::string id;
+  std::string name;
+  std::string arguments;  ///< As the model wrote them, so not always JSON.
+  bool operator==(const ToolCall&) const = default;
+};
+
+struct ToolResult {
+  std::string call_id;
+  std::string content;
+  Outcome outcome = Outcome::executed;
+  bool operator==(const ToolResult&) const = default;
+};
+
+using Block = std::variant<Text, Reasoning, ToolCall, ToolResult>;
+
+struct Message {
+  Role role = Role::user;
+  std::vector<Block> blocks;
+
+  /// The text blocks, joined by blank lines.
+  std::string text() const;
+
+  /// The blocks of one type. The pointers last until `blocks` changes.
+  template <class T>
+  std::vector<const T*> all() const {
+    std::vector<const T*> found;
+    for (const Block& block : blocks) {
+      if (const T* typed = std::get_if<T>(&block)) found.push_back(typed);
+    }
+    return found;
+  }
+
+  bool operator==(const Message&) const = default;
+};
+
+struct Usage {
+  std::int64_t input_tokens = 0;  ///< Cached ones included.
+  std::int64_t output_tokens = 0;
+  std::int64_t cached_tokens = 0;
+
+  Usage& operator+=(const Usage& other);
+};
+
+}  // namespace tenon

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stop_token>
+#include <string_view>
+
+#include "tenon/core/tool.hpp"
+
+namespace tenon {
+
+/// Decides whether an action may run. Called on the agent's thread, and may block to ask someone.
+class Policy {
+ public:
+  virtual ~Policy() = default;
+
+  /// Returns if the action may run, and throws Refusal if not.
+  virtual void authorise(std::string_view tool, const Action& action,
+                         const std::stop_token& stop) = 0;
+};
+
+}  // namespace tenon

@@ -1,0 +1,43 @@
+// The model, as the loop sees it.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "tenon/core/event.hpp"
+#include "tenon/core/message.hpp"
+#include "tenon/core/tool.hpp"
+
+namespace tenon {
+
+struct Request {
+  std::string system;
+  std::vector<Message> messages;         ///< Normalised.
+  std::span<const ToolSpec> tools = {};  ///< Borrowed for the length of the request.
+  bool may_call = true;                  ///< If false, `tools` only explains earlier calls.
+  Json reply_schema = {};                ///< If not null, the server holds the reply's text to it.
+  std::optional<std::int64_t> max_output_tokens = {};
+};
+
+struct Reply {
+  enum class Ending { complete, truncated, refused };
+  Message message = {Role::assistant, {}};
+  Ending ending = Ending::complete;
+  Usage usage = {};
+};
+
+/// Serves one request at a time.
+class Provider {
+ public:
+  virtual ~Provider() = default;
+
+  /// Blocks until the reply is whole, and emits its text and reasoning as they arrive.
+  /// Throws Error, or Interrupted soon after `stop` is stopped.
+  virtual Reply complete(const Request& request, const EventSink& emit,
+                         const std::stop_token& stop) = 0;
+};
+
+}  // namespace tenon

@@ -1,0 +1,33 @@
+#include "tenon/core/registry.hpp"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+namespace tenon {
+
+void Registry::add(Tool tool) {
+  const std::string& name = tool.spec.name;
+  if (!is_valid_tool_name(name)) {
+    throw std::invalid_argument(
+        fmt::format("\"{}\" can't name a tool: use 1 to 64 letters, digits, _ and -.", name));
+  }
+  if (!index_.emplace(name, tools_.size()).second) {
+    throw std::invalid_argument(fmt::format("There is already a tool named \"{}\".", name));
+  }
+  specs_.push_back(tool.spec);
+  tools_.push_back(std::move(tool));
+}
+
+const Tool* Registry::find(std::string_view name) const {
+  const auto found = index_.find(name);
+  return found == index_.end() ? nullptr : &tools_[found->second];
+}
+
+std::string Registry::names() const {
+  std::string names;
+  for (const ToolSpec& spec : specs_) names += (names.empty() ? "" : ", ") + spec.name;
+  return names;
+}
+
+}  // namespace tenon

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tenon/core/tool.hpp"
+
+namespace tenon {
+
+/// Owns tools, in the order in which they were added. Const members are thread-safe.
+class Registry {
+ public:
+  /// Throws std::invalid_argument if the name is taken, or is one that services refuse.
+  void add(Tool tool);
+
+  /// Null if there is none. Valid until the next add.
+  const Tool* find(std::string_view name) const;
+
+  const std::vector<Tool>& tools() const { return tools_; }
+  const std::vector<ToolSpec>& specs() const { return specs_; }
+
+  /// The names, with commas between them.
+  std::string names() const;
+
+ private:
+  std::vector<Tool> tools_;
+  std::vector<ToolSpec> specs_;
+  std::map<std::string, std::size_t, std::less<>> index_;
+};
+
+}  // namespace tenon

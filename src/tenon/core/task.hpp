@@ -1,0 +1,30 @@
+// How one task went, kept apart from the history. Plain values.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/message.hpp"
+
+namespace tenon {
+
+enum class TaskStatus { done, stopped, interrupted, failed };
+
+struct TaskStep {
+  ToolCall call;
+  Outcome outcome;
+};
+
+struct TaskState {
+  std::string goal;
+  TaskStatus status = TaskStatus::done;
+  int steps_used = 0;                ///< Model replies, the closing summary aside.
+  std::vector<TaskStep> steps = {};  ///< One for each call.
+  std::string answer = {};
+  Usage usage = {};
+  std::optional<Error> error = {};
+};
+
+}  // namespace tenon

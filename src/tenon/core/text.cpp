@@ -1,0 +1,169 @@
+#include "tenon/core/text.hpp"
+
+#include <fmt/format.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <memory>
+
+namespace tenon {
+namespace {
+
+constexpr std::size_t kMaxContinuationBytes = 3;
+
+bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
+std::size_t valid_prefix_size(std::string_view text) {
+  std::size_t size = 0;
+  while (size < text.size()) {
+    const Character character = first_character(text.substr(size));
+    if (!character.valid) break;
+    size += character.size;
+  }
+  return size;
+}
+
+bool is_space(char32_t code) {
+  const utf8proc_category_t category = utf8proc_category(static_cast<utf8proc_int32_t>(code));
+  return (code >= '\t' && code <= '\r') || (code >= 0x1C && code <= 0x1F) || code == 0x85 ||
+         category == UTF8PROC_CATEGORY_ZS || category == UTF8PROC_CATEGORY_ZL ||
+         category == UTF8PROC_CATEGORY_ZP;
+}
+
+}  // namespace
+
+Character first_character(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80U) return {lead, 1, true};
+  utf8proc_int32_t code = 0;
+  const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                     static_cast<utf8proc_ssize_t>(text.size()), &code);
+  if (size <= 0) return {0xFFFD, 1, false};
+  return {static_cast<char32_t>(code), static_cast<std::size_t>(size), true};
+}
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80U; });
+}
+
+bool is_valid_utf8(std::string_view text) { return valid_prefix_size(text) == text.size(); }
+
+std::string make_valid_utf8(std::string_view text) {
+  std::string valid;
+  valid.reserve(text.size());
+  while (true) {
+    const std::size_t size = valid_prefix_size(text);
+    valid += text.substr(0, size);
+    if (size == text.size()) return valid;
+    valid += kReplacementMark;
+    text.remove_prefix(size + 1);
+  }
+}
+
+std::string_view head_bytes(std::string_view text, std::size_t max_bytes) {
+  if (text.size() <= max_bytes) return text;
+  std::size_t end = max_bytes;
+  while (end > 0 && max_bytes - end < kMaxContinuationBytes && is_continuation(text[end])) --end;
+  return text.substr(0, end);
+}
+
+std::string_view tail_bytes(std::string_view text, std::size_t max_bytes) {
+  if (text.size() <= max_bytes) return text;
+  text.remove_prefix(text.size() - max_bytes);
+  for (std::size_t i = 0; i < kMaxContinuationBytes && !text.empty(); ++i) {
+    if (is_continuation(text.front())) text.remove_prefix(1);
+  }
+  return text;
+}
+
+std::string abbreviate(std::string_view text, std::size_t max_bytes) {
+  if (text.size() <= max_bytes) return std::string(text);
+  return std::string(head_bytes(text, max_bytes)) + "...";
+}
+
+bool is_blank(std::string_view text) {
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    if (!is_space(character.code)) return false;
+    text.remove_prefix(character.size);
+  }
+  return true;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kSpaces);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpaces) - first + 1);
+}
+
+std::string_view without_bom(std::string_view text) {
+  return text.starts_with(kUtf8Bom) ? text.substr(kUtf8Bom.size()) : text;
+}
+
+std::string ascii_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string fold_case(std::string_view text) {
+  if (is_ascii(text)) return ascii_lower(text);
+  const std::string valid = make_valid_utf8(text);
+  utf8proc_uint8_t* folded = nullptr;
+  const auto size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(valid.data()), std::ssize(valid),
+                   &folded, static_cast<utf8proc_option_t>(UTF8PROC_CASEFOLD | UTF8PROC_COMPOSE));
+  const std::unique_ptr<void, void (*)(void*)> owned(folded, std::free);
+  if (size < 0) throw std::bad_alloc();
+  return {reinterpret_cast<const char*>(folded), static_cast<std::size_t>(size)};
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  while (true) {
+    const std::size_t end = text.find(separator);
+    parts.push_back(text.substr(0, end));
+    if (end == std::string_view::npos) return parts;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::size_t size = std::min(text.find('\n'), text.size() - 1) + 1;
+    lines.push_back(text.substr(0, size));
+    text.remove_prefix(size);
+  }
+  return lines;
+}
+
+std::string shell_quote(std::string_view word) {
+  const bool bare = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
+    return c >= 0x80U || std::isalnum(c) != 0 ||
+           contains("_-./:=,+@%", std::string(1, static_cast<char>(c)));
+  });
+  if (bare) return std::string(word);
+  return fmt::format("'{}'", fmt::join(split(word, '\''), R"('\'')"));
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string human_size(std::size_t bytes) {
+  const auto size = static_cast<double>(bytes);
+  if (size >= 1e9) return fmt::format("{:.1f} GB", size / 1e9);
+  if (size >= 1e6) return fmt::format("{:.0f} MB", size / 1e6);
+  if (size >= 1e4) return fmt::format("{:.0f} kB", size / 1e3);
+  return count_of(bytes, "byte");
+}
+
+}  // namespace tenon

@@ -1,0 +1,63 @@
+// UTF-8 text. All functions are pure; a returned view points into its argument.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tenon {
+
+inline constexpr std::string_view kReplacementMark = "\xEF\xBF\xBD";
+inline constexpr std::string_view kUtf8Bom = "\xEF\xBB\xBF";
+
+struct Character {
+  char32_t code;  ///< U+FFFD for a byte that starts no character.
+  std::size_t size;
+  bool valid;
+};
+
+/// `text` must not be empty.
+Character first_character(std::string_view text);
+
+bool is_ascii(std::string_view text);
+bool is_valid_utf8(std::string_view text);
+
+/// Replaces each byte that is not part of a character with U+FFFD.
+std::string make_valid_utf8(std::string_view text);
+
+/// The longest start, or end, of at most `max_bytes` that splits no character.
+std::string_view head_bytes(std::string_view text, std::size_t max_bytes);
+std::string_view tail_bytes(std::string_view text, std::size_t max_bytes);
+
+/// `text`, or its first `max_bytes` and "...".
+std::string abbreviate(std::string_view text, std::size_t max_bytes);
+
+/// True if there is nothing but white space, in Unicode's sense.
+bool is_blank(std::string_view text);
+
+std::string_view trim(std::string_view text);
+std::string_view without_bom(std::string_view text);
+std::string ascii_lower(std::string_view text);
+
+/// For comparing names in any letter case.
+std::string fold_case(std::string_view text);
+
+bool contains(std::string_view text, std::string_view part);
+
+/// The parts between separators, empty ones too.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// Each line with its line end. The last may lack one.
+std::vector<std::string_view> split_lines(std::string_view text);
+
+/// `word` as a POSIX shell reads it back: bare if it can be, else in single quotes.
+std::string shell_quote(std::string_view word);
+
+/// "1 line", "2 lines".
+std::string count_of(std::size_t count, std::string_view noun);
+
+/// "512 bytes", "269 MB", "2.5 GB".
+std::string human_size(std::size_t bytes);
+
+}  // namespace tenon

@@ -1,0 +1,64 @@
+// A tool as the rest of tenon sees it. To declare one, use make_tool in make_tool.hpp.
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tenon/core/json.hpp"
+
+namespace tenon {
+
+inline constexpr std::size_t kMaxResultBytes = 50'000;
+
+/// What a running call may know of its surroundings. Valid during that call.
+struct Context {
+  std::stop_token stop;
+  /// Dispatch cuts a longer result. A tool cuts its own first, as it can say how to get the rest.
+  std::size_t max_result_bytes = kMaxResultBytes;
+};
+
+/// One thing that a call would do. Approval reads these, never the tool's name.
+struct Effect {
+  enum class Kind {
+    read,     ///< `target` is a path.
+    write,    ///< `target` is a path.
+    command,  ///< `target` is a shell command.
+    need,     ///< A right beyond the usual. `target` is "network", "git" or an absolute path.
+  };
+  Kind kind;
+  std::string target;
+  bool operator==(const Effect&) const = default;
+};
+
+/// A call whose arguments were accepted, and which has done nothing yet.
+/// Both functions may throw; ToolError and Refusal carry messages for the model.
+struct Action {
+  std::vector<Effect> effects;
+  std::function<std::string()> preview;  ///< For the person who is asked: a diff, or the command.
+  std::function<std::string(Context&)> run;
+};
+
+/// What a model is told about a tool.
+struct ToolSpec {
+  std::string name;
+  std::string description;
+  Json parameters;  ///< A JSON schema of type object.
+};
+
+struct Tool {
+  ToolSpec spec;
+  /// Checks a call's arguments, a JSON object. Has no side effects; throws ToolError.
+  std::function<Action(const Json& arguments)> prepare;
+  std::string source = "program";  ///< Where the tool came from, for listings.
+};
+
+/// What every service accepts: 1 to 64 letters, digits, `_` and `-`.
+bool is_valid_tool_name(std::string_view name);
+
+/// A reminder of the arguments: "outline(path: string, depth?: integer)".
+std::string signature(const ToolSpec& spec);
+
+}  // namespace tenon

@@ -1,0 +1,45 @@
+// tenon's own files: settings, state and caches. The model's paths go through Workspace instead.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tenon/os/fd.hpp"
+
+namespace tenon {
+
+namespace fs = std::filesystem;
+
+/// Nothing if there is no regular file at `path`. Throws if it is unreadable or too large.
+std::optional<std::string> read_small_file(const fs::path& path, std::size_t max_bytes = 1'000'000);
+
+/// Makes `path` and its missing parents, for their owner alone.
+void make_private_folders(const fs::path& path);
+
+/// Creates or replaces a file in one step, for its owner alone.
+void write_private_file(const fs::path& path, std::string_view bytes);
+
+/// An exclusive lock that lasts as long as the descriptor, so it can't outlive its process.
+/// Nothing if another holds it.
+std::optional<Fd> try_lock(const fs::path& path);
+
+std::string random_hex(std::size_t digits);
+
+/// A new private folder, removed with all that it holds when this goes.
+class TemporaryFolder {
+ public:
+  /// The name is `prefix` and some random digits.
+  explicit TemporaryFolder(const fs::path& prefix);
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace tenon

@@ -1,0 +1,153 @@
+#include "tenon/os/http.hpp"
+
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <exception>
+
+#include "tenon/core/error.hpp"
+#include "tenon/os/fd.hpp"
+#include "tenon/os/url.hpp"
+
+namespace tenon {
+namespace {
+
+/// One request on the client's handles, which it leaves ready for the next however it ends.
+class Transfer {
+ public:
+  Transfer(CURLM* multi, CURL* easy, const HttpRequest& request, const HttpClient::BodySink& sink)
+      : multi_(multi), easy_(easy), request_(request), sink_(sink) {}
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+  ~Transfer() {
+    curl_multi_remove_handle(multi_, easy_);
+    curl_easy_reset(easy_);
+    curl_slist_free_all(headers_);
+  }
+
+  HttpResponse run(const std::stop_token& stop) {
+    configure();
+    curl_multi_add_handle(multi_, easy_);
+    const std::stop_callback on_stop(stop, [this] { curl_multi_wakeup(multi_); });
+    for (int running = 0;;) {
+      throw_if_stopped(stop);
+      const CURLMcode code = curl_multi_perform(multi_, &running);
+      if (code != CURLM_OK) fail(curl_multi_strerror(code));
+      if (thrown_) std::rethrow_exception(thrown_);
+      if (running == 0) return finish();
+      if (Clock::now() - last_heard_ > request_.max_silence) {
+        fail(fmt::format("nothing came for {} seconds", request_.max_silence.count()));
+      }
+      curl_multi_poll(multi_, nullptr, 0, 1000, nullptr);
+    }
+  }
+
+ private:
+  void configure() {
+    const std::optional<Url> url = parse_url(request_.url);
+    if (!url) throw Error(ErrorKind::config, request_.url + " is not an http or https URL.");
+    server_ = url->host + ":" + url->port;
+    curl_easy_setopt(easy_, CURLOPT_URL, request_.url.c_str());
+    if (url->is_loopback()) curl_easy_setopt(easy_, CURLOPT_NOPROXY, "*");
+    curl_easy_setopt(easy_, CURLOPT_USERAGENT, "tenon/" TENON_VERSION);
+    curl_easy_setopt(easy_, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy_, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy_, CURLOPT_CONNECTTIMEOUT, HttpClient::kConnectSeconds);
+    curl_easy_setopt(easy_, CURLOPT_FOLLOWLOCATION, request_.follow_redirects ? 1L : 0L);
+    curl_easy_setopt(easy_, CURLOPT_MAXREDIRS, 10L);
+    curl_easy_setopt(easy_, CURLOPT_ERRORBUFFER, error_.data());
+    curl_easy_setopt(easy_, CURLOPT_WRITEFUNCTION, &Transfer::on_body);
+    curl_easy_setopt(easy_, CURLOPT_WRITEDATA, this);
+
+    for (const std::string& header : request_.headers) add_header(header);
+    if (request_.resume_from > 0) add_header(fmt::format("Range: bytes={}-", request_.resume_from));
+    if (request_.json) {
+      add_header("Content-Type: application/json");
+      add_header("Expect:");  // Or curl waits for "100 Continue" before a large body.
+      curl_easy_setopt(easy_, CURLOPT_POSTFIELDS, request_.json->data());
+      curl_easy_setopt(easy_, CURLOPT_POSTFIELDSIZE_LARGE,
+                       static_cast<curl_off_t>(request_.json->size()));
+    }
+    curl_easy_setopt(easy_, CURLOPT_HTTPHEADER, headers_);
+  }
+
+  void add_header(const std::string& header) {
+    if (header.find_first_of("\r\n") != std::string::npos) {
+      throw Error(ErrorKind::config,
+                  fmt::format("The value for the header {} holds a line break. Remove it.",
+                              header.substr(0, header.find_first_of(":\r\n"))));
+    }
+    headers_ = curl_slist_append(headers_, header.c_str());
+  }
+
+  static std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, void* self) {
+    auto& transfer = *static_cast<Transfer*>(self);
+    try {
+      transfer.receive({data, size});
+      return size;
+    } catch (...) {  // An exception must not pass through libcurl's C frames.
+      transfer.thrown_ = std::current_exception();
+      return 0;
+    }
+  }
+
+  void receive(std::string_view bytes) {
+    last_heard_ = Clock::now();
+    curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &response_.status);
+    if (sink_ && response_.ok()) return sink_(response_.status, bytes);
+    response_.body += bytes;
+    if (response_.body.size() > HttpClient::kMaxKeptBody) fail("its response is too large");
+  }
+
+  HttpResponse finish() {
+    int queued = 0;
+    const CURLMsg* message = curl_multi_info_read(multi_, &queued);
+    const CURLcode code = message == nullptr ? CURLE_RECV_ERROR : message->data.result;
+    if (code != CURLE_OK) fail(error_[0] != '\0' ? error_.data() : curl_easy_strerror(code));
+    curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &response_.status);
+    return std::move(response_);
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw Error(ErrorKind::network,
+                fmt::format("The request to {} failed: {}. Check the address and the network.",
+                            server_, cause));
+  }
+
+  CURLM* multi_;
+  CURL* easy_;
+  const HttpRequest& request_;
+  const HttpClient::BodySink& sink_;
+  std::string server_;
+  curl_slist* headers_ = nullptr;
+  std::array<char, CURL_ERROR_SIZE> error_{};
+  Deadline last_heard_ = Clock::now();
+  std::exception_ptr thrown_;
+  HttpResponse response_;
+};
+
+}  // namespace
+
+/// The multi handle holds the connections, and lets another thread cut a wait short.
+struct HttpClient::Handles {
+  std::unique_ptr<CURL, void (*)(CURL*)> easy{curl_easy_init(), curl_easy_cleanup};
+  std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi{curl_multi_init(), curl_multi_cleanup};
+};
+
+HttpClient::HttpClient(const Environment& environment)
+    : handles_(std::make_unique<Handles>()),
+      certificates_(value_of(environment, "CURL_CA_BUNDLE")) {
+  if (certificates_.empty()) certificates_ = value_of(environment, "SSL_CERT_FILE");
+}
+
+HttpClient::~HttpClient() = default;
+
+HttpResponse HttpClient::send(const HttpRequest& request, const std::stop_token& stop,
+                              const BodySink& sink) {
+  CURL* easy = handles_->easy.get();
+  if (!certificates_.empty()) curl_easy_setopt(easy, CURLOPT_CAINFO, certificates_.c_str());
+  return Transfer(handles_->multi.get(), easy, request, sink).run(stop);
+}
+
+}  // namespace tenon

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct evp_md_ctx_st;
+
+namespace tenon {
+
+/// SHA-256 of bytes given piece by piece. Not thread-safe.
+class Sha256 {
+ public:
+  Sha256();
+  void add(std::string_view bytes);
+
+  /// In lower-case hex. Nothing may be added afterwards.
+  std::string finish();
+
+ private:
+  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+};
+
+std::string sha256(std::string_view bytes);
+
+}  // namespace tenon

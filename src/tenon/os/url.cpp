@@ -1,0 +1,54 @@
+#include "tenon/os/url.hpp"
+
+#include <arpa/inet.h>
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+#include <memory>
+#include <vector>
+
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+std::string take_curl_string(char* text) {
+  const std::unique_ptr<char, void (*)(void*)> owned(text, curl_free);
+  return text == nullptr ? "" : text;
+}
+
+}  // namespace
+
+bool Url::is_loopback() const {
+  in_addr address{};
+  return host == "localhost" || host == "[::1]" ||
+         (::inet_pton(AF_INET, host.c_str(), &address) == 1 && host.starts_with("127."));
+}
+
+std::optional<Url> parse_url(const std::string& text) {
+  const std::unique_ptr<CURLU, void (*)(CURLU*)> handle(curl_url(), curl_url_cleanup);
+  if (curl_url_set(handle.get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK) return std::nullopt;
+  const auto part = [&](CURLUPart which) {
+    char* value = nullptr;
+    curl_url_get(handle.get(), which, &value, CURLU_DEFAULT_PORT);
+    return ascii_lower(take_curl_string(value));
+  };
+  Url url{part(CURLUPART_SCHEME), part(CURLUPART_HOST), part(CURLUPART_PORT)};
+  if (url.scheme != "http" && url.scheme != "https") return std::nullopt;
+  return url;
+}
+
+std::string escape_path(std::string_view path) {
+  std::vector<std::string> parts;
+  for (const std::string_view part : split(path, '/')) {
+    parts.push_back(take_curl_string(curl_easy_escape(nullptr, std::string(part).c_str(), 0)));
+  }
+  return fmt::format("{}", fmt::join(parts, "/"));
+}
+
+std::string without_final_slashes(std::string url) {
+  url.erase(url.find_last_not_of('/') + 1);
+  return url;
+}
+
+}  // namespace tenon

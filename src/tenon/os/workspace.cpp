@@ -1,0 +1,144 @@
+#include "tenon/os/workspace.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <climits>
+#include <deque>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/os/files.hpp"
+
+namespace tenon {
+namespace {
+
+constexpr int kMaxLinks = 40;  // As in the kernel.
+
+/// Like realpath(3), but it also follows links whose target is missing.
+fs::path follow_links(const fs::path& absolute, Workspace::LastLink last) {
+  std::deque<fs::path> parts(absolute.begin(), absolute.end());
+  fs::path resolved;
+  for (int links = 0; !parts.empty();) {
+    const fs::path part = std::move(parts.front());
+    parts.pop_front();
+    if (part.empty() || part == ".") continue;
+    if (part == "..") {
+      resolved = resolved.parent_path();
+      continue;
+    }
+    std::error_code not_a_link;
+    const fs::path target = fs::read_symlink(resolved / part, not_a_link);
+    if (not_a_link || (parts.empty() && last == Workspace::LastLink::keep)) {
+      resolved /= part;  // The part "/" starts again from the top.
+    } else if (++links > kMaxLinks) {
+      throw ToolError(fmt::format("{} is a loop of links.", absolute.string()));
+    } else {
+      parts.insert(parts.begin(), target.begin(), target.end());
+    }
+  }
+  return resolved;
+}
+
+Fd open_beneath(const Fd& root, const InsidePath& path, int flags) {
+  open_how how{};
+  how.flags = static_cast<unsigned>(flags | O_CLOEXEC);
+  how.resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS;
+  Fd fd(static_cast<int>(::syscall(SYS_openat2, root.get(), path.text.c_str(), &how, sizeof how)));
+  if (!fd && (errno == ELOOP || errno == EXDEV)) {
+    throw Refusal(fmt::format("{} changed into a link during the call.", path.text));
+  }
+  return fd;
+}
+
+}  // namespace
+
+InsidePath InsidePath::parent() const {
+  const std::size_t slash = text.rfind('/');
+  return {slash == std::string::npos ? "." : text.substr(0, slash)};
+}
+
+std::string InsidePath::name() const { return text.substr(text.rfind('/') + 1); }
+
+InsidePath InsidePath::operator/(std::string_view child) const {
+  return {text == "." ? std::string(child) : fmt::format("{}/{}", text, child)};
+}
+
+Workspace::Workspace(const fs::path& root) {
+  try {
+    root_ = fs::canonical(root);
+    root_fd_ = checked_fd(::open(root_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC), "open");
+  } catch (const std::system_error& error) {
+    throw Error(ErrorKind::config,
+                fmt::format("The workspace {} can't be used: {}. Name an existing folder with -C.",
+                            root.string(), error.code().message()));
+  }
+  if (!open_beneath(root_fd_, {"."}, O_PATH) && errno == ENOSYS) {
+    throw Error(ErrorKind::config, "This system has no openat2. tenon needs Linux 5.6 or later.");
+  }
+}
+
+InsidePath Workspace::resolve(std::string_view path, LastLink last) const {
+  if (path.size() >= PATH_MAX) {
+    throw ToolError(fmt::format("A path can have at most {} bytes.", PATH_MAX - 1));
+  }
+  const fs::path relative = follow_links(root_ / path, last).lexically_relative(root_);
+  // A model that writes "~/x" means the home folder, not a new folder named "~".
+  if (*relative.begin() == ".." || path == "~" || path.starts_with("~/")) {
+    throw Refusal(fmt::format(
+        "{} is outside the workspace. Only files inside it can be used, by relative paths.", path));
+  }
+  return {relative.string()};
+}
+
+Fd Workspace::open(const InsidePath& path, int flags) const {
+  Fd fd = open_beneath(root_fd_, path, flags);
+  if (!fd) throw_errno(path.text);
+  return fd;
+}
+
+Fd Workspace::open_file(const InsidePath& path, int flags) const {
+  const auto require_file = [&](const struct stat& found) {
+    if (S_ISREG(found.st_mode)) return;
+    throw ToolError(fmt::format("{} is a {}, not a regular file.", path.text, kind_of(found)));
+  };
+  // Looked at first, because merely opening a device or a FIFO can have effects.
+  const auto found = status(path);
+  if (!found) throw ToolError(fmt::format("The file {} does not exist.", path.text));
+  require_file(*found);
+  Fd file = open(path, flags | O_NONBLOCK | O_NOCTTY);
+  require_file(status_of(file.get()));
+  return file;
+}
+
+std::optional<struct stat> Workspace::status(const InsidePath& path) const {
+  const Fd fd = open_beneath(root_fd_, path, O_PATH | O_NOFOLLOW);
+  if (fd) return status_of(fd.get());
+  if (errno != ENOENT && errno != ENOTDIR) throw_errno(path.text);
+  return std::nullopt;
+}
+
+Fd Workspace::make_folders(const InsidePath& path) const {
+  InsidePath made{"."};
+  for (const std::string_view part : split(path.text, '/')) {
+    const Fd parent = open(made, O_PATH | O_DIRECTORY);
+    made = made / part;
+    if (::mkdirat(parent.get(), made.name().c_str(), 0777) != 0 && errno != EEXIST) {
+      throw_errno(made.text);
+    }
+  }
+  return open(made, O_PATH | O_DIRECTORY);
+}
+
+std::string_view kind_of(const struct stat& status) {
+  if (S_ISREG(status.st_mode)) return "file";
+  if (S_ISDIR(status.st_mode)) return "folder";
+  if (S_ISLNK(status.st_mode)) return "link";
+  if (S_ISFIFO(status.st_mode)) return "FIFO";
+  return S_ISSOCK(status.st_mode) ? "socket" : "device";
+}
+
+}  // namespace tenon

@@ -1,0 +1,115 @@
+#include "tenon/providers/guided.hpp"
+
+#include "tenon/core/text.hpp"
+#include "tenon/providers/guided_prompt.hpp"
+
+namespace tenon {
+namespace {
+
+/// Steps over `tokens`, with any white space before each. False if the text differs or ends first.
+bool skip_tokens(std::string_view& text, std::initializer_list<std::string_view> tokens) {
+  for (const std::string_view token : tokens) {
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
+    if (!text.starts_with(token)) return false;
+    text.remove_prefix(token.size());
+  }
+  return true;
+}
+
+/// How much of the start of a JSON string's inside can be decoded without seeing more.
+std::size_t decodable_size(std::string_view raw) {
+  std::size_t size = 0;
+  while (size < raw.size() && raw[size] != '"') {
+    const std::string start = ascii_lower(raw.substr(size, 4));
+    std::size_t step = start[0] == '\\' ? 2 : 1;
+    if (start.starts_with("\\u")) step = start >= "\\ud8" && start <= "\\udb" ? 12 : 6;  // A pair.
+    if (size + step > raw.size()) break;
+    size += step;
+  }
+  return size;
+}
+
+/// Passes on the text of an answer while its JSON is still being written.
+class AnswerStream {
+ public:
+  AnswerStream(const std::string& answer_name, const EventSink& emit)
+      : quoted_name_(to_text(answer_name)), emit_(emit) {}
+
+  void add(std::string_view fragment) {
+    raw_ += fragment;
+    std::string_view rest = raw_;
+    started_ = skip_tokens(rest, {"{", "\"name\"", ":", quoted_name_, ",", "\"arguments\"", ":",
+                                  "{", "\"text\"", ":", "\""});
+    if (!started_) return;
+    rest.remove_prefix(decoded_);
+    const std::size_t size = decodable_size(rest);
+    const auto text = try_parse_json("\"" + std::string(rest.substr(0, size)) + "\"");
+    if (!text) return;
+    decoded_ += size;
+    say(text->get<std::string>());
+  }
+
+  /// Emits what has not been of the whole answer.
+  void finish(std::string_view answer) {
+    if (answer.starts_with(said_)) say(std::string(answer.substr(said_.size())));
+  }
+
+  bool started() const { return started_; }
+  const std::string& said() const { return said_; }
+
+ private:
+  void say(const std::string& text) {
+    said_ += text;
+    if (!text.empty()) emit_(TextEvent{text});
+  }
+
+  std::string quoted_name_;
+  const EventSink& emit_;
+  std::string raw_;
+  std::string said_;
+  std::size_t decoded_ = 0;
+  bool started_ = false;
+};
+
+/// What the reply stands for, whether or not the server did hold it to the schema.
+ToolCall read_guided(const Message& reply, const std::string& answer_name,
+                     const AnswerStream& answer) {
+  // A template for tools makes the server take the JSON for a call itself.
+  if (const auto calls = reply.all<ToolCall>(); !calls.empty()) return *calls.front();
+  const std::string text = reply.text();
+  const Json json = try_parse_json(text).value_or(Json());
+  if (member(json, "name").is_string()) {
+    return {"", string_member(json, "name"), to_text(json.value("arguments", Json::object()))};
+  }
+  std::string_view rest = text;
+  if (!answer.started() && skip_tokens(rest, {"{", "\"name\"", ":", "\""})) {
+    const std::string name(rest.substr(0, rest.find('"')));
+    if (name != answer_name) return {"", name, text};  // Broken, so dispatch will not run it.
+  }
+  return {"", answer_name, to_text({{"text", answer.started() ? answer.said() : text}})};
+}
+
+}  // namespace
+
+Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
+                               const std::stop_token& stop) {
+  const std::string answer_name = answer_tool_name(request.tools);
+  AnswerStream answer(answer_name, emit);
+  const EventSink filter = [&](const Event& event) {
+    const auto* text = std::get_if<TextEvent>(&event);
+    text != nullptr ? answer.add(text->text) : emit(event);
+  };
+  Reply reply = inner_->complete(guided_request(request, examples_), filter, stop);
+
+  ToolCall call = read_guided(reply.message, answer_name, answer);
+  if (call.name == answer_name) {
+    std::string text = string_member(try_parse_json(call.arguments).value_or(Json()), "text");
+    answer.finish(text);
+    reply.message.blocks = {Text{std::move(text)}};
+  } else {
+    reply.message.blocks = {std::move(call)};
+  }
+  return reply;
+}
+
+}  // namespace tenon

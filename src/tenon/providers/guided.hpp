@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "tenon/core/provider.hpp"
+
+namespace tenon {
+
+/// Lets a small model, or one with no tool support, call tools. The server holds each reply to a
+/// schema that allows one call to a real tool, or the answer. Tools and history reach the model as
+/// plain text, and replies come out as ordinary calls and text. Owns the provider that it wraps.
+class GuidedProvider final : public Provider {
+ public:
+  using Example = std::vector<Message>;
+
+  /// An example is shown only if the request has every tool that it calls.
+  explicit GuidedProvider(std::unique_ptr<Provider> inner, std::vector<Example> examples = {})
+      : inner_(std::move(inner)), examples_(std::move(examples)) {}
+
+  Reply complete(const Request& request, const EventSink& emit,
+                 const std::stop_token& stop) override;
+
+ private:
+  std::unique_ptr<Provider> inner_;
+  std::vector<Example> examples_;
+};
+
+}  // namespace tenon

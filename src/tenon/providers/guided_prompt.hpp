@@ -1,0 +1,18 @@
+// The request that a guided model gets. Pure.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tenon/core/provider.hpp"
+
+namespace tenon {
+
+/// The answer is one more tool, with the argument `text`: "answer", unless that name is taken.
+std::string answer_tool_name(std::span<const ToolSpec> tools);
+
+/// `request` with its tools and calls turned into text, and a schema for the reply.
+Request guided_request(const Request& request, std::span<const std::vector<Message>> examples);
+
+}  // namespace tenon

@@ -1,0 +1,171 @@
+#include "tenon/providers/local/hub.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "tenon/core/text.hpp"
+#include "tenon/os/sha256.hpp"
+#include "tenon/os/url.hpp"
+
+namespace tenon {
+namespace {
+
+/// A file that grows towards a known size, hashed as it grows.
+class PartialFile {
+ public:
+  PartialFile(fs::path path, const std::stop_token& stop)
+      : path_(std::move(path)),
+        fd_(checked_fd(::open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600),
+                       path_.native())) {
+    for_each_piece(fd_.get(), path_, stop, [this](std::string_view piece) { count(piece); });
+  }
+
+  void append(std::string_view bytes) {
+    write_all(fd_.get(), bytes, path_.native());
+    count(bytes);
+  }
+
+  void restart() {
+    if (::ftruncate(fd_.get(), 0) != 0) throw_errno(path_.native());
+    hash_ = Sha256();
+    size_ = 0;
+  }
+
+  const fs::path& path() const { return path_; }
+  std::size_t size() const { return size_; }
+  std::string digest() { return hash_.finish(); }
+
+ private:
+  void count(std::string_view bytes) {
+    hash_.add(bytes);
+    size_ += bytes.size();
+  }
+
+  fs::path path_;
+  Fd fd_;
+  Sha256 hash_;
+  std::size_t size_ = 0;
+};
+
+HubFile listed_file(const Json& entry) {
+  HubFile file{string_member(entry, "path"),
+               static_cast<std::size_t>(std::max<std::int64_t>(0, integer_member(entry, "size"))),
+               ascii_lower(string_member(member(entry, "lfs"), "oid"))};
+  // The digest becomes a file's name.
+  if (file.sha256.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw Error(ErrorKind::provider, "The hub lists a malformed checksum for " + file.path + ".");
+  }
+  return file;
+}
+
+HttpResponse fetch_rest(HttpClient& client, HttpRequest request, const HubFile& file,
+                        PartialFile& partial, ProgressMeter& meter, const std::stop_token& stop) {
+  request.resume_from = partial.size();
+  bool first = true;
+  return client.send(request, stop, [&](long status, std::string_view bytes) {
+    if (std::exchange(first, false) && status != 206) partial.restart();  // Range was ignored.
+    if (partial.size() + bytes.size() > file.size) {
+      partial.restart();
+      throw Error(ErrorKind::provider,
+                  fmt::format("The hub sent more of {} than the size that it lists.", file.path));
+    }
+    partial.append(bytes);
+    meter.reach(partial.size());
+  });
+}
+
+}  // namespace
+
+Hub::Hub(const Environment& environment)
+    : url_(without_final_slashes(value_of(environment, "HF_ENDPOINT"))),
+      token_(value_of(environment, "HF_TOKEN")),
+      client_(environment) {
+  if (url_.empty()) url_ = "https://huggingface.co";
+}
+
+HttpRequest Hub::request_for(const std::string& path) const {
+  HttpRequest request{.url = url_ + escape_path(path), .follow_redirects = true};
+  if (!token_.empty()) request.headers.push_back("Authorization: Bearer " + token_);
+  return request;
+}
+
+void Hub::check(const HttpResponse& response, const std::string& what) const {
+  if (response.ok()) return;
+  const bool refused = response.status == 401 || response.status == 403;
+  throw Error(response.status / 100 == 4 ? ErrorKind::config : ErrorKind::network,
+              fmt::format("{} answered {} for {}.{}", url_, response.status, what,
+                          refused ? " If the model is private or gated, set HF_TOKEN." : ""));
+}
+
+std::vector<HubFile> Hub::files_of(const ModelSource& source, const std::stop_token& stop) {
+  if (!source.pinned.empty()) return source.pinned;
+  const std::string folder = fs::path(source.wanted_file).parent_path();
+  const HttpResponse response =
+      client_.send(request_for(fmt::format("/api/models/{}/tree/{}{}{}", source.repository,
+                                           source.revision, folder.empty() ? "" : "/", folder)),
+                   stop);
+  check(response, source.repository);
+  const Json listing = try_parse_json(response.body).value_or(Json());
+  if (!listing.is_array()) throw Error(ErrorKind::config, url_ + " is not a model hub.");
+
+  std::vector<std::string> names;
+  for (const Json& entry : listing) names.push_back(string_member(entry, "path"));
+  const std::vector<std::string> chosen = source.wanted_file.empty()
+                                              ? choose_model_files(names, source.repository)
+                                              : std::vector{source.wanted_file};
+  std::vector<HubFile> files;
+  for (const Json& entry : listing) {
+    if (std::ranges::count(chosen, string_member(entry, "path")) > 0) {
+      files.push_back(listed_file(entry));
+    }
+  }
+  if (files.empty()) {
+    throw Error(ErrorKind::config, fmt::format("{} has no file {}. It has: {}", source.repository,
+                                               source.wanted_file, fmt::join(names, ", ")));
+  }
+  return files;
+}
+
+std::string Hub::download(const ModelSource& source, const HubFile& file, const ModelStore& store,
+                          const EventSink& emit, const std::stop_token& stop) {
+  if (!file.sha256.empty() && fs::exists(store.blob(file.sha256))) return file.sha256;
+  PartialFile partial(store.partial(file.sha256.empty() ? "unchecked" : file.sha256), stop);
+  if (file.sha256.empty() || partial.size() > file.size) partial.restart();
+
+  const HttpRequest request =
+      request_for(fmt::format("/{}/resolve/{}/{}", source.repository, source.revision, file.path));
+  ProgressMeter meter(emit, "Downloading " + file.path, file.size);
+  std::size_t furthest = partial.size();
+  for (int fruitless = 0; partial.size() < file.size;) {
+    try {
+      check(fetch_rest(client_, request, file, partial, meter, stop), file.path);
+      if (partial.size() < file.size) throw Error(ErrorKind::network, "The download was cut.");
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::network) throw;
+      fruitless = partial.size() > furthest ? 0 : fruitless + 1;
+      furthest = std::max(furthest, partial.size());
+      if (fruitless == kMaxFruitlessTries) {
+        throw Error(error.kind(),
+                    fmt::format("{} Run tenon again to resume the download.", error.what()));
+      }
+      emit(NoticeEvent{NoticeEvent::Kind::retry, fmt::format("{} Resuming.", error.what())});
+      sleep_for(std::chrono::milliseconds(500) * fruitless, stop);
+    }
+  }
+
+  std::string digest = partial.digest();
+  if (!file.sha256.empty() && digest != file.sha256) {
+    fs::remove(partial.path());
+    throw Error(ErrorKind::provider,
+                fmt::format("The download of {} is damaged, and was deleted: its SHA-256 checksum "
+                            "is {}, not {}.",
+                            file.path, digest, file.sha256));
+  }
+  store.adopt(partial.path(), digest);
+  return digest;
+}
+
+}  // namespace tenon

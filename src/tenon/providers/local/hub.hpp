@@ -1,0 +1,40 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "tenon/os/http.hpp"
+#include "tenon/providers/local/source.hpp"
+#include "tenon/providers/local/store.hpp"
+
+namespace tenon {
+
+/// The model hub at HF_ENDPOINT, or huggingface.co. HF_TOKEN goes to that host alone.
+/// Members throw Error or Interrupted. Not thread-safe.
+class Hub {
+ public:
+  /// Tries in a row that bring no new byte, before a download is given up.
+  static constexpr int kMaxFruitlessTries = 3;
+
+  explicit Hub(const Environment& environment);
+
+  const std::string& url() const { return url_; }
+
+  std::vector<HubFile> files_of(const ModelSource& source, const std::stop_token& stop);
+
+  /// Brings a file into the store, going on from where an earlier try ended, and returns its
+  /// SHA-256. The caller holds the store's lock.
+  std::string download(const ModelSource& source, const HubFile& file, const ModelStore& store,
+                       const EventSink& emit, const std::stop_token& stop);
+
+ private:
+  HttpRequest request_for(const std::string& path) const;
+  void check(const HttpResponse& response, const std::string& what) const;
+
+  std::string url_;
+  std::string token_;
+  HttpClient client_;
+};
+
+}  // namespace tenon

@@ -1,0 +1,109 @@
+#include "tenon/providers/local/ollama.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tenon/core/text.hpp"
+#include "tenon/providers/service_error.hpp"
+#include "tenon/providers/wire.hpp"
+
+namespace tenon {
+namespace {
+
+Json checked_body(const HttpResponse& response, std::string_view doing) {
+  std::optional<Json> body = try_parse_json(response.body);
+  if (!response.ok() || !body || !member(*body, "error").is_null()) {
+    throw Error(ErrorKind::provider,
+                fmt::format("Ollama could not {}: {}", doing, service_message(response.body)));
+  }
+  return std::move(*body);
+}
+
+/// Those of Chat Completions, but with each call's arguments as an object.
+Json native_messages(const Request& request) {
+  Json messages = chat_messages(request);
+  for (Json& message : messages) {
+    if (!message.contains("tool_calls")) continue;
+    for (Json& call : message["tool_calls"]) {
+      Json& function = call["function"];
+      function["arguments"] = parse_json(string_member(function, "arguments"));
+    }
+  }
+  return messages;
+}
+
+}  // namespace
+
+HttpResponse OllamaClient::post(const std::string& path, const Json& body,
+                                const std::stop_token& stop) {
+  return client_.send({.url = url_ + path, .json = to_text(body), .max_silence = kMaxLocalSilence},
+                      stop);
+}
+
+bool OllamaClient::answers(const std::stop_token& stop) {
+  try {
+    return client_
+        .send({.url = url_ + "/api/version", .max_silence = std::chrono::seconds(5)}, stop)
+        .ok();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::optional<ModelInfo> OllamaClient::show(const std::string& model, const std::stop_token& stop) {
+  const HttpResponse response = post("/api/show", {{"model", model}}, stop);
+  if (response.status == 404) return std::nullopt;
+  const Json body = checked_body(response, "read the model");
+  const Json& details = member(body, "model_info");
+  const Json& capabilities = array_member(body, "capabilities");
+  const std::string chat_template = string_member(body, "template");
+  return ModelInfo{string_member(details, "general.architecture"),
+                   integer_member(details, "general.parameter_count"),
+                   trim(chat_template) != "{{ .Prompt }}" ||
+                       contains(string_member(body, "modelfile"), "\nRENDERER "),
+                   std::count(capabilities.begin(), capabilities.end(), "tools") > 0};
+}
+
+void OllamaClient::create(const std::string& model, Json recipe, const std::stop_token& stop) {
+  recipe["model"] = model;
+  recipe["stream"] = false;
+  checked_body(post("/api/create", recipe, stop), "import the model");
+}
+
+Json OllamaClient::running(const std::stop_token& stop) {
+  return array_member(checked_body(client_.send({url_ + "/api/ps"}, stop), "list its models"),
+                      "models");
+}
+
+std::int64_t OllamaClient::load(const std::string& model, const std::stop_token& stop) {
+  checked_body(post("/api/generate", {{"model", model}, {"stream", false}}, stop),
+               "load the model");
+  for (const Json& entry : running(stop)) {
+    const std::string name = string_member(entry, "name");
+    const std::int64_t window = integer_member(entry, "context_length");
+    if ((name == model || name == model + ":latest") && window > 0) return window;
+  }
+  throw Error(ErrorKind::config,
+              "This Ollama does not report the model's window. Update it to 0.24 or later.");
+}
+
+std::string OllamaClient::loaded_model(const std::stop_token& stop) {
+  const Json models = running(stop);
+  return models.empty() ? "" : string_member(models.front(), "name");
+}
+
+std::int64_t OllamaClient::count_tokens(const std::string& model, const Request& request,
+                                        const std::stop_token& stop) {
+  Json body = {{"model", model},
+               {"messages", native_messages(request)},
+               {"stream", false},
+               {"truncate", false},
+               {"options", {{"num_predict", 1}}}};
+  if (request.may_call && !request.tools.empty()) body["tools"] = chat_tools(request.tools);
+  const HttpResponse response = post("/api/chat", body, stop);
+  if (!response.ok()) throw service_error(response.status, response.body);
+  return integer_member(checked_body(response, "read the prompt"), "prompt_eval_count");
+}
+
+}  // namespace tenon

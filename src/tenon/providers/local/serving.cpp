@@ -1,0 +1,42 @@
+#include "tenon/providers/local/serving.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+namespace tenon {
+
+Announcement::Announcement(const ModelStore& store, const ServedModel& served)
+    : path_(store.serving() / (random_hex(12) + ".json")) {
+  // Locked before it gets its name, or a reader could take it for a dead server's.
+  const fs::path draft = fs::path(path_).replace_extension("draft");
+  write_private_file(draft,
+                     to_text({{"version", 1}, {"url", served.url}, {"model", served.model}}));
+  lock_ = try_lock(draft).value();
+  fs::rename(draft, path_);
+}
+
+Announcement::~Announcement() {
+  std::error_code ignored;
+  fs::remove(path_, ignored);
+}
+
+std::vector<ServedModel> served_models(const ModelStore& store) {
+  std::vector<ServedModel> served;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(store.serving(), ignored)) {
+    const Fd record(::open(entry.path().c_str(), O_RDONLY | O_CLOEXEC));
+    if (!record || entry.path().extension() != ".json") continue;
+    if (::flock(record.get(), LOCK_SH | LOCK_NB) == 0) {
+      fs::remove(entry.path(), ignored);  // Its writer was killed.
+    } else if (const auto json = try_parse_json(read_up_to(record.get(), 4096, "read"))) {
+      served.push_back({string_member(*json, "url"), string_member(*json, "model")});
+    }
+  }
+  return served;
+}
+
+std::string server_url(const std::string& base_url) {
+  return base_url.substr(0, base_url.size() - (base_url.ends_with("/v1") ? 3 : 0));
+}
+
+}  // namespace tenon

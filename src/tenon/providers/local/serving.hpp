@@ -1,0 +1,34 @@
+// How runs find a `tenon serve`: a record in the store, which counts while its writer holds a lock.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tenon/providers/local/store.hpp"
+
+namespace tenon {
+
+struct ServedModel {
+  std::string url;  ///< The server's, without `/v1`.
+  std::string model;
+};
+
+/// Makes a server known to other runs for as long as this lives.
+class Announcement {
+ public:
+  Announcement(const ModelStore& store, const ServedModel& served);
+  Announcement(const Announcement&) = delete;
+  Announcement& operator=(const Announcement&) = delete;
+  ~Announcement();
+
+ private:
+  fs::path path_;
+  Fd lock_;
+};
+
+std::vector<ServedModel> served_models(const ModelStore& store);
+
+/// A base URL without its `/v1`.
+std::string server_url(const std::string& base_url);
+
+}  // namespace tenon

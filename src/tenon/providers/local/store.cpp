@@ -1,0 +1,75 @@
+#include "tenon/providers/local/store.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <vector>
+
+#include "tenon/os/sha256.hpp"
+
+namespace tenon {
+
+fs::path ModelStore::blob(const std::string& digest) const {
+  return models() / "blobs" / ("sha256-" + digest);
+}
+
+fs::path ModelStore::partial(const std::string& name) const {
+  make_private_folders(root_ / "partial");
+  return root_ / "partial" / name;
+}
+
+Fd ModelStore::lock(const EventSink& emit, const std::stop_token& stop) const {
+  for (bool told = false;; told = true) {
+    if (std::optional<Fd> held = try_lock(root_ / "lock")) return std::move(*held);
+    if (!told) emit(ProgressEvent{"Waiting for another tenon that is setting up a model"});
+    sleep_for(std::chrono::milliseconds(100), stop);
+  }
+}
+
+void ModelStore::adopt(const fs::path& file, const std::string& digest) const {
+  const std::string what = "Cannot store " + file.string();
+  // Synced first: after a power cut, a blob's name must not vouch for bytes that never landed.
+  if (::fsync(checked_fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC), what).get()) != 0) {
+    throw_errno(what);
+  }
+  make_private_folders(blob(digest).parent_path());
+  fs::rename(file, blob(digest));
+}
+
+std::string ModelStore::add_copy(const fs::path& file, const EventSink& emit,
+                                 const std::stop_token& stop) const {
+  const fs::path copy = partial("copy");
+  const std::string what = "Cannot write " + copy.string();
+  const Fd from = checked_fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC), file.string());
+  const Fd to =
+      checked_fd(::open(copy.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), what);
+  ProgressMeter meter(emit, "Importing " + file.filename().string(), fs::file_size(file));
+  Sha256 hash;
+  std::size_t done = 0;
+  for_each_piece(from.get(), file, stop, [&](std::string_view piece) {
+    hash.add(piece);
+    write_all(to.get(), piece, what);
+    meter.reach(done += piece.size());
+  });
+  std::string digest = hash.finish();
+  adopt(copy, digest);
+  return digest;
+}
+
+void for_each_piece(int fd, const fs::path& path, const std::stop_token& stop,
+                    const std::function<void(std::string_view)>& take) {
+  std::vector<char> buffer(std::size_t{1} << 20U);
+  while (const std::size_t size = read_some(fd, buffer, path.native())) {
+    throw_if_stopped(stop);
+    take({buffer.data(), size});
+  }
+}
+
+void ProgressMeter::reach(std::size_t done) {
+  constexpr std::size_t kWorthShowing = 100'000;
+  if (total_ < kWorthShowing || percent_ == done * 100 / total_) return;
+  percent_ = done * 100 / total_;
+  emit_(ProgressEvent{message_, done, total_});
+}
+
+}  // namespace tenon

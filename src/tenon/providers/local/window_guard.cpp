@@ -1,0 +1,50 @@
+#include "tenon/providers/local/window_guard.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tenon/providers/wire.hpp"
+
+namespace tenon {
+namespace {
+
+/// No token is shorter than a byte, and JSON's framing outweighs a template's.
+std::int64_t most_tokens(const Request& request) {
+  constexpr std::size_t kTemplateAllowance = 512;
+  return static_cast<std::int64_t>(to_text(chat_messages(request)).size() +
+                                   to_text(chat_tools(request.tools)).size() + kTemplateAllowance);
+}
+
+}  // namespace
+
+WindowGuard::WindowGuard(std::unique_ptr<Provider> inner, std::string server_url, std::string model,
+                         std::int64_t window)
+    : inner_(std::move(inner)),
+      ollama_(std::move(server_url)),
+      model_(std::move(model)),
+      window_(window) {}
+
+Reply WindowGuard::complete(const Request& request, const EventSink& emit,
+                            const std::stop_token& stop) {
+  constexpr std::int64_t kMinReplyTokens = 32;
+  const std::int64_t wanted = request.max_output_tokens.value_or(kMaxReplyTokens);
+  std::int64_t room = window_ - most_tokens(request);
+  try {
+    if (room < wanted) room = window_ - ollama_.count_tokens(model_, request, stop);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::context) throw;
+    room = 0;
+  }
+  if (room < kMinReplyTokens) {
+    throw Error(ErrorKind::context,
+                fmt::format("The conversation does not fit the local model's window of {} tokens. "
+                            "Start a new one, or raise --context-window.",
+                            window_));
+  }
+  Request limited = request;
+  limited.max_output_tokens = std::min(wanted, room);
+  return inner_->complete(limited, emit, stop);
+}
+
+}  // namespace tenon

@@ -1,0 +1,23 @@
+#include "tenon/tools/builtin.hpp"
+
+namespace tenon {
+
+// A tool's function returns nothing where the settings leave the tool out.
+namespace tools {
+#define TENON_TOOL(name) std::optional<Tool> name(Toolbox& toolbox);
+#include "tenon/tools/builtin_list.inc"
+#undef TENON_TOOL
+}  // namespace tools
+
+void add_builtin_tools(Registry& registry, Toolbox& toolbox) {
+  const auto add = [&](std::optional<Tool> tool) {
+    if (!tool) return;
+    tool->source = "built-in";
+    registry.add(std::move(*tool));
+  };
+#define TENON_TOOL(name) add(tools::name(toolbox));
+#include "tenon/tools/builtin_list.inc"
+#undef TENON_TOOL
+}
+
+}  // namespace tenon

@@ -1,0 +1,11 @@
+// The built-in tools, in the order in which the model sees them. Each is a file of the same name.
+TENON_TOOL(read_file)
+TENON_TOOL(write_file)
+TENON_TOOL(edit_file)
+TENON_TOOL(list_files)
+TENON_TOOL(path_info)
+TENON_TOOL(find_files)
+TENON_TOOL(search_files)
+TENON_TOOL(outline)
+TENON_TOOL(bash)
+TENON_TOOL(run_command)

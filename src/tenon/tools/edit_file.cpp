@@ -1,0 +1,72 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "tenon/core/diff.hpp"
+#include "tenon/core/make_tool.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/os/replace_file.hpp"
+#include "tenon/tools/support/text_edit.hpp"
+#include "tenon/tools/support/text_file.hpp"
+#include "tenon/tools/toolbox.hpp"
+
+namespace tenon::tools {
+namespace {
+
+struct EditArgs {
+  Path path;
+  std::string old_text;
+  std::string new_text;
+  std::optional<bool> replace_all;
+  std::optional<std::string> encoding;
+};
+
+struct PlannedEdit {
+  InsidePath path;
+  TextFile before;
+  EditedText after = {};
+  std::string bytes = {};
+};
+
+PlannedEdit plan_edit(Toolbox& toolbox, const EditArgs& args) {
+  const InsidePath path = toolbox.workspace.resolve(args.path.text);
+  PlannedEdit plan{path, TextFile::load(toolbox.workspace.open_file(path, O_RDONLY).get(), path,
+                                        toolbox.encoding_for(args.encoding))};
+  plan.before.require_writable(args.old_text + args.new_text);
+  plan.after =
+      apply_edit(plan.before, {args.old_text, args.new_text, args.replace_all.value_or(false)});
+  plan.bytes = plan.before.to_bytes(plan.after.text);
+  return plan;
+}
+
+std::string edit_text(Toolbox& toolbox, const EditArgs& args) {
+  constexpr std::size_t kShownLines = 40;
+  const PlannedEdit plan = plan_edit(toolbox, args);
+  replace_file(toolbox.workspace, plan.path, plan.bytes);
+  std::string result =
+      fmt::format("Edited {} in {}.\n", plan.path.text, count_of(plan.after.replacements, "place"));
+  const std::string hunks =
+      diff_hunks(with_lf(plan.before.text), with_lf(plan.after.text), kShownLines, 1);
+  for (const std::string_view line : split(trim(hunks), '\n'))
+    result += abbreviate(line, 300) + "\n";
+  return result;
+}
+
+}  // namespace
+
+std::optional<Tool> edit_file(Toolbox& toolbox) {
+  using Args = EditArgs;
+  return make_tool(
+      "edit_file", "Replace old_text, which must occur once in the file, with new_text.",
+      {writes("path", &Args::path),
+       arg("old_text", &Args::old_text, "Copied exactly from the file"),
+       arg("new_text", &Args::new_text),
+       arg("replace_all", &Args::replace_all, "Replace every occurrence"),
+       arg("encoding", &Args::encoding)},
+      [&](const Args& args, Context&) { return edit_text(toolbox, args); },
+      [&](const Args& args) {
+        const PlannedEdit plan = plan_edit(toolbox, args);
+        return change_preview(plan.before, plan.after.text);
+      });
+}
+
+}  // namespace tenon::tools

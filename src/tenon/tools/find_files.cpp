@@ -1,0 +1,72 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tenon/core/make_tool.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/tools/support/ripgrep.hpp"
+
+namespace tenon::tools {
+namespace {
+
+struct FindArgs {
+  std::string pattern;
+  std::optional<Path> path;
+  std::optional<Positive> max_results;
+};
+
+struct FoundFiles {
+  std::vector<std::string> paths;
+  std::string notice;
+};
+
+/// With `glob`, ripgrep does the matching. Without, the pattern is a part of the name.
+FoundFiles find_matching(Toolbox& toolbox, const FindArgs& args, bool glob,
+                         const Context& context) {
+  constexpr std::size_t kDefaultResults = 100;
+  RipgrepJob job{{"--files"}, path_text(args.path), false};
+  if (glob) job.options.push_back(glob_option(args.pattern));
+  const std::string part = fold_case(args.pattern);
+  FoundFiles found;
+  std::size_t bytes = kNoticeRoom;
+  bool cut = false;
+  found.notice = run_ripgrep(toolbox, job, context, [&](std::string_view path, std::string_view) {
+    const std::string_view name = contains(part, "/") ? path : path.substr(path.rfind('/') + 1);
+    if (!glob && !contains(fold_case(name), part)) return true;
+    bytes += path.size() + 1;
+    cut = found.paths.size() == value_or(args.max_results, kDefaultResults) ||
+          bytes > context.max_result_bytes;
+    if (!cut) found.paths.emplace_back(path);
+    return !cut;
+  });
+  if (cut) found.notice = "[Cut here: more files match. Narrow the pattern, or raise max_results.]";
+  return found;
+}
+
+std::string find_by_name(Toolbox& toolbox, const FindArgs& args, const Context& context) {
+  const bool wildcards = args.pattern.find_first_of("*?") != std::string::npos;
+  FoundFiles found = find_matching(toolbox, args, wildcards, context);
+  // Brackets and braces are common in names, so they make a glob only if no name has them.
+  if (found.paths.empty() && !wildcards && args.pattern.find_first_of("]}") != std::string::npos) {
+    found = find_matching(toolbox, args, true, context);
+  }
+  if (found.paths.empty() && found.notice.empty()) {
+    return fmt::format("[No file has such a name. To look inside files, call search_files. {}]",
+                       kIgnoredFilesHint);
+  }
+  std::ranges::sort(found.paths);
+  return fmt::format("{}\n{}", fmt::join(found.paths, "\n"), found.notice);
+}
+
+}  // namespace
+
+std::optional<Tool> find_files(Toolbox& toolbox) {
+  using Args = FindArgs;
+  return make_tool(
+      "find_files", "Find files by their name, not their content.",
+      {arg("pattern", &Args::pattern, "Part of the name, or a glob such as *.py"),
+       reads("path", &Args::path, "Folder"), arg("max_results", &Args::max_results)},
+      [&](const Args& args, Context& context) { return find_by_name(toolbox, args, context); });
+}
+
+}  // namespace tenon::tools

@@ -1,0 +1,101 @@
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <map>
+
+#include "tenon/core/make_tool.hpp"
+#include "tenon/tools/toolbox.hpp"
+
+namespace tenon::tools {
+namespace {
+
+constexpr std::size_t kMaxListed = 1000;
+constexpr std::size_t kMaxListDepth = 32;
+
+struct FolderEntries {
+  std::map<std::string, unsigned char> first;  ///< By name, with their d_type.
+  std::size_t count = 0;
+};
+
+/// Keeps only the names that could be shown, so that a huge folder costs no memory.
+FolderEntries read_entries(const Workspace& workspace, const InsidePath& path) {
+  const Fd fd = workspace.open(path, O_RDONLY | O_DIRECTORY);
+  FolderEntries entries;
+  for_each_entry(fd.get(), [&](std::string_view name, unsigned char type) {
+    ++entries.count;
+    entries.first.emplace(name, type);
+    if (entries.first.size() > kMaxListed) entries.first.erase(std::prev(entries.first.end()));
+  });
+  return entries;
+}
+
+class Listing {
+ public:
+  Listing(const Workspace& workspace, const Context& context)
+      : workspace_(workspace), context_(context) {}
+
+  void add(const InsidePath& folder, std::size_t depth, const std::string& indent) {
+    throw_if_stopped(context_.stop);
+    const FolderEntries entries = read_entries(workspace_, folder);
+    std::size_t shown = 0;
+    for (const auto& [name, type] : entries.first) {
+      if (lines_ == kMaxListed ||
+          text_.size() + indent.size() + name.size() + kNoticeRoom > context_.max_result_bytes) {
+        break;
+      }
+      const std::string_view link_mark = type == DT_LNK ? "@" : "";
+      text_ += fmt::format("{}{}{}\n", indent, name, type == DT_DIR ? "/" : link_mark);
+      ++lines_;
+      ++shown;
+      if (type == DT_DIR && depth > 1 && !is_bulky(name)) descend(folder / name, depth, indent);
+    }
+    left_out_ += entries.count - shown;
+  }
+
+  std::string text() const {
+    if (left_out_ == 0) return text_.empty() ? "[The folder is empty.]" : text_;
+    return fmt::format(
+        "{}[Cut here: at least {} more entries. List a subfolder, or find files by name.]", text_,
+        left_out_);
+  }
+
+ private:
+  /// These would crowd out everything else. They are listed when asked for by name.
+  static bool is_bulky(std::string_view name) {
+    return name == ".git" || name == "node_modules" || name == "__pycache__" || name == ".venv";
+  }
+
+  void descend(const InsidePath& folder, std::size_t depth, const std::string& indent) {
+    try {
+      add(folder, depth - 1, indent + "  ");
+    } catch (const std::system_error& error) {
+      text_ += fmt::format("{}  [{}]\n", indent, error.code().message());
+    }
+  }
+
+  const Workspace& workspace_;
+  const Context& context_;
+  std::string text_;
+  std::size_t lines_ = 0;
+  std::size_t left_out_ = 0;
+};
+
+}  // namespace
+
+std::optional<Tool> list_files(Toolbox& toolbox) {
+  struct Args {
+    std::optional<Path> path;
+    std::optional<Positive> depth;
+  };
+  return make_tool("list_files", "List a folder.",
+                   {reads("path", &Args::path), arg("depth", &Args::depth, "Over 1 draws a tree")},
+                   [&](const Args& args, Context& context) {
+                     Listing listing(toolbox.workspace, context);
+                     listing.add(toolbox.workspace.resolve(path_text(args.path)),
+                                 std::min(value_or(args.depth, 1), kMaxListDepth), "");
+                     return listing.text();
+                   });
+}
+
+}  // namespace tenon::tools

@@ -1,0 +1,48 @@
+#include <fcntl.h>
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include "tenon/core/make_tool.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/tools/toolbox.hpp"
+
+namespace tenon::tools {
+namespace {
+
+std::string link_target(const Workspace& workspace, const std::string& link) {
+  try {
+    const InsidePath target = workspace.resolve(link);
+    const auto status = workspace.status(target);
+    return fmt::format("{} ({})", target.text, status ? kind_of(*status) : "missing");
+  } catch (const Refusal&) {
+    throw;
+  } catch (const ToolError&) {
+    return "a loop of links";
+  }
+}
+
+std::string describe_path(const Workspace& workspace, const std::string& given) {
+  const InsidePath path = workspace.resolve(given, Workspace::LastLink::keep);
+  const auto status = workspace.status(path);
+  if (!status) return path.text + ": missing";
+  std::string text = fmt::format("{}: {}", path.text, kind_of(*status));
+  if (S_ISLNK(status->st_mode)) text += " to " + link_target(workspace, given);
+  if (S_ISREG(status->st_mode)) {
+    text += ", " + count_of(static_cast<std::size_t>(status->st_size), "byte");
+  }
+  return fmt::format("{}, modified {:%Y-%m-%d %H:%M:%S} UTC", text, fmt::gmtime(status->st_mtime));
+}
+
+}  // namespace
+
+std::optional<Tool> path_info(Toolbox& toolbox) {
+  struct Args {
+    Path path;
+  };
+  return make_tool(
+      "path_info", "Say whether a path is a file, folder, link or missing, with its size and time.",
+      {reads("path", &Args::path)},
+      [&](const Args& args, Context&) { return describe_path(toolbox.workspace, args.path.text); });
+}
+
+}  // namespace tenon::tools

@@ -1,0 +1,111 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "tenon/core/make_tool.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/tools/support/text_file.hpp"
+#include "tenon/tools/toolbox.hpp"
+
+namespace tenon::tools {
+namespace {
+
+struct ReadArgs {
+  Path path;
+  std::optional<Positive> offset;
+  std::optional<Positive> limit;
+  std::optional<Positive> max_chars;
+  std::optional<Positive> column;
+  std::optional<std::string> encoding;
+};
+
+struct Position {
+  std::size_t line = 1;
+  std::size_t column = 1;
+};
+
+void skip_lines(TextStream& stream, std::size_t wanted, const std::stop_token& stop) {
+  std::size_t lines = 0;
+  for (bool in_line = false; lines + 1 < wanted || stream.peek().empty();) {
+    throw_if_stopped(stop);
+    const std::string_view piece = stream.peek();
+    if (piece.empty()) {
+      throw ToolError(fmt::format("offset {} is past the end: the file has {}.", wanted,
+                                  count_of(lines + (in_line ? 1 : 0), "line")));
+    }
+    const std::size_t end = piece.find('\n');
+    in_line = end == std::string_view::npos;
+    stream.consume(in_line ? piece.size() : end + 1);
+    lines += in_line ? 0 : 1;
+  }
+}
+
+void skip_columns(TextStream& stream, Position wanted, const std::stop_token& stop) {
+  for (std::size_t column = 1; column < wanted.column; ++column) {
+    throw_if_stopped(stop);
+    const std::string_view piece = stream.peek();
+    if (piece.empty() || piece.front() == '\n') {
+      throw ToolError(fmt::format("column {} is past the end of line {}, which has {}.",
+                                  wanted.column, wanted.line, count_of(column - 1, "character")));
+    }
+    stream.consume(first_character(piece).size);
+  }
+}
+
+struct Excerpt {
+  std::string text;
+  std::optional<Position> next;  ///< Where the rest starts, if there is any.
+};
+
+Excerpt take_excerpt(TextStream& stream, Position at, const ReadArgs& args, std::size_t max_bytes) {
+  constexpr std::size_t kDefaultLines = 2000;
+  const std::size_t end_line = at.line + value_or(args.limit, kDefaultLines);
+  std::string text;
+  for (std::size_t chars = value_or(args.max_chars, max_bytes); !stream.peek().empty(); --chars) {
+    if (at.line == end_line || chars == 0) return {text, at};
+    const std::string_view character = stream.peek().substr(0, first_character(stream.peek()).size);
+    if (text.size() + character.size() > max_bytes) {
+      const std::size_t whole_lines = text.rfind('\n');
+      if (whole_lines == std::string::npos) return {text, at};
+      return {text.substr(0, whole_lines + 1), Position{at.line, 1}};
+    }
+    text += character;
+    at = character == "\n" ? Position{at.line + 1, 1} : Position{at.line, at.column + 1};
+    stream.consume(character.size());
+  }
+  return {text, std::nullopt};
+}
+
+std::string read_text(Toolbox& toolbox, const ReadArgs& args, const Context& context) {
+  const InsidePath path = toolbox.workspace.resolve(args.path.text);
+  TextStream stream(toolbox.workspace.open_file(path, O_RDONLY), path,
+                    toolbox.encoding_for(args.encoding));
+  if (stream.peek().empty()) return fmt::format("[{} is empty.]", path.text);
+  const Position start{value_or(args.offset, 1), value_or(args.column, 1)};
+  skip_lines(stream, start.line, context.stop);
+  skip_columns(stream, start, context.stop);
+
+  auto [text, next] = take_excerpt(stream, start, args, context.max_result_bytes - kNoticeRoom);
+  if (!stream.clean() && contains(text, kReplacementMark)) {
+    text += fmt::format("\n[{}]", wrong_encoding_notice(path.text, stream.encoding()));
+  }
+  if (next) {
+    text += fmt::format("\n[Cut here. For the rest, read again with offset={}{}.]", next->line,
+                        next->column > 1 ? fmt::format(" and column={}", next->column) : "");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::optional<Tool> read_file(Toolbox& toolbox) {
+  using Args = ReadArgs;
+  return make_tool(
+      "read_file", "Read a text file.",
+      {reads("path", &Args::path), arg("offset", &Args::offset, "First line, from 1"),
+       arg("limit", &Args::limit, "Number of lines"), arg("max_chars", &Args::max_chars),
+       arg("column", &Args::column, "Where in the first line to start, from 1"),
+       arg("encoding", &Args::encoding, "If not UTF-8, such as GBK")},
+      [&](const Args& args, Context& context) { return read_text(toolbox, args, context); });
+}
+
+}  // namespace tenon::tools

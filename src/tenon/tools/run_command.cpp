@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tenon/core/make_tool.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/tools/support/command.hpp"
+
+namespace tenon::tools {
+namespace {
+
+using Words = std::vector<std::string>;
+
+struct RunArgs {
+  Words args;
+  std::optional<Path> cwd;
+  std::optional<Positive> timeout;
+};
+
+/// The words as a shell would take them, which is how people and rules read a command.
+std::string as_command(const Words& words) {
+  Words quoted;
+  std::ranges::transform(words, std::back_inserter(quoted), shell_quote);
+  return fmt::format("{}", fmt::join(quoted, " "));
+}
+
+std::vector<Effect> program_effects(const Toolbox& toolbox, const Words& words) {
+  if (words.empty()) throw ToolError("args is empty: it starts with the program's name.");
+  if (!toolbox.commands.empty() && std::ranges::count(toolbox.commands, words.front()) == 0) {
+    throw Refusal(fmt::format("\"{}\" is not among the programs that may run: {}.",
+                              abbreviate(words.front(), 80), fmt::join(toolbox.commands, ", ")));
+  }
+  return {{Effect::Kind::command, as_command(words)}};
+}
+
+std::string run_program(Toolbox& toolbox, const RunArgs& args, const Context& context) {
+  CommandCall call{args.args, args.cwd, args.timeout};
+  std::string& program = call.argv.front();
+  if (!contains(program, "/")) {
+    const auto found = find_program(program, toolbox.environment);
+    if (!found) throw ToolError(fmt::format("There is no program \"{}\" on PATH.", program));
+    program = *found;
+  }
+  return run_command_call(toolbox, call, context);
+}
+
+}  // namespace
+
+std::optional<Tool> run_command(Toolbox& toolbox) {
+  using Args = RunArgs;
+  std::string description = "Run a program with arguments, with no shell.";
+  if (!toolbox.commands.empty()) {
+    description += fmt::format(" Only: {}.", fmt::join(toolbox.commands, ", "));
+  }
+  return make_tool(
+      "run_command", description,
+      {affects("args", &Args::args, "The program, then each argument",
+               [&](const Words& words) { return program_effects(toolbox, words); }),
+       reads("cwd", &Args::cwd), arg("timeout", &Args::timeout, "Seconds, default 120")},
+      [&](const Args& args, Context& context) { return run_program(toolbox, args, context); },
+      [&](const Args& args) { return command_preview(toolbox, as_command(args.args), args.cwd); });
+}
+
+}  // namespace tenon::tools

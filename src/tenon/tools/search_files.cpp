@@ -1,0 +1,112 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "tenon/core/make_tool.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/os/encoding.hpp"
+#include "tenon/tools/support/ripgrep.hpp"
+
+namespace tenon::tools {
+namespace {
+
+struct SearchArgs {
+  std::string query;
+  std::optional<Path> path;
+  std::optional<bool> regex;
+  std::optional<bool> ignore_case;
+  std::optional<std::string> glob;
+  std::optional<int> context;
+  std::optional<Positive> max_results;
+  std::optional<std::string> encoding;
+};
+
+std::vector<std::string> search_options(const Toolbox& toolbox, const SearchArgs& args) {
+  constexpr int kMaxContextLines = 100;
+  if (args.query.empty()) throw ToolError("query is empty. Give the text to look for.");
+  if (contains(args.query, "\n")) throw ToolError("query must be one line. Search for a part.");
+  std::vector<std::string> options = {
+      "--line-number",
+      "--with-filename",
+      "--no-heading",
+      "--no-context-separator",
+      "--crlf",
+      "--max-columns=400",
+      "--max-columns-preview",
+      fmt::format("--context={}", std::clamp(args.context.value_or(0), 0, kMaxContextLines)),
+      "--regexp",
+      args.query};
+  if (!args.regex.value_or(false)) options.emplace_back("--fixed-strings");
+  if (args.ignore_case.value_or(false)) options.emplace_back("--ignore-case");
+  if (args.glob && !args.glob->empty()) options.push_back(glob_option(*args.glob));
+  std::string encoding = ascii_lower(named_encoding(toolbox.encoding_for(args.encoding)).name);
+  if (encoding == "cp936") encoding = "gbk";  // ripgrep knows the web's names alone.
+  if (encoding != "utf-8") options.push_back("--encoding=" + encoding);
+  return options;
+}
+
+/// Gathers `path:line: text` for matches and `path-line- text` for context, in order of path.
+class Matches {
+ public:
+  Matches(std::size_t max_matches, std::size_t max_bytes)
+      : matches_left_(max_matches), bytes_left_(max_bytes) {}
+
+  /// `line` is ripgrep's "12:text" or "12-text". Returns false once there is no room.
+  bool add(std::string_view path, std::string_view line) {
+    const std::size_t digits = line.find_first_of(":-");
+    if (digits == std::string_view::npos) return true;
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    const bool is_match = line[digits] == ':';
+    const std::string shown = fmt::format("{0}{1}{2}{1} {3}\n", path, line[digits],
+                                          line.substr(0, digits), line.substr(digits + 1));
+    cut_ = (is_match && matches_left_ == 0) || shown.size() > bytes_left_;
+    if (cut_) return false;
+    matches_left_ -= is_match ? 1 : 0;
+    bytes_left_ -= shown.size();
+    by_path_[std::string(path)] += shown;
+    return true;
+  }
+
+  std::string text() const {
+    std::string text;
+    for (const auto& [path, lines] : by_path_) text += lines;
+    if (!is_valid_utf8(text)) text += "[Some lines are not UTF-8. Pass their `encoding`.]\n";
+    if (cut_)
+      text += "[Cut here: there are more matches. Narrow the search, or raise max_results.]";
+    return text;
+  }
+
+ private:
+  std::map<std::string, std::string> by_path_;
+  std::size_t matches_left_;
+  std::size_t bytes_left_;
+  bool cut_ = false;
+};
+
+std::string search_text(Toolbox& toolbox, const SearchArgs& args, const Context& context) {
+  constexpr std::size_t kDefaultResults = 50;
+  Matches matches(value_or(args.max_results, kDefaultResults),
+                  context.max_result_bytes - kNoticeRoom);
+  const std::string notice = run_ripgrep(
+      toolbox, {search_options(toolbox, args), path_text(args.path), true}, context,
+      [&](std::string_view path, std::string_view line) { return matches.add(path, line); });
+  const std::string text = matches.text() + notice;
+  return text.empty() ? fmt::format("[No matches. {}]", kIgnoredFilesHint) : text;
+}
+
+}  // namespace
+
+std::optional<Tool> search_files(Toolbox& toolbox) {
+  using Args = SearchArgs;
+  return make_tool(
+      "search_files",
+      "Find where a word or text occurs inside files. Matches read path:line: text.",
+      {arg("query", &Args::query, "Literal text, unless regex is true"),
+       reads("path", &Args::path, "File or folder"), arg("regex", &Args::regex),
+       arg("ignore_case", &Args::ignore_case), arg("glob", &Args::glob, "Such as *.py"),
+       arg("context", &Args::context, "Lines to show round each match"),
+       arg("max_results", &Args::max_results, "Default 50"), arg("encoding", &Args::encoding)},
+      [&](const Args& args, Context& context) { return search_text(toolbox, args, context); });
+}
+
+}  // namespace tenon::tools

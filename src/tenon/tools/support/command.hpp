@@ -1,0 +1,30 @@
+// What the tools that run commands share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tenon/core/argument.hpp"
+#include "tenon/core/tool.hpp"
+#include "tenon/tools/toolbox.hpp"
+
+namespace tenon {
+
+struct CommandCall {
+  static constexpr std::size_t kDefaultSeconds = 120;
+  static constexpr std::size_t kMaxSeconds = 86'400;
+
+  std::vector<std::string> argv;  ///< The first is a program's path.
+  std::optional<Path> cwd;
+  std::optional<Positive> timeout;
+};
+
+/// Returns the output. Throws ToolError with it, if the command fails or runs out of time.
+std::string run_command_call(Toolbox& toolbox, const CommandCall& call, const Context& context);
+
+/// For the person who is asked about a command.
+std::string command_preview(const Toolbox& toolbox, const std::string& command,
+                            const std::optional<Path>& cwd);
+
+}  // namespace tenon

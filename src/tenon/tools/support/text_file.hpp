@@ -1,0 +1,68 @@
+// The workspace's files as text.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tenon/os/encoding.hpp"
+#include "tenon/os/workspace.hpp"
+
+namespace tenon {
+
+/// The largest file that is edited or outlined, which takes holding it in memory.
+inline constexpr std::size_t kMaxTextFileBytes = 32'000'000;
+
+/// Reads a file of any size as UTF-8, piece by piece, with no BOM and with LF for CRLF.
+class TextStream {
+ public:
+  /// Throws ToolError for a binary file.
+  TextStream(Fd file, const InsidePath& path, std::string_view declared_encoding);
+
+  /// What has not been consumed of the current piece; empty at the end of the file.
+  std::string_view peek();
+  void consume(std::size_t bytes) { consumed_ += bytes; }
+
+  const Encoding& encoding() const { return encoding_; }
+  bool clean() const { return decoder_.clean(); }
+
+ private:
+  void decode_piece(std::string_view bytes);
+
+  Fd file_;
+  std::string name_;
+  std::string piece_;
+  Encoding encoding_;
+  Decoder decoder_;
+  std::size_t consumed_ = 0;
+  bool held_return_ = false;
+  bool ended_ = false;
+};
+
+/// A whole file, to be changed and written back with no other byte altered.
+struct TextFile {
+  std::string name;
+  Encoding encoding;
+  /// Without the BOM. UTF-8 if `decoded`; else the file's own bytes, whose ASCII alone is known.
+  std::string text = {};
+  bool decoded = true;
+
+  /// Throws ToolError for a file that is binary or too large.
+  static TextFile load(int fd, const InsidePath& path, std::string_view declared_encoding);
+
+  /// Throws ToolError if the file is not decoded and `addition` is more than ASCII.
+  void require_writable(std::string_view addition) const;
+
+  /// The bytes for a new `text`. Throws ToolError if the encoding lacks a character.
+  std::string to_bytes(std::string_view new_text) const;
+};
+
+/// Says why a file shows replacement marks, and what to do about it.
+std::string wrong_encoding_notice(std::string_view name, const Encoding& encoding);
+
+std::string with_lf(std::string_view text);
+std::string with_crlf(std::string_view text);
+
+/// For the person who is asked about a change.
+std::string change_preview(const TextFile& before, std::string_view after);
+
+}  // namespace tenon

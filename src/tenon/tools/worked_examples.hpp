@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "tenon/core/message.hpp"
+
+namespace tenon {
+
+/// Short conversations that show a small model how the built-in tools are used together.
+std::vector<std::vector<Message>> worked_examples();
+
+}  // namespace tenon
