@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# What ./tenon and ./check share. The caller sets $root to the repository.
+
+PROGRAM_PACKAGES=(
+  ca-certificates cmake curl g++ ninja-build pkg-config ripgrep zstd
+  libcli11-dev libcurl4-openssl-dev libdtl-dev libfmt-dev libmd4c-dev libssl-dev
+  libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev
+)
+TEST_PACKAGES=(clang clang-format clang-tidy git libgtest-dev librapidcheck-dev python3-venv)
+
+wanted_packages=()
+
+say() { printf 'tenon: %s\n' "$*" >&2; }
+
+list_packages_and_fail() {
+  say "$1 Install these, or your system's equivalents of these Debian packages, and try again:"
+  printf '  %s\n' "${@:2}" >&2
+  exit 2
+}
+
+missing_packages() {
+  local installed package
+  installed=$(dpkg-query -W -f='${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  for package in "$@"; do
+    [[ $installed$'\n' == *"installed $package"$'\n'* &&
+      $installed$'\n' != *"-installed $package"$'\n'* ]] || echo "$package"
+  done
+}
+
+# Elsewhere than on Debian and its kin, the list is shown when a program or a library is missing.
+install_packages() {
+  wanted_packages+=("$@")
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    local program
+    for program in cmake ninja c++ rg; do
+      command -v "$program" >/dev/null || list_packages_and_fail "$program is missing." "$@"
+    done
+    return
+  fi
+  local missing as_root=()
+  mapfile -t missing < <(missing_packages "$@")
+  ((${#missing[@]} > 0)) || return 0
+  if [[ $(id -u) != 0 ]]; then
+    command -v sudo >/dev/null || list_packages_and_fail "There is no sudo." "${missing[@]}"
+    as_root=(sudo)
+  fi
+  say "installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq || say "the package lists could not all be updated"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" ||
+    list_packages_and_fail "apt-get failed." "${missing[@]}"
+}
+
+program_is_stale() {
+  local program=$root/build/bin/tenon
+  [[ ! -x $program ]] ||
+    [[ -n $(find "$root"/{src,cmake,CMakeLists.txt,CMakePresets.json} -newer "$program" -print -quit) ]]
+}
+
+# Configures and builds a preset. The lock keeps two runs out of one build folder.
+build() (
+  cd "$root"
+  mkdir -p build
+  exec 9>build/.lock
+  flock 9
+  cmake --preset "$1" >build/configure.log 2>&1 || {
+    cat build/configure.log >&2
+    list_packages_and_fail "CMake could not set the build up." "${wanted_packages[@]}"
+  }
+  cmake --build --preset "$1" --parallel "$(nproc)"
+  touch build/bin/tenon
+)

@@ -1,0 +1,81 @@
+"""Guided calls look like any others from outside."""
+
+import json
+
+import jsonschema
+import pytest
+from support.streams import Reply
+
+
+def schema_of(request):
+    if "output_config" in request.body:
+        return request.body["output_config"]["format"]["schema"]
+    return request.body["response_format"]["json_schema"]["schema"]
+
+
+def held(name, /, **arguments):
+    """A reply that, like a real server's, must fit the request's schema."""
+
+    def reply(request):
+        value = {"name": name, "arguments": arguments}
+        jsonschema.validate(value, schema_of(request))
+        return json.dumps(value)
+
+    return reply
+
+
+@pytest.fixture(autouse=True)
+def guided(tenon, api):
+    tenon.env["TENON_CALLS"] = "guided"
+
+
+def test_a_call_and_then_the_answer_as_plain_text(tenon, model):
+    answer = 'It says "你好" 😀\nand \\ no more.'
+    tenon.write("a.txt", "你好")
+    model.says(held("read_file", path="a.txt"), held("answer", text=answer))
+    run = tenon.task()
+    assert (run.outcomes, run.done["answer"]) == (["executed"], answer)
+    fragments = [event["text"] for event in run.events("text")]
+    assert "".join(fragments) == answer and len(fragments) > 3
+    assert all("tools" not in request.body for request in model.requests)
+    assert model.requests[1].results() == [] and "你好" in model.requests[1].text()
+
+
+def test_a_greeting_needs_no_call(tenon, model):
+    model.says(held("answer", text="Hello!"))
+    assert tenon("run", "hello").out == "Hello!\n"
+
+
+def test_the_schema_is_the_registrys(tenon, model):
+    model.says(held("answer", text="."))
+    tenon.task("--commands", "git")
+    validator = jsonschema.Draft202012Validator(schema_of(model.requests[0]))
+    assert validator.is_valid({"name": "run_command", "arguments": {"args": ["git"]}})
+    for name, arguments in [
+        ("bash", {"command": "ls"}),
+        ("read_file", {}),
+        ("read_file", {"path": 1}),
+        ("read_file", {"path": "a", "more": 1}),
+    ]:
+        assert not validator.is_valid({"name": name, "arguments": arguments})
+    assert '\\"bash\\"' not in json.dumps(model.requests[0].body)
+
+
+def test_the_summary_can_only_be_an_answer(tenon, model):
+    model.says(held("list_files"), held("answer", text="Listed."))
+    run = tenon.task("--max-steps", "1")
+    assert (run.code, run.done["answer"]) == (3, "Listed.")
+    assert len(schema_of(model.requests[1])["anyOf"]) == 1
+
+
+def test_a_call_that_is_cut_off_does_not_run(tenon, model):
+    cut = '{"name": "write_file", "arguments": {"path": "a", "content": "ha'
+    model.says(Reply(cut, ending="truncated"), cut, held("answer", text="Sorry."))
+    assert tenon.task("--mode", "auto").outcomes == ["failed", "failed"]
+    assert not tenon.has("a")
+
+
+def test_plain_text_from_a_server_that_ignores_the_schema_is_the_answer(tenon, model):
+    model.says("Just words.")
+    run = tenon.task()
+    assert run.done["answer"] == run.events("text")[0]["text"] == "Just words."

@@ -1,0 +1,116 @@
+"""./tenon and the installers, with package managers and downloads of the test's own."""
+
+import shutil
+import subprocess
+
+import pytest
+from support.loopback import LoopbackServer, respond
+from support.program import ROOT
+
+BASICS = "bash dirname readlink env find mkdir rm ln flock uname curl zstd tar chmod"
+
+
+class Archive(LoopbackServer):
+    body = b""
+
+    def handle(self, http):
+        respond(http, 200 if self.body else 404, self.body)
+
+
+@pytest.fixture
+def programs(tenon, tmp_path):
+    """A PATH with the basics alone, and a function that adds a script to it."""
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    for name in BASICS.split():
+        (folder / name).symlink_to(shutil.which(name))
+    tenon.env["PATH"] = str(folder)
+
+    def add(name, script=""):
+        (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / name).chmod(0o755)
+
+    return add
+
+
+def test_the_launcher_keeps_the_callers_folder_input_and_output(tenon):
+    tenon.binary = ROOT / "tenon"
+    tenon.write("here.txt", "content")
+    assert tenon.ok("read_file", path="here.txt") == "content\n"
+
+
+@pytest.mark.parametrize(("user", "prefix"), [(0, ""), (1000, "sudo ")])
+def test_the_launcher_says_what_it_installs(tenon, programs, user, prefix):
+    programs("id", f"echo {user}")
+    programs("sudo", 'printf "sudo "; exec "$@"')
+    programs("apt-get", 'echo "apt-get $*"')
+    programs("dpkg-query", 'for p; do [ "$p" = ripgrep ] && printf not-; echo "installed $p"; done')
+    tenon.binary = ROOT / "tenon"
+    run = tenon("--version")
+    assert run.out.startswith("tenon ") and run.out.count("\n") == 1
+    assert run.err.splitlines()[0] == f"tenon: installing with {prefix}apt-get: ripgrep"
+    assert f"{prefix}apt-get install -y -qq --no-install-recommends ripgrep" in run.err
+
+
+def test_on_another_system_the_launcher_lists_what_to_install(tenon, programs):
+    tenon.binary = ROOT / "tenon"
+    run = tenon("--version")
+    assert (run.code, run.out) == (2, "") and "libcurl4-openssl-dev" in run.err
+
+
+@pytest.fixture
+def archive(tenon):
+    with Archive() as server:
+        tenon.env["OLLAMA_ARCHIVE_URL"] = f"{server.url}/ollama.tar.zst"
+        tenon.write("bin/ollama", "#!/bin/sh\necho from the archive; exit 1").chmod(0o755)
+        tar = ["tar", "--zstd", "-cf", "-", "-C", tenon.workspace, "bin"]
+        server.body = subprocess.run(tar, capture_output=True, check=True).stdout
+        yield server
+
+
+def install_ollama(tenon):
+    tenon.binary = ROOT / "scripts/install-ollama"
+    program = tenon.outside / "ollama/bin/ollama"
+    return tenon(tenon.outside / "ollama"), program.read_text() if program.exists() else None
+
+
+def test_ollama_comes_from_conda_first(tenon, programs, archive):
+    programs(
+        "micromamba", 'mkdir -p "$5/bin"; echo "$*" > "$5/bin/ollama"; chmod +x "$5/bin/ollama"'
+    )
+    assert "-c conda-forge ollama=" in install_ollama(tenon)[1]
+
+
+def test_ollama_comes_from_homebrew_next(tenon, programs, archive):
+    programs("brew", f'[ "$1" = install ] || echo {tenon.workspace}')
+    tenon.write("bin/ollama", "brewed")
+    assert install_ollama(tenon)[1] == "brewed"
+
+
+def test_ollama_comes_from_the_archive_last(tenon, programs, archive):
+    programs("conda", "exit 1")
+    assert "from the archive" in install_ollama(tenon)[1]
+
+
+@pytest.mark.parametrize("size", [0, 60])
+def test_a_missing_or_cut_archive_installs_nothing(tenon, programs, archive, size):
+    archive.body = archive.body[:size]
+    run, program = install_ollama(tenon)
+    assert (run.code, program) == (1, None) and "OLLAMA_ARCHIVE_URL" in run.out
+
+
+def test_the_engine_is_installed_only_when_the_local_model_is_wanted(
+    tenon, model, programs, archive
+):
+    (tenon.outside / "bin").mkdir()
+    tenon.binary = shutil.copy(tenon.binary, tenon.outside / "bin")
+    local = {"LLM_BASE_URL": None, "LLM_MODEL_ID": None, "HF_ENDPOINT": archive.url}
+    run = tenon.task(env=local)
+    assert run.code == 2
+    assert all(way in run.err for way in ("ollama.com", "HF_ENDPOINT", ".gguf", "DEEPSEEK_API_KEY"))
+
+    tenon.env["TENON_ENGINE_INSTALLER"] = ROOT / "scripts/install-ollama"
+    model.says("Hosted.")
+    assert tenon.task().code == 0 and not (tenon.outside / "libexec").exists()
+    run = tenon.task(env=local)
+    assert "Installing Ollama" in run.err and "It said:\nfrom the archive" in run.err
