@@ -79,3 +79,12 @@ def test_plain_text_from_a_server_that_ignores_the_schema_is_the_answer(tenon, m
     model.says("Just words.")
     run = tenon.task()
     assert run.done["answer"] == run.events("text")[0]["text"] == "Just words."
+
+
+def test_the_examples_are_in_the_users_language(tenon, model):
+    model.says(held("answer", text="."), held("answer", text="."))
+    tenon.task(prompt="What is in the file 报告.md?")
+    tenon.task(prompt="报告.md 里有什么？")
+    english, chinese = (json.dumps(r.body, ensure_ascii=False) for r in model.requests)
+    assert "hosts.txt says" in english and "的内容是" not in english
+    assert "hosts.txt says" not in chinese and "的内容是" in chinese

@@ -14,7 +14,8 @@ class GuidedProvider final : public Provider {
  public:
   using Example = std::vector<Message>;
 
-  /// An example is shown only if the request has every tool that it calls.
+  /// An example is shown only if the request has every tool that it calls. Chinese ones are for
+  /// a user who writes Chinese, and the others for everyone else.
   explicit GuidedProvider(std::unique_ptr<Provider> inner, std::vector<Example> examples = {})
       : inner_(std::move(inner)), examples_(std::move(examples)) {}
 

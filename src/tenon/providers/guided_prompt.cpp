@@ -54,6 +54,14 @@ bool is_chinese(std::string_view text) {
   return lead > 0;
 }
 
+/// Once true, it stays so, and the prompt stays cached.
+bool user_wrote_chinese(const std::vector<Message>& messages) {
+  return std::ranges::any_of(messages, [](const Message& message) {
+    const std::string text = message.role == Role::user ? message.text() : "";
+    return is_chinese(split(trim(text), '\n').back());
+  });
+}
+
 bool has_tool(std::span<const ToolSpec> tools, const std::string& name) {
   return std::ranges::count(tools, name, &ToolSpec::name) > 0;
 }
@@ -72,8 +80,8 @@ std::string example_text(const std::vector<Message>& example, std::span<const To
   return text;
 }
 
-std::string instructions(std::span<const ToolSpec> tools,
-                         std::span<const std::vector<Message>> examples) {
+std::string instructions(const Request& request, std::span<const std::vector<Message>> examples) {
+  const std::span<const ToolSpec> tools = request.tools;
   std::string text =
       "Reply with one JSON object at a time: {\"name\": TOOL, \"arguments\": {...}}. The result "
       "comes back in <tool_response>.\nTools:\n";
@@ -83,7 +91,11 @@ std::string instructions(std::span<const ToolSpec> tools,
   std::ranges::for_each(tools, describe);
   describe(answer_tool(tools));
   std::string shown;
-  for (const auto& example : examples) shown += example_text(example, tools);
+  // A small model answers in the language of the examples, whatever it is told.
+  const bool chinese = user_wrote_chinese(request.messages);
+  for (const auto& example : examples) {
+    if (user_wrote_chinese(example) == chinese) shown += example_text(example, tools);
+  }
   return shown.empty() ? text : text + "\nExamples, from another workspace:\n" + shown;
 }
 
@@ -106,17 +118,9 @@ std::string answer_tool_name(std::span<const ToolSpec> tools) {
 
 Request guided_request(const Request& request, std::span<const std::vector<Message>> examples) {
   const ToolSpec answer = answer_tool(request.tools);
-  Request guided{request.system + "\n\n" + instructions(request.tools, examples), {}};
-  bool chinese = false;
+  Request guided{request.system + "\n\n" + instructions(request, examples), {}};
   for (const Message& message : request.messages) {
-    std::string text = message_text(message, answer.name);
-    if (message.role == Role::user) {
-      // After English examples and results, a small model forgets the user's language.
-      const std::string words = message.text();
-      if (!words.empty()) chinese = is_chinese(split(trim(words), '\n').back());
-      if (chinese && words.empty()) text += "\n（请用中文。）";
-    }
-    guided.messages.push_back({message.role, {Text{std::move(text)}}});
+    guided.messages.push_back({message.role, {Text{message_text(message, answer.name)}}});
   }
   Json& choices = guided.reply_schema["anyOf"];
   if (request.may_call) {

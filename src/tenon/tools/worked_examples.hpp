@@ -6,7 +6,8 @@
 
 namespace tenon {
 
-/// Short conversations that show a small model how the built-in tools are used together.
+/// Short conversations that show a small model how the built-in tools are used together: the
+/// same ones in English and in Chinese.
 std::vector<std::vector<Message>> worked_examples();
 
 }  // namespace tenon

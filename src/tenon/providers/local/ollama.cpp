@@ -79,11 +79,14 @@ Json OllamaClient::running(const std::stop_token& stop) {
 std::int64_t OllamaClient::load(const std::string& model, const std::stop_token& stop) {
   checked_body(post("/api/generate", {{"model", model}, {"stream", false}}, stop),
                "load the model");
+  // Models with the same weights share a runner, which is listed under the name of the first.
+  std::int64_t smallest = 0;
   for (const Json& entry : running(stop)) {
-    const std::string name = string_member(entry, "name");
     const std::int64_t window = integer_member(entry, "context_length");
-    if ((name == model || name == model + ":latest") && window > 0) return window;
+    if (string_member(entry, "name") == model && window > 0) return window;
+    if (smallest == 0 || window < smallest) smallest = window;
   }
+  if (smallest > 0) return smallest;
   throw Error(ErrorKind::config,
               "This Ollama does not report the model's window. Update it to 0.24 or later.");
 }
