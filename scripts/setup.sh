@@ -2,11 +2,14 @@
 # What ./tenon and ./check share. The caller sets $root to the repository.
 
 PROGRAM_PACKAGES=(
-  ca-certificates cmake curl g++ ninja-build pkg-config ripgrep zstd
-  libcli11-dev libcurl4-openssl-dev libdtl-dev libfmt-dev libmd4c-dev libssl-dev
+  bubblewrap ca-certificates cmake curl g++ ninja-build pkg-config ripgrep zstd
+  libcli11-dev libcurl4-openssl-dev libdtl-dev libfmt-dev libmd4c-dev libseccomp-dev libssl-dev
   libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev
 )
-TEST_PACKAGES=(clang clang-format clang-tidy git libgtest-dev librapidcheck-dev python3-venv)
+TEST_PACKAGES=(
+  cargo clang clang-format clang-tidy git libgtest-dev librapidcheck-dev python3-pytest python3-venv
+  strace time
+)
 
 wanted_packages=()
 

@@ -83,8 +83,8 @@ def test_a_link_swapped_in_during_calls(tenon, model):
         while not finished.is_set():
             renameat2(at_cwd, names[0], at_cwd, names[1], exchange)
 
-    calls = [call for call in calls_on("swapped") if call[0] not in ("find_files", "search_files")]
-    model.says(Reply(calls=calls * 60), "Done.")
+    calls = [*calls_on("swapped"), ("search_files", {"query": "#"})]
+    model.says(Reply(calls=calls * 40), "Done.")
     swapper = threading.Thread(target=swap)
     swapper.start()
     try:

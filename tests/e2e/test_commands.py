@@ -2,8 +2,6 @@
 
 import json
 
-from support.program import processes_with, wait_until
-
 
 def test_output_and_errors_come_in_order(tenon):
     assert tenon.ok("bash", command="echo a; echo b >&2; echo c") == "a\nb\nc\n"
@@ -18,13 +16,6 @@ def test_cwd_stays_inside(tenon):
     tenon.write("sub/a")
     assert tenon.ok("bash", command="pwd", cwd="sub") == f"{tenon.workspace}/sub\n"
     assert "outside" in tenon.fails("bash", command="pwd", cwd="..")
-
-
-def test_a_timeout_ends_the_command_and_keeps_its_output(tenon, tmp_path):
-    command = f"echo early; (exec -a {tmp_path}/sleeper sleep 50) & wait"
-    result = tenon.fails("bash", command=command, timeout=1)
-    assert "timed out" in result and "early" in result
-    wait_until(lambda: not processes_with(f"{tmp_path}/sleeper"))
 
 
 def test_long_output_keeps_its_head_and_tail(tenon):

@@ -43,6 +43,7 @@ class Tenon:
             folder.mkdir()
         self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
         self.timeout = 60
+        self.wrapper = []  # A command that tenon is run under.
         self.popen_options = {}
         self._started = []
 
@@ -63,7 +64,7 @@ class Tenon:
         pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
         defaults = {"cwd": self.workspace, "stdin": subprocess.DEVNULL, **pipes}
         process = subprocess.Popen(
-            [self.binary, *args],
+            [*self.wrapper, self.binary, *args],
             env=self._environment(env),
             start_new_session=True,
             **{**defaults, **self.popen_options, **options},

@@ -71,6 +71,7 @@ class SettingsLoader {
     layers.insert(layers.end() - 1, read_workspace_config(workspace / ".tenon"));
     Settings settings = merge_settings(layers, environment);
     settings.workspace = workspace;
+    if (!sources_.env_file.empty()) settings.env_file = env_file;
     return settings;
   }
 

@@ -27,8 +27,11 @@ Session::Session(const Settings& settings, const Frontend& frontend, const std::
     : workbench_(settings, frontend) {
   const ModelChoice choice = choose_model(settings);
   const fs::path& root = workbench_.workspace().root();
-  frontend.emit(SessionEvent{new_session_id(), root, model_label(choice), "off"});
-  workbench_.check_rules(settings, frontend.emit);
+  Sandbox& sandbox = workbench_.sandbox();
+  frontend.emit(SessionEvent{new_session_id(), root, model_label(choice),
+                             std::string(name_of(sandbox.tier()))});
+  if (!sandbox.shortfall().empty()) frontend.emit(warning(sandbox.shortfall()));
+  workbench_.start(frontend.emit);
   dispatcher_.emplace(workbench_.dispatcher(connect(settings, choice, frontend, stop)));
   agent_.emplace(*provider_, *dispatcher_,
                  AgentOptions{system_prompt(), workspace_preamble(root), settings.max_steps},

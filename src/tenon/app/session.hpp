@@ -22,6 +22,8 @@ class Session {
     return agent_->run(prompt, stop);
   }
 
+  std::string_view sandbox_name() { return name_of(workbench_.sandbox().tier()); }
+
  private:
   /// Returns the model's window.
   std::int64_t connect(const Settings& settings, const ModelChoice& choice,

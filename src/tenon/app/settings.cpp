@@ -10,6 +10,7 @@
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
+#include "tenon/os/sha256.hpp"
 #include "tenon/os/url.hpp"
 #include "tenon/providers/presets.hpp"
 
@@ -145,6 +146,10 @@ Folders Folders::of(const Environment& environment) {
   };
   return {folder("XDG_CONFIG_HOME", ".config"), folder("XDG_STATE_HOME", ".local/state"),
           folder("XDG_CACHE_HOME", ".cache")};
+}
+
+fs::path Folders::of_workspace(const fs::path& root) const {
+  return state / "workspaces" / sha256(root.native()).substr(0, 16);
 }
 
 Settings merge_settings(const std::vector<SettingLayer>& layers, Environment environment) {

@@ -19,6 +19,10 @@ struct Folders {
   fs::path cache;
 
   static Folders of(const Environment& environment);
+
+  /// For the state that belongs to one workspace.
+  fs::path of_workspace(const fs::path& root) const;
+
   fs::path model_store() const { return cache / "ollama"; }
 };
 
@@ -42,6 +46,7 @@ struct Settings {
   bool json = false;
 
   Environment environment;  ///< The process's, and tenon's own variables from a trusted `.env`.
+  fs::path env_file;        ///< The one that --env-file named.
   Folders folders;
 };
 

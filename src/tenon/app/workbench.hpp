@@ -17,8 +17,12 @@ struct Frontend {
   std::function<bool(const std::string& question)> confirm = {};
 };
 
-/// Owns all that runs calls, with no model: the workspace, the tools and the policy.
-/// Not thread-safe.
+/// A sandbox runs this same program as its supervisor. If `argv` says that this is that run, does
+/// its work and returns the exit code.
+std::optional<int> supervise_if_asked(std::span<char*> argv);
+
+/// Owns all that runs calls, with no model: the workspace, the sandbox, the tools and the policy.
+/// Not thread-safe. The program's `main` must begin with `supervise_if_asked`.
 class Workbench {
  public:
   /// Throws Error.
@@ -29,14 +33,21 @@ class Workbench {
   const Workspace& workspace() const { return workspace_; }
   const Registry& registry() const { return registry_; }
 
+  Sandbox& sandbox() { return sandbox_; }
+
   /// Borrows from this.
   Dispatcher dispatcher(std::optional<std::int64_t> window_tokens);
 
-  /// Warns of rules that name no tool, as a misspelt one would deny nothing.
-  void check_rules(const Settings& settings, const EventSink& emit) const;
+  /// Restores files that a killed run left torn, and warns of that and of rules that name no tool.
+  void start(const EventSink& emit) const;
 
  private:
   Workspace workspace_;
+  std::vector<Rule> allow_;
+  std::vector<Rule> deny_;
+  fs::path outputs_;
+  GuardedPaths guarded_;
+  Sandbox sandbox_;
   Toolbox toolbox_;
   Registry registry_;
   ModePolicy policy_;

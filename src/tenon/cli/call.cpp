@@ -10,7 +10,7 @@ int call(Invocation& invocation) {
   }
   const Frontend frontend = invocation.frontend();
   Workbench workbench(settings, frontend);
-  workbench.check_rules(settings, frontend.emit);
+  workbench.start(frontend.emit);
 
   const bool as_events = settings.json || settings.trace;
   if (as_events) frontend.emit(CallEvent{call});

@@ -39,8 +39,9 @@ int converse(Invocation& invocation) {
     const Settings settings = invocation.settings();
     invocation.display.style.stream = true;
     Session session(settings, invocation.frontend(), invocation.stop());
-    invocation.console.note(fmt::format("tenon {} in {}. Type a task; quit or Ctrl-D ends.",
-                                        TENON_VERSION, settings.workspace.string()));
+    invocation.console.note(
+        fmt::format("tenon {} in {} (sandbox: {}). Type a task; quit or Ctrl-D ends.",
+                    TENON_VERSION, settings.workspace.string(), session.sandbox_name()));
     while (const std::optional<std::string> prompt = next_prompt(invocation)) {
       session.run(*prompt, invocation.stop());
     }

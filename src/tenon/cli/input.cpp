@@ -64,12 +64,14 @@ bool Questioner::confirm(const std::string& question, const std::stop_token& sto
 }
 
 Answer Questioner::ask(const Question& question, const std::stop_token& stop) {
-  const std::string reply =
-      reply_to(fmt::format("{}{}{}Allow {}? [a: always allow {} in this session]", question.preview,
-                           question.preview.ends_with('\n') ? "" : "\n",
-                           question.caution.empty() ? "" : question.caution + "\n", question.tool,
-                           question.always),
-               stop);
+  std::string text = question.preview;
+  if (!text.ends_with('\n')) text += "\n";
+  if (!question.caution.empty()) text += question.caution + "\n";
+  text += fmt::format("Allow {}?", question.tool);
+  if (!question.always.empty()) {
+    text += fmt::format(" [a: always allow {} in this session]", question.always);
+  }
+  const std::string reply = reply_to(text, stop);
   if (reply == "a") return Answer::always;
   return is_yes(reply) ? Answer::yes : Answer::no;
 }

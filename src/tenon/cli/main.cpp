@@ -116,6 +116,7 @@ int parse_and_run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
+    if (const auto code = tenon::supervise_if_asked({argv, argv + argc})) return *code;
     return tenon::cli::parse_and_run(argc, argv);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "tenon: %s\n", error.what());

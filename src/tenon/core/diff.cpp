@@ -14,16 +14,12 @@ namespace {
 
 using Lines = std::vector<std::string_view>;
 
-struct DiffLine {
-  char mark;  ///< ' ', '-' or '+'.
-  std::string_view text;
-};
-
-void add_marked(std::vector<DiffLine>& script, char mark, std::span<const std::string_view> lines) {
+void add_marked(std::vector<DiffPiece>& script, char mark,
+                std::span<const std::string_view> lines) {
   for (const std::string_view line : lines) script.push_back({mark, line});
 }
 
-void add_changes(std::vector<DiffLine>& script, const Lines& before, const Lines& after) {
+void add_changes(std::vector<DiffPiece>& script, const Lines& before, const Lines& after) {
   constexpr std::size_t kMaxCompared = 20'000;  // The comparison is quadratic at worst.
   if (before.empty() || after.empty() || before.size() + after.size() > kMaxCompared) {
     add_marked(script, '-', before);
@@ -44,19 +40,8 @@ void add_changes(std::vector<DiffLine>& script, const Lines& before, const Lines
   }
 }
 
-std::vector<DiffLine> edit_script(const Lines& before, const Lines& after) {
-  const auto [old_start, new_start] = std::ranges::mismatch(before, after);
-  const auto [old_end, new_end] = std::mismatch(before.rbegin(), std::reverse_iterator(old_start),
-                                                after.rbegin(), std::reverse_iterator(new_start));
-  std::vector<DiffLine> script;
-  add_marked(script, ' ', {before.begin(), old_start});
-  add_changes(script, {old_start, old_end.base()}, {new_start, new_end.base()});
-  add_marked(script, ' ', {old_end.base(), before.end()});
-  return script;
-}
-
 /// The end of the hunk whose first change is at `first`.
-std::size_t hunk_end(const std::vector<DiffLine>& script, std::size_t first, std::size_t context) {
+std::size_t hunk_end(const std::vector<DiffPiece>& script, std::size_t first, std::size_t context) {
   std::size_t last = first;
   for (std::size_t i = first; i < script.size() && i - last <= 2 * context + 1; ++i) {
     if (script[i].mark != ' ') last = i;
@@ -73,15 +58,15 @@ class HunkWriter {
     new_line_ += common_lines;
   }
 
-  void write(std::span<const DiffLine> hunk) {
+  void write(std::span<const DiffPiece> hunk) {
     const auto without = [&](char mark) {
       return hunk.size() -
-             static_cast<std::size_t>(std::ranges::count(hunk, mark, &DiffLine::mark));
+             static_cast<std::size_t>(std::ranges::count(hunk, mark, &DiffPiece::mark));
     };
     const std::string old_range = advance(old_line_, without('+'));
     const std::string new_range = advance(new_line_, without('-'));
     if (lines_ < max_lines_) text_ += fmt::format("@@ -{} +{} @@\n", old_range, new_range);
-    for (const DiffLine& line : hunk) {
+    for (const DiffPiece& line : hunk) {
       if (++lines_ > max_lines_) continue;
       text_ += fmt::format("{}{}", line.mark, line.text);
       if (!line.text.ends_with('\n')) text_ += "\n\\ No newline at end of file\n";
@@ -109,9 +94,20 @@ class HunkWriter {
 
 }  // namespace
 
+std::vector<DiffPiece> edit_script(const Lines& before, const Lines& after) {
+  const auto [old_start, new_start] = std::ranges::mismatch(before, after);
+  const auto [old_end, new_end] = std::mismatch(before.rbegin(), std::reverse_iterator(old_start),
+                                                after.rbegin(), std::reverse_iterator(new_start));
+  std::vector<DiffPiece> script;
+  add_marked(script, ' ', {before.begin(), old_start});
+  add_changes(script, {old_start, old_end.base()}, {new_start, new_end.base()});
+  add_marked(script, ' ', {old_end.base(), before.end()});
+  return script;
+}
+
 std::string diff_hunks(std::string_view before, std::string_view after, std::size_t max_lines,
                        std::size_t context_lines) {
-  const std::vector<DiffLine> script = edit_script(split_lines(before), split_lines(after));
+  const std::vector<DiffPiece> script = edit_script(split_lines(before), split_lines(after));
   HunkWriter writer(max_lines);
   std::size_t written = 0;
   for (std::size_t i = 0; i < script.size(); ++i) {

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -59,6 +60,13 @@ std::string read_up_to(int fd, std::size_t max_bytes, std::string_view what) {
   }
   return bytes;
 }
+
+std::string read_from_start(int fd, std::size_t max_bytes) {
+  ::lseek(fd, 0, SEEK_SET);
+  return read_up_to(fd, max_bytes, "Cannot read a file");
+}
+
+Fd memory_file() { return checked_fd(::memfd_create("tenon", MFD_CLOEXEC), "Cannot make a file"); }
 
 void write_all(int fd, std::string_view bytes, std::string_view what) {
   while (!bytes.empty()) {

@@ -52,6 +52,12 @@ std::size_t read_some(int fd, std::span<char> buffer, std::string_view what);
 /// Up to `max_bytes`, from the current offset.
 std::string read_up_to(int fd, std::size_t max_bytes, std::string_view what);
 
+/// Up to `max_bytes`, from the start.
+std::string read_from_start(int fd, std::size_t max_bytes);
+
+/// A file that has no name and lives in memory.
+Fd memory_file();
+
 void write_all(int fd, std::string_view bytes, std::string_view what);
 
 /// Visits a folder's entries but `.` and `..`, in no order, each with its DT_ type.

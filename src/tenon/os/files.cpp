@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/openat2.h>
 #include <sys/file.h>
 #include <sys/random.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <vector>
@@ -11,6 +13,46 @@
 #include "tenon/core/text.hpp"
 
 namespace tenon {
+namespace {
+
+constexpr std::size_t kTemporaryDigits = 8;
+
+Fd open_folder(const fs::path& path) {
+  return Fd(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+/// Also what commands made read-only, as Go does its module cache.
+void remove_tree(const fs::path& path) {
+  std::error_code error;
+  fs::remove_all(path, error);
+  if (!error) return;
+  for (fs::recursive_directory_iterator entry(path, error), end; entry != end;
+       entry.increment(error)) {
+    if (fs::is_directory(entry->symlink_status(error))) ::chmod(entry->path().c_str(), 0700);
+  }
+  fs::remove_all(path, error);
+}
+
+void remove_abandoned(const fs::path& prefix) {
+  constexpr std::time_t kSecondsToLock = 60;  // A new one is unlocked for a moment.
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(prefix.parent_path(), ignored)) {
+    const std::string& path = entry.path().native();
+    if (!path.starts_with(prefix.native()) ||
+        path.size() != prefix.native().size() + kTemporaryDigits) {
+      continue;
+    }
+    const Fd folder = open_folder(path);
+    if (!folder) continue;
+    const struct stat status = status_of(folder.get());
+    if (status.st_uid == ::geteuid() && std::time(nullptr) - status.st_mtime > kSecondsToLock &&
+        ::flock(folder.get(), LOCK_EX | LOCK_NB) == 0) {
+      remove_tree(path);
+    }
+  }
+}
+
+}  // namespace
 
 std::optional<std::string> read_small_file(const fs::path& path, std::size_t max_bytes) {
   const std::string what = "Cannot read " + path.string();
@@ -26,29 +68,37 @@ std::optional<std::string> read_small_file(const fs::path& path, std::size_t max
   return bytes;
 }
 
-void make_private_folders(const fs::path& path) {
+void make_private_folders(const fs::path& path, std::error_code& error) {
   fs::path made;
   for (const fs::path& part : path) {
     made /= part;
     if (::mkdir(made.c_str(), 0700) != 0 && errno != EEXIST) {
-      throw_errno("Cannot make the folder " + made.string());
+      return error.assign(errno, std::generic_category());
     }
   }
 }
 
-void write_private_file(const fs::path& path, std::string_view bytes) {
+void make_private_folders(const fs::path& path) {
+  std::error_code error;
+  make_private_folders(path, error);
+  if (error) throw std::system_error(error, "Cannot make the folder " + path.string());
+}
+
+Fd write_private_file(const fs::path& path, std::string_view bytes) {
   make_private_folders(path.parent_path());
   const std::string what = "Cannot write " + path.string();
   const std::string draft = path.string() + "." + random_hex(8);
-  const Fd file =
-      checked_fd(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), what);
+  Fd file = checked_fd(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), what);
   try {
     write_all(file.get(), bytes, what);
+    ::flock(file.get(), LOCK_EX);
     if (::fsync(file.get()) != 0 || ::rename(draft.c_str(), path.c_str()) != 0) throw_errno(what);
   } catch (...) {
     ::unlink(draft.c_str());
     throw;
   }
+  ::fsync(open_folder(path.parent_path()).get());
+  return file;
 }
 
 std::optional<Fd> try_lock(const fs::path& path) {
@@ -60,19 +110,25 @@ std::optional<Fd> try_lock(const fs::path& path) {
   return std::nullopt;
 }
 
+Fd open_without_links(const fs::path& path) {
+  const open_how how{O_PATH | O_CLOEXEC, 0, RESOLVE_NO_SYMLINKS};
+  return Fd(static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how)));
+}
+
 std::string random_hex(std::size_t digits) {
   std::vector<unsigned char> bytes((digits + 1) / 2);
   if (::getentropy(bytes.data(), bytes.size()) != 0) throw_errno("Cannot get random bytes");
   return fmt::format("{:02x}", fmt::join(bytes, "")).substr(0, digits);
 }
 
-TemporaryFolder::TemporaryFolder(const fs::path& prefix) : path_(prefix.string() + random_hex(6)) {
+TemporaryFolder::TemporaryFolder(const fs::path& prefix)
+    : path_(prefix.string() + random_hex(kTemporaryDigits)) {
+  remove_abandoned(prefix);
   if (::mkdir(path_.c_str(), 0700) != 0) throw_errno("Cannot make the folder " + path_.string());
+  lock_ = open_folder(path_);
+  ::flock(lock_.get(), LOCK_EX);
 }
 
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
+TemporaryFolder::~TemporaryFolder() { remove_tree(path_); }
 
 }  // namespace tenon

@@ -17,17 +17,23 @@ std::optional<std::string> read_small_file(const fs::path& path, std::size_t max
 
 /// Makes `path` and its missing parents, for their owner alone.
 void make_private_folders(const fs::path& path);
+void make_private_folders(const fs::path& path, std::error_code& error);
 
-/// Creates or replaces a file in one step, for its owner alone.
-void write_private_file(const fs::path& path, std::string_view bytes);
+/// Creates or replaces a file in one step, for its owner alone. It is locked, as by try_lock, from
+/// before it has its name until the returned descriptor closes.
+Fd write_private_file(const fs::path& path, std::string_view bytes);
 
 /// An exclusive lock that lasts as long as the descriptor, so it can't outlive its process.
 /// Nothing if another holds it.
 std::optional<Fd> try_lock(const fs::path& path);
 
+/// For the path alone (O_PATH). None if it is missing, or has a link anywhere in it.
+Fd open_without_links(const fs::path& path);
+
 std::string random_hex(std::size_t digits);
 
-/// A new private folder, removed with all that it holds when this goes.
+/// A new private folder, removed with all that it holds when this goes. Making one also removes
+/// those with the same prefix that killed processes of this user left behind.
 class TemporaryFolder {
  public:
   /// The name is `prefix` and some random digits.
@@ -40,6 +46,7 @@ class TemporaryFolder {
 
  private:
   fs::path path_;
+  Fd lock_;
 };
 
 }  // namespace tenon

@@ -92,9 +92,16 @@ std::string describe(const ExitStatus& status) {
   return fmt::format("signal {} (SIG{})", status.signal, name == nullptr ? "RT" : name);
 }
 
+ExitStatus exit_status(int raw) {
+  return WIFSIGNALED(raw) ? ExitStatus{0, WTERMSIG(raw)} : ExitStatus{WEXITSTATUS(raw), 0};
+}
+
+pid_t spawn(const Launch& launch) {
+  return SpawnSetup(launch).spawn(launch.argv, launch.environment);
+}
+
 Process::Process(const Launch& launch)
-    : pid_(SpawnSetup(launch).spawn(launch.argv, launch.environment)),
-      exit_fd_(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0))) {
+    : pid_(spawn(launch)), exit_fd_(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0))) {
   if (exit_fd_) return;
   const int error = errno;
   kill_group();
@@ -115,7 +122,7 @@ ExitStatus Process::wait() {
   if (!status_) {
     int raw = 0;
     TEMP_FAILURE_RETRY(::waitpid(pid_, &raw, 0));
-    status_ = WIFSIGNALED(raw) ? ExitStatus{0, WTERMSIG(raw)} : ExitStatus{WEXITSTATUS(raw), 0};
+    status_ = exit_status(raw);
   }
   return *status_;
 }

@@ -30,6 +30,12 @@ struct ExitStatus {
 /// "exit code 2", or "signal 11 (SIGSEGV)".
 std::string describe(const ExitStatus& status);
 
+/// From what waitpid(2) reports.
+ExitStatus exit_status(int raw);
+
+/// Starts a child with a session of its own, for a caller that does its own waiting.
+pid_t spawn(const Launch& launch);
+
 /// Owns a child that has a session of its own, and so no terminal. Destruction kills its process
 /// group, unless the child was waited for. Not thread-safe.
 class Process {

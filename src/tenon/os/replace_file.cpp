@@ -1,34 +1,106 @@
 #include "tenon/os/replace_file.hpp"
 
 #include <fcntl.h>
+#include <linux/limits.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include "tenon/core/text.hpp"
 #include "tenon/os/files.hpp"
 
 namespace tenon {
+namespace {
 
-void replace_file(const Workspace& workspace, const InsidePath& path, std::string_view bytes) {
-  const std::string what = "Cannot write " + path.text;
-  std::optional<struct stat> old;
-  if (workspace.status(path)) old = status_of(workspace.open_file(path, O_WRONLY).get());
-  const Fd folder = workspace.make_folders(path.parent());
-  const std::string draft = ".tenon-" + random_hex(12);
-  const Fd file = checked_fd(
-      ::openat(folder.get(), draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), what);
-  try {
-    if (old && (::fchown(file.get(), old->st_uid, old->st_gid) != 0 ||
-                ::fchmod(file.get(), old->st_mode & ALLPERMS) != 0)) {
-      throw_errno(what);
-    }
-    write_all(file.get(), bytes, what);
-    if (::fsync(file.get()) != 0 ||
-        ::renameat(folder.get(), draft.c_str(), folder.get(), path.name().c_str()) != 0) {
-      throw_errno(what);
-    }
-  } catch (...) {
-    ::unlinkat(folder.get(), draft.c_str(), 0);
-    throw;
+/// A new file that takes another's place once it is whole. Where the file system allows, it has no
+/// name until then, so that a kill leaves nothing behind.
+class Draft {
+ public:
+  Draft(const Fd& folder, mode_t mode)
+      : folder_(folder), fd_(::openat(folder.get(), ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)) {
+    if (fd_) return;
+    fd_ = Fd(::openat(folder.get(), name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+    named_ = static_cast<bool>(fd_);
   }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    if (named_) ::unlinkat(folder_.get(), name_.c_str(), 0);
+  }
+
+  const Fd& fd() const { return fd_; }
+
+  void fill(std::string_view bytes, const std::string& what) const {
+    write_all(fd_.get(), bytes, what);
+    if (::fsync(fd_.get()) != 0) throw_errno(what);
+  }
+
+  bool publish(const std::string& name) {
+    const std::string unnamed = "/proc/self/fd/" + std::to_string(fd_.get());
+    named_ = named_ || ::linkat(AT_FDCWD, unnamed.c_str(), folder_.get(), name_.c_str(),
+                                AT_SYMLINK_FOLLOW) == 0;
+    if (!named_ || ::renameat(folder_.get(), name_.c_str(), folder_.get(), name.c_str()) != 0) {
+      return false;
+    }
+    named_ = false;
+    return true;
+  }
+
+ private:
+  const Fd& folder_;
+  Fd fd_;
+  std::string name_ = ".tenon-" + random_hex(12);
+  bool named_ = false;
+};
+
+/// Access lists and security labels are among them.
+bool copy_extended_attributes(int from, int to) {
+  ::fremovexattr(to, "system.posix_acl_access");  // Inherited from the folder.
+  std::string names(XATTR_LIST_MAX, '\0');
+  const ssize_t size = ::flistxattr(from, names.data(), names.size());
+  if (size <= 0) return size == 0 || errno == ENOTSUP;
+  names.resize(static_cast<std::size_t>(size) - 1);
+  std::string value(XATTR_SIZE_MAX, '\0');
+  for (const std::string_view name : split(names, '\0')) {  // Each is followed by its NUL.
+    const ssize_t length = ::fgetxattr(from, name.data(), value.data(), value.size());
+    if (length < 0 ||
+        ::fsetxattr(to, name.data(), value.data(), static_cast<std::size_t>(length), 0) != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// False if a new file can't stand in for the old one in every way.
+bool replace_by_rename(const Fd& old, const Fd& folder, const InsidePath& path,
+                       std::string_view bytes) {
+  const struct stat status = status_of(old.get());
+  if (status.st_nlink > 1) return false;
+  Draft draft(folder, 0600);
+  const int fd = draft.fd().get();
+  if (fd < 0) return false;
+  draft.fill(bytes, "Cannot write " + path.text);
+  return ::fchown(fd, status.st_uid, status.st_gid) == 0 &&
+         copy_extended_attributes(old.get(), fd) && ::fchmod(fd, status.st_mode & ALLPERMS) == 0 &&
+         draft.publish(path.name());
+}
+
+}  // namespace
+
+void replace_file(const Workspace& workspace, const InsidePath& path, std::string_view bytes,
+                  const RewriteLog& log) {
+  const std::string what = "Cannot write " + path.text;
+  const Fd folder = workspace.make_folders(path.parent());
+  if (workspace.status(path)) {
+    const Fd old = workspace.open_file(path, O_RDWR);
+    if (!replace_by_rename(old, folder, path, bytes)) {
+      log.rewrite(old, workspace.root() / path.text, bytes);
+    }
+    return;
+  }
+  Draft draft(folder, 0666);
+  if (!draft.fd()) throw_errno(what);
+  draft.fill(bytes, what);
+  if (!draft.publish(path.name())) throw_errno(what);
 }
 
 }  // namespace tenon

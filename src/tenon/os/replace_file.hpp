@@ -2,12 +2,15 @@
 
 #include <string_view>
 
+#include "tenon/os/rewrite_log.hpp"
 #include "tenon/os/workspace.hpp"
 
 namespace tenon {
 
-/// Creates a file with its missing folders, or replaces its content and keeps its mode and owner.
-/// Readers see the old content or the new, never a part.
-void replace_file(const Workspace& workspace, const InsidePath& path, std::string_view bytes);
+/// Creates a file with its missing folders, or replaces its content and keeps its mode, owner,
+/// extended attributes and hard links. All or nothing, also on a full disk or a kill: by a rename
+/// where that keeps everything, else in place under `log`.
+void replace_file(const Workspace& workspace, const InsidePath& path, std::string_view bytes,
+                  const RewriteLog& log);
 
 }  // namespace tenon

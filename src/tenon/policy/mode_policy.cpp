@@ -3,55 +3,135 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
 
 namespace tenon {
 namespace {
 
-std::string rule_for(std::string_view tool, const Effect& effect) {
-  return effect.kind == Effect::Kind::need ? "needs:" + effect.target : std::string(tool);
+bool applies(const Rule& rule, std::string_view tool, const Effect& effect) {
+  return effect.kind == Effect::Kind::need ? rule.is_for_needs() : rule.is_for(tool);
+}
+
+bool may_run(const Rule& rule, const std::string& command) {
+  return std::ranges::any_of(possible_commands(command), [&](ShellWords words) {
+    const bool as_written = rule.matches_command(words);
+    words[0].erase(0, words[0].rfind('/') + 1);
+    return as_written || rule.matches_command(words);
+  });
+}
+
+std::string describe_need(const std::string& need) {
+  if (need == "network") return "It asks for the network.";
+  if (need == "git") return "It asks to change the git repository, hooks and settings included.";
+  return fmt::format("It asks to read and change {}.", need);
 }
 
 }  // namespace
 
-std::vector<std::string> ModePolicy::missing_rules(std::string_view tool,
-                                                   const Action& action) const {
-  std::vector<std::string> missing;
-  for (const Effect& effect : action.effects) {
-    const std::string rule = rule_for(tool, effect);
-    if (std::ranges::count(options_.deny, rule) > 0) {
-      throw Refusal(fmt::format("The rule --deny {} forbids this.", rule));
-    }
-    if (effect.kind == Effect::Kind::read) continue;
-    if (options_.mode == Mode::read_only) throw Refusal("The mode is read-only.");
-    if (effect.kind == Effect::Kind::write && options_.mode == Mode::automatic) continue;
-    if (std::ranges::count(options_.allow, rule) == 0) missing.push_back(rule);
-  }
-  return missing;
-}
-
 void ModePolicy::authorise(std::string_view tool, const Action& action,
                            const std::stop_token& stop) {
-  if (std::ranges::count(options_.deny, tool) > 0) {
-    throw Refusal(fmt::format("The rule --deny {} forbids this.", tool));
+  refuse_if_denied(tool, action.effects);
+  std::vector<Doubt> doubts;
+  for (const Effect& effect : action.effects) {
+    std::optional<Doubt> doubt = doubt_about(tool, effect);
+    if (doubt && !always_.contains(doubt->rule)) doubts.push_back(std::move(*doubt));
   }
-  const std::vector<std::string> missing = missing_rules(tool, action);
-  if (missing.empty()) return;
-  const std::string preview =
-      action.preview();  // A call that can only fail is not worth a question.
+  if (!doubts.empty()) ask(tool, action, doubts, stop);
+}
+
+void ModePolicy::refuse_if_denied(std::string_view tool, const std::vector<Effect>& effects) const {
+  for (const Rule& rule : options_.deny) {
+    if ((rule.is_for(tool) && !rule.has_pattern()) ||
+        std::ranges::any_of(effects, [&](const Effect& effect) {
+          return applies(rule, tool, effect) && denies(rule, effect);
+        })) {
+      throw Refusal(fmt::format("The rule --deny {} forbids this.", shell_quote(rule.text())));
+    }
+  }
+}
+
+bool ModePolicy::denies(const Rule& rule, const Effect& effect) const {
+  if (effect.kind == Effect::Kind::command) return may_run(rule, effect.target);
+  const std::string as_written = std::filesystem::path(effect.target).lexically_normal();
+  return rule.matches_path(as_written) ||
+         (effect.kind != Effect::Kind::need && rule.matches_path(options_.resolve(effect.target)));
+}
+
+bool ModePolicy::is_allowed(std::string_view tool, const Effect& effect) const {
+  const auto any_rule = [&](const auto& matches) {
+    return std::ranges::any_of(options_.allow, [&](const Rule& rule) {
+      return applies(rule, tool, effect) && matches(rule);
+    });
+  };
+  if (effect.kind != Effect::Kind::command) {
+    const bool is_need = effect.kind == Effect::Kind::need;
+    const std::string path = is_need ? effect.target : options_.resolve(effect.target);
+    return any_rule([&](const Rule& rule) { return rule.matches_path(path); });
+  }
+  if (any_rule([](const Rule& rule) { return !rule.has_pattern(); })) return true;
+  const auto parts = parse_plain_command(effect.target);
+  return parts && std::ranges::all_of(*parts, [&](const ShellWords& words) {
+           return any_rule([&](const Rule& rule) { return rule.matches_command(words); });
+         });
+}
+
+std::optional<ModePolicy::Doubt> ModePolicy::doubt_about(std::string_view tool,
+                                                         const Effect& effect) const {
+  if (effect.kind == Effect::Kind::read) return std::nullopt;
+  if (effect.kind == Effect::Kind::command) return doubt_about_command(tool, effect);
+  if (options_.mode == Mode::read_only) {
+    throw Refusal("The mode is read-only. The user can change it with --mode.");
+  }
+  if (is_allowed(tool, effect)) return std::nullopt;
+  if (effect.kind == Effect::Kind::need) {
+    return Doubt{fmt::format("{}:{}", Rule::kNeeds, effect.target), describe_need(effect.target)};
+  }
+  return options_.mode == Mode::automatic ? std::nullopt : std::optional(Doubt{std::string(tool)});
+}
+
+std::optional<ModePolicy::Doubt> ModePolicy::doubt_about_command(std::string_view tool,
+                                                                 const Effect& effect) const {
+  const bool confined = options_.confined();
+  if (options_.mode == Mode::read_only && !confined) {
+    throw Refusal("The mode is read-only, and there is no sandbox to hold a command to that.");
+  }
+  const bool has_deny_rules =
+      std::ranges::any_of(options_.deny, [&](const Rule& rule) { return rule.is_for(tool); });
+  if (has_deny_rules && effect.target.find_first_of("$`") != std::string::npos &&
+      !parse_plain_command(effect.target)) {
+    return Doubt{"", "Its variables or substitutions could hide what a --deny rule forbids."};
+  }
+  if (is_allowed(tool, effect) || (confined && options_.mode != Mode::ask)) return std::nullopt;
+  return Doubt{std::string(tool),
+               confined ? "" : "There is no sandbox: it has all of your rights."};
+}
+
+void ModePolicy::ask(std::string_view tool, const Action& action, const std::vector<Doubt>& doubts,
+                     const std::stop_token& stop) {
+  const std::string preview = action.preview();  // A call that can only fail needs no question.
+  std::vector<std::string> rules;
+  std::vector<std::string> cautions;
+  for (const Doubt& doubt : doubts) {
+    if (!doubt.rule.empty()) rules.push_back(doubt.rule);
+    if (!doubt.caution.empty()) cautions.push_back(doubt.caution);
+  }
+  const bool settled_by_rules = rules.size() == doubts.size();
+  const std::string caution = fmt::format("{}", fmt::join(cautions, " "));
   if (!options_.ask) {
+    std::ranges::transform(rules, rules.begin(), shell_quote);
     throw Refusal(fmt::format(
-        "This needs the user's approval, and there is no terminal to ask in. Nothing was done. The "
-        "user can allow it with --allow {}.",
-        fmt::join(missing, " --allow ")));
+        "This needs the user's approval, and there is no terminal to ask in. Nothing was done. {}",
+        settled_by_rules
+            ? fmt::format("The user can allow it with --allow {}.", fmt::join(rules, " --allow "))
+            : caution + " Write it in plain words."));
   }
   const Answer answer = options_.ask(
-      {std::string(tool), preview, "", fmt::format("{}", fmt::join(missing, " and "))}, stop);
+      {std::string(tool), preview, caution, fmt::format("{}", fmt::join(rules, " and "))}, stop);
   if (answer == Answer::no) throw Refusal("The user said no. Nothing was done.");
-  if (answer == Answer::always) {
-    options_.allow.insert(options_.allow.end(), missing.begin(), missing.end());
-  }
+  if (answer == Answer::always) always_.insert(rules.begin(), rules.end());
 }
 
 }  // namespace tenon

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tenon/core/policy.hpp"
+#include "tenon/policy/rule.hpp"
 
 namespace tenon {
 
@@ -25,9 +26,14 @@ using Asker = std::function<Answer(const Question&, const std::stop_token&)>;
 
 struct PolicyOptions {
   Mode mode = Mode::ask;
-  std::vector<std::string> allow = {};
-  std::vector<std::string> deny = {};
+  std::vector<Rule> allow = {};
+  std::vector<Rule> deny = {};
   Asker ask = {};  ///< Empty where there is nobody to ask: each question is then a refusal.
+
+  /// Where a path really leads, from the workspace's root. Throws Refusal if that is outside.
+  std::function<std::string(const std::string& path)> resolve;
+  /// Whether commands run in a sandbox.
+  std::function<bool()> confined;
 };
 
 /// Decides from the mode, the rules and an action's effects. Remembers each `always`.
@@ -39,10 +45,22 @@ class ModePolicy final : public Policy {
   void authorise(std::string_view tool, const Action& action, const std::stop_token& stop) override;
 
  private:
-  /// The rules that would have to allow the action, and do not.
-  std::vector<std::string> missing_rules(std::string_view tool, const Action& action) const;
+  /// A reason to ask.
+  struct Doubt {
+    std::string rule;  ///< The rule that would settle it; "" if none can.
+    std::string caution = {};
+  };
+
+  void refuse_if_denied(std::string_view tool, const std::vector<Effect>& effects) const;
+  bool denies(const Rule& rule, const Effect& effect) const;
+  bool is_allowed(std::string_view tool, const Effect& effect) const;
+  std::optional<Doubt> doubt_about(std::string_view tool, const Effect& effect) const;
+  std::optional<Doubt> doubt_about_command(std::string_view tool, const Effect& effect) const;
+  void ask(std::string_view tool, const Action& action, const std::vector<Doubt>& doubts,
+           const std::stop_token& stop);
 
   PolicyOptions options_;
+  std::set<std::string> always_;  ///< Compared as text: a path in a need is no pattern.
 };
 
 }  // namespace tenon

@@ -16,22 +16,40 @@ struct BashArgs {
   Needs needs;
 };
 
+/// A path is shown, matched and granted as where it really leads. It must be written that way, so
+/// that no link can be changed between the question and the command.
+std::string checked_need(const std::string& need) {
+  if (need == "network" || need == "git") return need;
+  if (!need.starts_with('/') || contains(need, std::string(1, '\0'))) {
+    throw ToolError(fmt::format(R"(needs takes "network", "git" or absolute paths, not "{}".)",
+                                abbreviate(need, 80)));
+  }
+  std::error_code error;
+  const fs::path real = fs::canonical(need, error);
+  if (error) {
+    throw ToolError(
+        fmt::format("needs names {}: {}. Name a folder that exists.", need, error.message()));
+  }
+  if (real / "" != fs::path(need) / "") {
+    throw ToolError(
+        fmt::format("needs names {}, which leads to {}. Name that.", need, real.string()));
+  }
+  return real;
+}
+
 std::vector<Effect> need_effects(const Needs& needs) {
   std::vector<Effect> effects;
   for (const std::string& need : needs.value_or(std::vector<std::string>())) {
-    if (need != "network" && need != "git" && !need.starts_with('/')) {
-      throw ToolError(fmt::format(R"(needs takes "network", "git" or absolute paths, not "{}".)",
-                                  abbreviate(need, 80)));
-    }
-    effects.push_back({Effect::Kind::need, need});
+    effects.push_back({Effect::Kind::need, checked_need(need)});
   }
   return effects;
 }
 
 std::string run_shell(Toolbox& toolbox, const BashArgs& args, const Context& context) {
-  const std::string shell = find_program("bash", toolbox.environment).value_or("/bin/bash");
-  return run_command_call(toolbox, {{shell, "-c", "--", args.command}, args.cwd, args.timeout},
-                          context);
+  const std::string shell = toolbox.sandbox.find_own_program("bash").value_or("/bin/bash");
+  CommandCall call{{shell, "-c", "--", args.command}, args.cwd, args.timeout};
+  for (const Effect& need : need_effects(args.needs)) call.needs.push_back(need.target);
+  return run_command_call(toolbox, call, context);
 }
 
 }  // namespace
@@ -40,7 +58,9 @@ std::optional<Tool> bash(Toolbox& toolbox) {
   if (!toolbox.commands.empty()) return std::nullopt;
   using Args = BashArgs;
   return make_tool(
-      "bash", "Run a shell command in the workspace, with no terminal and no input.",
+      "bash",
+      "Run a shell command in the workspace, with no terminal and no input. Its sandbox has no "
+      "network, and .git is read-only.",
       {runs("command", &Args::command), arg("timeout", &Args::timeout, "Seconds, default 120"),
        reads("cwd", &Args::cwd),
        affects("needs", &Args::needs,

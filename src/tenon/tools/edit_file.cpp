@@ -4,7 +4,7 @@
 #include "tenon/core/diff.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/os/replace_file.hpp"
+#include "tenon/tools/support/save_file.hpp"
 #include "tenon/tools/support/text_edit.hpp"
 #include "tenon/tools/support/text_file.hpp"
 #include "tenon/tools/toolbox.hpp"
@@ -28,7 +28,7 @@ struct PlannedEdit {
 };
 
 PlannedEdit plan_edit(Toolbox& toolbox, const EditArgs& args) {
-  const InsidePath path = toolbox.workspace.resolve(args.path.text);
+  const InsidePath path = toolbox.paths.for_writing(args.path.text);
   PlannedEdit plan{path, TextFile::load(toolbox.workspace.open_file(path, O_RDONLY).get(), path,
                                         toolbox.encoding_for(args.encoding))};
   plan.before.require_writable(args.old_text + args.new_text);
@@ -41,9 +41,14 @@ PlannedEdit plan_edit(Toolbox& toolbox, const EditArgs& args) {
 std::string edit_text(Toolbox& toolbox, const EditArgs& args) {
   constexpr std::size_t kShownLines = 40;
   const PlannedEdit plan = plan_edit(toolbox, args);
-  replace_file(toolbox.workspace, plan.path, plan.bytes);
+  save_file(toolbox, plan.path, plan.bytes);
   std::string result =
       fmt::format("Edited {} in {}.\n", plan.path.text, count_of(plan.after.replacements, "place"));
+  if (plan.after.loose) {
+    result +=
+        "old_text was not an exact match: it differed in trailing blanks, quotation marks or "
+        "full-width punctuation. Where it did, the file keeps its own.\n";
+  }
   const std::string hunks =
       diff_hunks(with_lf(plan.before.text), with_lf(plan.after.text), kShownLines, 1);
   for (const std::string_view line : split(trim(hunks), '\n'))

@@ -19,10 +19,11 @@ struct FolderEntries {
 };
 
 /// Keeps only the names that could be shown, so that a huge folder costs no memory.
-FolderEntries read_entries(const Workspace& workspace, const InsidePath& path) {
-  const Fd fd = workspace.open(path, O_RDONLY | O_DIRECTORY);
+FolderEntries read_entries(const Toolbox& toolbox, const InsidePath& path) {
+  const Fd fd = toolbox.workspace.open(path, O_RDONLY | O_DIRECTORY);
   FolderEntries entries;
   for_each_entry(fd.get(), [&](std::string_view name, unsigned char type) {
+    if (toolbox.paths.is_hidden_by_name(path / name)) return;
     ++entries.count;
     entries.first.emplace(name, type);
     if (entries.first.size() > kMaxListed) entries.first.erase(std::prev(entries.first.end()));
@@ -32,12 +33,11 @@ FolderEntries read_entries(const Workspace& workspace, const InsidePath& path) {
 
 class Listing {
  public:
-  Listing(const Workspace& workspace, const Context& context)
-      : workspace_(workspace), context_(context) {}
+  Listing(const Toolbox& toolbox, const Context& context) : toolbox_(toolbox), context_(context) {}
 
   void add(const InsidePath& folder, std::size_t depth, const std::string& indent) {
     throw_if_stopped(context_.stop);
-    const FolderEntries entries = read_entries(workspace_, folder);
+    const FolderEntries entries = read_entries(toolbox_, folder);
     std::size_t shown = 0;
     for (const auto& [name, type] : entries.first) {
       if (lines_ == kMaxListed ||
@@ -74,7 +74,7 @@ class Listing {
     }
   }
 
-  const Workspace& workspace_;
+  const Toolbox& toolbox_;
   const Context& context_;
   std::string text_;
   std::size_t lines_ = 0;
@@ -91,8 +91,8 @@ std::optional<Tool> list_files(Toolbox& toolbox) {
   return make_tool("list_files", "List a folder.",
                    {reads("path", &Args::path), arg("depth", &Args::depth, "Over 1 draws a tree")},
                    [&](const Args& args, Context& context) {
-                     Listing listing(toolbox.workspace, context);
-                     listing.add(toolbox.workspace.resolve(path_text(args.path)),
+                     Listing listing(toolbox, context);
+                     listing.add(toolbox.paths.for_reading(path_text(args.path)),
                                  std::min(value_or(args.depth, 1), kMaxListDepth), "");
                      return listing.text();
                    });

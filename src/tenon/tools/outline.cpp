@@ -79,7 +79,7 @@ class HeadingCollector {
 };
 
 std::string outline_of(Toolbox& toolbox, const std::string& given, const Context& context) {
-  const InsidePath path = toolbox.workspace.resolve(given);
+  const InsidePath path = toolbox.paths.for_reading(given);
   const TextFile file =
       TextFile::load(toolbox.workspace.open_file(path, O_RDONLY).get(), path, toolbox.encoding);
   const std::string markdown = with_lf(file.text);

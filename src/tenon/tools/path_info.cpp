@@ -9,24 +9,19 @@
 namespace tenon::tools {
 namespace {
 
-std::string link_target(const Workspace& workspace, const std::string& link) {
-  try {
-    const InsidePath target = workspace.resolve(link);
-    const auto status = workspace.status(target);
-    return fmt::format("{} ({})", target.text, status ? kind_of(*status) : "missing");
-  } catch (const Refusal&) {
-    throw;
-  } catch (const ToolError&) {
-    return "a loop of links";
-  }
+std::string link_target(const Workspace& workspace, const InsidePath& target) {
+  const auto status = workspace.status(target);
+  return fmt::format("{} ({})", target.text, status ? kind_of(*status) : "missing");
 }
 
-std::string describe_path(const Workspace& workspace, const std::string& given) {
+std::string describe_path(const Toolbox& toolbox, const std::string& given) {
+  const Workspace& workspace = toolbox.workspace;
+  const InsidePath target = toolbox.paths.for_reading(given);
   const InsidePath path = workspace.resolve(given, Workspace::LastLink::keep);
   const auto status = workspace.status(path);
   if (!status) return path.text + ": missing";
   std::string text = fmt::format("{}: {}", path.text, kind_of(*status));
-  if (S_ISLNK(status->st_mode)) text += " to " + link_target(workspace, given);
+  if (S_ISLNK(status->st_mode)) text += " to " + link_target(workspace, target);
   if (S_ISREG(status->st_mode)) {
     text += ", " + count_of(static_cast<std::size_t>(status->st_size), "byte");
   }
@@ -42,7 +37,7 @@ std::optional<Tool> path_info(Toolbox& toolbox) {
   return make_tool(
       "path_info", "Say whether a path is a file, folder, link or missing, with its size and time.",
       {reads("path", &Args::path)},
-      [&](const Args& args, Context&) { return describe_path(toolbox.workspace, args.path.text); });
+      [&](const Args& args, Context&) { return describe_path(toolbox, args.path.text); });
 }
 
 }  // namespace tenon::tools

@@ -76,9 +76,10 @@ Excerpt take_excerpt(TextStream& stream, Position at, const ReadArgs& args, std:
 }
 
 std::string read_text(Toolbox& toolbox, const ReadArgs& args, const Context& context) {
-  const InsidePath path = toolbox.workspace.resolve(args.path.text);
-  TextStream stream(toolbox.workspace.open_file(path, O_RDONLY), path,
-                    toolbox.encoding_for(args.encoding));
+  const auto [tree, path] = toolbox.readable(args.path.text);
+  Fd file = tree.open_file(path, O_RDONLY);
+  if (&tree == &toolbox.workspace) toolbox.seen.remember(path, file.get());
+  TextStream stream(std::move(file), path, toolbox.encoding_for(args.encoding));
   if (stream.peek().empty()) return fmt::format("[{} is empty.]", path.text);
   const Position start{value_or(args.offset, 1), value_or(args.column, 1)};
   skip_lines(stream, start.line, context.stop);

@@ -37,7 +37,7 @@ std::string run_program(Toolbox& toolbox, const RunArgs& args, const Context& co
   CommandCall call{args.args, args.cwd, args.timeout};
   std::string& program = call.argv.front();
   if (!contains(program, "/")) {
-    const auto found = find_program(program, toolbox.environment);
+    const auto found = find_program(program, toolbox.sandbox.environment());
     if (!found) throw ToolError(fmt::format("There is no program \"{}\" on PATH.", program));
     program = *found;
   }

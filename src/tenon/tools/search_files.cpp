@@ -31,6 +31,7 @@ std::vector<std::string> search_options(const Toolbox& toolbox, const SearchArgs
       "--no-heading",
       "--no-context-separator",
       "--crlf",
+      "--no-mmap",  // A mapped file counts as memory.
       "--max-columns=400",
       "--max-columns-preview",
       fmt::format("--context={}", std::clamp(args.context.value_or(0), 0, kMaxContextLines)),

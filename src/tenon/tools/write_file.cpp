@@ -3,7 +3,8 @@
 
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/os/replace_file.hpp"
+#include "tenon/tools/support/save_file.hpp"
+#include "tenon/tools/support/text_edit.hpp"
 #include "tenon/tools/support/text_file.hpp"
 #include "tenon/tools/toolbox.hpp"
 
@@ -25,25 +26,41 @@ struct PlannedWrite {
   std::string bytes = {};
 };
 
+TextFile load_unchanged(Toolbox& toolbox, const InsidePath& path, const WriteArgs& args) {
+  const Fd file = toolbox.workspace.open_file(path, O_RDONLY);
+  if (!args.append.value_or(false)) {
+    if (toolbox.seen.has_changed(path, file.get())) {
+      throw ToolError(fmt::format(
+          "{} has changed since you read it, so it was not replaced. Read it again first.",
+          path.text));
+    }
+    toolbox.seen.remember(path, file.get());  // Also guards it while the user ponders the diff.
+  }
+  return TextFile::load(file.get(), path, toolbox.encoding_for(args.encoding));
+}
+
 PlannedWrite plan_write(Toolbox& toolbox, const WriteArgs& args) {
   if (args.path.text.ends_with('/')) {
     throw ToolError(fmt::format("{} names a folder. Give a file's path.", args.path.text));
   }
-  const InsidePath path = toolbox.workspace.resolve(args.path.text);
-  const std::string encoding = toolbox.encoding_for(args.encoding);
+  const InsidePath path = toolbox.paths.for_writing(args.path.text);
   PlannedWrite plan{path, toolbox.workspace.status(path).has_value()};
-  plan.before = plan.exists ? TextFile::load(toolbox.workspace.open_file(path, O_RDONLY).get(),
-                                             path, encoding)
-                            : TextFile{path.text, named_encoding(encoding)};
+  plan.before = plan.exists
+                    ? load_unchanged(toolbox, path, args)
+                    : TextFile{path.text, named_encoding(toolbox.encoding_for(args.encoding))};
   plan.before.require_writable(args.content);
-  plan.after = (args.append.value_or(false) ? plan.before.text : "") + args.content;
+  const bool append = args.append.value_or(false);
+  const bool has_bom = !plan.before.encoding.bom.empty();
+  plan.after = (append ? plan.before.text : "") +
+               with_line_ends_of(plan.before.text,
+                                 has_bom ? without_bom(args.content) : args.content, append);
   plan.bytes = plan.before.to_bytes(plan.after);
   return plan;
 }
 
 std::string write_text(Toolbox& toolbox, const WriteArgs& args) {
   const PlannedWrite plan = plan_write(toolbox, args);
-  replace_file(toolbox.workspace, plan.path, plan.bytes);
+  save_file(toolbox, plan.path, plan.bytes);
   const std::string_view changed = args.append.value_or(false) ? "Appended to" : "Replaced";
   return fmt::format("{} {} ({}).", plan.exists ? changed : "Created", plan.path.text,
                      count_of(split_lines(args.content).size(), "line"));

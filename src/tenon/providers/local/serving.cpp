@@ -6,14 +6,9 @@
 namespace tenon {
 
 Announcement::Announcement(const ModelStore& store, const ServedModel& served)
-    : path_(store.serving() / (random_hex(12) + ".json")) {
-  // Locked before it gets its name, or a reader could take it for a dead server's.
-  const fs::path draft = fs::path(path_).replace_extension("draft");
-  write_private_file(draft,
-                     to_text({{"version", 1}, {"url", served.url}, {"model", served.model}}));
-  lock_ = try_lock(draft).value();
-  fs::rename(draft, path_);
-}
+    : path_(store.serving() / (random_hex(12) + ".json")),
+      lock_(write_private_file(
+          path_, to_text({{"version", 1}, {"url", served.url}, {"model", served.model}}))) {}
 
 Announcement::~Announcement() {
   std::error_code ignored;

@@ -4,36 +4,62 @@
 #include <fmt/format.h>
 
 #include "tenon/core/error.hpp"
-#include "tenon/os/process.hpp"
+#include "tenon/core/text.hpp"
 #include "tenon/tools/support/output_capture.hpp"
 
 namespace tenon {
+namespace {
+
+/// Only ever a hint: nothing is run again with more rights unless the model asks and the user
+/// agrees.
+std::string sandbox_hint(Toolbox& toolbox, std::string_view output) {
+  if (contains(output, "unsupported file type")) {
+    return "\n[git can't read a file that is hidden as a secret. Leave it out: git diff -- "
+           "':!PATH']";
+  }
+  constexpr std::array kSigns = {"Read-only file system", "Permission denied",
+                                 "not permitted",         "name resolution",
+                                 "not resolve",           "Network is unreachable"};
+  if (toolbox.sandbox.tier() == Tier::off || !toolbox.commands.empty() ||
+      std::ranges::none_of(kSigns, [&](const char* sign) { return contains(output, sign); })) {
+    return "";
+  }
+  return "\n[If the sandbox is the cause, bash's `needs` can ask for network, git or a path.]";
+}
+
+}  // namespace
 
 std::string run_command_call(Toolbox& toolbox, const CommandCall& call, const Context& context) {
   const std::size_t seconds = value_or(call.timeout, CommandCall::kDefaultSeconds);
   if (seconds > CommandCall::kMaxSeconds) {
     throw ToolError(fmt::format("timeout is in seconds, at most {}.", CommandCall::kMaxSeconds));
   }
-  const Fd folder =
-      toolbox.workspace.open(toolbox.workspace.resolve(path_text(call.cwd)), O_PATH | O_DIRECTORY);
-  const Pipe output = make_pipe();
-  Process process(
-      {call.argv, toolbox.environment, folder.get(), {-1, output.write.get(), output.write.get()}});
-  OutputCapture capture(context.max_result_bytes - kNoticeRoom);
-  const PumpEnd end = pump_output(output.read.get(), process.exit_fd(),
-                                  Clock::now() + std::chrono::seconds(seconds), context.stop,
-                                  [&](std::string_view bytes) {
-                                    capture.add(bytes);
-                                    return true;
-                                  });
-  process.kill_group();
-  if (end == PumpEnd::timed_out) {
-    throw ToolError(fmt::format("The command timed out after {} s, and was ended.\n{}", seconds,
-                                capture.text()));
+  const InsidePath folder = toolbox.workspace.resolve(path_text(call.cwd));
+  toolbox.workspace.open(folder, O_PATH | O_DIRECTORY);
+
+  OutputCapture capture(context.max_result_bytes - kNoticeRoom, toolbox.outputs);
+  const OutputSink keep = [&](std::string_view bytes) {
+    capture.add(bytes);
+    return true;
+  };
+  CommandEnd end{};
+  try {
+    end = toolbox.sandbox.run({call.argv, folder, call.needs},
+                              Clock::now() + std::chrono::seconds(seconds), context.stop, keep);
+  } catch (const Interrupted&) {
+    throw Interrupted("The user ended the command.\n" + capture.text());
   }
-  const ExitStatus status = process.wait();
-  if (status.ok()) return capture.text();
-  throw ToolError(fmt::format("The command ended with {}.\n{}", describe(status), capture.text()));
+  std::string output = capture.text();
+  if (end.kind == CommandEnd::Kind::timed_out) {
+    throw ToolError(
+        fmt::format("The command timed out after {} s, and was ended.\n{}", seconds, output));
+  }
+  if (end.kind == CommandEnd::Kind::lost) {
+    throw ToolError("The command's supervisor was killed, so every command was ended.\n" + output);
+  }
+  if (end.status.ok()) return output;
+  throw ToolError(fmt::format("The command ended with {}.\n{}{}", describe(end.status), output,
+                              sandbox_hint(toolbox, output)));
 }
 
 std::string command_preview(const Toolbox& toolbox, const std::string& command,

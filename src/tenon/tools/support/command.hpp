@@ -18,6 +18,7 @@ struct CommandCall {
   std::vector<std::string> argv;  ///< The first is a program's path.
   std::optional<Path> cwd;
   std::optional<Positive> timeout;
+  std::vector<std::string> needs = {};
 };
 
 /// Returns the output. Throws ToolError with it, if the command fails or runs out of time.

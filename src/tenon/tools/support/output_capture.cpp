@@ -8,18 +8,47 @@ namespace tenon {
 
 void OutputCapture::add(std::string_view bytes) {
   total_ += bytes.size();
-  head_ += bytes.substr(0, max_bytes_ - head_.size());
+  const std::string_view for_head = bytes.substr(0, max_bytes_ - head_.size());
+  head_ += for_head;
+  if (total_ > max_bytes_) save(bytes.substr(for_head.size()));
   tail_ += bytes;
   if (tail_.size() > 4 * max_bytes_) tail_.erase(0, tail_.size() - max_bytes_);
 }
 
-std::string OutputCapture::text() const {
+/// `bytes` are those after the head.
+void OutputCapture::save(std::string_view bytes) {
+  if (!save_error_.empty()) return;
+  const auto write = [this](std::string_view piece) {
+    piece = piece.substr(0, SavedOutputs::kMaxFileBytes - saved_);
+    write_all(file_->fd.get(), piece, "write");
+    saved_ += piece.size();
+  };
+  try {
+    if (!file_) {
+      file_ = outputs_.create();
+      write(head_);
+    }
+    write(bytes);
+  } catch (const std::system_error& error) {
+    save_error_ = error.code().message();
+  }
+}
+
+std::string OutputCapture::where_the_rest_is() const {
+  if (!save_error_.empty()) return fmt::format("It could not be saved ({}).", save_error_);
+  return fmt::format("Read or search {} in {}",
+                     saved_ == total_ ? "all of it" : "its first " + human_size(saved_),
+                     file_->path.string());
+}
+
+std::string OutputCapture::text() {
   if (total_ == 0) return "[No output.]";
   std::string head = make_valid_utf8(head_);
   if (total_ <= max_bytes_ && head.size() <= max_bytes_) return head;
-  return fmt::format(
-      "{}\n[Cut here: the output has {} bytes. Filter it, or send it to a file, for the rest.]\n{}",
-      head_bytes(head, max_bytes_ / 2), total_, tail_bytes(make_valid_utf8(tail_), max_bytes_ / 2));
+  save("");
+  return fmt::format("{}\n[Cut here: the output has {} bytes. {} ]\n{}",
+                     head_bytes(head, max_bytes_ / 2), total_, where_the_rest_is(),
+                     tail_bytes(make_valid_utf8(tail_), max_bytes_ / 2));
 }
 
 }  // namespace tenon

@@ -2,30 +2,188 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "tenon/core/diff.hpp"
 #include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/tools/support/text_match.hpp"
 
 namespace tenon {
+namespace {
+
+/// Runs of ASCII letters and digits, and single other characters.
+std::vector<std::string_view> split_tokens(std::string_view text) {
+  const auto in_word = [](unsigned char c) { return c < 0x80U && std::isalnum(c) != 0; };
+  std::vector<std::string_view> tokens;
+  while (!text.empty()) {
+    const auto word =
+        static_cast<std::size_t>(std::ranges::find_if_not(text, in_word) - text.begin());
+    tokens.push_back(text.substr(0, word > 0 ? word : first_character(text).size));
+    text.remove_prefix(tokens.back().size());
+  }
+  return tokens;
+}
+
+/// By lines first, so that a line that stays keeps its own end; then within the changed lines.
+std::vector<DiffPiece> fine_script(std::string_view before, std::string_view after) {
+  std::vector<DiffPiece> script;
+  std::size_t removed = 0;
+  std::size_t added = 0;
+  const auto flush = [&](std::size_t common) {
+    std::ranges::copy(
+        edit_script(split_tokens(before.substr(0, removed)), split_tokens(after.substr(0, added))),
+        std::back_inserter(script));
+    before.remove_prefix(std::exchange(removed, 0) + common);
+    after.remove_prefix(std::exchange(added, 0) + common);
+  };
+  for (const DiffPiece& line : edit_script(split_lines(before), split_lines(after))) {
+    if (line.mark == '-') removed += line.text.size();
+    if (line.mark == '+') added += line.text.size();
+    if (line.mark != ' ') continue;
+    flush(line.text.size());
+    script.push_back(line);
+  }
+  flush(0);
+  return script;
+}
+
+/// Copies a text while changing spans of it, which must come in order.
+class Splicer {
+ public:
+  Splicer(std::string_view text, std::string_view old_text, std::string_view new_text,
+          Likeness likeness)
+      : text_(text),
+        old_(old_text),
+        script_(fine_script(old_text, new_text)),
+        likeness_(likeness) {}
+
+  /// `on_change` is told where the text is touched.
+  void replace(Span span, const std::function<void(std::size_t)>& on_change = {}) {
+    const auto offsets = align(old_, text_.substr(span.start, span.end - span.start), likeness_);
+    copy_to(span.start);
+    std::size_t in_old = 0;
+    for (const DiffPiece& piece : script_) {
+      if (piece.mark != ' ' && on_change) on_change(copied_);
+      if (piece.mark == '+') {
+        result_ += uses_crlf_at(copied_) ? with_crlf(piece.text) : std::string(piece.text);
+        continue;
+      }
+      in_old += piece.text.size();
+      if (piece.mark == ' ') copy_to(span.start + offsets[in_old]);
+      copied_ = span.start + offsets[in_old];
+    }
+  }
+
+  std::string finish() {
+    copy_to(text_.size());
+    return std::move(result_);
+  }
+
+ private:
+  void copy_to(std::size_t end) {
+    result_ += text_.substr(copied_, end - copied_);
+    copied_ = end;
+  }
+
+  /// How the line at `offset` ends, or the one before it if that is the last and has no end.
+  bool uses_crlf_at(std::size_t offset) {
+    if (!line_end_ || *line_end_ < offset) line_end_ = text_.find('\n', offset);
+    const std::size_t end = *line_end_ == std::string_view::npos ? last_line_end_ : *line_end_;
+    return end != std::string_view::npos && end > 0 && text_[end - 1] == '\r';
+  }
+
+  std::string_view text_;
+  std::string_view old_;
+  std::vector<DiffPiece> script_;
+  Likeness likeness_;
+  std::string result_;
+  std::size_t copied_ = 0;
+  std::optional<std::size_t> line_end_;
+  std::size_t last_line_end_ = text_.rfind('\n');
+};
+
+/// In GBK, Big5 and Shift_JIS, the second byte of a character can look like ASCII.
+void require_character_start(const TextFile& file, std::size_t offset) {
+  const std::string_view text = file.text;
+  if (offset >= text.size() || text[offset] < '@') return;
+  std::size_t high_bytes = 0;
+  while (high_bytes < offset && !is_ascii(text.substr(offset - high_bytes - 1, 1))) ++high_bytes;
+  if (high_bytes % 2 == 0) return;
+  throw ToolError(fmt::format("This edit might split a character. {} Nothing was changed.",
+                              wrong_encoding_notice(file.name, file.encoding)));
+}
+
+[[noreturn]] void throw_ambiguous(const TextFile& file, const std::vector<Span>& found,
+                                  bool loose) {
+  constexpr std::size_t kMaxShown = 20;
+  std::vector<std::string> lines;
+  for (std::size_t i = 0; i < std::min(found.size(), kMaxShown); ++i) {
+    const std::string_view before = std::string_view(file.text).substr(0, found[i].start);
+    lines.push_back(std::to_string(std::ranges::count(before, '\n') + 1));
+  }
+  throw ToolError(fmt::format(
+      "old_text {} {} times in {}, at lines {}{}. {}", loose ? "almost matches" : "occurs",
+      found.size(), file.name, fmt::join(lines, ", "), found.size() > kMaxShown ? " and more" : "",
+      loose ? "Copy it exactly, with lines round it." : "Add lines round it, or set replace_all."));
+}
+
+/// Nothing if the old text is not there.
+std::optional<EditedText> try_edit(const TextFile& file, std::string_view text, const Edit& edit,
+                                   Likeness likeness) {
+  const bool loose = likeness == Likeness::loose;
+  const std::vector<Span> found =
+      find_occurrences(text, edit.old_text, likeness, !edit.replace_all);
+  if (found.empty()) return std::nullopt;
+  if (found.size() > 1 && (loose || !edit.replace_all)) throw_ambiguous(file, found, loose);
+  Splicer splicer(text, edit.old_text, edit.new_text, likeness);
+  const auto on_change = [&](std::size_t offset) {
+    if (!file.decoded) require_character_start(file, offset);
+  };
+  for (const Span span : found) splicer.replace(span, on_change);
+  return EditedText{splicer.finish(), found.size(), loose};
+}
+
+/// A model can't see that a file's last line has no end, and gives it one.
+std::optional<EditedText> try_edit_of_last_line(const TextFile& file, const Edit& edit) {
+  if (file.text.ends_with('\n') || !edit.old_text.ends_with('\n')) return std::nullopt;
+  const std::string ended = file.text + with_line_ends_of(file.text, "\n", true);
+  std::optional<EditedText> edited = try_edit(file, ended, edit, Likeness::loose);
+  if (edited && edited->text.ends_with('\n')) {
+    edited->text.resize(edited->text.size() - (edited->text.ends_with("\r\n") ? 2 : 1));
+  }
+  return edited;
+}
+
+}  // namespace
 
 EditedText apply_edit(const TextFile& file, const Edit& edit) {
   if (edit.old_text.empty()) throw ToolError("old_text is empty. Give the text to replace.");
-  std::string_view rest = file.text;
-  const std::size_t first = rest.find(edit.old_text);
-  if (first == std::string_view::npos) {
-    throw ToolError(fmt::format("old_text is not in {}. Read it, and copy exactly.", file.name));
-  }
-  if (!edit.replace_all && rest.find(edit.old_text, first + 1) != std::string_view::npos) {
+  const std::string old_text = with_lf(edit.old_text);
+  const std::string new_text = with_lf(edit.new_text);
+  if (old_text == new_text) {
     throw ToolError(
-        fmt::format("old_text occurs more than once in {}. Add lines round it, or set replace_all.",
-                    file.name));
+        "old_text and new_text are the same, line ends aside, so nothing would change.");
   }
-  EditedText edited;
-  for (std::size_t at = first; at != std::string_view::npos; at = rest.find(edit.old_text)) {
-    edited.text.append(rest.substr(0, at)).append(edit.new_text);
-    rest.remove_prefix(at + edit.old_text.size());
-    ++edited.replacements;
-  }
-  edited.text += rest;
-  return edited;
+  const Edit plain{old_text, new_text, edit.replace_all};
+  std::optional<EditedText> edited = try_edit(file, file.text, plain, Likeness::exact);
+  if (!edited) edited = try_edit(file, file.text, plain, Likeness::loose);
+  if (!edited) edited = try_edit_of_last_line(file, plain);
+  if (edited) return std::move(*edited);
+  throw ToolError(fmt::format("old_text is not in {}. Copy it exactly from the file. {}", file.name,
+                              closest_lines(file.text, old_text)));
+}
+
+std::string with_line_ends_of(std::string_view old, std::string_view content, bool follows) {
+  if (!contains(old, "\r\n") || contains(content, "\r\n")) return std::string(content);
+  if (follows)
+    return old.substr(0, old.rfind('\n')).ends_with('\r') ? with_crlf(content)
+                                                          : std::string(content);
+  const std::string plain = with_lf(old);
+  if (with_crlf(plain) == old) return with_crlf(content);
+  Splicer splicer(old, plain, content, Likeness::exact);
+  splicer.replace({0, old.size()});
+  return splicer.finish();
 }
 
 }  // namespace tenon

@@ -4,6 +4,7 @@
 
 #include "tenon/core/diff.hpp"
 #include "tenon/core/error.hpp"
+#include "tenon/core/secrets.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -77,6 +78,12 @@ TextFile TextFile::load(int fd, const InsidePath& path, std::string_view declare
 }
 
 void TextFile::require_writable(std::string_view addition) const {
+  if (contains(addition, Secrets::kMask) && !contains(text, Secrets::kMask)) {
+    throw ToolError(
+        fmt::format("{} stands for a value that you were not shown, and writing it would "
+                    "destroy that value. Edit only the text round it.",
+                    Secrets::kMask));
+  }
   if (decoded || is_ascii(addition)) return;
   throw ToolError(fmt::format("{} Until then only ASCII text can be edited. Nothing was changed.",
                               wrong_encoding_notice(name, encoding)));

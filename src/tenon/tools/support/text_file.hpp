@@ -49,7 +49,8 @@ struct TextFile {
   /// Throws ToolError for a file that is binary or too large.
   static TextFile load(int fd, const InsidePath& path, std::string_view declared_encoding);
 
-  /// Throws ToolError if the file is not decoded and `addition` is more than ASCII.
+  /// Throws ToolError if `addition` holds the mask of a secret, or is more than ASCII for a file
+  /// that is not decoded.
   void require_writable(std::string_view addition) const;
 
   /// The bytes for a new `text`. Throws ToolError if the encoding lacks a character.

@@ -1,0 +1,79 @@
+#include "tenon/policy/rule.hpp"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <span>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+using Names = std::span<const std::string_view>;
+
+bool glob_matches(std::string_view pattern, std::string_view text) {
+  return pattern == text ||
+         ::fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), 0) == 0;
+}
+
+/// Also true if the pattern matches a folder above the path.
+bool names_match(Names pattern, Names path) {
+  if (pattern.empty()) return true;
+  if (pattern.front() == "**") {
+    return names_match(pattern.subspan(1), path) ||
+           (!path.empty() && names_match(pattern, path.subspan(1)));
+  }
+  const bool last_star = pattern.size() == 1 && pattern.front() == "*";  // src/* is not src/**.
+  return !path.empty() && !(last_star && path.size() > 1) &&
+         glob_matches(pattern.front(), path.front()) &&
+         names_match(pattern.subspan(1), path.subspan(1));
+}
+
+}  // namespace
+
+Rule::Rule(std::string text, std::string_view root) : text_(std::move(text)) {
+  const std::size_t colon = text_.find(':');
+  tool_ = trim(std::string_view(text_).substr(0, colon));
+  if (colon != std::string::npos) pattern_ = trim(std::string_view(text_).substr(colon + 1));
+  if (tool_.empty() || pattern_ == "" || tool_.find_first_of("( ") != std::string::npos) {
+    throw Error(ErrorKind::config,
+                fmt::format("\"{}\" is not a rule. Write TOOL or TOOL:PATTERN.", text_));
+  }
+  std::string_view path = pattern_ ? std::string_view(*pattern_) : "*";
+  if (!is_for_needs() && path.starts_with(std::string(root) + "/"))
+    path.remove_prefix(root.size() + 1);
+  while (path.starts_with("./")) path.remove_prefix(2);
+  while (path.ends_with('/')) path.remove_suffix(1);
+  const bool everything = path == "*" || (!is_for_needs() && (path.empty() || path == "."));
+  path_pattern_ = everything ? "**" : path;
+}
+
+bool Rule::is_for(std::string_view tool) const {
+  return !is_for_needs() && glob_matches(tool_, tool);
+}
+
+bool Rule::matches_path(std::string_view path) const {
+  return names_match(split(path_pattern_, '/'), split(path, '/'));
+}
+
+bool Rule::matches_command(const ShellWords& words) const {
+  if (!pattern_) return true;
+  // A pattern with quotes in it is read as the shell would, like the command.
+  const auto parsed = parse_plain_command(*pattern_);
+  const std::string pattern = parsed && parsed->size() == 1
+                                  ? fmt::format("{}", fmt::join(parsed->front(), " "))
+                                  : *pattern_;
+  const std::string command = fmt::format("{}", fmt::join(words, " "));
+  return glob_matches(pattern, command) ||
+         (pattern.ends_with(" *") && glob_matches(pattern.substr(0, pattern.size() - 2), command));
+}
+
+bool Rule::names_file(std::string_view path) const {
+  const std::string_view last = split(path_pattern_, '/').back();
+  return !is_for_needs() && last.find_first_not_of('*') != std::string_view::npos &&
+         glob_matches(last, path.substr(path.rfind('/') + 1)) && matches_path(path);
+}
+
+}  // namespace tenon

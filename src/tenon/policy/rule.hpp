@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tenon/policy/shell.hpp"
+
+namespace tenon {
+
+/// `TOOL`, or `TOOL:PATTERN` over a path, a command or a need. `*` in TOOL matches any text.
+/// A plain value.
+class Rule {
+ public:
+  static constexpr std::string_view kNeeds = "needs";
+
+  /// `root` is the workspace's path, which a pattern may start with. Throws Error.
+  Rule(std::string text, std::string_view root);
+
+  const std::string& text() const { return text_; }
+  bool has_pattern() const { return pattern_.has_value(); }
+  bool is_for_needs() const { return tool_ == kNeeds; }
+  bool is_for(std::string_view tool) const;
+
+  // Without a pattern, these match everything.
+
+  /// `*` and `?` stay within a name, `**` crosses folders, and a folder covers what is in it.
+  bool matches_path(std::string_view path) const;
+
+  /// `*` matches any text, and a last ` *` also matches nothing.
+  bool matches_command(const ShellWords& words) const;
+
+  /// Whether the pattern means this very file, rather than all that is in some folder.
+  bool names_file(std::string_view path) const;
+
+ private:
+  std::string text_;
+  std::string tool_;
+  std::optional<std::string> pattern_;
+  std::string path_pattern_;  ///< From the workspace's root.
+};
+
+}  // namespace tenon

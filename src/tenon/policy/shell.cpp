@@ -1,0 +1,144 @@
+#include "tenon/policy/shell.hpp"
+
+#include <algorithm>
+
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
+
+class PlainParser {
+ public:
+  explicit PlainParser(std::string_view command) : rest_(command) {}
+
+  std::optional<std::vector<ShellWords>> parse() {
+    while (!rest_.empty()) {
+      if (!step()) return std::nullopt;
+    }
+    end_part();
+    if (needs_part_ || parts_.empty()) return std::nullopt;
+    return parts_;
+  }
+
+ private:
+  bool take(std::string_view token) {
+    if (!rest_.starts_with(token)) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+
+  bool step() {
+    if (take(" ") || take("\t")) return true;
+    if (take("&&") || take("||") || take("|")) return needs_part_ = end_part();
+    if (take(";")) return end_part();
+    if (take("\n")) {
+      end_part();
+      return true;
+    }
+    return read_word();
+  }
+
+  /// False if there is no part to end.
+  bool end_part() {
+    if (words_.empty()) return false;
+    parts_.push_back(std::exchange(words_, {}));
+    needs_part_ = false;
+    return true;
+  }
+
+  bool read_word() {
+    std::string word;
+    if (rest_.starts_with('#')) return false;
+    while (!rest_.empty() && !is_one_of(rest_.front(), " \t\n;|") && !rest_.starts_with("&&")) {
+      if (!read_piece(word)) return false;
+    }
+    // The program must be a name as it stands: no assignment, no pattern, no space to hide in.
+    if (words_.empty() && (word.empty() || word.find_first_of("=*?[~ \t\n") != std::string::npos)) {
+      return false;
+    }
+    words_.push_back(std::move(word));
+    return true;
+  }
+
+  bool read_piece(std::string& word) {
+    const char c = rest_.front();
+    rest_.remove_prefix(1);
+    if (c == '\'' || c == '"') {
+      const std::size_t end = rest_.find(c);
+      if (end == std::string_view::npos) return false;
+      const std::string_view quoted = rest_.substr(0, end);
+      word += quoted;
+      rest_.remove_prefix(end + 1);
+      return c == '\'' || quoted.find_first_of("$`\\") == std::string_view::npos;
+    }
+    if (c == '\\') {
+      if (rest_.empty() || rest_.front() == '\n') return false;
+      word += rest_.front();
+      rest_.remove_prefix(1);
+      return true;
+    }
+    word += c;
+    return static_cast<unsigned char>(c) >= ' ' && !is_one_of(c, "$`<>(){}&!");
+  }
+
+  std::string_view rest_;
+  ShellWords words_;
+  std::vector<ShellWords> parts_;
+  bool needs_part_ = false;
+};
+
+/// Splits at everything that could separate commands, inside quotes too.
+std::vector<ShellWords> split_crudely(std::string_view command) {
+  std::vector<ShellWords> parts = {{""}};
+  for (std::size_t i = 0; i < command.size(); ++i) {
+    const char c = command[i];
+    if (command.substr(i).starts_with("\\\n")) {
+      ++i;
+    } else if (is_one_of(c, ";&|\n(){}`")) {
+      parts.push_back({""});
+    } else if (is_one_of(c, " \t<>")) {
+      parts.back().emplace_back(c == '<' || c == '>' ? ">" : "");
+    } else if (!is_one_of(c, "'\"\\")) {
+      parts.back().back() += c;
+    }
+  }
+  for (ShellWords& part : parts) std::erase(part, "");
+  std::erase(parts, ShellWords());
+  return parts;
+}
+
+/// Whether a later word may be the real program.
+bool runs_another(const std::string& word) {
+  constexpr std::string_view kWrappers =
+      " ! bash builtin command do doas elif else env eval exec find if nice nohup setsid sh stdbuf "
+      "sudo then time timeout until watch while xargs ";
+  return contains(kWrappers, " " + word.substr(word.rfind('/') + 1) + " ") || contains(word, "=") ||
+         word.starts_with('>') || (word.size() == 1 && is_one_of(word[0], "012"));
+}
+
+}  // namespace
+
+std::optional<std::vector<ShellWords>> parse_plain_command(std::string_view command) {
+  return PlainParser(command).parse();
+}
+
+std::vector<ShellWords> possible_commands(std::string_view command) {
+  constexpr std::ptrdiff_t kMaxWrapperWords = 32;
+  std::vector<ShellWords> parts = parse_plain_command(command).value_or(std::vector<ShellWords>());
+  if (parts.empty() ||
+      std::ranges::any_of(parts, [](auto& part) { return runs_another(part[0]); })) {
+    std::ranges::move(split_crudely(command), std::back_inserter(parts));
+  }
+  std::vector<ShellWords> found;
+  for (const ShellWords& part : parts) {
+    const auto starts = runs_another(part[0]) ? std::min(std::ssize(part), kMaxWrapperWords) : 1;
+    for (std::ptrdiff_t start = 0; start < starts; ++start) {
+      found.emplace_back(part.begin() + start, part.end());
+    }
+  }
+  return found;
+}
+
+}  // namespace tenon

@@ -1,0 +1,22 @@
+// Reads shell commands just far enough for rules. Reading only saves questions: the sandbox, not
+// this, is what confines a command. Pure.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tenon {
+
+/// A program and its arguments, with their quotes removed.
+using ShellWords = std::vector<std::string>;
+
+/// The parts of a command that is plain words joined by `&&`, `||`, `;`, `|` or line ends. Nothing
+/// for any other: one with a redirection, a substitution, a variable, a subshell or a comment.
+std::optional<std::vector<ShellWords>> parse_plain_command(std::string_view command);
+
+/// Whatever in any command might be run as a program with arguments. It errs towards too many.
+std::vector<ShellWords> possible_commands(std::string_view command);
+
+}  // namespace tenon

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "tenon/sandbox/cell.hpp"
+
+namespace tenon {
+
+/// Changes `launch` to run in new namespaces that hold the plan's view alone. Returns descriptors
+/// that must stay open until it has started.
+std::vector<Fd> wrap_in_bubblewrap(Launch& launch, const CellPlan& plan);
+
+}  // namespace tenon

@@ -1,0 +1,62 @@
+#include "tenon/sandbox/guarded_names.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+using Affixes = std::initializer_list<std::string_view>;
+
+bool ends_with_any(std::string_view name, Affixes endings) {
+  return std::ranges::any_of(endings, [&](auto ending) { return name.ends_with(ending); });
+}
+
+bool is_dotenv_name(std::string_view name) {
+  if (!name.ends_with(".env") && !name.starts_with(".env.")) return false;
+  const Affixes samples = {"example", "sample", "template", "dist"};
+  return std::ranges::none_of(split(name, '.'),
+                              [&](auto part) { return std::ranges::count(samples, part) > 0; });
+}
+
+bool is_ssh_key_name(std::string_view name) {
+  const Affixes starts = {"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"};
+  return !contains(name, ".") &&
+         std::ranges::any_of(starts, [&](auto start) { return name.starts_with(start); });
+}
+
+}  // namespace
+
+bool is_git_name(std::string_view name) { return name.size() == 4 && ascii_lower(name) == ".git"; }
+
+bool is_read_only_name(std::string_view name) {
+  if (!name.starts_with('.')) return false;
+  const std::string lower = ascii_lower(name);
+  return lower == ".git" || lower == ".tenon" || lower == ".mcp.json";
+}
+
+Suspicion suspicion_of(std::string_view path) {
+  const std::string name = ascii_lower(path.substr(path.rfind('/') + 1));
+  if (is_dotenv_name(name) || is_ssh_key_name(name) ||
+      ends_with_any(name, {".p12", ".pfx", ".ppk", ".jks"})) {
+    return Suspicion::certain;
+  }
+  if (ends_with_any(name, {".pem", ".key"})) return Suspicion::likely;
+  const bool hints = (contains(name, "key") && !contains(name, ".")) || name.starts_with("id_") ||
+                     ends_with_any(name, {".p8", ".asc", "_rsa", "_ed25519"});
+  return hints || contains(path, ".ssh/") ? Suspicion::possible : Suspicion::none;
+}
+
+bool is_secret(Suspicion suspicion, std::string_view first_bytes) {
+  if (suspicion == Suspicion::certain) return true;
+  if (suspicion == Suspicion::likely) {
+    return contains(first_bytes, "PRIVATE KEY") || !contains(first_bytes, "-----BEGIN ");
+  }
+  const std::string_view start = trim(without_bom(first_bytes));
+  return start.starts_with("-----BEGIN ") &&
+         contains(start.substr(0, start.find('\n')), "PRIVATE KEY");
+}
+
+}  // namespace tenon

@@ -1,0 +1,219 @@
+#include "tenon/sandbox/guarded_paths.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/sandbox/guarded_names.hpp"
+
+namespace tenon {
+namespace {
+
+/// Where a `.git` file says that the repository is, or "".
+std::string gitdir_in(std::string_view content) {
+  constexpr std::string_view kStart = "gitdir:";
+  return content.starts_with(kStart) ? std::string(trim(content.substr(kStart.size()))) : "";
+}
+
+void require_within_limit(std::size_t count, std::size_t limit, std::string_view what) {
+  if (count <= limit) return;
+  throw ToolError(
+      fmt::format("The workspace has more than {} {}, too many for the sandbox to guard, so no "
+                  "command can run. "
+                  "The user can choose a smaller workspace, or --sandbox landlock.",
+                  limit, what));
+}
+
+}  // namespace
+
+GuardedPaths::GuardedPaths(const Workspace& workspace, const std::vector<fs::path>& private_paths,
+                           Revealed revealed)
+    : workspace_(workspace), revealed_(std::move(revealed)) {
+  for (const fs::path& path : private_paths) {
+    std::error_code ignored;
+    const fs::path real = fs::weakly_canonical(path, ignored);
+    if (!path.empty() && real != workspace.root() && is_beneath(real, workspace.root())) {
+      private_paths_.push_back({real.lexically_relative(workspace.root())});
+    }
+  }
+}
+
+std::string GuardedPaths::head_of(const InsidePath& path) const {
+  try {
+    return read_up_to(workspace_.open_file(path, O_RDONLY).get(), 32768, path.text);
+  } catch (const std::runtime_error&) {
+    return "";  // What can't be read is judged by its name.
+  }
+}
+
+/// What stands behind a guarded name: the target of a link, and the repository of a `.git` file.
+std::vector<InsidePath> GuardedPaths::targets_of(const InsidePath& path) const {
+  std::vector<InsidePath> targets;
+  try {
+    targets.push_back(workspace_.resolve(path.text));
+    const std::string gitdir = is_git_name(path.name()) ? gitdir_in(head_of(targets[0])) : "";
+    if (!gitdir.empty()) {
+      targets.push_back(workspace_.resolve((fs::path(path.parent().text) / gitdir).native()));
+    }
+  } catch (const ToolError&) {  // It leads outside, where nothing can be reached anyway.
+  }
+  std::erase_if(targets, [](const InsidePath& target) { return target.text == "."; });
+  return targets;
+}
+
+bool GuardedPaths::is_behind(const InsidePath& path,
+                             std::initializer_list<const char*> root_names) const {
+  return std::ranges::any_of(root_names, [&](const char* name) {
+    return std::ranges::any_of(targets_of({name}), [&](const InsidePath& target) {
+      return is_beneath(path.text, target.text);
+    });
+  });
+}
+
+bool GuardedPaths::is_hidden_by_name(const InsidePath& path) const {
+  const auto covers = [&](const InsidePath& folder) { return is_beneath(path.text, folder.text); };
+  return (suspicion_of(path.text) != Suspicion::none ||
+          std::ranges::any_of(private_paths_, covers)) &&
+         is_hidden(path);
+}
+
+bool GuardedPaths::is_hidden(const InsidePath& path) const {
+  if (revealed_ && revealed_(path.text)) return false;
+  const auto covers = [&](const InsidePath& folder) { return is_beneath(path.text, folder.text); };
+  if (std::ranges::any_of(private_paths_, covers)) return true;
+  const auto status = workspace_.status(path);
+  if (status && S_ISDIR(status->st_mode)) return false;  // `.env` is also a name for a virtualenv.
+  const Suspicion suspicion = suspicion_of(path.text);
+  if (!status) return suspicion == Suspicion::certain;
+  const std::vector<InsidePath> dotenv = targets_of({".env"});
+  return is_secret(suspicion, head_of(path)) || (!dotenv.empty() && dotenv[0].text == path.text);
+}
+
+InsidePath GuardedPaths::for_reading(std::string_view path) const {
+  InsidePath resolved = workspace_.resolve(path);
+  const InsidePath named = workspace_.resolve(path, Workspace::LastLink::keep);
+  const bool linked = named.text != resolved.text;
+  if (linked && revealed_ && revealed_(named.text)) return resolved;
+  const auto status = workspace_.status(resolved);
+  const bool secret_link = linked && suspicion_of(named.text) == Suspicion::certain &&
+                           !(status && S_ISDIR(status->st_mode));
+  if (secret_link || is_hidden(resolved)) {
+    throw Refusal(
+        fmt::format("{} is hidden from every tool, as it may hold secrets. The user can lift that "
+                    "with --allow {}.",
+                    path, shell_quote("*:" + (secret_link ? named : resolved).text)));
+  }
+  return resolved;
+}
+
+InsidePath GuardedPaths::for_writing(std::string_view path) const {
+  InsidePath resolved = for_reading(path);
+  const fs::path as_given = (workspace_.root() / path).lexically_normal();
+  const std::string both =
+      (as_given.lexically_relative(workspace_.root()) / resolved.text).string();
+  if (std::ranges::any_of(split(both, '/'), is_read_only_name) ||
+      is_behind(resolved, {".git", ".tenon", ".mcp.json"})) {
+    throw Refusal(
+        fmt::format("{} is read-only: .git, .tenon and .mcp.json decide what runs, so only the "
+                    "user edits them.",
+                    path));
+  }
+  return resolved;
+}
+
+const GuardedPaths::Folder& GuardedPaths::listed(const InsidePath& path,
+                                                 const struct stat& status) {
+  Folder& folder = folders_[path.text];
+  if (folder.inode == status.st_ino && folder.changed.tv_sec == status.st_ctim.tv_sec &&
+      folder.changed.tv_nsec == status.st_ctim.tv_nsec) {
+    return folder;
+  }
+  folder = {};
+  // A second change within one tick of the file system's clock would leave the time as it is.
+  const bool settled = std::time(nullptr) - status.st_ctim.tv_sec > 2;
+  for_each_entry(workspace_.open(path, O_PATH).get(),
+                 [&](std::string_view name, unsigned char type) {
+                   const bool is_folder = type == DT_DIR;
+                   if (is_read_only_name(name) ||
+                       (!is_folder && suspicion_of((path / name).text) != Suspicion::none)) {
+                     folder.suspects.emplace_back(name);
+                   }
+                   if (is_folder && !is_git_name(name)) folder.subfolders.emplace_back(name);
+                 });
+  if (settled) std::tie(folder.changed, folder.inode) = std::tie(status.st_ctim, status.st_ino);
+  return folder;
+}
+
+void GuardedPaths::add_guard(std::vector<Guard>& guards, const InsidePath& path, Access access,
+                             bool is_git) const {
+  if (const auto status = workspace_.status(path)) {
+    guards.push_back({{workspace_.root() / path.text, access}, is_git, status->st_ino});
+  }
+  require_within_limit(guards.size(), kMaxGuards, "repositories and secret files");
+}
+
+void GuardedPaths::add_suspect(std::vector<Guard>& guards, const InsidePath& path) const {
+  for (const InsidePath& target : targets_of(path)) {
+    if (is_read_only_name(path.name())) {
+      add_guard(guards, target, Access::read, is_git_name(path.name()));
+      continue;
+    }
+    try {
+      for_reading(path.text);
+    } catch (const Refusal&) {
+      add_guard(guards, target, Access::none, false);
+    }
+  }
+}
+
+std::vector<GuardedPaths::Guard> GuardedPaths::survey(const std::stop_token& stop) {
+  constexpr std::size_t kMaxPathBytes = 3500;  // Leaves room for a name, within PATH_MAX.
+  std::vector<Guard> guards;
+  for (const InsidePath& path : private_paths_) add_guard(guards, path, Access::none, false);
+  std::vector<InsidePath> pending = {{"."}};
+  for (std::size_t visited = 1; !pending.empty(); ++visited) {
+    throw_if_stopped(stop);
+    require_within_limit(visited, kMaxFolders, "folders");
+    const InsidePath path = std::move(pending.back());
+    pending.pop_back();
+    const auto status = workspace_.status(path);
+    if (!status || !S_ISDIR(status->st_mode)) continue;
+    const std::string absolute = workspace_.root() / path.text;
+    // A folder that can't be looked into may hold anything, and a command could open it up again.
+    if (absolute.size() > kMaxPathBytes || ::access(absolute.c_str(), R_OK | X_OK) != 0) {
+      add_guard(guards, path, Access::none, false);
+      continue;
+    }
+    const Folder& folder = listed(path, *status);
+    for (const std::string& name : folder.suspects) add_suspect(guards, path / name);
+    for (const std::string& name : folder.subfolders) pending.push_back(path / name);
+  }
+  // Hiding comes last, so that it wins where one path is both.
+  std::ranges::sort(guards, {}, [](const Guard& guard) {
+    return std::tuple(guard.grant.access == Access::none, guard.grant.path);
+  });
+  return guards;
+}
+
+std::vector<fs::path> worktree_repository(const Workspace& workspace) {
+  try {
+    const fs::path pointer = workspace.root() / ".git";
+    const std::string named = gitdir_in(read_small_file(pointer).value_or(""));
+    if (named.empty()) return {};
+    const fs::path gitdir = fs::canonical(workspace.root() / named);
+    // A command could have written the pointer, but not the repository's pointer back.
+    const std::string back = read_small_file(gitdir / "gitdir").value_or("");
+    if (is_beneath(gitdir, workspace.root()) || fs::canonical(gitdir / trim(back)) != pointer)
+      return {};
+    return {fs::canonical(gitdir / trim(read_small_file(gitdir / "commondir").value_or("")))};
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
+
+}  // namespace tenon

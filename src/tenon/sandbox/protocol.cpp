@@ -1,0 +1,108 @@
+#include "tenon/sandbox/protocol.hpp"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+/// One message: the number of arguments, and four descriptors. The command's words are in a file,
+/// as they can be longer than a message.
+struct Envelope {
+  using Descriptors = std::array<int, 4>;
+
+  Envelope() {
+    header.msg_iov = &data;
+    header.msg_iovlen = 1;
+    header.msg_control = control.data();
+    header.msg_controllen = control.size();
+  }
+  Envelope(const Envelope&) = delete;
+  Envelope& operator=(const Envelope&) = delete;
+
+  std::size_t argument_count = 0;
+  iovec data{&argument_count, sizeof argument_count};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(Descriptors))> control{};
+  msghdr header{};
+};
+
+Fd words_file(const Command& command) {
+  std::string words;
+  const auto add = [&](const std::string& word) {
+    if (word.find('\0') != std::string::npos) throw ToolError("A command can't hold a NUL.");
+    words.append(word).push_back('\0');
+  };
+  add(command.folder);
+  for (const std::string& word : command.argv) add(word);
+  for (const auto& [name, value] : command.environment) {
+    add(name);
+    add(value);
+  }
+  Fd file = memory_file();
+  write_all(file.get(), words, "Cannot pass a command on");
+  return file;
+}
+
+Command read_words(const Fd& file, std::size_t argument_count) {
+  const std::string bytes = read_from_start(file.get(), SIZE_MAX);
+  const std::vector<std::string_view> words = split(bytes, '\0');
+  Command command{{}, std::string(words.front()), {}};
+  std::size_t next = 1;
+  while (next <= argument_count) command.argv.emplace_back(words.at(next++));
+  for (; next + 1 < words.size(); next += 2)
+    command.environment.emplace(words[next], words[next + 1]);
+  return command;
+}
+
+}  // namespace
+
+SocketPair make_socket_pair() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw_errno("Cannot make a socket pair");
+  }
+  return {Fd(ends[0]), Fd(ends[1])};
+}
+
+void send_order(int control, const Command& command, int reply, const Pipe& output) {
+  const Fd words = words_file(command);
+  const Envelope::Descriptors fds = {words.get(), reply, output.read.get(), output.write.get()};
+  Envelope envelope;
+  envelope.argument_count = command.argv.size();
+  cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
+  *rights = {CMSG_LEN(sizeof fds), SOL_SOCKET, SCM_RIGHTS};
+  std::memcpy(CMSG_DATA(rights), fds.data(), sizeof fds);
+  if (::sendmsg(control, &envelope.header, MSG_NOSIGNAL) < 0)
+    throw_errno("Cannot reach the sandbox");
+}
+
+std::optional<Order> receive_order(int control) {
+  Envelope envelope;
+  if (TEMP_FAILURE_RETRY(::recvmsg(control, &envelope.header, MSG_CMSG_CLOEXEC)) <= 0) {
+    return std::nullopt;
+  }
+  Envelope::Descriptors fds{};
+  const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
+  if (rights == nullptr || rights->cmsg_len != CMSG_LEN(sizeof fds)) return std::nullopt;
+  std::memcpy(fds.data(), CMSG_DATA(rights), sizeof fds);
+  return Order{
+      read_words(Fd(fds[0]), envelope.argument_count), Fd(fds[1]), {Fd(fds[2]), Fd(fds[3])}};
+}
+
+void send_status(int socket, const ExitStatus& status) {
+  ::send(socket, &status, sizeof status, MSG_NOSIGNAL);
+}
+
+std::optional<ExitStatus> receive_status(int socket) {
+  ExitStatus status;
+  if (::recv(socket, &status, sizeof status, MSG_DONTWAIT) != sizeof status) return std::nullopt;
+  return status;
+}
+
+}  // namespace tenon

@@ -1,0 +1,48 @@
+// What passes between tenon and the supervisor. Both ends are the same build.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tenon/os/environment.hpp"
+#include "tenon/os/fd.hpp"
+#include "tenon/os/process.hpp"
+
+namespace tenon {
+
+inline constexpr int kControlFd = 3;
+inline constexpr int kRulesetFd = 4;
+
+struct Command {
+  std::vector<std::string> argv;  ///< The first is a program's path.
+  /// A path, never a descriptor: one from outside would lead back out of the sandbox's mounts.
+  std::string folder;
+  Environment environment;
+};
+
+/// A command as the supervisor gets it.
+struct Order {
+  Command command;
+  /// Gets the ExitStatus. Once tenon shuts its end, a command that is still running is killed.
+  Fd reply;
+  Pipe output;
+};
+
+struct SocketPair {
+  Fd ours;
+  Fd theirs;
+};
+SocketPair make_socket_pair();
+
+void send_order(int control, const Command& command, int reply, const Pipe& output);
+
+/// Nothing once tenon has gone.
+std::optional<Order> receive_order(int control);
+
+void send_status(int socket, const ExitStatus& status);
+
+/// Nothing if the other end has gone.
+std::optional<ExitStatus> receive_status(int socket);
+
+}  // namespace tenon

@@ -1,0 +1,200 @@
+#include "tenon/sandbox/sandbox.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/os/url.hpp"
+#include "tenon/sandbox/landlock.hpp"
+
+namespace tenon {
+namespace {
+
+bool wants(const std::vector<std::string>& needs, std::string_view need) {
+  return std::ranges::count(needs, need) > 0;
+}
+
+/// Nobody is there to read a pager, close an editor or type a password.
+void make_unattended(Environment& environment) {
+  for (const char* name : {"PAGER", "GIT_PAGER", "MANPAGER"}) environment[name] = "cat";
+  for (const char* name : {"EDITOR", "VISUAL", "GIT_EDITOR"}) environment[name] = "false";
+  for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "GIT_ASKPASS", "SSH_ASKPASS",
+                           "SUDO_ASKPASS", "GPG_TTY", "TMUX", "OLDPWD", "TENON_ENGINE_INSTALLER"}) {
+    environment.erase(name);
+  }
+  environment["TERM"] = "dumb";
+  environment["GIT_TERMINAL_PROMPT"] = "0";
+  environment["PYTHONUNBUFFERED"] = "1";  // Or a timeout loses what was printed so far.
+}
+
+}  // namespace
+
+Sandbox::Sandbox(const Workspace& workspace, GuardedPaths& guarded, SandboxOptions options)
+    : workspace_(workspace), guarded_(guarded), options_(std::move(options)), tier_(options_.tier) {
+  const std::string obstacle = tier_ ? obstacle_to(*tier_) : "";
+  if (obstacle.empty()) return;
+  throw Error(ErrorKind::config,
+              fmt::format("The sandbox {} can't be had here: {}\nMend that, or choose another with "
+                          "--sandbox.",
+                          name_of(*tier_), obstacle));
+}
+
+Tier Sandbox::tier() {
+  if (tier_) return *tier_;
+  const std::string no_bubblewrap = obstacle_to(Tier::bubblewrap);
+  if (no_bubblewrap.empty()) return tier_.emplace(Tier::bubblewrap);
+  const std::string no_landlock = obstacle_to(Tier::landlock);
+  shortfall_ = no_landlock.empty()
+                   ? fmt::format(
+                         "The sandbox is Landlock, since bubblewrap can't be had ({}). Commands "
+                         "can change .git and .tenon, and read .env files in the workspace.",
+                         no_bubblewrap)
+                   : fmt::format(
+                         "There is no sandbox, so every command asks. Bubblewrap: {}. "
+                         "Landlock: {}.",
+                         no_bubblewrap, no_landlock);
+  return tier_.emplace(no_landlock.empty() ? Tier::landlock : Tier::off);
+}
+
+std::string Sandbox::shortfall() {
+  tier();
+  return shortfall_;
+}
+
+std::string Sandbox::obstacle_to(Tier tier) {
+  if (tier == Tier::off) return "";
+  if (tier == Tier::landlock && landlock_version() < kLandlockForCommands) {
+    return "it needs Linux 6.2 or later, with Landlock turned on";
+  }
+  try {
+    const CellPlan plan = base_plan(tier);
+    if (tier == Tier::bubblewrap && plan.bubblewrap.empty()) return "bwrap is not installed";
+    const Cell trial(plan, {});
+    return "";
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+}
+
+std::optional<fs::path> Sandbox::find_own_program(std::string_view name) const {
+  return find_program(name, without_workspace_programs(options_.environment, workspace_.root()));
+}
+
+const View& Sandbox::programs() {
+  if (!programs_) programs_ = programs_view(options_.environment, workspace_.root());
+  return *programs_;
+}
+
+const fs::path& Sandbox::temporary() {
+  if (!temporary_) {
+    const std::string set = value_of(options_.environment, "TMPDIR");
+    std::error_code missing;
+    const fs::path parent = fs::canonical(set, missing);
+    const bool usable = !missing && !is_beneath(parent, workspace_.root());
+    temporary_.emplace((usable ? parent : fs::canonical("/tmp")) / "tenon-tmp-");
+  }
+  return temporary_->path();
+}
+
+CellPlan Sandbox::base_plan(Tier tier) {
+  CellPlan plan{.tier = tier, .supervisor = options_.supervisor};
+  if (tier == Tier::off) return plan;
+  plan.view = programs();
+  plan.temporary = temporary();
+  plan.bubblewrap = find_own_program("bwrap").value_or("");
+  return plan;
+}
+
+CellPlan Sandbox::plan_for(const Guards& guards, const std::vector<std::string>& needs) {
+  CellPlan plan = base_plan(tier());
+  plan.network = wants(needs, "network");
+  View& view = plan.view;
+  add_system_settings(view);
+  for (const fs::path& path : options_.closed) view.add(path, Access::none);
+  std::error_code unwritable;  // Commands must run all the same.
+  make_private_folders(options_.outputs, unwritable);
+  view.add(options_.outputs, Access::read);
+  const Access usual = options_.read_only ? Access::read : Access::write;
+  view.add(workspace_.root(), usual);
+
+  const Access git = wants(needs, "git") ? usual : Access::read;
+  for (const fs::path& folder : worktree_repository(workspace_)) view.add(folder, git);
+  if (wants(needs, "git")) {  // A commit needs the user's name.
+    const fs::path home = value_of(options_.environment, "HOME");
+    for (const char* name : {".gitconfig", ".config/git/config"})
+      view.add(home / name, Access::read);
+  }
+  for (const auto& guard : guards) {
+    view.grants.push_back({guard.grant.path, guard.is_git ? git : guard.grant.access});
+  }
+  for (const std::string& need : needs) {
+    if (need.starts_with('/')) view.grants.push_back({need, Access::write});
+  }
+  return plan;
+}
+
+Environment Sandbox::environment_for(const ConfinedCommand& command) {
+  Environment environment = options_.environment;
+  make_unattended(environment);
+  environment["PWD"] =
+      without_final_slashes((workspace_.root() / command.folder.text).lexically_normal());
+  if (tier() == Tier::off) return environment;
+  // Home is closed, and programs that find their cache or settings unreadable tend to give up.
+  const fs::path folder = tier() == Tier::bubblewrap ? "/tmp" : temporary();
+  environment["TMPDIR"] = environment["TMP"] = environment["TEMP"] = folder;
+  environment["XDG_CACHE_HOME"] = folder / ".cache";
+  environment["npm_config_cache"] = folder / ".cache/npm";
+  if (!wants(command.needs, "git")) {
+    environment["XDG_CONFIG_HOME"] = folder / ".config";
+    environment["GIT_CONFIG_GLOBAL"] = "/dev/null";
+  }
+  return environment;
+}
+
+CommandEnd Sandbox::run(const ConfinedCommand& command, Deadline deadline,
+                        const std::stop_token& stop, const OutputSink& sink) {
+  const Guards guards = tier() == Tier::bubblewrap ? guarded_.survey(stop) : Guards();
+  const Command order{command.argv, workspace_.root() / command.folder.text,
+                      environment_for(command)};
+  if (!command.needs.empty() && tier() != Tier::off) {
+    return Cell(plan_for(guards, command.needs), stop).run(order, deadline, stop, sink);
+  }
+  if (cell_ && (guards != cell_guards_ || !cell_->alive())) {
+    cell_.reset();
+    sink("[The sandbox was started afresh, so earlier background processes have ended.]\n");
+  }
+  if (!cell_) {
+    cell_.emplace(plan_for(guards, {}), stop);
+    cell_guards_ = guards;
+  }
+  const CommandEnd end = cell_->run(order, deadline, stop, sink);
+  if (end.kind == CommandEnd::Kind::lost) cell_.reset();
+  return end;
+}
+
+std::unique_ptr<Process> Sandbox::start_reader(Launch launch, const fs::path& folder) {
+  std::string& name = launch.argv.front();
+  const auto program = find_own_program(name);
+  if (!program)
+    throw ToolError(fmt::format("{} is not installed. Ask the user to install it.", name));
+  name = *program;
+  if (landlock_version() == 0) return std::make_unique<Process>(launch);
+
+  View view = programs();
+  view.add(*program, Access::read);
+  view.add("/dev/null", Access::write);
+  view.add(folder, Access::read);
+  const Fd ruleset = landlock_ruleset(view.effective_grants());
+  // Landlock binds a thread for good, so a thread is spent on it.
+  return std::async(std::launch::async,
+                    [&] {
+                      enter_landlock(ruleset.get());
+                      return std::make_unique<Process>(launch);
+                    })
+      .get();
+}
+
+}  // namespace tenon

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tenon/sandbox/cell.hpp"
+#include "tenon/sandbox/guarded_paths.hpp"
+
+namespace tenon {
+
+struct SandboxOptions {
+  std::optional<Tier> tier;  ///< Nothing for the best that can be had.
+  bool read_only = false;
+  Environment environment = {};       ///< For commands, so with no secret in it.
+  std::vector<fs::path> closed = {};  ///< Even where they lie within a folder that is open.
+  fs::path outputs = {};  ///< A folder that commands may read. It is made if it is missing.
+  /// A program whose `main` hands over to supervisor_main.
+  fs::path supervisor = "/proc/self/exe";
+};
+
+struct ConfinedCommand {
+  std::vector<std::string> argv;  ///< The first is a program's path.
+  InsidePath folder;
+  std::vector<std::string> needs =
+      {};  ///< "network", "git", or absolute paths with no link in them.
+};
+
+/// Runs a session's commands in one cell, which starts with the first. A command with `needs` gets
+/// a cell of its own, which ends with it. Borrows the workspace and the guarded paths. Not
+/// thread-safe.
+class Sandbox {
+ public:
+  /// Throws Error if a tier is asked for and can't be had.
+  Sandbox(const Workspace& workspace, GuardedPaths& guarded, SandboxOptions options);
+
+  /// Tries the tiers out, the first time.
+  Tier tier();
+
+  /// Why a better tier can't be had, and what this one leaves open; "" if it was asked for or is
+  /// the best.
+  std::string shortfall();
+
+  /// As Cell::run. Anything that the model should know of the sandbox goes to `sink` first.
+  CommandEnd run(const ConfinedCommand& command, Deadline deadline, const std::stop_token& stop,
+                 const OutputSink& sink);
+
+  /// Starts a program of tenon's own that only reads the workspace, in any tier: under Landlock, if
+  /// the kernel has it. Throws ToolError if `launch` names no program on PATH.
+  std::unique_ptr<Process> start_reader(Launch launch, const fs::path& folder);
+
+  /// On PATH, but not in the workspace, where a command could have put it.
+  std::optional<fs::path> find_own_program(std::string_view name) const;
+
+  const Environment& environment() const { return options_.environment; }
+
+ private:
+  using Guards = std::vector<GuardedPaths::Guard>;
+
+  /// Why the tier can't be had, or "".
+  std::string obstacle_to(Tier tier);
+  const View& programs();
+  const fs::path& temporary();
+  CellPlan base_plan(Tier tier);
+  CellPlan plan_for(const Guards& guards, const std::vector<std::string>& needs);
+  Environment environment_for(const ConfinedCommand& command);
+
+  const Workspace& workspace_;
+  GuardedPaths& guarded_;
+  SandboxOptions options_;
+  std::optional<Tier> tier_;
+  std::string shortfall_;
+  std::optional<View> programs_;
+  std::optional<TemporaryFolder> temporary_;
+  Guards cell_guards_;
+  std::optional<Cell> cell_;
+};
+
+}  // namespace tenon

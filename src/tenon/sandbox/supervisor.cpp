@@ -1,0 +1,173 @@
+#include "tenon/sandbox/supervisor.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "tenon/sandbox/landlock.hpp"
+#include "tenon/sandbox/protocol.hpp"
+#include "tenon/sandbox/seccomp.hpp"
+
+namespace tenon {
+namespace {
+
+constexpr int kCannotRun = 127;  // As in a shell.
+
+/// Adopts the orphans among this process's descendants, so that none can slip away.
+class Reaper {
+ public:
+  Reaper() {
+    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    ended_ = checked_fd(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "signalfd");
+  }
+
+  /// Readable when there is something to reap.
+  int fd() const { return ended_.get(); }
+
+  /// Collects the children that have ended. False once none is left.
+  bool reap(const std::function<void(pid_t, int status)>& on_end = {}) const {
+    signalfd_siginfo info{};
+    while (::read(fd(), &info, sizeof info) > 0) {
+    }
+    while (true) {
+      int status = 0;
+      const pid_t pid = ::waitpid(-1, &status, WNOHANG | __WALL);
+      if (pid <= 0) return pid == 0;
+      if (on_end) on_end(pid, status);
+    }
+  }
+
+  /// Kills generation after generation, as each is adopted.
+  void kill_all() const {
+    const Deadline deadline = Clock::now() + std::chrono::seconds(2);  // One may be root's by now.
+    while (reap() && Clock::now() < deadline) {
+      for (const pid_t child : children()) {
+        ::kill(-child, SIGKILL);
+        ::kill(child, SIGKILL);
+      }
+      wait_readable({fd()}, Clock::now() + std::chrono::milliseconds(10), {});
+    }
+  }
+
+ private:
+  static std::vector<pid_t> children() {
+    std::vector<pid_t> found;
+    const Fd proc = checked_fd(::open("/proc", O_PATH | O_CLOEXEC), "/proc");
+    for_each_entry(proc.get(), [&](std::string_view name, unsigned char) {
+      const pid_t pid = std::atoi(std::string(name).c_str());
+      siginfo_t info{};  // Only a child can be waited for.
+      if (pid > 0 && ::waitid(P_PID, static_cast<id_t>(pid), &info,
+                              WEXITED | WNOHANG | WNOWAIT | __WALL) == 0) {
+        found.push_back(pid);
+      }
+    });
+    return found;
+  }
+
+  Fd ended_;
+};
+
+/// Waits for the command. False if tenon gave up on it first.
+bool await_command(const Reaper& reaper, pid_t command, int reply) {
+  std::optional<ExitStatus> status;
+  while (!status && wait_readable({reaper.fd(), reply}, kNever, {}) == 0U) {
+    reaper.reap([&](pid_t pid, int raw) {
+      if (pid == command) status = exit_status(raw);
+    });
+  }
+  if (status) send_status(reply, *status);
+  return status.has_value();
+}
+
+/// Reads what background processes still print, so that they neither block nor get SIGPIPE.
+void drain_until_childless(const Reaper& reaper, int output) {
+  std::array<char, 65536> buffer;
+  while (reaper.reap()) {
+    const bool printed = wait_readable({reaper.fd(), output}, kNever, {}) == 1U;
+    if (printed && ::read(output, buffer.data(), buffer.size()) == 0) output = -1;
+  }
+}
+
+void keep(Order order) {
+  const Reaper reaper;
+  const int output = order.output.write.get();
+  pid_t command = -1;
+  try {
+    if (::chdir(order.command.folder.c_str()) != 0) throw_errno(order.command.folder);
+    command = spawn({order.command.argv, order.command.environment, -1, {-1, output, output}});
+  } catch (const std::exception& error) {
+    write_all(output, fmt::format("{}\n", error.what()), "write");
+    return send_status(order.reply.get(), {kCannotRun, 0});
+  }
+  order.output.write = Fd();
+  if (!await_command(reaper, command, order.reply.get())) {
+    reaper.kill_all();
+    return send_status(order.reply.get(), {0, SIGKILL});
+  }
+  wait_readable({order.reply.get()}, kNever, {});  // Until tenon has read its part of the output.
+  drain_until_childless(reaper, order.output.read.get());
+}
+
+/// Runs `body` in a child, which never returns into the caller.
+pid_t fork_to(const std::function<void()>& body) {
+  const pid_t pid = ::fork();
+  if (pid != 0) return pid;
+  try {
+    body();
+  } catch (const std::exception& error) {
+    const std::string_view message = error.what();
+    ::_exit(::write(2, message.data(), message.size()) < 0 ? 2 : 1);
+  }
+  ::_exit(0);
+}
+
+void serve_orders(std::string_view tier, bool network) {
+  if (tier == "landlock") enter_landlock(Fd(kRulesetFd).get());
+  if (tier != "off") restrict_system_calls({tier == "bubblewrap", network});
+  const Reaper reaper;
+  send_status(kControlFd, {});  // Ready.
+  while (std::optional<Order> order = receive_order(kControlFd)) {
+    reaper.reap();
+    fork_to([&] {
+      ::close(kControlFd);
+      keep(std::move(*order));
+    });
+  }
+}
+
+}  // namespace
+
+bool is_supervisor_call(std::span<char*> argv) {
+  return argv.size() == 4 && argv[1] == kSupervisorFlag;
+}
+
+int supervisor_main(std::span<char*> argv) {
+  ::closefrom(kRulesetFd + 1);
+  ::prctl(PR_SET_DUMPABLE, 0);         // Commands can't trace it, or open its descriptors.
+  ::prctl(PR_SET_NAME, "supervisor");  // It must outlive `pkill tenon`, to clean up.
+  sigset_t signals;
+  sigfillset(&signals);
+  ::sigprocmask(SIG_BLOCK, &signals, nullptr);
+
+  const Reaper reaper;
+  const pid_t server = fork_to([&] { serve_orders(argv[2], argv[3] == std::string("network")); });
+  std::array<pollfd, 2> watched = {{{kControlFd, POLLRDHUP, 0}, {reaper.fd(), POLLIN, 0}}};
+  for (bool serving = server > 0; serving && watched[0].revents == 0;) {
+    ::poll(watched.data(), watched.size(), -1);
+    reaper.reap([&](pid_t pid, int) { serving = serving && pid != server; });
+  }
+  reaper.kill_all();
+  return 0;
+}
+
+}  // namespace tenon

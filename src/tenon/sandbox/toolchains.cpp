@@ -1,0 +1,136 @@
+// From the folders on PATH to all that the programs in them need, and no more of the user's files.
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "tenon/core/text.hpp"
+#include "tenon/sandbox/view.hpp"
+
+namespace tenon {
+namespace {
+
+constexpr std::array kSystemFolders = {"/usr",
+                                       "/bin",
+                                       "/sbin",
+                                       "/lib",
+                                       "/lib32",
+                                       "/lib64",
+                                       "/opt",
+                                       "/nix",
+                                       "/snap",
+                                       "/gnu",
+                                       "/etc/alternatives",
+                                       "/etc/ld.so.cache"};
+
+/// What installers put beside `bin`. The rest stays closed: ~/project/bin must not open ~/project.
+constexpr std::array kPrefixParts = {
+    "bin",      "sbin",     "lib",      "lib64",      "libexec",    "include", "share",
+    "pkg",      "shims",    "versions", "version",    "plugins",    "pyenv.d", "rbenv.d",
+    "installs", "registry", "git",      "pyvenv.cfg", "toolchains", "Cellar",  "opt"};
+
+/// A prefix that holds one of these is a distribution (conda, Go, a JDK), and is needed whole.
+constexpr std::array kDistributionMarks = {"conda-meta", "go.env", "lib/jvm.cfg"};
+
+constexpr std::array kCredentials = {".condarc", "condarc", "etc/npmrc"};
+
+class ToolchainFinder {
+ public:
+  ToolchainFinder(View& view, const Environment& environment, fs::path workspace)
+      : view_(view), environment_(environment), workspace_(std::move(workspace)) {
+    std::error_code ignored;
+    home_ = fs::weakly_canonical(value_of(environment, "HOME"), ignored);
+  }
+
+  void find() {
+    for (const char* folder : kSystemFolders) view_.add(folder, Access::read);
+    if (home_.is_absolute() && home_ != "/" && home_ != "/usr") view_.add(home_, Access::none);
+    const std::string path = value_of(environment_, "PATH");
+    for (const std::string_view folder : split(path, ':')) {
+      if (!folder.empty()) add_programs(fs::path(folder).lexically_normal() / "");
+    }
+    add_companions();
+  }
+
+ private:
+  /// Whether granting all of `real` would open the home folder, or other people's files.
+  bool is_too_wide(const fs::path& real) const {
+    const bool shared = (fs::status(real).permissions() & fs::perms::sticky_bit) != fs::perms::none;
+    return shared || is_beneath(home_, real) || real == home_ / ".local/share";
+  }
+
+  void grant(const fs::path& path) {
+    std::error_code missing;
+    const fs::path real = fs::canonical(path, missing);
+    if (!missing && !is_too_wide(real) && !is_beneath(real, workspace_))
+      view_.add(path, Access::read);
+  }
+
+  void add_programs(const fs::path& with_slash) {
+    const fs::path folder = with_slash.parent_path();
+    std::error_code error;
+    const fs::path real = fs::canonical(folder, error);
+    if (error || is_too_wide(real)) return;
+    add_folder(folder);
+    const bool system = is_beneath(real, "/usr") && !is_beneath(real, "/usr/local");
+    if (system || is_beneath(real, "/mnt")) return;  // On WSL, these are Windows' and slow to list.
+    for (const auto& entry : fs::directory_iterator(real, error)) {  // As pipx and npm link them.
+      if (entry.is_symlink(error) && entry.is_regular_file(error)) add_linked(entry.path());
+    }
+  }
+
+  void add_linked(const fs::path& link) {
+    const fs::path target = fs::canonical(link);
+    if ((fs::status(target).permissions() & fs::perms::owner_exec) == fs::perms::none) return;
+    grant(link.parent_path() / fs::read_symlink(link));
+    if (target.parent_path().filename() == "bin") add_folder(target.parent_path());
+  }
+
+  void add_folder(const fs::path& folder) {
+    if (!seen_.insert(folder).second) return;
+    grant(folder);
+    const fs::path name = folder.filename();
+    const fs::path prefix = folder.parent_path();
+    if ((name != "bin" && name != "shims" && name != "condabin") || is_too_wide(prefix)) return;
+    std::error_code ignored;
+    if (std::ranges::any_of(kDistributionMarks,
+                            [&](const char* mark) { return fs::exists(prefix / mark, ignored); })) {
+      grant(prefix);
+    }
+    for (const char* part : kPrefixParts) grant(prefix / part);
+    for (const char* part : kCredentials) view_.add(prefix / part, Access::none);
+  }
+
+  /// Launchers whose real programs are somewhere else.
+  void add_companions() {
+    const auto folder = [&](std::string_view variable, std::string_view under_home) {
+      const std::string set = value_of(environment_, variable);
+      return set.starts_with('/') ? fs::path(set) : home_ / under_home;
+    };
+    if (find_program("cargo", environment_)) {
+      grant(folder("RUSTUP_HOME", ".rustup"));
+      for (const char* part : {"registry", "git", "config.toml"}) {
+        grant(folder("CARGO_HOME", ".cargo") / part);
+      }
+    }
+    if (find_program("uv", environment_)) {
+      grant(folder("UV_PYTHON_INSTALL_DIR", ".local/share/uv/python"));
+    }
+  }
+
+  View& view_;
+  const Environment& environment_;
+  fs::path workspace_;
+  fs::path home_;
+  std::set<fs::path> seen_;
+};
+
+}  // namespace
+
+View programs_view(const Environment& environment, const fs::path& workspace) {
+  View view;
+  const Environment trusted = without_workspace_programs(environment, workspace);
+  ToolchainFinder(view, trusted, workspace).find();
+  return view;
+}
+
+}  // namespace tenon

@@ -1,0 +1,41 @@
+#include "tenon/tools/support/saved_outputs.hpp"
+
+#include <fcntl.h>
+
+#include <map>
+
+namespace tenon {
+namespace {
+
+void prune_outputs(const fs::path& folder) {
+  std::error_code gone;  // Another tenon may be pruning too.
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    newest_first.emplace(entry.last_write_time(gone), entry.path());
+  }
+  std::size_t bytes = SavedOutputs::kMaxFileBytes;
+  const auto oldest_kept = fs::file_time_type::clock::now() - SavedOutputs::kMaxAge;
+  for (const auto& [time, path] : newest_first) {
+    const std::size_t size = fs::file_size(path, gone);
+    bytes += gone ? 0 : size;
+    if (bytes > SavedOutputs::kMaxFolderBytes || time < oldest_kept) fs::remove(path, gone);
+  }
+}
+
+}  // namespace
+
+SavedOutputs::File SavedOutputs::create() const {
+  make_private_folders(path_);
+  prune_outputs(path_);
+  fs::path path = path_ / (random_hex(8) + ".txt");
+  Fd fd = checked_fd(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600),
+                     path.native());
+  return {std::move(path), std::move(fd)};
+}
+
+const Workspace* SavedOutputs::folder_of(const std::string& path) {
+  if (fs::path(path).parent_path() != path_ || !fs::is_directory(path_)) return nullptr;
+  return folder_ ? &*folder_ : &folder_.emplace(path_);
+}
+
+}  // namespace tenon

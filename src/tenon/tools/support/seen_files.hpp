@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "tenon/os/workspace.hpp"
+
+namespace tenon {
+
+/// What each file held when the model last saw it, so that it can't overwrite a later change
+/// unawares. The descriptors are open for reading, and their offsets stay. Not thread-safe.
+class SeenFiles {
+ public:
+  void remember(const InsidePath& path, int fd) { seen_[path.text] = fingerprint(fd); }
+  bool knows(const InsidePath& path) const { return seen_.contains(path.text); }
+
+  /// False for a file that was never seen.
+  bool has_changed(const InsidePath& path, int fd) const {
+    return knows(path) && seen_.at(path.text) != fingerprint(fd);
+  }
+
+ private:
+  static std::size_t fingerprint(int fd);
+
+  std::map<std::string, std::size_t> seen_;
+};
+
+}  // namespace tenon

@@ -1,0 +1,62 @@
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from support.program import Tenon
+
+NOBODY = 65534
+
+
+class Confined(Tenon):
+    """Runs as root or as an ordinary user, whoever runs the tests, with one tier of the sandbox."""
+
+    def __init__(self, base, tier, user):
+        super().__init__(base)
+        self.base, self.tier = base, tier
+        self.binary = shutil.copy(self.binary, base)
+        self.uid = os.geteuid()
+        if user == "root" and self.uid != 0:
+            self.wrapper = ["unshare", "--user", "--map-root-user"]
+        elif user != "root" and self.uid == 0:
+            self.uid = NOBODY
+            self.popen_options = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+
+    def start(self, *args, **options):
+        subprocess.run(["chown", "-hR", str(self.uid), self.base], check=True)
+        return super().start(*args, "--sandbox", self.tier, **options)
+
+    def sh(self, command, *flags, **arguments):
+        return self.call("bash", "--mode", "auto", *flags, command=command, **arguments)
+
+
+def confined(tier, user):
+    base = Path(tempfile.mkdtemp(prefix="tenon-test-"))
+    base.chmod(0o755)
+    program = Confined(base, tier, user)
+    yield program
+    program.close()
+    subprocess.run(["chmod", "-R", "u+rwX", base], check=True)
+    shutil.rmtree(base)
+
+
+@pytest.fixture(params=["root", "ordinary"])
+def user(request):
+    return request.param
+
+
+@pytest.fixture(params=["bubblewrap", "landlock"])
+def boxed(request, user):
+    yield from confined(request.param, user)
+
+
+@pytest.fixture
+def wrapped(user):
+    yield from confined("bubblewrap", user)
+
+
+@pytest.fixture(params=["bubblewrap", "landlock", "off"])
+def supervised(request, user):
+    yield from confined(request.param, user)

@@ -1,0 +1,42 @@
+"""Which tier is chosen, when the machine refuses some."""
+
+import pytest
+from support.streams import call
+
+NO_NAMESPACES = [
+    "bwrap",
+    "--unshare-user",
+    "--disable-userns",
+    "--uid",
+    "1",
+    "--dev-bind",
+    "/",
+    "/",
+]
+NO_LANDLOCK = ["strace", "-fqo/dev/null", "-einject=landlock_create_ruleset:error=ENOSYS"]
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "tier", "outcome", "words"),
+    [
+        ([], "bubblewrap", "executed", None),
+        (NO_NAMESPACES, "landlock", "executed", "can change .git"),
+        (NO_NAMESPACES + NO_LANDLOCK, "off", "denied", "every command asks"),
+    ],
+)
+def test_the_best_tier_is_used_and_its_gaps_are_said(tenon, model, wrapper, tier, outcome, words):
+    tenon.wrapper = wrapper
+    model.says(call("bash", command="touch ran"), call("find_files", pattern="ran"), "Done.")
+    run = tenon.task("--mode", "auto")
+    assert (run.events("session")[0]["sandbox"], run.outcomes) == (tier, [outcome, "executed"])
+    assert tenon.has("ran") == (outcome == "executed")
+    assert words in run.err if words else run.err == ""
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "tier"), [(NO_NAMESPACES, "bubblewrap"), (NO_LANDLOCK, "landlock")]
+)
+def test_a_tier_that_is_asked_for_and_cannot_be_had_is_an_error(tenon, wrapper, tier):
+    tenon.wrapper = wrapper
+    run = tenon.call("bash", "--sandbox", tier, "--allow", "bash", command="touch ran")
+    assert run.code == 2 and tier in run.err and not tenon.has("ran")

@@ -1,0 +1,41 @@
+"""Set-ups that several test files need."""
+
+import subprocess
+
+from support.model_server import ModelServer
+from support.streams import call
+
+PRIVATE_KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\nneedle\n-----END OPENSSH PRIVATE KEY-----\n"
+
+
+def session(tenon, *steps, flags=()):
+    """Runs one task in `auto`, and returns its results. A step is a command, a reply, or a function
+    that is called between two steps and returns one of those."""
+
+    def scripted(step):
+        if callable(step):
+            return lambda _: scripted(step())
+        return call("bash", command=step) if isinstance(step, str) else step
+
+    with ModelServer() as server:
+        server.says(*map(scripted, steps), "Done.")
+        url = f"{server.url}/v1"
+        run = tenon.task("--mode", "auto", "--base-url", url, "-m", "scripted", *flags)
+    assert (run.code, server.rejections) == (0, []), run.err
+    return run.events("tool_result")
+
+
+def git(tenon, *args, cwd=None):
+    env = {"PATH": "/usr/bin:/bin", "HOME": str(tenon.home)}
+    command = ["git", "-c", "safe.directory=*", *map(str, args)]
+    done = subprocess.run(command, cwd=cwd or tenon.workspace, env=env, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.decode()
+
+
+def make_repository(tenon):
+    (tenon.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+    tenon.write("a.txt", "one\n")
+    git(tenon, "init", "-q")
+    git(tenon, "add", "a.txt")
+    git(tenon, "commit", "-qm", "First")

@@ -1,0 +1,52 @@
+#include "tenon/policy/rule.hpp"
+
+#include "support.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon::test {
+namespace {
+
+bool covers(const std::string& pattern, std::string_view path) {
+  return Rule("tool:" + pattern, "/work").matches_path(path);
+}
+
+TEST(Rule, PathPatterns) {
+  for (const char* pattern :
+       {"src/**", "src", "./src/", "/work/src", "**/*.py", "src/*/?.py", "*"}) {
+    EXPECT_TRUE(covers(pattern, "src/a/b.py")) << pattern;
+  }
+  for (const char* pattern : {"src/*", "*.py", "sr", "a/**", "/src", "src/a/b.py/c"}) {
+    EXPECT_FALSE(covers(pattern, "src/a/b.py")) << pattern;
+  }
+  EXPECT_TRUE(covers("app/[id].tsx", "app/[id].tsx"));
+}
+
+TEST(Rule, CommandPatterns) {
+  const Rule rule("tool:git commit -m \"*\"", "/work");
+  EXPECT_TRUE(rule.matches_command({"git", "commit", "-m", "a b"}));
+  EXPECT_FALSE(rule.matches_command({"git", "commit", "--amend"}));
+  EXPECT_FALSE(Rule("tool:git *", "/work").matches_command({"gitk"}));
+}
+
+TEST(Shell, PlainCommands) {
+  const std::vector<ShellWords> expected = {
+      {"a", "b c", "d e", "f;"}, {"g", "*.py"}, {"h"}, {"i", ""}};
+  EXPECT_EQ(parse_plain_command("a 'b c' \"d e\" f\\;&&\n g *.py|h;i ''\n"), expected);
+}
+
+TEST(Shell, CommandsThatAreNotPlain) {
+  for (const char* command :
+       {"", "a &&", "| a", "a;;b", "a 'b", "a \"$b\"", "a {b,c}", "a 2>&1", "a #b", "a |& b", "(a)",
+        "a\\\nb", "a\rb", "* a", "a=b", "a <<b", "! a"}) {
+    EXPECT_EQ(parse_plain_command(command), std::nullopt) << command;
+  }
+}
+
+RC_GTEST_PROP(Shell, ReadsQuotedWordsBack, ()) {
+  const std::string word = *text_of({"a", " ", "'", "\"", "$", "\\", "\n", ";", "#", "汉"});
+  const std::vector<ShellWords> expected = {{"program", word}};
+  RC_ASSERT(parse_plain_command("program " + shell_quote(word)).value() == expected);
+}
+
+}  // namespace
+}  // namespace tenon::test
