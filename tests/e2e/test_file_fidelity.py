@@ -33,6 +33,7 @@ def refused(tenon, before, old, new, **more):
         ("a\r\nb", "b", "b\nc", "a\r\nb\r\nc"),
         ("a\r\nb", "b\n", "c\n", "a\r\nc"),
         ("a\rb\r\n", "b", "c", "a\rc\r\n"),
+        ("a\rb\r", "a\nb", "a\nx\nb", "a\rx\rb\r"),
         ("\ufeffa\n", "a", "b", "\ufeffb\n"),
     ],
 )
@@ -47,6 +48,10 @@ def test_line_ends_and_a_bom_survive(tenon, before, old, new, after):
         ("a\nb\n", "a  \nb ", "a  \nc ", "a\nc\n"),
         ("他说：“你好，世界。”\n", '说:"你好,世界."', '说:"再见,世界."', "他说：“再见，世界。”\n"),
         ("it’s “x” and ‘y’", 'it\'s "x"', 'it\'s "z"!', "it’s “z”! and ‘y’"),
+        ("  a\n\n  b\n", "  a\n  \n  b", "  a\n  c\n  b", "  a\n  c\n  b\n"),
+        ("x = 1\n", "x = 1 ", "x = 1 + 2", "x = 1 + 2\n"),
+        ('s = "甲，乙"', 's = "甲,乙"', 's = f("甲", "乙")', 's = f("甲", "乙")'),
+        ("甲，乙", "甲,乙", "丙,丁", "丙，丁"),
         ("f(a, b)", "f（a， b）", "f（a， c）", "f(a, c)"),
     ],
 )
@@ -112,6 +117,7 @@ def test_only_ascii_is_spliced_into_a_file_of_unknown_encoding(tenon):
     assert "`encoding`" in refused(tenon, GBK, "80", "八十")
     assert "`encoding`" in refused(tenon, GBK, "# \ufffd", "#")
     assert "`encoding`" in tenon.fails("write_file", path="f", content="文", append=True)
+    assert "split a character" in refused(tenon, "ß".encode("gb18030"), "0", "x")
     assert "split a character" in refused(tenon, "表".encode("shift_jis"), "\\", "/")
 
 
@@ -172,10 +178,27 @@ def test_write_refuses_a_file_that_changed_since_it_was_read(tenon):
         return write
 
     edit = call("edit_file", path="f", old_text="one", new_text="1")
-    results = session(tenon, read, change_unseen, edit, write)
-    assert [result["outcome"] for result in results] == ["executed", "failed"] * 2
+    failing = call("read_file", path="f", offset=9)
+    results = session(tenon, read, change_unseen, edit, failing, write)
+    assert [result["outcome"] for result in results] == ["executed", "failed"] * 2 + ["failed"]
     assert "Read it again" in results[1]["content"] and path.read_text() == "1\nTWO"
 
     edit = call("edit_file", path="f", old_text="1", new_text="one")
     results = session(tenon, read, edit, "touch f", write, write)
     assert {result["outcome"] for result in results} == {"executed"}
+
+
+def test_large_files_are_searched_and_endless_lines_in_part(tenon):
+    tenon.write("d/big", "filler\n" * 1_500_000 + "needle one\n")
+    tenon.write("d/line", "needle two" + "a" * 9_000_000 + "\nneedle three\n")
+    tenon.write("d/small", "needle four")
+    *found, notice = tenon.ok("search_files", query="needle").splitlines()
+    assert [line.split(" ")[0] for line in found] == [
+        "d/big:1500001:",
+        "d/line:1:",
+        "d/line:2:",
+        "d/small:1:",
+    ]
+    assert "d/line" in notice and "in part" in notice
+    assert tenon.ok("search_files", query="needle", path="d/big") == "d/big:1500001: needle one\n"
+    assert "d/big" not in tenon.ok("search_files", query="needle", glob="small")

@@ -11,7 +11,11 @@ HIDDEN = {
     "id_ed25519": "needle",
     "certs/server.KEY": "needle",
     "certs/both.pem": "-----BEGIN CERTIFICATE-----\n" + PRIVATE_KEY,
-    "deploy_key": PRIVATE_KEY,
+    "deploy_key.txt": PRIVATE_KEY,
+    "server.key.bak": "needle",
+    ".env-prod": "A=needle",
+    "prod.env~": "A=needle",
+    "service-account.json": '{"private_key": "-----BEGIN PRIVATE KEY-----needle"}',
 }
 VISIBLE = {
     ".env.example": "A=public",
@@ -66,7 +70,7 @@ def test_file_tools_do_not_see_secrets(tenon):
 
 def test_only_a_rule_that_names_a_hidden_file_reveals_it(wrapped):
     plant(wrapped)
-    for rule in ("read_file:**", "read_file:*", "read_file:app", "read_file:.env"):
+    for rule in ("read_file:**", "read_file:*", "*:**/*.*", "read_file:app", "read_file:.env"):
         wrapped.fails("read_file", "--allow", rule, path="app/.env.production")
     assert wrapped.ok("read_file", "--allow", "read_file:.env", path=".env") == "A=needle\n"
     assert wrapped.sh("cat app/.env.*", "--allow", "*:**/.env.*").out == "A=needle\n"
@@ -162,3 +166,13 @@ def test_the_model_is_told_how_to_diff_past_a_tracked_secret(wrapped):
     wrapped.write("a.txt", "two\n")
     assert "':!PATH'" in wrapped.sh("git diff").out
     assert "+two" in wrapped.sh("git diff -- ':!.env'").out
+
+
+def test_a_secret_that_is_cut_or_spans_lines_is_masked(tenon):
+    tenon.env.update(
+        MY_TOKEN="sk-needle0123456789needle", SIGNING_KEY="first-needle\nsecond-needle"
+    )
+    tenon.write("notes", f"t={tenon.env['MY_TOKEN']}\n{tenon.env['SIGNING_KEY']}")
+    assert "0123" not in tenon.ok("read_file", path="notes", max_chars=26)
+    assert "needle" not in tenon.ok("read_file", path="notes", column=4)
+    assert "needle" not in tenon.ok("search_files", query="needle")

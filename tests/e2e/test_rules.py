@@ -71,3 +71,13 @@ def test_a_need_can_be_denied(tenon):
 def test_a_malformed_rule_is_an_error(tenon, rule):
     run = tenon("tools", "--deny", rule)
     assert run.code == 2 and "TOOL:PATTERN" in run.err
+
+
+def test_a_denied_path_is_left_out_of_searches_and_listings(tenon):
+    for name in ("private/a", "deep/b.lock", "open"):
+        tenon.write(name, "needle")
+    rules = ("--deny", "*:private/**", "--deny", "*_files:*.lock")
+    assert tenon.ok("search_files", *rules, query="needle") == "open:1: needle\n"
+    assert tenon.ok("find_files", *rules, pattern="*") == "open\n"
+    assert tenon.ok("list_files", *rules, depth=2) == "deep/\nopen\n"
+    assert tenon.ok("bash", *rules, command="echo $LANG") == "C.UTF-8\n"

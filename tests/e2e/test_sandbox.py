@@ -80,7 +80,7 @@ def test_it_cannot_signal_or_inspect_tenon_or_gain_rights(boxed):
         boxed,
         "grep -las needle-0123 /proc/[0-9]*/environ",
         "unshare --user true",
-        "grep -E 'NoNewPrivs:.0|Seccomp:.0|CapEff:.0*([1-9a-f].|[13-9a-f]$)' /proc/self/status",
+        "grep -E 'NoNewPrivs:.0|Seccomp:.0|CapEff:.0*([1-9a-f].|[13-9ac-f]$)' /proc/self/status",
     )
     assert [result["outcome"] for result in results] == ["failed"] * 3
     assert "environ" not in results[0]["content"]

@@ -79,7 +79,7 @@ def test_run_never_swaps_in_another_model(tenon, hub):
 
 @pytest.mark.usefixtures("tiny_on_hub")
 def test_the_demo_goes_on_with_the_tiny_model_and_says_so(tenon):
-    run = tenon("demo", "--json", "--max-steps", "3")
+    run = tenon("demo", "--json")
     assert "SmolLM2" in run.events("notice")[0]["message"] and "SmolLM2" in run.err
     assert run.events("session")[-1]["model"] == TINY
     assert run.code in (0, 3) and run.done["goal"] == "Read requirements.txt."

@@ -13,6 +13,8 @@ def engine_processes(tenon):
 
 def test_a_guided_task_makes_valid_calls_with_real_results(tenon, gguf):
     tenon.write("hosts.txt", "gamma\ndelta\n")
+    tenon.write(".tenon/config.toml", "max_output_tokens = 150")
+    tenon("trust")
     run = tenon.task(
         "-m", gguf, "--mode", "read-only", "--max-steps", "3", prompt="Read hosts.txt."
     )
@@ -22,8 +24,11 @@ def test_a_guided_task_makes_valid_calls_with_real_results(tenon, gguf):
         tool["name"]: tool["parameters"] for tool in json.loads(tenon("tools", "--json").out)
     }
     calls, results = run.events("tool_call"), run.events("tool_result")
-    assert calls
+    assert "executed" in run.outcomes
     for call, result in zip(calls, results, strict=True):
+        if isinstance(call["arguments"], str):  # The reply was cut off.
+            assert result["outcome"] == "failed"
+            continue
         jsonschema.validate(call["arguments"], schemas[call["tool"]])
         again = tenon.call(call["tool"], "--mode", "read-only", **call["arguments"])
         assert again.out.strip() == result["content"].strip()

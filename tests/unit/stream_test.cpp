@@ -27,7 +27,7 @@ std::vector<Block> chat_calls(const std::vector<std::string>& deltas) {
     reader->read(parse_json(R"({"choices":[{"delta":{"tool_calls":[)" + delta + "]}}]}"));
   }
   reader->read(parse_json(R"({"choices":[{"finish_reason":"stop"}]})"));
-  return reader->finish().value().message.blocks;
+  return reader->finish().message.blocks;
 }
 
 TEST(ChatStream, InterleavedCallsWithBlankOrRepeatedFields) {

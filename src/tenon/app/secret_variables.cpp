@@ -46,8 +46,8 @@ Secrets secrets_in(const Environment& environment) {
     std::error_code ignored;
     // Such as SSH_AUTH_SOCK: the secret is behind the path, and masking that would only confuse.
     if (value.starts_with('/') && std::filesystem::exists(value, ignored)) continue;
-    secrets.add(std::string(trim(value)));
-    secrets.add(std::string(url_password(value)));
+    secrets.add(value);
+    secrets.add(url_password(value));
   }
   return secrets;
 }

@@ -34,7 +34,8 @@ Session::Session(const Settings& settings, const Frontend& frontend, const std::
   workbench_.start(frontend.emit);
   dispatcher_.emplace(workbench_.dispatcher(connect(settings, choice, frontend, stop)));
   agent_.emplace(*provider_, *dispatcher_,
-                 AgentOptions{system_prompt(), workspace_preamble(root), settings.max_steps},
+                 AgentOptions{system_prompt(), workspace_preamble(root), settings.max_steps,
+                              settings.max_output_tokens},
                  frontend.emit);
 }
 

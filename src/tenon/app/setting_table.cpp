@@ -23,6 +23,7 @@ constexpr auto kSettings = std::to_array<SettingSpec>({
     {"commands", "", "", "A,B", "Offer no shell, and only these programs", Shape::list},
     {"sandbox", "", "", "auto|bubblewrap|landlock|off", "How commands are confined"},
     {"max_steps", "", "", "N", "Model replies in a task (default: 200)"},
+    {"max_output_tokens", "", "", "TOKENS", "In one reply (default: the service's)"},
     {"encoding", "", "", "NAME", "Of the workspace's files (default: UTF-8)"},
     {"context_window", "", "", "TOKENS", "Default: the model's"},
     {"trace", "", "", "", "Show each step, call and result in full", Shape::toggle},

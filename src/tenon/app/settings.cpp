@@ -114,6 +114,7 @@ void read_model_settings(const LayerReader& read, Settings& settings) {
   settings.api = read.choice("api", {"chat", "messages"});
   settings.calls = read.choice("calls", {"native", "guided"});
   settings.context_window = read.number("context_window", 1000, 100'000'000);
+  settings.max_output_tokens = read.number("max_output_tokens", 16, 100'000'000);
   settings.max_steps =
       static_cast<int>(read.number("max_steps", 1, 1'000'000).value_or(settings.max_steps));
 }

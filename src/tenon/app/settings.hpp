@@ -42,6 +42,7 @@ struct Settings {
   std::vector<std::string> commands;
   int max_steps = 200;
   std::optional<std::int64_t> context_window;
+  std::optional<std::int64_t> max_output_tokens;
   bool trace = false;
   bool json = false;
 

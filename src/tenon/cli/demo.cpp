@@ -42,6 +42,8 @@ std::string open_demo(std::optional<Session>& session, Settings settings, Invoca
   }
   settings.model = kTinyModel;
   settings.mode = Mode::read_only;
+  settings.max_steps = std::min(settings.max_steps, 3);
+  settings.max_output_tokens = 150;  // It tends to ramble.
   session.emplace(settings, invocation.frontend(), invocation.stop());
   return kReadingTask;
 }

@@ -75,8 +75,12 @@ void Agent::summarise(TaskState& task, const std::stop_token& stop) {
 
 Reply Agent::ask_model(TaskState& task, bool may_call, const std::stop_token& stop) {
   throw_if_stopped(stop);
-  const Request request{options_.system_prompt, normalise(transcript_.entries()),
-                        dispatcher_.registry().specs(), may_call};
+  const Request request{options_.system_prompt,
+                        normalise(transcript_.entries()),
+                        dispatcher_.registry().specs(),
+                        may_call,
+                        {},
+                        options_.max_output_tokens};
   Reply reply = provider_.complete(request, emit_, stop);
   task.usage += reply.usage;
   if (reply.ending == Reply::Ending::refused) {

@@ -16,6 +16,7 @@ struct AgentOptions {
   /// Goes before the first prompt. What varies belongs here, so the system prompt stays cached.
   std::string preamble = {};
   int max_steps = 200;
+  std::optional<std::int64_t> max_output_tokens = {};
 };
 
 /// The loop. Borrows the provider and the dispatcher, which must outlive it. One thread at a time

@@ -73,7 +73,8 @@ ToolResult Dispatcher::attempt(const ToolCall& call, const std::stop_token& stop
     const Action action = prepare(call);
     policy_.authorise(call.name, action, stop);
     throw_if_stopped(stop);
-    Context context{stop, max_result_bytes_};
+    Context context{stop, max_result_bytes_,
+                    [&](std::string_view path) { return policy_.may_show(call.name, path); }};
     return {call.id, action.run(context), Outcome::executed};
   } catch (const Interrupted& error) {
     return {call.id, fmt::format("Cancelled: {}", error.what()), Outcome::cancelled};

@@ -51,6 +51,10 @@ std::string to_text(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+std::string to_indented_text(const Json& value) {
+  return value.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
 const Json& member(const Json& object, std::string_view key) {
   static const Json kNull;
   const auto found = object.find(key);

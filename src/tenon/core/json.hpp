@@ -27,6 +27,7 @@ std::optional<Json> try_parse_json(std::string_view text);
 
 /// One line. Invalid UTF-8 becomes U+FFFD.
 std::string to_text(const Json& value);
+std::string to_indented_text(const Json& value);
 
 // Readers for other programs' JSON: a missing or mistyped member is null, empty or zero.
 // The references point into `object`, or at a constant.

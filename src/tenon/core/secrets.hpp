@@ -14,7 +14,7 @@ class Secrets {
   /// Shorter values are dummies such as "none", and masking them would garble ordinary text.
   static constexpr std::size_t kMinSize = 8;
 
-  void add(std::string value);
+  void add(std::string_view value);
   std::string mask(std::string text) const;
 
  private:

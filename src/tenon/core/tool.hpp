@@ -18,6 +18,8 @@ struct Context {
   std::stop_token stop;
   /// Dispatch cuts a longer result. A tool cuts its own first, as it can say how to get the rest.
   std::size_t max_result_bytes = kMaxResultBytes;
+  /// A tool that walks a folder leaves out each path for which this is false.
+  std::function<bool(std::string_view path)> may_show = [](std::string_view) { return true; };
 };
 
 /// One thing that a call would do. Approval reads these, never the tool's name.

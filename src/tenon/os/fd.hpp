@@ -44,6 +44,12 @@ struct Pipe {
 };
 Pipe make_pipe();
 
+struct SocketPair {
+  Fd ours;
+  Fd theirs;
+};
+SocketPair make_socket_pair(int type);
+
 struct stat status_of(int fd);
 
 /// 0 at the end.

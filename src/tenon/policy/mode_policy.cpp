@@ -42,6 +42,12 @@ void ModePolicy::authorise(std::string_view tool, const Action& action,
   if (!doubts.empty()) ask(tool, action, doubts, stop);
 }
 
+bool ModePolicy::may_show(std::string_view tool, std::string_view path) const {
+  return std::ranges::none_of(options_.deny, [&](const Rule& rule) {
+    return rule.is_for(tool) && rule.touches_path(path);
+  });
+}
+
 void ModePolicy::refuse_if_denied(std::string_view tool, const std::vector<Effect>& effects) const {
   for (const Rule& rule : options_.deny) {
     if ((rule.is_for(tool) && !rule.has_pattern()) ||
@@ -56,8 +62,8 @@ void ModePolicy::refuse_if_denied(std::string_view tool, const std::vector<Effec
 bool ModePolicy::denies(const Rule& rule, const Effect& effect) const {
   if (effect.kind == Effect::Kind::command) return may_run(rule, effect.target);
   const std::string as_written = std::filesystem::path(effect.target).lexically_normal();
-  return rule.matches_path(as_written) ||
-         (effect.kind != Effect::Kind::need && rule.matches_path(options_.resolve(effect.target)));
+  return rule.touches_path(as_written) ||
+         (effect.kind != Effect::Kind::need && rule.touches_path(options_.resolve(effect.target)));
 }
 
 bool ModePolicy::is_allowed(std::string_view tool, const Effect& effect) const {
@@ -98,8 +104,9 @@ std::optional<ModePolicy::Doubt> ModePolicy::doubt_about_command(std::string_vie
   if (options_.mode == Mode::read_only && !confined) {
     throw Refusal("The mode is read-only, and there is no sandbox to hold a command to that.");
   }
-  const bool has_deny_rules =
-      std::ranges::any_of(options_.deny, [&](const Rule& rule) { return rule.is_for(tool); });
+  const bool has_deny_rules = std::ranges::any_of(options_.deny, [&](const Rule& rule) {
+    return rule.is_for(tool) && !contains(rule.text(), "**");
+  });
   if (has_deny_rules && effect.target.find_first_of("$`") != std::string::npos &&
       !parse_plain_command(effect.target)) {
     return Doubt{"", "Its variables or substitutions could hide what a --deny rule forbids."};

@@ -43,6 +43,7 @@ class ModePolicy final : public Policy {
   explicit ModePolicy(PolicyOptions options) : options_(std::move(options)) {}
 
   void authorise(std::string_view tool, const Action& action, const std::stop_token& stop) override;
+  bool may_show(std::string_view tool, std::string_view path) const override;
 
  private:
   /// A reason to ask.

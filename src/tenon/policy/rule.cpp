@@ -58,6 +58,12 @@ bool Rule::matches_path(std::string_view path) const {
   return names_match(split(path_pattern_, '/'), split(path, '/'));
 }
 
+bool Rule::touches_path(std::string_view path) const {
+  const bool bare = pattern_ && !is_for_needs() && !contains(*pattern_, "/");
+  return matches_path(path) ||
+         (bare && names_match(split("**/" + path_pattern_, '/'), split(path, '/')));
+}
+
 bool Rule::matches_command(const ShellWords& words) const {
   if (!pattern_) return true;
   // A pattern with quotes in it is read as the shell would, like the command.
@@ -72,7 +78,7 @@ bool Rule::matches_command(const ShellWords& words) const {
 
 bool Rule::names_file(std::string_view path) const {
   const std::string_view last = split(path_pattern_, '/').back();
-  return !is_for_needs() && last.find_first_not_of('*') != std::string_view::npos &&
+  return !is_for_needs() && last.find_first_not_of("*?.") != std::string_view::npos &&
          glob_matches(last, path.substr(path.rfind('/') + 1)) && matches_path(path);
 }
 

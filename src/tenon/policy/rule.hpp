@@ -27,6 +27,9 @@ class Rule {
   /// `*` and `?` stay within a name, `**` crosses folders, and a folder covers what is in it.
   bool matches_path(std::string_view path) const;
 
+  /// Also true if a pattern with no `/` matches a name at any depth, as in .gitignore.
+  bool touches_path(std::string_view path) const;
+
   /// `*` matches any text, and a last ` *` also matches nothing.
   bool matches_command(const ShellWords& words) const;
 

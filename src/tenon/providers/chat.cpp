@@ -67,8 +67,9 @@ class ChatReader final : public ReplyReader {
     if (!reason.empty()) finish_reason_ = reason;
   }
 
-  std::optional<Reply> finish() override {
-    if (finish_reason_.empty() || finish_reason_ == "error") return std::nullopt;
+  bool is_whole() const override { return !finish_reason_.empty() && finish_reason_ != "error"; }
+
+  Reply finish() override {
     Reply reply{.usage = usage_};
     if (!reasoning_.text.empty()) reply.message.blocks.emplace_back(std::move(reasoning_));
     if (!text_.empty()) reply.message.blocks.emplace_back(Text{std::move(text_)});

@@ -15,6 +15,7 @@ struct Quirks {
   std::string output_limit_field = "max_tokens";  ///< In Chat Completions.
   std::int64_t required_output_limit = 8192;      ///< For Messages, which must be given one.
   bool has_tool_choice = true;
+  bool cuts_repetition = false;  ///< Ends a reply that repeats itself, with no finish reason.
   std::optional<double> temperature = {};
   std::chrono::seconds max_silence{600};  ///< A busy service may hold a reply back for minutes.
 };

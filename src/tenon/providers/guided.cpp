@@ -93,6 +93,7 @@ ToolCall read_guided(const Message& reply, const std::string& answer_name,
 
 Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
                                const std::stop_token& stop) {
+  if (request.tools.empty()) return inner_->complete(request, emit, stop);
   const std::string answer_name = answer_tool_name(request.tools);
   AnswerStream answer(answer_name, emit);
   const EventSink filter = [&](const Event& event) {

@@ -16,14 +16,10 @@ ToolSpec answer_tool(std::span<const ToolSpec> tools) {
                          "required":["text"]})")};
 }
 
-/// The form in which open models are trained to write a call.
+/// The form in which open models are trained to write a call. It is indented because on one line, a
+/// small model that ends a string of code runs the closing braces into it.
 std::string call_text(const std::string& name, const Json& arguments) {
-  std::vector<std::string> members;
-  for (const auto& [key, value] : arguments.items()) {
-    members.push_back(fmt::format("{}: {}", to_text(key), to_text(value)));
-  }
-  return fmt::format(R"({{"name": {}, "arguments": {{{}}}}})", to_text(name),
-                     fmt::join(members, ", "));
+  return to_indented_text({{"name", name}, {"arguments", arguments}});
 }
 
 std::string message_text(const Message& message, const std::string& answer_name) {

@@ -76,9 +76,11 @@ Reply HttpProvider::stream(const Request& request, const EventSink& emit,
   const HttpResponse response = client_.send(http, stop, on_body);
   if (!response.ok()) throw service_error(response.status, response.body);
   events.finish();
-  std::optional<Reply> reply = reader->finish();
-  if (!reply) throw unfinished_reply(streamed, start);
-  return std::move(*reply);
+  Reply reply = reader->finish();
+  if (reader->is_whole()) return reply;
+  if (!streamed || !endpoint_.quirks.cuts_repetition) throw unfinished_reply(streamed, start);
+  reply.ending = Reply::Ending::truncated;
+  return reply;
 }
 
 }  // namespace tenon

@@ -99,8 +99,9 @@ class MessagesReader final : public ReplyReader {
     }
   }
 
-  std::optional<Reply> finish() override {
-    if (stop_reason_.empty()) return std::nullopt;
+  bool is_whole() const override { return !stop_reason_.empty(); }
+
+  Reply finish() override {
     Reply reply;
     for (auto& [index, block] : blocks_) {
       auto* call = std::get_if<ToolCall>(&block);

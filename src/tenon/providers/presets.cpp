@@ -32,7 +32,10 @@ const std::vector<Preset>& presets() {
        "",
        {.base_url = "",
         .model = "",
-        .quirks = {.has_tool_choice = false, .temperature = 0, .max_silence = kMaxLocalSilence}},
+        .quirks = {.has_tool_choice = false,
+                   .cuts_repetition = true,
+                   .temperature = 0,
+                   .max_silence = kMaxLocalSilence}},
        16'384},
   };
   return kPresets;

@@ -16,8 +16,9 @@ class ReplyReader {
   virtual ~ReplyReader() = default;
   virtual void read(const Json& event) = 0;
 
-  /// Nothing if the stream ended before the reply did.
-  virtual std::optional<Reply> finish() = 0;
+  /// False if the stream stopped before the reply did.
+  virtual bool is_whole() const = 0;
+  virtual Reply finish() = 0;
 };
 
 struct WireFormat {

@@ -37,7 +37,7 @@ std::string_view name_of(Tier tier) {
 }
 
 Cell::Cell(const CellPlan& plan, const std::stop_token& stop) {
-  SocketPair sockets = make_socket_pair();
+  SocketPair sockets = make_socket_pair(SOCK_SEQPACKET);
   control_ = std::move(sockets.ours);
   const Fd errors = memory_file();
   const Fd ruleset = plan.tier == Tier::landlock ? ruleset_for(plan) : Fd();
@@ -70,7 +70,7 @@ bool Cell::alive() const {
 
 CommandEnd Cell::run(const Command& command, Deadline deadline, const std::stop_token& stop,
                      const OutputSink& sink) {
-  SocketPair reply = make_socket_pair();
+  SocketPair reply = make_socket_pair(SOCK_SEQPACKET);
   const Pipe output = make_pipe();
   send_order(control_.get(), command, reply.theirs.get(), output);
   reply.theirs = Fd();

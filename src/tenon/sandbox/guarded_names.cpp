@@ -15,10 +15,18 @@ bool ends_with_any(std::string_view name, Affixes endings) {
 }
 
 bool is_dotenv_name(std::string_view name) {
-  if (!name.ends_with(".env") && !name.starts_with(".env.")) return false;
+  if (!name.ends_with(".env") && !name.starts_with(".env.") && !name.starts_with(".env-") &&
+      !name.starts_with(".env_"))
+    return false;
   const Affixes samples = {"example", "sample", "template", "dist"};
-  return std::ranges::none_of(split(name, '.'),
-                              [&](auto part) { return std::ranges::count(samples, part) > 0; });
+  return std::ranges::none_of(samples, [&](auto sample) { return contains(name, sample); });
+}
+
+std::string_view without_backup_ending(std::string_view name) {
+  for (const std::string_view ending : {"~", ".bak", ".backup", ".old", ".orig", ".save"}) {
+    if (name.ends_with(ending)) name.remove_suffix(ending.size());
+  }
+  return name;
 }
 
 bool is_ssh_key_name(std::string_view name) {
@@ -38,14 +46,15 @@ bool is_read_only_name(std::string_view name) {
 }
 
 Suspicion suspicion_of(std::string_view path) {
-  const std::string name = ascii_lower(path.substr(path.rfind('/') + 1));
+  const std::string name(without_backup_ending(ascii_lower(path.substr(path.rfind('/') + 1))));
   if (is_dotenv_name(name) || is_ssh_key_name(name) ||
       ends_with_any(name, {".p12", ".pfx", ".ppk", ".jks"})) {
     return Suspicion::certain;
   }
   if (ends_with_any(name, {".pem", ".key"})) return Suspicion::likely;
-  const bool hints = (contains(name, "key") && !contains(name, ".")) || name.starts_with("id_") ||
-                     ends_with_any(name, {".p8", ".asc", "_rsa", "_ed25519"});
+  const Affixes parts = {"key", "secret", "credential", "account", "_rsa", "_ecdsa", "_ed25519"};
+  const bool hints = std::ranges::any_of(parts, [&](auto part) { return contains(name, part); }) ||
+                     name.starts_with("id_") || ends_with_any(name, {".p8", ".asc"});
   return hints || contains(path, ".ssh/") ? Suspicion::possible : Suspicion::none;
 }
 
@@ -55,6 +64,8 @@ bool is_secret(Suspicion suspicion, std::string_view first_bytes) {
     return contains(first_bytes, "PRIVATE KEY") || !contains(first_bytes, "-----BEGIN ");
   }
   const std::string_view start = trim(without_bom(first_bytes));
+  if (start.starts_with('{'))
+    return contains(start, R"("private_key": "-----BEGIN )");  // Google's.
   return start.starts_with("-----BEGIN ") &&
          contains(start.substr(0, start.find('\n')), "PRIVATE KEY");
 }

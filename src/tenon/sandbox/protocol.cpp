@@ -62,14 +62,6 @@ Command read_words(const Fd& file, std::size_t argument_count) {
 
 }  // namespace
 
-SocketPair make_socket_pair() {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw_errno("Cannot make a socket pair");
-  }
-  return {Fd(ends[0]), Fd(ends[1])};
-}
-
 void send_order(int control, const Command& command, int reply, const Pipe& output) {
   const Fd words = words_file(command);
   const Envelope::Descriptors fds = {words.get(), reply, output.read.get(), output.write.get()};

@@ -29,12 +29,6 @@ struct Order {
   Pipe output;
 };
 
-struct SocketPair {
-  Fd ours;
-  Fd theirs;
-};
-SocketPair make_socket_pair();
-
 void send_order(int control, const Command& command, int reply, const Pipe& output);
 
 /// Nothing once tenon has gone.

@@ -50,7 +50,8 @@ Tier Sandbox::tier() {
   shortfall_ = no_landlock.empty()
                    ? fmt::format(
                          "The sandbox is Landlock, since bubblewrap can't be had ({}). Commands "
-                         "can change .git and .tenon, and read .env files in the workspace.",
+                         "can change .git and .tenon, and read .env files in the workspace, and "
+                         "change the modes and times of your files outside it.",
                          no_bubblewrap)
                    : fmt::format(
                          "There is no sandbox, so every command asks. Bubblewrap: {}. "
@@ -122,9 +123,10 @@ CellPlan Sandbox::plan_for(const Guards& guards, const std::vector<std::string>&
 
   const Access git = wants(needs, "git") ? usual : Access::read;
   for (const fs::path& folder : worktree_repository(workspace_)) view.add(folder, git);
-  if (wants(needs, "git")) {  // A commit needs the user's name.
+  if (wants(needs, "git")) {  // A commit needs the user's name, and what they ignore.
     const fs::path home = value_of(options_.environment, "HOME");
-    for (const char* name : {".gitconfig", ".config/git/config"})
+    for (const char* name : {".gitconfig", ".gitignore", ".gitignore_global", ".config/git/config",
+                             ".config/git/ignore", ".config/git/attributes"})
       view.add(home / name, Access::read);
   }
   for (const auto& guard : guards) {
@@ -147,6 +149,11 @@ Environment Sandbox::environment_for(const ConfinedCommand& command) {
   environment["TMPDIR"] = environment["TMP"] = environment["TEMP"] = folder;
   environment["XDG_CACHE_HOME"] = folder / ".cache";
   environment["npm_config_cache"] = folder / ".cache/npm";
+  // git distrusts another user's repository for what its settings can run, which is confined here.
+  if (environment.try_emplace("GIT_CONFIG_COUNT", "1").second) {
+    environment["GIT_CONFIG_KEY_0"] = "safe.directory";
+    environment["GIT_CONFIG_VALUE_0"] = workspace_.root();
+  }
   if (!wants(command.needs, "git")) {
     environment["XDG_CONFIG_HOME"] = folder / ".config";
     environment["GIT_CONFIG_GLOBAL"] = "/dev/null";
@@ -163,8 +170,10 @@ CommandEnd Sandbox::run(const ConfinedCommand& command, Deadline deadline,
     return Cell(plan_for(guards, command.needs), stop).run(order, deadline, stop, sink);
   }
   if (cell_ && (guards != cell_guards_ || !cell_->alive())) {
+    sink(fmt::format(
+        "[The sandbox was started afresh, as {}. Earlier background processes have ended.]\n",
+        cell_->alive() ? "a repository or a secret file came or went" : "it had been killed"));
     cell_.reset();
-    sink("[The sandbox was started afresh, so earlier background processes have ended.]\n");
   }
   if (!cell_) {
     cell_.emplace(plan_for(guards, {}), stop);

@@ -63,13 +63,15 @@ class Filter {
   std::unique_ptr<void, void (*)(void*)> context_{seccomp_init(SCMP_ACT_ALLOW), seccomp_release};
 };
 
-/// Root keeps one, so that it can work in a workspace that another user owns. With seccomp's
+/// Root keeps those over files, so that it can work in a workspace that another user owns. With
 /// no-new-privileges, running a program does not bring the others back.
-void drop_capabilities() {
+void drop_capabilities(SystemCallPolicy policy) {
+  // Landlock would not keep these two to the workspace.
+  const std::uint32_t over_owners = policy.namespaces ? (1U << CAP_CHOWN) | (1U << CAP_FOWNER) : 0;
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
   std::array<__user_cap_data_struct, 2> sets{};
   if (::syscall(SYS_capget, &header, sets.data()) != 0) throw_errno("Cannot read capabilities");
-  const std::uint32_t kept = sets[0].permitted & (1U << CAP_DAC_OVERRIDE);
+  const std::uint32_t kept = sets[0].permitted & ((1U << CAP_DAC_OVERRIDE) | over_owners);
   sets = {{{kept, kept, 0}, {}}};
   if (::syscall(SYS_capset, &header, sets.data()) != 0) throw_errno("Cannot drop capabilities");
 }
@@ -89,7 +91,7 @@ void restrict_sockets(Filter& filter, SystemCallPolicy policy) {
 }  // namespace
 
 void restrict_system_calls(SystemCallPolicy policy) {
-  drop_capabilities();
+  drop_capabilities(policy);
   Filter filter;
   for (const char* name : kRefusedCalls) filter.refuse(name);
   filter.refuse("clone", {{0, SCMP_CMP_MASKED_EQ, CLONE_NEWUSER, CLONE_NEWUSER}});

@@ -7,7 +7,7 @@ struct SystemCallPolicy {
   bool network;     ///< Whether it may use the machine's network.
 };
 
-/// Drops every capability but root's right to ignore file modes, and refuses the system calls that
+/// Drops every capability but root's over files, and refuses the system calls that
 /// lead out of a sandbox. For this process, which must have one thread, and all that it starts.
 void restrict_system_calls(SystemCallPolicy policy);
 

@@ -64,7 +64,8 @@ std::optional<Tool> bash(Toolbox& toolbox) {
       {runs("command", &Args::command), arg("timeout", &Args::timeout, "Seconds, default 120"),
        reads("cwd", &Args::cwd),
        affects("needs", &Args::needs,
-               "Extra rights, which the user is asked for: network, git (to commit), or an "
+               "Extra rights for this command alone, which the user is asked for: network, git (to "
+               "commit), or an "
                "absolute path outside the workspace",
                need_effects)},
       [&](const Args& args, Context& context) { return run_shell(toolbox, args, context); },

@@ -24,8 +24,7 @@ struct FoundFiles {
 FoundFiles find_matching(Toolbox& toolbox, const FindArgs& args, bool glob,
                          const Context& context) {
   constexpr std::size_t kDefaultResults = 100;
-  RipgrepJob job{{"--files"}, path_text(args.path), false};
-  if (glob) job.options.push_back(glob_option(args.pattern));
+  const RipgrepJob job{path_text(args.path), glob ? args.pattern : ""};
   const std::string part = fold_case(args.pattern);
   FoundFiles found;
   std::size_t bytes = kNoticeRoom;

@@ -19,11 +19,12 @@ struct FolderEntries {
 };
 
 /// Keeps only the names that could be shown, so that a huge folder costs no memory.
-FolderEntries read_entries(const Toolbox& toolbox, const InsidePath& path) {
+FolderEntries read_entries(const Toolbox& toolbox, const InsidePath& path, const Context& context) {
   const Fd fd = toolbox.workspace.open(path, O_RDONLY | O_DIRECTORY);
   FolderEntries entries;
   for_each_entry(fd.get(), [&](std::string_view name, unsigned char type) {
-    if (toolbox.paths.is_hidden_by_name(path / name)) return;
+    const InsidePath entry = path / name;
+    if (toolbox.paths.is_hidden_by_name(entry) || !context.may_show(entry.text)) return;
     ++entries.count;
     entries.first.emplace(name, type);
     if (entries.first.size() > kMaxListed) entries.first.erase(std::prev(entries.first.end()));
@@ -37,7 +38,7 @@ class Listing {
 
   void add(const InsidePath& folder, std::size_t depth, const std::string& indent) {
     throw_if_stopped(context_.stop);
-    const FolderEntries entries = read_entries(toolbox_, folder);
+    const FolderEntries entries = read_entries(toolbox_, folder, context_);
     std::size_t shown = 0;
     for (const auto& [name, type] : entries.first) {
       if (lines_ == kMaxListed ||

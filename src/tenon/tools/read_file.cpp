@@ -75,11 +75,8 @@ Excerpt take_excerpt(TextStream& stream, Position at, const ReadArgs& args, std:
   return {text, std::nullopt};
 }
 
-std::string read_text(Toolbox& toolbox, const ReadArgs& args, const Context& context) {
-  const auto [tree, path] = toolbox.readable(args.path.text);
-  Fd file = tree.open_file(path, O_RDONLY);
-  if (&tree == &toolbox.workspace) toolbox.seen.remember(path, file.get());
-  TextStream stream(std::move(file), path, toolbox.encoding_for(args.encoding));
+std::string shown_part(TextStream& stream, const InsidePath& path, const ReadArgs& args,
+                       const Context& context) {
   if (stream.peek().empty()) return fmt::format("[{} is empty.]", path.text);
   const Position start{value_or(args.offset, 1), value_or(args.column, 1)};
   skip_lines(stream, start.line, context.stop);
@@ -93,6 +90,14 @@ std::string read_text(Toolbox& toolbox, const ReadArgs& args, const Context& con
     text += fmt::format("\n[Cut here. For the rest, read again with offset={}{}.]", next->line,
                         next->column > 1 ? fmt::format(" and column={}", next->column) : "");
   }
+  return text;
+}
+
+std::string read_text(Toolbox& toolbox, const ReadArgs& args, const Context& context) {
+  const auto [tree, path] = toolbox.readable(args.path.text);
+  TextStream stream(tree.open_file(path, O_RDONLY), path, toolbox.encoding_for(args.encoding));
+  std::string text = shown_part(stream, path, args, context);
+  if (&tree == &toolbox.workspace) toolbox.seen.remember(path, stream.fd());
   return text;
 }
 

@@ -39,9 +39,11 @@ std::vector<std::string> search_options(const Toolbox& toolbox, const SearchArgs
       args.query};
   if (!args.regex.value_or(false)) options.emplace_back("--fixed-strings");
   if (args.ignore_case.value_or(false)) options.emplace_back("--ignore-case");
-  if (args.glob && !args.glob->empty()) options.push_back(glob_option(*args.glob));
   std::string encoding = ascii_lower(named_encoding(toolbox.encoding_for(args.encoding)).name);
-  if (encoding == "cp936") encoding = "gbk";  // ripgrep knows the web's names alone.
+  // ripgrep knows the web's names alone.
+  const std::map<std::string, std::string> web_names = {
+      {"cp932", "shift_jis"}, {"cp936", "gbk"}, {"cp949", "euc-kr"}, {"cp950", "big5"}};
+  if (web_names.contains(encoding)) encoding = web_names.at(encoding);
   if (encoding != "utf-8") options.push_back("--encoding=" + encoding);
   return options;
 }
@@ -89,7 +91,8 @@ std::string search_text(Toolbox& toolbox, const SearchArgs& args, const Context&
   Matches matches(value_or(args.max_results, kDefaultResults),
                   context.max_result_bytes - kNoticeRoom);
   const std::string notice = run_ripgrep(
-      toolbox, {search_options(toolbox, args), path_text(args.path), true}, context,
+      toolbox, {path_text(args.path), args.glob.value_or(""), search_options(toolbox, args)},
+      context,
       [&](std::string_view path, std::string_view line) { return matches.add(path, line); });
   const std::string text = matches.text() + notice;
   return text.empty() ? fmt::format("[No matches. {}]", kIgnoredFilesHint) : text;

@@ -13,13 +13,13 @@ namespace {
 /// Only ever a hint: nothing is run again with more rights unless the model asks and the user
 /// agrees.
 std::string sandbox_hint(Toolbox& toolbox, std::string_view output) {
-  if (contains(output, "unsupported file type")) {
+  if (contains(output, "unsupported file type") || contains(output, "can only add regular files")) {
     return "\n[git can't read a file that is hidden as a secret. Leave it out: git diff -- "
            "':!PATH']";
   }
-  constexpr std::array kSigns = {"Read-only file system", "Permission denied",
-                                 "not permitted",         "name resolution",
-                                 "not resolve",           "Network is unreachable"};
+  constexpr std::array kSigns = {
+      "Read-only file system", "Permission denied",    "not permitted",         "name resolution",
+      "not resolve",           "not a git repository", "Network is unreachable"};
   if (toolbox.sandbox.tier() == Tier::off || !toolbox.commands.empty() ||
       std::ranges::none_of(kSigns, [&](const char* sign) { return contains(output, sign); })) {
     return "";

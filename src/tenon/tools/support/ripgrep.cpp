@@ -2,9 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <future>
 
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/encoding.hpp"
 #include "tenon/os/process.hpp"
 
 namespace tenon {
@@ -45,75 +50,170 @@ class RecordSplitter {
   std::string pending_;
 };
 
-std::vector<std::string> ripgrep_command(const Readable& place, const RipgrepJob& job) {
-  const auto& [tree, path] = place;
-  const auto status = tree.status(path);
-  if (!status) throw ToolError(fmt::format("{} does not exist.", path.text));
-  if (!S_ISDIR(status->st_mode)) tree.open_file(path, O_RDONLY);
-
-  std::vector<std::string> argv = {"rg",
-                                   "--no-config",
-                                   "--null",
-                                   "--hidden",
-                                   "--no-require-git",
-                                   "--no-ignore-global",
-                                   "--no-ignore-messages"};
-  argv.insert(argv.end(), job.options.begin(), job.options.end());
-  argv.insert(argv.end(), {"--glob=!.git", "--", path.text == "." ? "./" : "./" + path.text});
-  return argv;
+/// A glob may match at any depth.
+std::string glob_option(const std::string& glob) {
+  const std::string bare = glob.starts_with("./") ? glob.substr(2) : glob;
+  const bool anchored = bare.starts_with("**") || bare.starts_with('!') || bare.starts_with('/');
+  return (anchored ? "--iglob=" : "--iglob=**/") + bare;
 }
 
-/// Keeps hidden files out of the results, whatever globs and ignore files say.
-RipgrepSink without_hidden(const GuardedPaths& paths, bool by_content, const RipgrepSink& sink) {
-  return [&paths, by_content, &sink, last = InsidePath(), hidden = false](
-             std::string_view path, std::string_view line) mutable {
-    if (path != last.text) {
-      last.text = path;
-      hidden = by_content ? paths.is_hidden(last) : paths.is_hidden_by_name(last);
+/// ripgrep holds a whole line in memory, several times over. A larger file could be one line.
+constexpr off_t kMaxDirectBytes = 4'000'000;
+
+/// Copies a file to a socket, without what lines have past their first megabyte or so. Returns
+/// whether it left anything out.
+bool feed_bounded_lines(const Fd& file, const Fd& socket) {
+  constexpr std::size_t kPiece = 65536;
+  constexpr int kMaxPiecesInLine = 16;
+  bool cut = false;
+  for (int in_line = 0;;) {
+    const std::string piece = read_up_to(file.get(), kPiece, "Cannot read the file");
+    in_line = contains(piece, "\n") ? 0 : in_line + 1;
+    if (in_line > kMaxPiecesInLine && !piece.empty()) {
+      cut = true;
+    } else if (piece.empty() ||
+               ::send(socket.get(), piece.data(), piece.size(), MSG_NOSIGNAL) < 0) {
+      ::shutdown(socket.get(), SHUT_WR);
+      return cut;
     }
-    return hidden || sink(path, line);
-  };
+  }
 }
+
+class RipgrepRun {
+ public:
+  RipgrepRun(Toolbox& toolbox, const RipgrepJob& job, const Context& context,
+             const RipgrepSink& sink)
+      : toolbox_(toolbox),
+        job_(job),
+        context_(context),
+        sink_(sink),
+        place_(toolbox.readable(job.path)) {}
+
+  std::string run() {
+    const auto& [tree, path] = place_;
+    const auto status = tree.status(path);
+    if (!status) throw ToolError(fmt::format("{} does not exist.", path.text));
+    if (!S_ISDIR(status->st_mode)) tree.open_file(path, O_RDONLY);
+    const std::string target = path.text == "." ? "./" : "./" + path.text;
+    const RipgrepSink visible = [this](auto found, auto line) {
+      return is_hidden(found) || sink_(found, line);
+    };
+    if (job_.search.empty()) {
+      spawn({"--files"}, target, -1, visible);
+      return notice_;
+    }
+    std::vector<std::string> options = job_.search;
+    options.push_back(fmt::format("--max-filesize={}", kMaxDirectBytes));
+    if (S_ISDIR(status->st_mode) || status->st_size <= kMaxDirectBytes)
+      spawn(options, target, -1, visible);
+    for (const InsidePath& large : large_files(target)) search_large(large);
+    return notice_;
+  }
+
+ private:
+  /// Whatever globs and ignore files say.
+  bool is_hidden(std::string_view path) {
+    if (path != last_.text) {
+      last_.text = path;
+      const GuardedPaths& paths = toolbox_.paths;
+      last_hidden_ =
+          !context_.may_show(path) ||
+          (job_.search.empty() ? paths.is_hidden_by_name(last_) : paths.is_hidden(last_));
+    }
+    return last_hidden_;
+  }
+
+  std::vector<InsidePath> large_files(const std::string& target) {
+    std::vector<InsidePath> found;
+    spawn({"--files"}, target, -1, [&](std::string_view path, std::string_view) {
+      struct stat status {};
+      const bool large =
+          ::fstatat(root_.get(), std::string(path).c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+          status.st_size > kMaxDirectBytes;
+      if (large && !is_hidden(path)) found.push_back({std::string(path)});
+      return true;
+    });
+    return found;
+  }
+
+  void search_large(const InsidePath& path) {
+    if (ended_) return;
+    const Fd file = place_.tree.open_file(path, O_RDONLY);
+    const std::string start = read_up_to(file.get(), 4096, path.text);
+    if (start.find('\0') != std::string::npos && encoding_of(start, "").bom.empty())
+      return;  // Binary.
+    ::lseek(file.get(), 0, SEEK_SET);
+    const SocketPair sockets = make_socket_pair(SOCK_STREAM);
+    auto cut =
+        std::async(std::launch::async, [&] { return feed_bounded_lines(file, sockets.ours); });
+    const auto stop_feeding = [](const Fd* socket) { ::shutdown(socket->get(), SHUT_RDWR); };
+    std::unique_ptr<const Fd, decltype(stop_feeding)> feeding(&sockets.ours, stop_feeding);
+    spawn(job_.search, "-", sockets.theirs.get(),
+          [&](auto, auto line) { return sink_(path.text, line); });
+    feeding.reset();
+    if (cut.get())
+      notice_ = fmt::format("[Lines of over 1 MB in {} were searched only in part.]",
+                            abbreviate(path.text, 150));
+  }
+
+  void spawn(const std::vector<std::string>& options, const std::string& target, int input,
+             const RipgrepSink& sink) {
+    if (ended_) return;
+    std::vector<std::string> argv = {"rg",
+                                     "--no-config",
+                                     "--null",
+                                     "--hidden",
+                                     "--no-require-git",
+                                     "--no-ignore-global",
+                                     "--no-ignore-messages"};
+    argv.insert(argv.end(), options.begin(), options.end());
+    if (!job_.glob.empty()) argv.push_back(glob_option(job_.glob));
+    argv.insert(argv.end(), {"--glob=!.git", "--", target});
+    const Pipe output = make_pipe();
+    const Fd errors = memory_file();
+    const std::unique_ptr<Process> process = toolbox_.sandbox.start_reader(
+        {.argv = argv, .folder = root_.get(), .fds = {input, output.write.get(), errors.get()}},
+        place_.tree.root());
+    RecordSplitter records(options.front() != "--files", sink);
+    const PumpEnd end = pump_output(output.read.get(), process->exit_fd(), deadline_, context_.stop,
+                                    [&](std::string_view bytes) { return records.feed(bytes); });
+    ended_ = end != PumpEnd::exited;
+    if (end == PumpEnd::timed_out) {
+      notice_ = fmt::format("[Stopped after {} seconds. Give a narrower path.]",
+                            RipgrepJob::kMaxTime.count());
+    }
+    if (contains(records.remark(), "binary file matches"))
+      notice_ = "[It is a binary file, and matches.]";
+    if (!ended_) check(process->wait(), errors);
+  }
+
+  void check(const ExitStatus& status, const Fd& errors) {
+    if (status.signal == 0 && status.code < 2) return;
+    const std::string message(trim(read_from_start(errors.get(), 600)));
+    if (!contains(message, "(os error")) {
+      throw ToolError(fmt::format("The search failed ({}): {}", describe(status), message));
+    }
+    notice_ = fmt::format("[Not everything could be read: {}]", abbreviate(message, 150));
+  }
+
+  Toolbox& toolbox_;
+  const RipgrepJob& job_;
+  const Context& context_;
+  const RipgrepSink& sink_;
+  Readable place_;
+  Fd root_ = place_.tree.open({"."}, O_PATH);
+  Deadline deadline_ = Clock::now() + RipgrepJob::kMaxTime;
+  InsidePath last_;
+  bool last_hidden_ = false;
+  bool ended_ = false;
+  std::string notice_;
+};
 
 }  // namespace
 
 std::string run_ripgrep(Toolbox& toolbox, const RipgrepJob& job, const Context& context,
                         const RipgrepSink& sink) {
-  const Readable place = toolbox.readable(job.path);
-  const Fd root = place.tree.open({"."}, O_PATH);
-  const Pipe output = make_pipe();
-  const Fd errors = memory_file();
-  const std::unique_ptr<Process> process =
-      toolbox.sandbox.start_reader({.argv = ripgrep_command(place, job),
-                                    .folder = root.get(),
-                                    .fds = {-1, output.write.get(), errors.get()}},
-                                   place.tree.root());
-  const RipgrepSink visible = without_hidden(toolbox.paths, job.with_lines, sink);
-  RecordSplitter records(job.with_lines, visible);
-  const PumpEnd end =
-      pump_output(output.read.get(), process->exit_fd(), Clock::now() + RipgrepJob::kMaxTime,
-                  context.stop, [&](std::string_view bytes) { return records.feed(bytes); });
-  if (end == PumpEnd::satisfied) return "";
-  if (end == PumpEnd::timed_out) {
-    return fmt::format("[Stopped after {} seconds. Give a narrower path.]",
-                       RipgrepJob::kMaxTime.count());
-  }
-  const ExitStatus status = process->wait();
-  if (status.signal == 0 && status.code < 2) {
-    return contains(records.remark(), "binary file matches") ? "[It is a binary file, and matches.]"
-                                                             : "";
-  }
-  const std::string message(trim(read_from_start(errors.get(), 600)));
-  if (!contains(message, "(os error")) {
-    throw ToolError(fmt::format("The search failed ({}): {}", describe(status), message));
-  }
-  return fmt::format("[Not everything could be read: {}]", abbreviate(message, 150));
-}
-
-std::string glob_option(const std::string& glob) {
-  const std::string bare = glob.starts_with("./") ? glob.substr(2) : glob;
-  const bool anchored = bare.starts_with("**") || bare.starts_with('!') || bare.starts_with('/');
-  return (anchored ? "--iglob=" : "--iglob=**/") + bare;
+  return RipgrepRun(toolbox, job, context, sink).run();
 }
 
 }  // namespace tenon

@@ -25,15 +25,42 @@ std::vector<std::string_view> split_tokens(std::string_view text) {
   return tokens;
 }
 
+/// Whether a token that both sides have is there by coincidence: the file's own form of it would be
+/// wrong in the new text. `old_rest` and `new_rest` start with it.
+bool is_coincidence(const std::vector<DiffPiece>& script, std::size_t at, std::string_view old_rest,
+                    std::string_view new_rest) {
+  const auto ends_line = [](std::string_view rest) {
+    return is_blank(rest.substr(0, rest.find('\n')));
+  };
+  if (script[at].text != "\n" && ends_line(old_rest) && !ends_line(new_rest)) return true;
+  const auto is_new_syntax = [&](std::size_t index) {
+    if (index >= script.size() || script[index].mark != '+') return false;
+    const auto first = static_cast<unsigned char>(script[index].text.front());
+    return first < 0x80U && std::isalnum(first) == 0;
+  };
+  return script[at].text != "\n" && is_new_syntax(at - 1) && is_new_syntax(at + 1);
+}
+
+void add_token_changes(std::vector<DiffPiece>& whole, std::string_view before,
+                       std::string_view after) {
+  const std::vector<DiffPiece> script = edit_script(split_tokens(before), split_tokens(after));
+  for (std::size_t at = 0; at < script.size(); ++at) {
+    const auto [mark, text] = script[at];
+    const bool replaced = mark == ' ' && is_coincidence(script, at, before, after);
+    whole.push_back({replaced ? '-' : mark, text});
+    if (replaced) whole.push_back({'+', text});
+    if (mark != '+') before.remove_prefix(text.size());
+    if (mark != '-') after.remove_prefix(text.size());
+  }
+}
+
 /// By lines first, so that a line that stays keeps its own end; then within the changed lines.
 std::vector<DiffPiece> fine_script(std::string_view before, std::string_view after) {
   std::vector<DiffPiece> script;
   std::size_t removed = 0;
   std::size_t added = 0;
   const auto flush = [&](std::size_t common) {
-    std::ranges::copy(
-        edit_script(split_tokens(before.substr(0, removed)), split_tokens(after.substr(0, added))),
-        std::back_inserter(script));
+    add_token_changes(script, before.substr(0, removed), after.substr(0, added));
     before.remove_prefix(std::exchange(removed, 0) + common);
     after.remove_prefix(std::exchange(added, 0) + common);
   };
@@ -103,13 +130,20 @@ class Splicer {
   std::size_t last_line_end_ = text_.rfind('\n');
 };
 
-/// In GBK, Big5 and Shift_JIS, the second byte of a character can look like ASCII.
+/// In GBK, GB18030, Big5 and Shift_JIS, a later byte of a character can look like ASCII.
 void require_character_start(const TextFile& file, std::size_t offset) {
-  const std::string_view text = file.text;
-  if (offset >= text.size() || text[offset] < '@') return;
+  const auto byte = [&](std::size_t at) -> unsigned {
+    return at < file.text.size() ? static_cast<unsigned char>(file.text[at]) : 0;
+  };
+  const auto four_bytes_at = [&](std::size_t at) {
+    return byte(at) > 0x80 && byte(at + 2) > 0x80 && byte(at + 1) - '0' < 10 &&
+           byte(at + 3) - '0' < 10;
+  };
   std::size_t high_bytes = 0;
-  while (high_bytes < offset && !is_ascii(text.substr(offset - high_bytes - 1, 1))) ++high_bytes;
-  if (high_bytes % 2 == 0) return;
+  while (byte(offset - high_bytes - 1) >= 0x80) ++high_bytes;
+  const bool could_follow =
+      byte(offset) >= '@' || four_bytes_at(offset - 1) || four_bytes_at(offset - 3);
+  if (high_bytes % 2 == 0 || !could_follow) return;
   throw ToolError(fmt::format("This edit might split a character. {} Nothing was changed.",
                               wrong_encoding_notice(file.name, file.encoding)));
 }
@@ -126,6 +160,11 @@ void require_character_start(const TextFile& file, std::size_t offset) {
       "old_text {} {} times in {}, at lines {}{}. {}", loose ? "almost matches" : "occurs",
       found.size(), file.name, fmt::join(lines, ", "), found.size() > kMaxShown ? " and more" : "",
       loose ? "Copy it exactly, with lines round it." : "Add lines round it, or set replace_all."));
+}
+
+/// As classic Mac OS did, and some spreadsheets still do.
+bool ends_lines_with_cr(std::string_view text) {
+  return !contains(text, "\n") && contains(text, "\r");
 }
 
 /// Nothing if the old text is not there.
@@ -159,8 +198,12 @@ std::optional<EditedText> try_edit_of_last_line(const TextFile& file, const Edit
 
 EditedText apply_edit(const TextFile& file, const Edit& edit) {
   if (edit.old_text.empty()) throw ToolError("old_text is empty. Give the text to replace.");
-  const std::string old_text = with_lf(edit.old_text);
-  const std::string new_text = with_lf(edit.new_text);
+  std::string old_text = with_lf(edit.old_text);
+  std::string new_text = with_lf(edit.new_text);
+  if (ends_lines_with_cr(file.text)) {
+    std::ranges::replace(old_text, '\n', '\r');
+    std::ranges::replace(new_text, '\n', '\r');
+  }
   if (old_text == new_text) {
     throw ToolError(
         "old_text and new_text are the same, line ends aside, so nothing would change.");

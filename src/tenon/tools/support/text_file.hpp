@@ -22,6 +22,7 @@ class TextStream {
   std::string_view peek();
   void consume(std::size_t bytes) { consumed_ += bytes; }
 
+  int fd() const { return file_.get(); }
   const Encoding& encoding() const { return encoding_; }
   bool clean() const { return decoder_.clean(); }
 
