@@ -3,8 +3,9 @@
 
 PROGRAM_PACKAGES=(
   bubblewrap ca-certificates cmake curl g++ ninja-build pkg-config ripgrep zstd
-  libcli11-dev libcurl4-openssl-dev libdtl-dev libfmt-dev libmd4c-dev libseccomp-dev libssl-dev
-  libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev
+  libcli11-dev libcurl4-openssl-dev libdtl-dev libfmt-dev libmd4c-dev libseccomp-dev
+  libsqlite3-dev libssl-dev libtomlplusplus-dev libutf8proc-dev libxxhash-dev libzstd-dev
+  nlohmann-json3-dev
 )
 TEST_PACKAGES=(
   cargo clang clang-format clang-tidy git libgtest-dev librapidcheck-dev python3-pytest python3-venv

@@ -5,13 +5,10 @@ import os
 import resource
 
 import pytest
+from support.scenes import killed_at
 
 BEFORE = "first\n" + "filler\n" * 3000
 SHRINK = {"path": "f", "old_text": "first\n", "new_text": ""}
-
-
-def killed_at(system_call, when=1):
-    return ["strace", "-fqo/dev/null", f"-einject={system_call}:signal=KILL:when={when}"]
 
 
 @pytest.fixture(params=["one name", "hard links"])
@@ -74,7 +71,7 @@ def test_a_write_that_fails_midway_changes_nothing(tenon, file):
     [("write", 1), ("write", 2), ("fsync", 1), ("fsync", 3), ("ftruncate", 1), ("linkat", 1)],
 )
 def test_a_kill_leaves_the_old_file_or_the_new(tenon, file, moment):
-    tenon.wrapper = killed_at(*moment)
+    tenon.wrapper = killed_at(*moment) + (["-P", file] if moment[0] == "ftruncate" else [])
     tenon.call("edit_file", "--mode", "auto", **SHRINK)
     tenon.wrapper = []
     assert tenon.ok("list_files") == "f\n"
@@ -85,7 +82,7 @@ def test_a_kill_leaves_the_old_file_or_the_new(tenon, file, moment):
 def tear(tenon):
     file = tenon.write("f", BEFORE)
     os.link(file, tenon.outside / "twin")
-    tenon.wrapper = killed_at("ftruncate")
+    tenon.wrapper = [*killed_at("ftruncate"), "-P", file]
     tenon.call("edit_file", "--mode", "auto", **SHRINK)
     tenon.wrapper = []
     assert len(file.read_text()) == len(BEFORE) and file.read_text() != BEFORE

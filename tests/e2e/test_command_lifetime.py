@@ -105,7 +105,7 @@ def test_long_output_goes_to_a_file_that_every_tool_can_read(boxed):
 
 
 def test_saved_output_is_limited_by_file_and_in_all(tenon):
-    results = session(tenon, *["yes | head -c 70000000; echo end"] * 6)
+    results = session(tenon, *(f"yes {n} | head -c 70000000; echo end" for n in range(6)))
     assert all("first 64 MB" in r["content"] and r["content"].endswith("end\n") for r in results)
     files = [*tenon.home.rglob("*.txt")]
     assert [file.stat().st_size for file in files] == [64_000_000] * 4

@@ -39,3 +39,8 @@ def make_repository(tenon):
     git(tenon, "init", "-q")
     git(tenon, "add", "a.txt")
     git(tenon, "commit", "-qm", "First")
+
+
+def killed_at(system_call, when=1):
+    """A wrapper that kills tenon as it makes that call."""
+    return ["strace", "-fqo/dev/null", f"-einject={system_call}:signal=KILL:when={when}"]

@@ -28,7 +28,7 @@ ToolResult result_of(const std::function<std::string()>& handler, std::size_t li
   Registry registry;
   registry.add(make_tool<Empty>("t", "", {}, [&](const Empty&, Context&) { return handler(); }));
   RecordingPolicy policy;
-  return Dispatcher(registry, policy, limit).dispatch({"id", "t", ""}, {});
+  return Dispatcher(registry, policy).dispatch({"id", "t", ""}, {}, limit);
 }
 
 struct DispatchTest : testing::Test {

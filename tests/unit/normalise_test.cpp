@@ -95,7 +95,8 @@ RC_GTEST_PROP(Normalise, EachCallHasExactlyOneResultRightAfterIt, ()) {
 RC_GTEST_PROP(Normalise, LosesNoCallAndNoWords, ()) {
   const auto count = [](const std::vector<Entry>& history) {
     std::size_t found = 0;
-    for (const auto& [message, usage] : history) {
+    for (const Entry& entry : history) {
+      const Message& message = entry.message;
       if (message.role == Role::assistant) found += message.all<ToolCall>().size();
       found += static_cast<std::size_t>(std::ranges::count(message.blocks, Block(Text{"words"})));
     }

@@ -8,6 +8,7 @@
 #include "tenon/app/model_choice.hpp"
 #include "tenon/app/workbench.hpp"
 #include "tenon/core/agent.hpp"
+#include "tenon/store/recording.hpp"
 
 namespace tenon {
 
@@ -15,12 +16,15 @@ namespace tenon {
 /// server too. One thread at a time may use it.
 class Session {
  public:
-  /// Emits the `session` event, then makes the model ready. Throws Error or Interrupted.
-  Session(const Settings& settings, const Frontend& frontend, const std::stop_token& stop);
+  /// Emits the `session` event, then makes the model ready. `resume` is a stored session's id, or
+  /// "" for the latest. Throws Error or Interrupted.
+  Session(const Settings& settings, const Frontend& frontend,
+          const std::optional<std::string>& resume, const std::stop_token& stop);
 
-  TaskState run(const std::string& prompt, const std::stop_token& stop) {
-    return agent_->run(prompt, stop);
-  }
+  TaskState run(const std::string& prompt, const std::stop_token& stop);
+
+  /// The goal of the task that a resumed session left unfinished, or "".
+  const std::string& unfinished_goal() const { return unfinished_goal_; }
 
   std::string_view sandbox_name() { return name_of(workbench_.sandbox().tier()); }
 
@@ -28,12 +32,15 @@ class Session {
   /// Returns the model's window.
   std::int64_t connect(const Settings& settings, const ModelChoice& choice,
                        const Frontend& frontend, const std::stop_token& stop);
+  void close_open_calls(const Recording& recording, const EventSink& emit);
 
   Workbench workbench_;
+  std::optional<SessionFile> file_;
   std::optional<LocalModel> local_model_;
   std::unique_ptr<Provider> provider_;
   std::optional<Dispatcher> dispatcher_;
   std::optional<Agent> agent_;
+  std::string unfinished_goal_;
 };
 
 }  // namespace tenon

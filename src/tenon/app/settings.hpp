@@ -23,6 +23,7 @@ struct Folders {
   /// For the state that belongs to one workspace.
   fs::path of_workspace(const fs::path& root) const;
 
+  fs::path sessions(const fs::path& root) const { return of_workspace(root) / "sessions"; }
   fs::path model_store() const { return cache / "ollama"; }
 };
 

@@ -24,7 +24,8 @@ std::vector<fs::path> private_paths(const Settings& settings) {
   return {folders.config, folders.state, folders.cache, settings.env_file};
 }
 
-SandboxOptions sandbox_options(const Settings& settings, const fs::path& outputs) {
+SandboxOptions sandbox_options(const Settings& settings, const fs::path& outputs,
+                               const History& history) {
   SandboxOptions options{std::nullopt, settings.mode == Mode::read_only,
                          without_secrets(settings.environment)};
   for (const Tier tier : {Tier::bubblewrap, Tier::landlock, Tier::off}) {
@@ -32,6 +33,7 @@ SandboxOptions sandbox_options(const Settings& settings, const fs::path& outputs
   }
   options.closed = private_paths(settings);
   options.outputs = outputs;
+  options.witness = [&history] { return history.witness(); };
   return options;
 }
 
@@ -46,12 +48,14 @@ Workbench::Workbench(const Settings& settings, const Frontend& frontend)
       allow_(parse_rules(settings.allow, workspace_)),
       deny_(parse_rules(settings.deny, workspace_)),
       outputs_(settings.folders.of_workspace(workspace_.root()) / "output"),
+      history_(workspace_, settings.folders.of_workspace(workspace_.root()), settings.folders.state,
+               frontend.emit),
       guarded_(workspace_, private_paths(settings),
                [this](const std::string& path) {
                  return std::ranges::any_of(allow_,
                                             [&](auto& rule) { return rule.names_file(path); });
                }),
-      sandbox_(workspace_, guarded_, sandbox_options(settings, outputs_)),
+      sandbox_(workspace_, guarded_, sandbox_options(settings, outputs_, history_)),
       toolbox_{workspace_,
                guarded_,
                sandbox_,
@@ -64,14 +68,19 @@ Workbench::Workbench(const Settings& settings, const Frontend& frontend)
                  return toolbox_.outputs.folder_of(path) != nullptr ? path
                                                                     : workspace_.resolve(path).text;
                },
-               [this] { return sandbox_.tier() != Tier::off; }}),
-      secrets_(secrets_in(settings.environment)) {
+               [this] { return sandbox_.tier() != Tier::off; },
+               [this](const std::stop_token& stop) { return history_.covers_commands(stop); }}),
+      secrets_(secrets_in(settings.environment)),
+      read_only_(settings.mode == Mode::read_only) {
   add_builtin_tools(registry_, toolbox_);
 }
 
-Dispatcher Workbench::dispatcher(std::optional<std::int64_t> window_tokens) {
-  return {registry_, policy_, window_tokens ? result_limit(*window_tokens) : kMaxResultBytes,
-          secrets_};
+Dispatcher Workbench::dispatcher(SessionFile* file) {
+  return {registry_, policy_, secrets_,
+          [this, file](const ToolCall& call, const Action& action, Context& context) {
+            if (file != nullptr) file->intend(call, action);
+            return read_only_ ? action.run(context) : history_.track(action, context);
+          }};
 }
 
 void Workbench::start(const EventSink& emit) const {

@@ -6,6 +6,8 @@
 #include "tenon/app/settings.hpp"
 #include "tenon/core/dispatch.hpp"
 #include "tenon/core/event.hpp"
+#include "tenon/store/session_file.hpp"
+#include "tenon/store/undo/history.hpp"
 #include "tenon/tools/toolbox.hpp"
 
 namespace tenon {
@@ -21,8 +23,8 @@ struct Frontend {
 /// its work and returns the exit code.
 std::optional<int> supervise_if_asked(std::span<char*> argv);
 
-/// Owns all that runs calls, with no model: the workspace, the sandbox, the tools and the policy.
-/// Not thread-safe. The program's `main` must begin with `supervise_if_asked`.
+/// Owns all that runs calls, with no model: the workspace, the sandbox, the tools, the policy and
+/// undo. Not thread-safe. The program's `main` must begin with `supervise_if_asked`.
 class Workbench {
  public:
   /// Throws Error.
@@ -35,8 +37,11 @@ class Workbench {
 
   Sandbox& sandbox() { return sandbox_; }
 
-  /// Borrows from this.
-  Dispatcher dispatcher(std::optional<std::int64_t> window_tokens);
+  History& history() { return history_; }
+  const RewriteLog& rewrites() const { return toolbox_.rewrites; }
+
+  /// What it runs is recorded for undo, and first in `file`, if there is one. Borrows from both.
+  Dispatcher dispatcher(SessionFile* file = nullptr);
 
   /// Restores files that a killed run left torn, and warns of that and of rules that name no tool.
   void start(const EventSink& emit) const;
@@ -46,12 +51,14 @@ class Workbench {
   std::vector<Rule> allow_;
   std::vector<Rule> deny_;
   fs::path outputs_;
+  History history_;
   GuardedPaths guarded_;
   Sandbox sandbox_;
   Toolbox toolbox_;
   Registry registry_;
   ModePolicy policy_;
   Secrets secrets_;
+  bool read_only_;
 };
 
 }  // namespace tenon

@@ -12,13 +12,11 @@ int call(Invocation& invocation) {
   Workbench workbench(settings, frontend);
   workbench.start(frontend.emit);
 
-  const bool as_events = settings.json || settings.trace;
-  if (as_events) frontend.emit(CallEvent{call});
-  const Deadline start = Clock::now();
-  const ToolResult result =
-      workbench.dispatcher(settings.context_window).dispatch(call, invocation.stop());
-  const auto time = duration_cast<std::chrono::milliseconds>(Clock::now() - start);
-  if (as_events) frontend.emit(ResultEvent{call.name, result, time});
+  const History::Task undoable(workbench.history(), "", call.name + " " + call.arguments);
+  const ToolResult result = workbench.dispatcher().dispatch(
+      call, invocation.stop(),
+      settings.context_window ? result_limit(*settings.context_window) : kMaxResultBytes,
+      settings.json || settings.trace ? frontend.emit : [](const Event&) {});
   if (!settings.json) {
     invocation.console.out(result.content + (result.content.ends_with('\n') ? "" : "\n"));
   }

@@ -38,7 +38,8 @@ int converse(Invocation& invocation) {
   return invocation.reporting_as_task("", [&] {
     const Settings settings = invocation.settings();
     invocation.display.style.stream = true;
-    Session session(settings, invocation.frontend(), invocation.stop());
+    Session session(settings, invocation.frontend(), invocation.arguments.resume,
+                    invocation.stop());
     invocation.console.note(
         fmt::format("tenon {} in {} (sandbox: {}). Type a task; quit or Ctrl-D ends.",
                     TENON_VERSION, settings.workspace.string(), session.sandbox_name()));

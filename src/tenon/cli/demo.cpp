@@ -31,7 +31,7 @@ void write_sample(const fs::path& folder, Console& console) {
 /// Opens the session, and returns the task that suits its model.
 std::string open_demo(std::optional<Session>& session, Settings settings, Invocation& invocation) {
   try {
-    session.emplace(settings, invocation.frontend(), invocation.stop());
+    session.emplace(settings, invocation.frontend(), std::nullopt, invocation.stop());
     return kDemoTask;
   } catch (const ModelUnavailable& error) {
     if (!settings.model.empty()) throw;  // The user asked for that one.
@@ -44,7 +44,7 @@ std::string open_demo(std::optional<Session>& session, Settings settings, Invoca
   settings.mode = Mode::read_only;
   settings.max_steps = std::min(settings.max_steps, 3);
   settings.max_output_tokens = 150;  // It tends to ramble.
-  session.emplace(settings, invocation.frontend(), invocation.stop());
+  session.emplace(settings, invocation.frontend(), std::nullopt, invocation.stop());
   return kReadingTask;
 }
 
@@ -59,7 +59,9 @@ int demo(Invocation& invocation) {
     flags.try_emplace("mode", SettingValue{{"auto"}, "the demo"});
     flags.try_emplace("max_steps", SettingValue{{kMaxSteps}, "the demo"});
     flags["trace"] = {{"true"}, "the demo"};
-    const Settings settings = invocation.settings();
+    Settings settings = invocation.settings();
+    const TemporaryFolder state(fs::temp_directory_path() / "tenon-state-");
+    settings.folders.state = state.path();  // Nobody will resume it.
     write_sample(scratch.path(), invocation.console);
 
     std::optional<Session> session;

@@ -24,6 +24,12 @@ std::string brief_result(const ToolResult& result) {
 
 }  // namespace
 
+std::string task_summary(const TaskState& task) {
+  return fmt::format("[{}] {}, {} tokens in ({} cached), {} out", name_of(task.status),
+                     count_of(static_cast<std::size_t>(task.steps_used), "step"),
+                     task.usage.input_tokens, task.usage.cached_tokens, task.usage.output_tokens);
+}
+
 void Display::show(const Event& event) {
   if (style.json) console_.out(to_text(to_json(event)) + "\n");
   const bool for_people = std::holds_alternative<ProgressEvent>(event) ||
@@ -97,12 +103,7 @@ void Display::on(const DoneEvent& event) {
   if (task.status == TaskStatus::done && is_blank(task.answer)) {
     console_.note("The model ended the task without an answer.");
   }
-  if (style.trace) {
-    console_.note(fmt::format("[{}] {}, {} tokens in ({} cached), {} out", name_of(task.status),
-                              count_of(static_cast<std::size_t>(task.steps_used), "step"),
-                              task.usage.input_tokens, task.usage.cached_tokens,
-                              task.usage.output_tokens));
-  }
+  if (style.trace) console_.note(task_summary(task));
   console_.end_line();
 }
 

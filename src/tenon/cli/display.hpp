@@ -7,6 +7,9 @@
 
 namespace tenon::cli {
 
+/// One line: the status, the steps and the tokens.
+std::string task_summary(const TaskState& task);
+
 /// Shows an agent's events as plain lines, or as JSON. Borrows the console. Not thread-safe.
 class Display {
  public:

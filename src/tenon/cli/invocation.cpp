@@ -44,6 +44,11 @@ Frontend Invocation::frontend() {
   return frontend;
 }
 
+Frontend Invocation::quiet_frontend() {
+  display.style.json = false;
+  return frontend();
+}
+
 int Invocation::reporting_as_task(const std::string& goal, const std::function<int()>& work) {
   TaskState task{goal, TaskStatus::failed};
   try {

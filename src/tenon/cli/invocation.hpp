@@ -22,7 +22,8 @@ int exit_code(const TaskState& task);
 /// What the command line said.
 struct Arguments {
   SettingSources sources;
-  std::vector<std::string> operands;
+  std::vector<std::string> operands = {};
+  std::optional<std::string> resume = {};  ///< A session's id, or "" for the latest.
 };
 
 /// What every subcommand works with. There is one, on the main thread.
@@ -34,6 +35,9 @@ struct Invocation {
 
   /// Borrows from this.
   Frontend frontend();
+
+  /// Shows notices and progress on standard error, for a subcommand whose output is not events.
+  Frontend quiet_frontend();
 
   /// Runs `work`. If that throws, shows it as the end of the task `goal`, so that `done` is the
   /// last event even then.
@@ -61,5 +65,11 @@ int serve(Invocation& invocation);
 int list_tools(Invocation& invocation);
 int call(Invocation& invocation);
 int trust(Invocation& invocation);
+int list_sessions(Invocation& invocation);
+int show(Invocation& invocation);
+int replay(Invocation& invocation);
+int diff(Invocation& invocation);
+int undo(Invocation& invocation);
+int redo(Invocation& invocation);
 
 }  // namespace tenon::cli

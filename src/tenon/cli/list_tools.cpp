@@ -6,9 +6,9 @@ namespace tenon::cli {
 
 int list_tools(Invocation& invocation) {
   const Settings settings = invocation.settings();
-  const Workbench workbench(settings, invocation.frontend());
-  invocation.display.style.json = false;
-  workbench.start(invocation.frontend().emit);
+  const Frontend frontend = invocation.quiet_frontend();
+  const Workbench workbench(settings, frontend);
+  workbench.start(frontend.emit);
   Json listing = Json::array();
   std::string text;
   for (const Tool& tool : workbench.registry().tools()) {

@@ -32,11 +32,21 @@ std::vector<Subcommand> subcommands() {
        "Run one tool, with no model",
        call,
        {{"tool", "Its name", true}, {"arguments", "A JSON object, or - to read one from input"}}},
+      {"sessions", "List this workspace's sessions", list_sessions},
+      {"show", "Print a session", show, {{"id", "Default: the latest"}}},
+      {"replay",
+       "Make a session's calls again, and compare the results",
+       replay,
+       {{"session", "An id or a file", true}}},
+      {"diff", "Show what the latest task changed", diff},
+      {"undo", "Take back what the latest task changed", undo},
+      {"redo", "Put back what undo took back", redo},
       {"trust", "Trust this folder's settings", trust},
   };
 }
 
-void add_options(CLI::App& app, SettingSources& sources) {
+void add_options(CLI::App& app, Arguments& arguments) {
+  SettingSources& sources = arguments.sources;
   for (const SettingSpec& spec : setting_table()) {
     const std::string names =
         spec.short_flag.empty() ? spec.flag() : fmt::format("{},{}", spec.short_flag, spec.flag());
@@ -58,6 +68,12 @@ void add_options(CLI::App& app, SettingSources& sources) {
   app.add_flag_callback(
       "--trust", [&] { sources.trust = true; }, "Trust this folder's settings for one run");
   app.add_option("--env-file", sources.env_file, "Read this in place of .env")->type_name("FILE");
+  CLI::Option* latest = app.add_flag_callback(
+      "--continue", [&] { arguments.resume = ""; }, "Go on with the latest session");
+  app.add_option("--resume", CLI::callback_t(), "Go on with this session")
+      ->each([&](const std::string& id) { arguments.resume = id; })
+      ->type_name("ID")
+      ->excludes(latest);
 }
 
 int guarded(int (*subcommand)(Invocation&), Arguments arguments) {
@@ -87,16 +103,16 @@ void occupy_standard_streams() {
 
 int parse_and_run(int argc, char** argv) {
   occupy_standard_streams();
-  Arguments arguments{{{}, current_environment()}, {}};
+  Arguments arguments{{{}, current_environment()}};
   CLI::App app("An agent for the terminal. With no subcommand, a conversation.", "tenon");
   app.set_version_flag("--version", "tenon " TENON_VERSION);
   app.require_subcommand(0, 1);
-  add_options(app, arguments.sources);
+  add_options(app, arguments);
   int (*chosen)(Invocation&) = converse;
   for (const Subcommand& subcommand : subcommands()) {
     CLI::App* parser = app.add_subcommand(subcommand.name, subcommand.help);
     parser->callback([&chosen, function = subcommand.run] { chosen = function; });
-    add_options(*parser, arguments.sources);
+    add_options(*parser, arguments);
     for (const Operand& operand : subcommand.operands) {
       parser->add_option(operand.name, CLI::callback_t(), operand.help)
           ->each([&](const std::string& word) { arguments.operands.push_back(word); })

@@ -6,6 +6,16 @@
 
 namespace tenon::cli {
 
+namespace {
+
+/// The whole goal again, since a compaction keeps only the latest prompt word for word.
+std::string carrying_on(const std::string& goal) {
+  const std::string opening = "Go on with this task from where it stopped:\n";
+  return goal.empty() || goal.starts_with(opening) ? goal : opening + goal;
+}
+
+}  // namespace
+
 int run(Invocation& invocation) {
   const std::string given = invocation.operand(0);
   return invocation.reporting_as_task(given, [&] {
@@ -15,11 +25,15 @@ int run(Invocation& invocation) {
       const std::string piped = read_standard_input(invocation.console, invocation.stop());
       if (!is_blank(piped)) prompt += (prompt.empty() ? "" : "\n\n") + piped;
     }
+    const std::optional<std::string>& resume = invocation.arguments.resume;
+    std::optional<Session> session;
+    if (resume || !is_blank(prompt))
+      session.emplace(settings, invocation.frontend(), resume, invocation.stop());
+    if (session && is_blank(prompt)) prompt = carrying_on(session->unfinished_goal());
     if (is_blank(prompt)) {
       throw Error(ErrorKind::config, "There is no task. Give one: tenon run \"Read README.md\"");
     }
-    Session session(settings, invocation.frontend(), invocation.stop());
-    return exit_code(session.run(prompt, invocation.stop()));
+    return exit_code(session->run(prompt, invocation.stop()));
   });
 }
 

@@ -8,8 +8,7 @@ namespace tenon::cli {
 int serve(Invocation& invocation) {
   Settings settings = invocation.settings();
   settings.base_url.clear();
-  invocation.display.style.json = false;
-  const Frontend frontend = invocation.frontend();
+  const Frontend frontend = invocation.quiet_frontend();
   const LocalModel model(local_options(settings, frontend.confirm), frontend.emit,
                          invocation.stop());
   const ServedModel& served = model.served();

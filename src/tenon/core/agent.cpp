@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
-
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -19,17 +17,21 @@ constexpr const char* kCutOffResult =
 }  // namespace
 
 Agent::Agent(Provider& provider, const Dispatcher& dispatcher, AgentOptions options, EventSink emit)
-    : provider_(provider),
-      dispatcher_(dispatcher),
+    : dispatcher_(dispatcher),
       options_(std::move(options)),
-      emit_(emit ? std::move(emit) : [](const Event&) {}) {}
+      emit_(emit ? std::move(emit) : [](const Event&) {}),
+      transcript_(std::move(options_.history), options_.journal),
+      window_(provider, transcript_, options_.window, options_.preamble) {}
 
 TaskState Agent::run(const std::string& prompt, const std::stop_token& stop) {
   TaskState task{.goal = make_valid_utf8(prompt)};
+  Journal* journal = options_.journal;
+  if (journal != nullptr) journal->begin_task(task.goal);
   try {
-    const bool first = transcript_.entries().empty() && !options_.preamble.empty();
-    add_user_text(first ? options_.preamble + "\n\n" + task.goal : task.goal);
+    if (transcript_.entries().empty()) add_text(Entry::Kind::note, options_.preamble);
+    add_text(Entry::Kind::prompt, task.goal);
     work(task, stop);
+    require_journal();
   } catch (const Interrupted&) {
     task.status = TaskStatus::interrupted;
   } catch (const Error& error) {
@@ -38,6 +40,7 @@ TaskState Agent::run(const std::string& prompt, const std::stop_token& stop) {
     task.error = Error(ErrorKind::provider, error.what());
   }
   if (task.error) task.status = TaskStatus::failed;
+  if (journal != nullptr) journal->end_task(task);
   emit_(DoneEvent{task});
   return task;
 }
@@ -65,7 +68,7 @@ void Agent::summarise(TaskState& task, const std::stop_token& stop) {
   task.status = TaskStatus::stopped;
   emit_(warning(fmt::format("Stopped at the limit of {}. --max-steps raises it.",
                             count_of(static_cast<std::size_t>(options_.max_steps), "step"))));
-  add_user_text(kSummaryRequest);
+  add_text(Entry::Kind::note, kSummaryRequest);
   try {
     task.answer = ask_model(task, false, stop).message.text();
   } catch (const Error& error) {
@@ -75,14 +78,14 @@ void Agent::summarise(TaskState& task, const std::stop_token& stop) {
 
 Reply Agent::ask_model(TaskState& task, bool may_call, const std::stop_token& stop) {
   throw_if_stopped(stop);
-  const Request request{options_.system_prompt,
-                        normalise(transcript_.entries()),
-                        dispatcher_.registry().specs(),
-                        may_call,
-                        {},
-                        options_.max_output_tokens};
-  Reply reply = provider_.complete(request, emit_, stop);
-  task.usage += reply.usage;
+  require_journal();
+  Reply reply = window_.complete({options_.system_prompt,
+                                  {},
+                                  dispatcher_.registry().specs(),
+                                  may_call,
+                                  {},
+                                  options_.max_output_tokens},
+                                 task.usage, emit_, stop);
   if (reply.ending == Reply::Ending::refused) {
     throw Error(ErrorKind::refusal,
                 std::string(trim("The model's service declined this task. Reword it, or choose "
@@ -97,24 +100,36 @@ Reply Agent::ask_model(TaskState& task, bool may_call, const std::stop_token& st
       call->id = fmt::format("call_{}_{}", transcript_.entries().size(), i);
     }
   }
-  transcript_.append({reply.message, reply.usage});
+  transcript_.append(
+      {reply.message, Entry::Kind::reply, reply.usage, reply.ending == Reply::Ending::truncated});
   return reply;
 }
 
 void Agent::run_call(const ToolCall& call, bool cut_off, TaskState& task,
                      const std::stop_token& stop) {
-  emit_(CallEvent{call});
-  const auto start = std::chrono::steady_clock::now();
-  const ToolResult result = cut_off ? ToolResult{call.id, kCutOffResult, Outcome::failed}
-                                    : dispatcher_.dispatch(call, stop);
-  const auto time = std::chrono::steady_clock::now() - start;
-  transcript_.append({{Role::user, {result}}});
-  task.steps.push_back({call, result.outcome});
-  emit_(ResultEvent{call.name, result, duration_cast<std::chrono::milliseconds>(time)});
+  // A result is in the journal before anyone is told of it.
+  const EventSink record = [&](const Event& event) {
+    if (const auto* ended = std::get_if<ResultEvent>(&event)) {
+      transcript_.append({{Role::user, {ended->result}}, Entry::Kind::result});
+      task.steps.push_back({call, ended->result.outcome});
+    }
+    emit_(event);
+  };
+  if (cut_off) {
+    record(CallEvent{call});
+    record(ResultEvent{call.name, {call.id, kCutOffResult, Outcome::failed}, {}});
+  } else {
+    dispatcher_.dispatch(call, stop, result_limit(window_.tokens()), record);
+  }
 }
 
-void Agent::add_user_text(std::string text) {
-  transcript_.append({{Role::user, {Text{std::move(text)}}}});
+void Agent::add_text(Entry::Kind kind, std::string text) {
+  transcript_.append({{Role::user, {Text{std::move(text)}}}, kind});
+}
+
+void Agent::require_journal() const {
+  const auto failure = options_.journal == nullptr ? std::nullopt : options_.journal->failure();
+  if (failure) throw Error(*failure);
 }
 
 }  // namespace tenon

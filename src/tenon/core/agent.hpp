@@ -3,6 +3,7 @@
 #include <stop_token>
 #include <string>
 
+#include "tenon/core/context_window.hpp"
 #include "tenon/core/dispatch.hpp"
 #include "tenon/core/event.hpp"
 #include "tenon/core/provider.hpp"
@@ -17,6 +18,9 @@ struct AgentOptions {
   std::string preamble = {};
   int max_steps = 200;
   std::optional<std::int64_t> max_output_tokens = {};
+  std::int64_t window = 128'000;    ///< The model's, in tokens.
+  Journal* journal = nullptr;       ///< Borrowed.
+  std::vector<Entry> history = {};  ///< Of a session that is resumed.
 };
 
 /// The loop. Borrows the provider and the dispatcher, which must outlive it. One thread at a time
@@ -30,6 +34,9 @@ class Agent {
   /// `stop` is stopped. A failure is reported in the state, which is also the last event.
   TaskState run(const std::string& prompt, const std::stop_token& stop = {});
 
+  /// Adds what happened outside a task, such as an undo, for the model to read with its next.
+  void add(Entry entry) { transcript_.append(std::move(entry)); }
+
   const Transcript& transcript() const { return transcript_; }
 
  private:
@@ -37,13 +44,14 @@ class Agent {
   void summarise(TaskState& task, const std::stop_token& stop);
   Reply ask_model(TaskState& task, bool may_call, const std::stop_token& stop);
   void run_call(const ToolCall& call, bool cut_off, TaskState& task, const std::stop_token& stop);
-  void add_user_text(std::string text);
+  void add_text(Entry::Kind kind, std::string text);
+  void require_journal() const;
 
-  Provider& provider_;
   const Dispatcher& dispatcher_;
   AgentOptions options_;
   EventSink emit_;
   Transcript transcript_;
+  ContextWindow window_;
 };
 
 }  // namespace tenon

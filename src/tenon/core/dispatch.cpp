@@ -21,17 +21,6 @@ Json parse_arguments(const std::string& text) {
   }
 }
 
-/// Keeps both ends, since tools put their verdict and their own notices last.
-std::string cut_to(std::string text, std::size_t max_bytes) {
-  if (text.size() <= max_bytes) return text;
-  const std::string notice = fmt::format(
-      "\n[Cut here: the whole result has {} bytes. Ask for a smaller part to see the rest.]\n",
-      text.size());
-  const std::size_t room = max_bytes - std::min(max_bytes, notice.size());
-  return fmt::format("{}{}{}", head_bytes(text, room - room / 4), head_bytes(notice, max_bytes),
-                     tail_bytes(text, room / 4));
-}
-
 }  // namespace
 
 std::size_t result_limit(std::int64_t window_tokens) {
@@ -39,16 +28,34 @@ std::size_t result_limit(std::int64_t window_tokens) {
   return std::min(kMaxResultBytes, static_cast<std::size_t>(window_tokens) / 4 * kBytesPerToken);
 }
 
-Dispatcher::Dispatcher(const Registry& registry, Policy& policy, std::size_t max_result_bytes,
-                       Secrets secrets)
+Dispatcher::Dispatcher(const Registry& registry, Policy& policy, Secrets secrets, Runner runner)
     : registry_(registry),
       policy_(policy),
-      max_result_bytes_(max_result_bytes),
-      secrets_(std::move(secrets)) {}
+      secrets_(std::move(secrets)),
+      runner_(std::move(runner)) {}
 
-ToolResult Dispatcher::dispatch(const ToolCall& call, const std::stop_token& stop) const {
-  ToolResult result = attempt(call, stop);
-  result.content = cut_to(secrets_.mask(make_valid_utf8(result.content)), max_result_bytes_);
+ToolResult Dispatcher::dispatch(const ToolCall& call, const std::stop_token& stop,
+                                std::size_t max_bytes) const {
+  Context context{stop, max_bytes,
+                  [&](std::string_view path) { return policy_.may_show(call.name, path); }};
+  ToolResult result = attempt(call, context);
+  const std::string whole = secrets_.mask(make_valid_utf8(result.content));
+  // Both ends stay, since tools put their verdict and their own notices last.
+  result.content = keep_ends(
+      whole, max_bytes,
+      fmt::format(
+          "\n[Cut here: the whole result has {} bytes. Ask for a smaller part to see the rest.]\n",
+          whole.size()));
+  return result;
+}
+
+ToolResult Dispatcher::dispatch(const ToolCall& call, const std::stop_token& stop,
+                                std::size_t max_bytes, const EventSink& emit) const {
+  emit(CallEvent{call});
+  const auto start = std::chrono::steady_clock::now();
+  ToolResult result = dispatch(call, stop, max_bytes);
+  const auto time = std::chrono::steady_clock::now() - start;
+  emit(ResultEvent{call.name, result, duration_cast<std::chrono::milliseconds>(time)});
   return result;
 }
 
@@ -67,15 +74,14 @@ Action Dispatcher::prepare(const ToolCall& call) const {
   }
 }
 
-ToolResult Dispatcher::attempt(const ToolCall& call, const std::stop_token& stop) const {
+ToolResult Dispatcher::attempt(const ToolCall& call, Context& context) const {
   try {
-    throw_if_stopped(stop);
+    throw_if_stopped(context.stop);
     const Action action = prepare(call);
-    policy_.authorise(call.name, action, stop);
-    throw_if_stopped(stop);
-    Context context{stop, max_result_bytes_,
-                    [&](std::string_view path) { return policy_.may_show(call.name, path); }};
-    return {call.id, action.run(context), Outcome::executed};
+    policy_.authorise(call.name, action, context.stop);
+    throw_if_stopped(context.stop);
+    return {call.id, runner_ ? runner_(call, action, context) : action.run(context),
+            Outcome::executed};
   } catch (const Interrupted& error) {
     return {call.id, fmt::format("Cancelled: {}", error.what()), Outcome::cancelled};
   } catch (const Refusal& error) {

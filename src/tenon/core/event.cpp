@@ -72,17 +72,27 @@ Json event_json(const DoneEvent& event) {
           {"steps_used", task.steps_used},
           {"steps", std::move(steps)},
           {"answer", task.answer},
-          {"usage",
-           {{"input_tokens", task.usage.input_tokens},
-            {"output_tokens", task.usage.output_tokens},
-            {"cached_tokens", task.usage.cached_tokens}}},
+          {"usage", to_json(task.usage)},
           {"error", std::move(error)}};
 }
 
 }  // namespace
 
+void ProgressMeter::reach(std::size_t done) {
+  constexpr std::size_t kWorthShowing = 100'000;
+  if (total_ < kWorthShowing || percent_ == done * 100 / total_) return;
+  percent_ = done * 100 / total_;
+  emit_(ProgressEvent{message_, done, total_});
+}
+
 Json to_json(const Event& event) {
   return std::visit([](const auto& typed) { return event_json(typed); }, event);
+}
+
+Json to_json(const Usage& usage) {
+  return {{"input_tokens", usage.input_tokens},
+          {"output_tokens", usage.output_tokens},
+          {"cached_tokens", usage.cached_tokens}};
 }
 
 std::string_view name_of(Outcome outcome) {

@@ -71,8 +71,23 @@ inline NoticeEvent warning(std::string message) {
   return {NoticeEvent::Kind::warning, std::move(message)};
 }
 
+/// Emits progress towards a known size, once for each hundredth. Borrows `emit`.
+class ProgressMeter {
+ public:
+  ProgressMeter(const EventSink& emit, std::string message, std::size_t total)
+      : emit_(emit), message_(std::move(message)), total_(total) {}
+  void reach(std::size_t done);
+
+ private:
+  const EventSink& emit_;
+  std::string message_;
+  std::size_t total_;
+  std::optional<std::size_t> percent_;
+};
+
 /// The form that `--json` prints.
 Json to_json(const Event& event);
+Json to_json(const Usage& usage);
 
 std::string_view name_of(Outcome outcome);
 std::string_view name_of(TaskStatus status);

@@ -81,6 +81,12 @@ std::string abbreviate(std::string_view text, std::size_t max_bytes) {
   return std::string(head_bytes(text, max_bytes)) + "...";
 }
 
+std::string keep_ends(std::string_view text, std::size_t max_bytes, std::string_view mark) {
+  if (text.size() <= max_bytes) return std::string(text);
+  const std::size_t room = max_bytes - std::min(max_bytes, mark.size());
+  return fmt::format("{}{}{}", head_bytes(text, room - room / 4), mark, tail_bytes(text, room / 4));
+}
+
 bool is_blank(std::string_view text) {
   while (!text.empty()) {
     const Character character = first_character(text);

@@ -33,6 +33,9 @@ std::string_view tail_bytes(std::string_view text, std::size_t max_bytes);
 /// `text`, or its first `max_bytes` and "...".
 std::string abbreviate(std::string_view text, std::size_t max_bytes);
 
+/// `text`, or its start and end with `mark` between them, in `max_bytes` if the mark fits in that.
+std::string keep_ends(std::string_view text, std::size_t max_bytes, std::string_view mark);
+
 /// True if there is nothing but white space, in Unicode's sense.
 bool is_blank(std::string_view text);
 

@@ -109,7 +109,43 @@ class Normaliser {
   std::unordered_set<std::string> ids_;
 };
 
+/// For an entry that is older than the summary, and stays.
+void adapt_to_summary(Entry& entry, const Compaction& compaction) {
+  std::erase_if(entry.message.blocks, [](const Block& block) {
+    const auto* thought = std::get_if<Reasoning>(&block);
+    return thought != nullptr && !thought->signature.empty();
+  });
+  for (Block& block : entry.message.blocks) {
+    auto* result = std::get_if<ToolResult>(&block);
+    if (result == nullptr || compaction.max_result_bytes == 0) continue;
+    result->content = keep_ends(result->content, compaction.max_result_bytes,
+                                "\n[Cut here, for lack of room. Ask for less at a time.]\n");
+  }
+}
+
 }  // namespace
+
+void Transcript::append(Entry entry) {
+  entry.number = entries_.empty() ? 1 : entries_.back().number + 1;
+  entries_.push_back(std::move(entry));
+  if (journal_ != nullptr) journal_->add(entries_.back());
+}
+
+std::vector<Entry> visible_entries(std::span<const Entry> history) {
+  const auto is_summary = [](const Entry& entry) { return entry.kind == Entry::Kind::summary; };
+  const auto summary = std::find_if(history.rbegin(), history.rend(), is_summary);
+  if (summary == history.rend()) return {history.begin(), history.end()};
+  const Compaction& compaction = summary->compaction;
+  std::vector<Entry> visible = {*summary};
+  for (const Entry& entry : history) {
+    if (is_summary(entry) ||
+        (entry.number < compaction.keep_from && entry.number != compaction.prompt))
+      continue;
+    visible.push_back(entry);
+    if (entry.number < summary->number) adapt_to_summary(visible.back(), compaction);
+  }
+  return visible;
+}
 
 std::vector<Message> normalise(std::span<const Entry> history) {
   Normaliser normaliser;

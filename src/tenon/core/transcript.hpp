@@ -4,27 +4,31 @@
 #include <span>
 #include <vector>
 
-#include "tenon/core/message.hpp"
+#include "tenon/core/journal.hpp"
 
 namespace tenon {
 
-/// A message, and what tenon keeps about it for itself. Only `message` ever reaches a model.
-struct Entry {
-  Message message;
-  Usage usage = {};  ///< Of the request that this reply answered.
-};
-
-/// Only grows, so that each request extends the last. Not thread-safe.
+/// Only grows, so that each request extends the last. Borrows the journal, if there is one, and
+/// passes each new entry on to it. Not thread-safe.
 class Transcript {
  public:
-  void append(Entry entry) { entries_.push_back(std::move(entry)); }
+  explicit Transcript(std::vector<Entry> history = {}, Journal* journal = nullptr)
+      : entries_(std::move(history)), journal_(journal) {}
+
+  /// Gives the entry its number.
+  void append(Entry entry);
 
   /// Valid until the next append.
   std::span<const Entry> entries() const { return entries_; }
 
  private:
   std::vector<Entry> entries_;
+  Journal* journal_;
 };
+
+/// The history as its latest summary leaves it: that summary, the prompt that it keeps, and the
+/// entries from where it ends. Reasoning that was signed over the old history is gone. Pure.
+std::vector<Entry> visible_entries(std::span<const Entry> history);
 
 /// Makes messages that every service accepts out of any history, however damaged. Pure.
 ///  - The first message is the user's, and roles alternate.

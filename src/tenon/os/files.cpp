@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <map>
 #include <vector>
 
 #include "tenon/core/text.hpp"
@@ -97,7 +98,7 @@ Fd write_private_file(const fs::path& path, std::string_view bytes) {
     ::unlink(draft.c_str());
     throw;
   }
-  ::fsync(open_folder(path.parent_path()).get());
+  sync_folder(path.parent_path());
   return file;
 }
 
@@ -108,6 +109,26 @@ std::optional<Fd> try_lock(const fs::path& path) {
   if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0) return file;
   if (errno != EWOULDBLOCK) throw_errno(what);
   return std::nullopt;
+}
+
+Fd wait_for_lock(const fs::path& path) {
+  for (const Deadline deadline = Clock::now() + std::chrono::minutes(1); Clock::now() < deadline;) {
+    if (std::optional<Fd> lock = try_lock(path)) return std::move(*lock);
+    sleep_for(std::chrono::milliseconds(5), {});
+  }
+  throw std::system_error(EBUSY, std::generic_category(), "Cannot lock " + path.string());
+}
+
+void sync_folder(const fs::path& folder) { ::fsync(open_folder(folder).get()); }
+
+std::vector<fs::path> newest_first(const fs::path& folder) {
+  std::error_code gone;
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> by_time;
+  for (const auto& entry : fs::directory_iterator(folder, gone))
+    by_time.emplace(entry.last_write_time(gone), entry.path());
+  std::vector<fs::path> paths;
+  for (auto& [time, path] : by_time) paths.push_back(std::move(path));
+  return paths;
 }
 
 Fd open_without_links(const fs::path& path) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tenon/os/fd.hpp"
 
@@ -26,6 +27,15 @@ Fd write_private_file(const fs::path& path, std::string_view bytes);
 /// An exclusive lock that lasts as long as the descriptor, so it can't outlive its process.
 /// Nothing if another holds it.
 std::optional<Fd> try_lock(const fs::path& path);
+
+/// The same, for a lock that others hold only for a moment.
+Fd wait_for_lock(const fs::path& path);
+
+/// Makes a new name in a folder last through a power cut.
+void sync_folder(const fs::path& folder);
+
+/// A folder's entries, by when they were last written. None if it is missing.
+std::vector<fs::path> newest_first(const fs::path& folder);
 
 /// For the path alone (O_PATH). None if it is missing, or has a link anywhere in it.
 Fd open_without_links(const fs::path& path);

@@ -52,6 +52,9 @@ class Transfer {
     if (url->is_loopback()) curl_easy_setopt(easy_, CURLOPT_NOPROXY, "*");
     curl_easy_setopt(easy_, CURLOPT_USERAGENT, "tenon/" TENON_VERSION);
     curl_easy_setopt(easy_, CURLOPT_NOSIGNAL, 1L);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    curl_easy_setopt(easy_, CURLOPT_QUICK_EXIT, 1L);  // An interrupt does not wait for DNS.
+#endif
     curl_easy_setopt(easy_, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy_, CURLOPT_CONNECTTIMEOUT, HttpClient::kConnectSeconds);
     curl_easy_setopt(easy_, CURLOPT_FOLLOWLOCATION, request_.follow_redirects ? 1L : 0L);

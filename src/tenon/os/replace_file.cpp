@@ -103,4 +103,19 @@ void replace_file(const Workspace& workspace, const InsidePath& path, std::strin
   if (!draft.publish(path.name())) throw_errno(what);
 }
 
+void put_file(const Workspace& workspace, const InsidePath& path, std::string_view bytes,
+              const FileRights& rights) {
+  const Fd folder = workspace.make_folders(path.parent());
+  Draft draft(folder, 0600);
+  const int fd = draft.fd().get();
+  if (fd < 0) throw_errno(path.text);
+  draft.fill(bytes, path.text);
+  if (workspace.status(path) && ::faccessat(folder.get(), path.name().c_str(), R_OK, 0) == 0) {
+    copy_extended_attributes(workspace.open_file(path, O_RDONLY).get(), fd);
+  }
+  if (::fchown(fd, rights.owner, rights.group) != 0 && errno != EPERM && errno != EINVAL)
+    throw_errno(path.text);
+  if (::fchmod(fd, rights.mode) != 0 || !draft.publish(path.name())) throw_errno(path.text);
+}
+
 }  // namespace tenon

@@ -13,4 +13,14 @@ namespace tenon {
 void replace_file(const Workspace& workspace, const InsidePath& path, std::string_view bytes,
                   const RewriteLog& log);
 
+struct FileRights {
+  unsigned mode;
+  unsigned owner;  ///< Like the group, set only where this user may.
+  unsigned group;
+};
+
+/// Puts a new file at `path` in one step, in the place of whatever file is there.
+void put_file(const Workspace& workspace, const InsidePath& path, std::string_view bytes,
+              const FileRights& rights);
+
 }  // namespace tenon

@@ -63,6 +63,10 @@ InsidePath InsidePath::parent() const {
 
 std::string InsidePath::name() const { return text.substr(text.rfind('/') + 1); }
 
+bool InsidePath::is_within(const InsidePath& folder) const {
+  return folder.text == "." || text == folder.text || text.starts_with(folder.text + "/");
+}
+
 InsidePath InsidePath::operator/(std::string_view child) const {
   return {text == "." ? std::string(child) : fmt::format("{}/{}", text, child)};
 }

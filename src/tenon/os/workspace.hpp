@@ -17,6 +17,7 @@ struct InsidePath {
 
   InsidePath parent() const;
   std::string name() const;
+  bool is_within(const InsidePath& folder) const;
   InsidePath operator/(std::string_view child) const;
 };
 

@@ -24,9 +24,10 @@ bool may_run(const Rule& rule, const std::string& command) {
 }
 
 std::string describe_need(const std::string& need) {
-  if (need == "network") return "It asks for the network.";
-  if (need == "git") return "It asks to change the git repository, hooks and settings included.";
-  return fmt::format("It asks to read and change {}.", need);
+  if (need == "network") return "It asks for the network, which undo does not cover.";
+  if (need == "git")
+    return "It asks to change the git repository, hooks included, which undo does not cover.";
+  return fmt::format("It asks to read and change {}, which undo does not cover.", need);
 }
 
 }  // namespace
@@ -36,7 +37,7 @@ void ModePolicy::authorise(std::string_view tool, const Action& action,
   refuse_if_denied(tool, action.effects);
   std::vector<Doubt> doubts;
   for (const Effect& effect : action.effects) {
-    std::optional<Doubt> doubt = doubt_about(tool, effect);
+    std::optional<Doubt> doubt = doubt_about(tool, effect, stop);
     if (doubt && !always_.contains(doubt->rule)) doubts.push_back(std::move(*doubt));
   }
   if (!doubts.empty()) ask(tool, action, doubts, stop);
@@ -85,9 +86,10 @@ bool ModePolicy::is_allowed(std::string_view tool, const Effect& effect) const {
 }
 
 std::optional<ModePolicy::Doubt> ModePolicy::doubt_about(std::string_view tool,
-                                                         const Effect& effect) const {
+                                                         const Effect& effect,
+                                                         const std::stop_token& stop) const {
   if (effect.kind == Effect::Kind::read) return std::nullopt;
-  if (effect.kind == Effect::Kind::command) return doubt_about_command(tool, effect);
+  if (effect.kind == Effect::Kind::command) return doubt_about_command(tool, effect, stop);
   if (options_.mode == Mode::read_only) {
     throw Refusal("The mode is read-only. The user can change it with --mode.");
   }
@@ -98,12 +100,13 @@ std::optional<ModePolicy::Doubt> ModePolicy::doubt_about(std::string_view tool,
   return options_.mode == Mode::automatic ? std::nullopt : std::optional(Doubt{std::string(tool)});
 }
 
-std::optional<ModePolicy::Doubt> ModePolicy::doubt_about_command(std::string_view tool,
-                                                                 const Effect& effect) const {
+std::optional<ModePolicy::Doubt> ModePolicy::doubt_about_command(
+    std::string_view tool, const Effect& effect, const std::stop_token& stop) const {
   const bool confined = options_.confined();
   if (options_.mode == Mode::read_only && !confined) {
     throw Refusal("The mode is read-only, and there is no sandbox to hold a command to that.");
   }
+  const bool undoable = options_.mode == Mode::read_only || options_.undoable(stop);
   const bool has_deny_rules = std::ranges::any_of(options_.deny, [&](const Rule& rule) {
     return rule.is_for(tool) && !contains(rule.text(), "**");
   });
@@ -111,9 +114,10 @@ std::optional<ModePolicy::Doubt> ModePolicy::doubt_about_command(std::string_vie
       !parse_plain_command(effect.target)) {
     return Doubt{"", "Its variables or substitutions could hide what a --deny rule forbids."};
   }
-  if (is_allowed(tool, effect) || (confined && options_.mode != Mode::ask)) return std::nullopt;
-  return Doubt{std::string(tool),
-               confined ? "" : "There is no sandbox: it has all of your rights."};
+  if (is_allowed(tool, effect)) return std::nullopt;
+  if (!confined) return Doubt{std::string(tool), "There is no sandbox: it has all of your rights."};
+  if (!undoable) return Doubt{std::string(tool), "Undo could not take it back."};
+  return options_.mode == Mode::ask ? std::optional(Doubt{std::string(tool)}) : std::nullopt;
 }
 
 void ModePolicy::ask(std::string_view tool, const Action& action, const std::vector<Doubt>& doubts,

@@ -34,6 +34,8 @@ struct PolicyOptions {
   std::function<std::string(const std::string& path)> resolve;
   /// Whether commands run in a sandbox.
   std::function<bool()> confined;
+  /// Whether what a command changes could be taken back.
+  std::function<bool(const std::stop_token&)> undoable;
 };
 
 /// Decides from the mode, the rules and an action's effects. Remembers each `always`.
@@ -55,8 +57,10 @@ class ModePolicy final : public Policy {
   void refuse_if_denied(std::string_view tool, const std::vector<Effect>& effects) const;
   bool denies(const Rule& rule, const Effect& effect) const;
   bool is_allowed(std::string_view tool, const Effect& effect) const;
-  std::optional<Doubt> doubt_about(std::string_view tool, const Effect& effect) const;
-  std::optional<Doubt> doubt_about_command(std::string_view tool, const Effect& effect) const;
+  std::optional<Doubt> doubt_about(std::string_view tool, const Effect& effect,
+                                   const std::stop_token& stop) const;
+  std::optional<Doubt> doubt_about_command(std::string_view tool, const Effect& effect,
+                                           const std::stop_token& stop) const;
   void ask(std::string_view tool, const Action& action, const std::vector<Doubt>& doubts,
            const std::stop_token& stop);
 

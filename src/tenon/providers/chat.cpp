@@ -88,7 +88,9 @@ class ChatReader final : public ReplyReader {
   void read_usage(const Json& usage) {
     if (!usage.is_object()) return;
     usage_ = {integer_member(usage, "prompt_tokens"), integer_member(usage, "completion_tokens"),
-              integer_member(member(usage, "prompt_tokens_details"), "cached_tokens")};
+              std::max({integer_member(member(usage, "prompt_tokens_details"), "cached_tokens"),
+                        integer_member(usage, "prompt_cache_hit_tokens"),  // DeepSeek
+                        integer_member(usage, "cached_tokens")})};         // Kimi
   }
 
   void read_text(const std::string& text) {

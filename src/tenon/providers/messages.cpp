@@ -49,6 +49,19 @@ Json block_messages(const Request& request) {
   return messages;
 }
 
+void mark_for_cache(Json& block) { block["cache_control"] = {{"type", "ephemeral"}}; }
+
+/// The end of this request, for the next to read; and the end of the last, since the service looks
+/// back only 20 blocks from a mark.
+void mark_latest_for_cache(Json& messages) {
+  int marks = 0;
+  for (auto message = messages.rbegin(); message != messages.rend() && marks < 2; ++message) {
+    if ((*message)["role"] != "user") continue;
+    mark_for_cache((*message)["content"].back());
+    ++marks;
+  }
+}
+
 HttpRequest write_messages(const Endpoint& endpoint, const Request& request) {
   Json body = {
       {"model", endpoint.model},
@@ -62,8 +75,12 @@ HttpRequest write_messages(const Endpoint& endpoint, const Request& request) {
     }
     if (!request.may_call) body["tool_choice"] = {{"type", "none"}};
   }
-  if (!request.system.empty()) body["system"] = request.system;
+  if (!request.system.empty()) {
+    body["system"].push_back(content_block(Text{request.system}));
+    mark_for_cache(body["system"].back());  // It covers the tools too, and outlasts a compaction.
+  }
   body["messages"] = block_messages(request);
+  mark_latest_for_cache(body["messages"]);
   if (!request.reply_schema.is_null()) {
     body["output_config"]["format"] = {{"type", "json_schema"}, {"schema", request.reply_schema}};
   }

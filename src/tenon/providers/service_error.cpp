@@ -24,9 +24,12 @@ const std::vector<ErrorClass>& error_classes() {
       {ErrorKind::context,
        {413},
        {"context_length_exceeded", "maximum context length", "exceeds the context",
-        "prompt is too long", "range of input length", "exceed_context_size"},
-       "The conversation does not fit the model's window. Start a new one, or use a model with a "
-       "larger window."},
+        "prompt is too long", "prompt too long", "range of input length", "exceed_context_size",
+        "exceeded model token limit", "input token length too long", "prompt exceeds max length",
+        "input token count", "maximum allowed input length", "too large for model with",
+        "than the context length", "context size has been exceeded"},
+       "This does not fit the model's window, even when compacted. Shorten the prompt, or use a "
+       "model with a larger window."},
       {ErrorKind::quota,
        {402},
        {"insufficient_quota", "credit balance", "arrearage"},

@@ -43,7 +43,7 @@ Cell::Cell(const CellPlan& plan, const std::stop_token& stop) {
   const Fd ruleset = plan.tier == Tier::landlock ? ruleset_for(plan) : Fd();
   Launch launch{.argv = {plan.supervisor, std::string(kSupervisorFlag),
                          std::string(name_of(plan.tier)), plan.network ? "network" : "closed"},
-                .fds = {-1, -1, errors.get(), sockets.theirs.get(), ruleset.get()}};
+                .fds = {-1, -1, errors.get(), sockets.theirs.get(), ruleset.get(), plan.witness}};
   std::vector<Fd> mounted;
   if (plan.tier == Tier::bubblewrap) mounted = wrap_in_bubblewrap(launch, plan);
   process_.emplace(launch);

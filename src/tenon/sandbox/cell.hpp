@@ -20,6 +20,7 @@ struct CellPlan {
   fs::path temporary = {};  ///< The private temporary folder. Under bubblewrap it appears as /tmp.
   fs::path supervisor = {};
   fs::path bubblewrap = {};
+  int witness = -1;  ///< A file that the supervisor holds open, and touches once all has ended.
 };
 
 struct CommandEnd {

@@ -69,14 +69,13 @@ std::vector<InsidePath> GuardedPaths::targets_of(const InsidePath& path) const {
 bool GuardedPaths::is_behind(const InsidePath& path,
                              std::initializer_list<const char*> root_names) const {
   return std::ranges::any_of(root_names, [&](const char* name) {
-    return std::ranges::any_of(targets_of({name}), [&](const InsidePath& target) {
-      return is_beneath(path.text, target.text);
-    });
+    return std::ranges::any_of(targets_of({name}),
+                               [&](const InsidePath& target) { return path.is_within(target); });
   });
 }
 
 bool GuardedPaths::is_hidden_by_name(const InsidePath& path) const {
-  const auto covers = [&](const InsidePath& folder) { return is_beneath(path.text, folder.text); };
+  const auto covers = [&](const InsidePath& folder) { return path.is_within(folder); };
   return (suspicion_of(path.text) != Suspicion::none ||
           std::ranges::any_of(private_paths_, covers)) &&
          is_hidden(path);
@@ -84,7 +83,7 @@ bool GuardedPaths::is_hidden_by_name(const InsidePath& path) const {
 
 bool GuardedPaths::is_hidden(const InsidePath& path) const {
   if (revealed_ && revealed_(path.text)) return false;
-  const auto covers = [&](const InsidePath& folder) { return is_beneath(path.text, folder.text); };
+  const auto covers = [&](const InsidePath& folder) { return path.is_within(folder); };
   if (std::ranges::any_of(private_paths_, covers)) return true;
   const auto status = workspace_.status(path);
   if (status && S_ISDIR(status->st_mode)) return false;  // `.env` is also a name for a virtualenv.

@@ -13,6 +13,7 @@ namespace tenon {
 
 inline constexpr int kControlFd = 3;
 inline constexpr int kRulesetFd = 4;
+inline constexpr int kWitnessFd = 5;
 
 struct Command {
   std::vector<std::string> argv;  ///< The first is a program's path.

@@ -111,6 +111,7 @@ CellPlan Sandbox::base_plan(Tier tier) {
 
 CellPlan Sandbox::plan_for(const Guards& guards, const std::vector<std::string>& needs) {
   CellPlan plan = base_plan(tier());
+  plan.witness = options_.witness();
   plan.network = wants(needs, "network");
   View& view = plan.view;
   add_system_settings(view);

@@ -16,6 +16,7 @@ struct SandboxOptions {
   Environment environment = {};       ///< For commands, so with no secret in it.
   std::vector<fs::path> closed = {};  ///< Even where they lie within a folder that is open.
   fs::path outputs = {};  ///< A folder that commands may read. It is made if it is missing.
+  std::function<int()> witness = [] { return -1; };  ///< As in CellPlan.
   /// A program whose `main` hands over to supervisor_main.
   fs::path supervisor = "/proc/self/exe";
 };

@@ -132,6 +132,7 @@ pid_t fork_to(const std::function<void()>& body) {
 }
 
 void serve_orders(std::string_view tier, bool network) {
+  ::close(kWitnessFd);
   if (tier == "landlock") enter_landlock(Fd(kRulesetFd).get());
   if (tier != "off") restrict_system_calls({tier == "bubblewrap", network});
   const Reaper reaper;
@@ -152,7 +153,7 @@ bool is_supervisor_call(std::span<char*> argv) {
 }
 
 int supervisor_main(std::span<char*> argv) {
-  ::closefrom(kRulesetFd + 1);
+  ::closefrom(kWitnessFd + 1);
   ::prctl(PR_SET_DUMPABLE, 0);         // Commands can't trace it, or open its descriptors.
   ::prctl(PR_SET_NAME, "supervisor");  // It must outlive `pkill tenon`, to clean up.
   sigset_t signals;
@@ -167,6 +168,7 @@ int supervisor_main(std::span<char*> argv) {
     reaper.reap([&](pid_t pid, int) { serving = serving && pid != server; });
   }
   reaper.kill_all();
+  if (S_ISREG(status_of(kWitnessFd).st_mode)) ::futimens(kWitnessFd, nullptr);
   return 0;
 }
 

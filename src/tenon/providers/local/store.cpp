@@ -65,11 +65,4 @@ void for_each_piece(int fd, const fs::path& path, const std::stop_token& stop,
   }
 }
 
-void ProgressMeter::reach(std::size_t done) {
-  constexpr std::size_t kWorthShowing = 100'000;
-  if (total_ < kWorthShowing || percent_ == done * 100 / total_) return;
-  percent_ = done * 100 / total_;
-  emit_(ProgressEvent{message_, done, total_});
-}
-
 }  // namespace tenon

@@ -45,18 +45,4 @@ class ModelStore {
 void for_each_piece(int fd, const fs::path& path, const std::stop_token& stop,
                     const std::function<void(std::string_view)>& take);
 
-/// Emits progress towards a known size, once for each hundredth. Borrows `emit`.
-class ProgressMeter {
- public:
-  ProgressMeter(const EventSink& emit, std::string message, std::size_t total)
-      : emit_(emit), message_(std::move(message)), total_(total) {}
-  void reach(std::size_t done);
-
- private:
-  const EventSink& emit_;
-  std::string message_;
-  std::size_t total_;
-  std::optional<std::size_t> percent_;
-};
-
 }  // namespace tenon

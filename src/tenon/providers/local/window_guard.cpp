@@ -38,8 +38,8 @@ Reply WindowGuard::complete(const Request& request, const EventSink& emit,
   }
   if (room < kMinReplyTokens) {
     throw Error(ErrorKind::context,
-                fmt::format("The conversation does not fit the local model's window of {} tokens. "
-                            "Start a new one, or raise --context-window.",
+                fmt::format("This does not fit the local model's window of {} tokens. Shorten the "
+                            "prompt, or raise --context-window.",
                             window_));
   }
   Request limited = request;

@@ -22,10 +22,12 @@ void OutputCapture::save(std::string_view bytes) {
     piece = piece.substr(0, SavedOutputs::kMaxFileBytes - saved_);
     write_all(file_->fd.get(), piece, "write");
     saved_ += piece.size();
+    hash_->add(piece);
   };
   try {
     if (!file_) {
       file_ = outputs_.create();
+      hash_.emplace();
       write(head_);
     }
     write(bytes);
@@ -34,11 +36,14 @@ void OutputCapture::save(std::string_view bytes) {
   }
 }
 
-std::string OutputCapture::where_the_rest_is() const {
+std::string OutputCapture::where_the_rest_is() {
   if (!save_error_.empty()) return fmt::format("It could not be saved ({}).", save_error_);
+  // Named by its content, so that a replay of the command gives the same result.
+  const fs::path named = file_->path.parent_path() / (hash_->finish().substr(0, 12) + ".txt");
+  fs::rename(file_->path, named);
   return fmt::format("Read or search {} in {}",
                      saved_ == total_ ? "all of it" : "its first " + human_size(saved_),
-                     file_->path.string());
+                     named.string());
 }
 
 std::string OutputCapture::text() {

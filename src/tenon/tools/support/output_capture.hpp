@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "tenon/os/sha256.hpp"
 #include "tenon/tools/support/saved_outputs.hpp"
 
 namespace tenon {
@@ -17,12 +18,12 @@ class OutputCapture {
 
   void add(std::string_view bytes);
 
-  /// Valid UTF-8 of at most `max_bytes`, and a notice where something is left out.
+  /// Valid UTF-8 of at most `max_bytes`, and a notice where something is left out. Call it once.
   std::string text();
 
  private:
   void save(std::string_view bytes);
-  std::string where_the_rest_is() const;
+  std::string where_the_rest_is();
 
   std::size_t max_bytes_;
   const SavedOutputs& outputs_;
@@ -31,6 +32,7 @@ class OutputCapture {
   std::string tail_;
   std::optional<SavedOutputs::File> file_;
   std::size_t saved_ = 0;
+  std::optional<Sha256> hash_;
   std::string save_error_;
 };
 

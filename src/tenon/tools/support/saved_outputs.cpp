@@ -2,23 +2,18 @@
 
 #include <fcntl.h>
 
-#include <map>
-
 namespace tenon {
 namespace {
 
 void prune_outputs(const fs::path& folder) {
   std::error_code gone;  // Another tenon may be pruning too.
-  std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    newest_first.emplace(entry.last_write_time(gone), entry.path());
-  }
   std::size_t bytes = SavedOutputs::kMaxFileBytes;
   const auto oldest_kept = fs::file_time_type::clock::now() - SavedOutputs::kMaxAge;
-  for (const auto& [time, path] : newest_first) {
+  for (const fs::path& path : newest_first(folder)) {
     const std::size_t size = fs::file_size(path, gone);
     bytes += gone ? 0 : size;
-    if (bytes > SavedOutputs::kMaxFolderBytes || time < oldest_kept) fs::remove(path, gone);
+    if (bytes > SavedOutputs::kMaxFolderBytes || fs::last_write_time(path, gone) < oldest_kept)
+      fs::remove(path, gone);
   }
 }
 

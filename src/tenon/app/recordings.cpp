@@ -1,0 +1,78 @@
+#include "tenon/app/recordings.hpp"
+
+#include "tenon/core/text.hpp"
+#include "tenon/store/session_folder.hpp"
+
+namespace tenon {
+namespace {
+
+/// Lets a recording be replayed in a copy of its workspace.
+std::string moved(std::string text, const std::string& from, const std::string& to) {
+  if (from.size() < 2) return text;
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+}  // namespace
+
+void for_each_recording(const Settings& settings, const EventSink& emit,
+                        const std::function<void(const Recording&)>& visit) {
+  for (const fs::path& path : SessionFolder(settings.folders.sessions(settings.workspace)).all()) {
+    try {
+      visit(Recording::read(path));
+    } catch (const Error& error) {
+      emit(warning(path.stem().string() + ": " + error.what()));
+    }
+  }
+}
+
+Recording open_recording(const Settings& settings, const std::string& id_or_file,
+                         const EventSink& emit) {
+  const SessionFolder sessions(settings.folders.sessions(settings.workspace));
+  const bool is_file = contains(id_or_file, "/") || fs::is_regular_file(id_or_file);
+  Recording recording = Recording::read(is_file ? fs::path(id_or_file) : sessions.find(id_or_file));
+  if (is_file && recording.tasks.empty()) {
+    throw Error(ErrorKind::config,
+                id_or_file + " holds no record of a task. Name a session's file.");
+  }
+  if (recording.damaged > 0) emit(warning(recording.damage_warning()));
+  return recording;
+}
+
+ReplayOutcome replay_recording(const Recording& recording, const Settings& settings,
+                               const Frontend& frontend, const std::stop_token& stop) {
+  Workbench workbench(settings, frontend);
+  workbench.start(frontend.emit);
+  const Dispatcher dispatcher = workbench.dispatcher();
+  const History::Task undoable(workbench.history(), "", "replay " + recording.id);
+  const Folders& folders = settings.folders;
+  const auto here = [&](const std::string& text) {
+    return moved(moved(text, folders.of_workspace(recording.workspace),
+                       folders.of_workspace(settings.workspace)),
+                 recording.workspace, settings.workspace);
+  };
+  ReplayOutcome outcome;
+  for (const RecordedTask& task : recording.tasks) {
+    for (RecordedStep step : task.steps) {
+      const Outcome then = step.result.outcome;
+      if (!step.was_tried || then == Outcome::cancelled || then == Outcome::unknown) continue;
+      step.call.arguments = here(step.call.arguments);
+      step.result.content = here(step.result.content);
+      const ToolResult now = dispatcher.dispatch(
+          step.call, stop, task.window > 0 ? result_limit(task.window) : kMaxResultBytes,
+          frontend.emit);
+      throw_if_stopped(stop);
+      // Who said no, and how, is not the tool's doing.
+      if (now != step.result && !(then == Outcome::denied && now.outcome == then)) {
+        outcome.difference = {step, now};
+        return outcome;
+      }
+      ++outcome.same;
+    }
+  }
+  return outcome;
+}
+
+}  // namespace tenon

@@ -1,0 +1,35 @@
+// Stored sessions, for the subcommands that look at them.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "tenon/app/workbench.hpp"
+#include "tenon/store/recording.hpp"
+
+namespace tenon {
+
+/// The workspace's sessions, the latest first, one at a time. One that can't be read is a warning.
+void for_each_recording(const Settings& settings, const EventSink& emit,
+                        const std::function<void(const Recording&)>& visit);
+
+/// By a file's path, by an id, or the latest for "". Warns of damage. Throws Error.
+Recording open_recording(const Settings& settings, const std::string& id_or_file,
+                         const EventSink& emit);
+
+struct ReplayOutcome {
+  struct Difference {
+    RecordedStep recorded;
+    ToolResult now;
+  };
+  std::size_t same = 0;  ///< The calls that gave their recorded result.
+  std::optional<Difference> difference;
+};
+
+/// Makes a recording's calls again, as one task, until a result differs. Calls that did not run to
+/// their end then are passed over. Throws Error or Interrupted.
+ReplayOutcome replay_recording(const Recording& recording, const Settings& settings,
+                               const Frontend& frontend, const std::stop_token& stop);
+
+}  // namespace tenon

@@ -1,0 +1,19 @@
+#include "tenon/cli/invocation.hpp"
+#include "tenon/cli/printable.hpp"
+
+namespace tenon::cli {
+
+int diff(Invocation& invocation) {
+  const Settings settings = invocation.settings();
+  const Frontend frontend = invocation.quiet_frontend();
+  Workbench workbench(settings, frontend);
+  workbench.start(frontend.emit);
+  Console& console = invocation.console;
+  const auto goal =
+      workbench.history().diff([&](auto text) { console.out(text); }, invocation.stop());
+  console.note(goal ? "These are the changes of: " + one_line(*goal, 200)
+                    : "No task has changes in this workspace.");
+  return kExitDone;
+}
+
+}  // namespace tenon::cli

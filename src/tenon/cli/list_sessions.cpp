@@ -1,0 +1,36 @@
+#include <fmt/format.h>
+
+#include "tenon/app/recordings.hpp"
+#include "tenon/cli/invocation.hpp"
+#include "tenon/cli/printable.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon::cli {
+
+int list_sessions(Invocation& invocation) {
+  const Settings settings = invocation.settings();
+  Json listing = Json::array();
+  for_each_recording(settings, invocation.quiet_frontend().emit, [&](const Recording& recording) {
+    throw_if_stopped(invocation.stop());
+    const std::vector<RecordedTask>& tasks = recording.tasks;
+    const RecordedTask none{{"", TaskStatus::interrupted}};
+    const RecordedTask& first = tasks.empty() ? none : tasks.front();
+    const RecordedTask& last = tasks.empty() ? none : tasks.back();
+    listing.push_back({{"id", recording.id},
+                       {"started", first.started},
+                       {"goal", first.state.goal},
+                       {"tasks", tasks.size()},
+                       {"model", last.model},
+                       {"status", name_of(last.state.status)}});
+    if (settings.json) return;
+    invocation.console.out(fmt::format("{}  {:<11}  {:<8}  {}\n", recording.id,
+                                       name_of(last.state.status), count_of(tasks.size(), "task"),
+                                       one_line(first.state.goal, 80)));
+  });
+  if (settings.json) invocation.console.out(to_text(listing) + "\n");
+  if (!settings.json && listing.empty())
+    invocation.console.note("This workspace has no session yet.");
+  return kExitDone;
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,189 @@
+#include "tenon/core/context_window.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tenon/core/summary.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/core/tokens.hpp"
+
+namespace tenon {
+namespace {
+
+/// With less room than this for the history, compaction would come at every step and keep nothing.
+constexpr std::int64_t kLeastRoom = 400;
+
+const Entry* latest(std::span<const Entry> entries, Entry::Kind kind) {
+  const auto found = std::find_if(entries.rbegin(), entries.rend(),
+                                  [&](const Entry& entry) { return entry.kind == kind; });
+  return found == entries.rend() ? nullptr : &*found;
+}
+
+std::int64_t scaled(std::int64_t tokens, double factor) {
+  return static_cast<std::int64_t>(static_cast<double>(tokens) * factor);
+}
+
+/// Keeps whole recent steps within `budget`. The model has yet to see the results of the last, so
+/// that may take `last_budget`, and is cut rather than dropped if it is larger still.
+Compaction choose_kept(std::span<const Entry> visible, std::int64_t prompt, std::int64_t budget,
+                       std::int64_t last_budget) {
+  Compaction kept{visible.back().number + 1, prompt};
+  std::int64_t tokens = 0;
+  std::int64_t results = 0;
+  for (auto older = visible.rbegin(); older != visible.rend(); ++older) {
+    const Entry& entry = *older;
+    if (entry.kind == Entry::Kind::summary) break;
+    const std::int64_t size = entry.number == prompt ? 0 : estimate_tokens(entry.message);
+    tokens += size;
+    results += entry.kind == Entry::Kind::result ? 1 : 0;
+    if (entry.kind == Entry::Kind::result) continue;  // Never parted from its call.
+    const bool is_last = results > 0 && &entry == latest(visible, Entry::Kind::reply);
+    if (tokens > (is_last ? last_budget : budget)) {
+      constexpr std::int64_t kLeastResult = 60;
+      const std::int64_t share = is_last ? (last_budget - size) / results : 0;
+      if (share >= kLeastResult)
+        kept = {entry.number, prompt, static_cast<std::size_t>(share * 3 / 2)};
+      break;
+    }
+    kept.keep_from = entry.number;
+  }
+  return kept;
+}
+
+}  // namespace
+
+Reply ContextWindow::complete(Request request, Usage& usage, const EventSink& emit,
+                              const std::stop_token& stop) {
+  request.messages = normalise(visible_entries(transcript_.entries()));
+  const Errand errand{request, usage, emit, stop};
+  if (expected_tokens(request) > threshold()) compact(errand);
+  for (int overflows = 1;; ++overflows) {
+    try {
+      Reply reply = provider_.complete(request, emit, stop);
+      usage += reply.usage;
+      return reply;
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::context || overflows > kMaxOverflows) throw;
+      lower_after_overflow(request);
+      if (!compact(errand)) throw;
+    }
+  }
+}
+
+/// What the provider counted last time, and an estimate of what is new since.
+std::int64_t ContextWindow::expected_tokens(const Request& request) const {
+  const std::int64_t estimate = estimate_tokens(request);
+  std::int64_t added = 0;
+  for (auto older = transcript_.entries().rbegin(); older != transcript_.entries().rend();
+       ++older) {
+    const Entry& entry = *older;
+    if (entry.kind == Entry::Kind::summary) break;
+    added += estimate_tokens(entry.message);
+    if (entry.usage.input_tokens == 0) continue;
+    const std::int64_t counted = entry.usage.input_tokens + added;
+    return counted * 4 < estimate ? estimate : counted;  // Some gateways make their counts up.
+  }
+  return estimate;
+}
+
+/// The system prompt, the tools and the task's prompt.
+std::int64_t ContextWindow::unavoidable_tokens(const Request& request) const {
+  const Entry* prompt = latest(transcript_.entries(), Entry::Kind::prompt);
+  return estimate_tokens(Request{request.system, {}, request.tools}) +
+         (prompt == nullptr ? 0 : estimate_tokens(prompt->message));
+}
+
+void ContextWindow::lower_after_overflow(const Request& request) {
+  const std::int64_t least = (unavoidable_tokens(request) + 2 * kLeastRoom) * 5 / 4;
+  const std::int64_t lowered = std::min(tokens_, expected_tokens(request)) * 4 / 5;
+  tokens_ = std::min(tokens_, std::max(lowered, least));
+}
+
+bool ContextWindow::compact(const Errand& errand) {
+  Request& request = errand.request;
+  const std::int64_t before = estimate_tokens(request);
+  // How much more than the estimate this model's tokenizer makes of the same text.
+  const double scale = std::clamp(
+      static_cast<double>(expected_tokens(request)) / static_cast<double>(before), 1.0, 2.0);
+  const std::int64_t room =
+      std::min(scaled(threshold(), 1 / scale), before) - unavoidable_tokens(request);
+  const std::int64_t usable = std::max(room, kLeastRoom);
+  const std::vector<Entry> visible = visible_entries(transcript_.entries());
+  const Entry* prompt = latest(visible, Entry::Kind::prompt);
+  const std::int64_t prompt_number = prompt == nullptr ? 0 : prompt->number;
+
+  const auto shrinks = [&](const Entry& summary) {
+    std::vector<Entry> trial(transcript_.entries().begin(), transcript_.entries().end());
+    trial.push_back(summary);
+    trial.back().number = INT64_MAX;
+    return estimate_tokens(
+               Request{request.system, normalise(visible_entries(trial)), request.tools}) < before;
+  };
+  Compaction kept = choose_kept(visible, prompt_number, usable / 4, usable * 3 / 5);
+  if (!shrinks(summary_entry(kept, "", usable))) return false;
+
+  std::vector<Entry> older = visible;
+  std::erase_if(older, [&](const Entry& entry) {
+    return entry.kind != Entry::Kind::summary && entry.number >= kept.keep_from;
+  });
+  const bool has_steps = latest(older, Entry::Kind::reply) != nullptr;
+  const auto summary =
+      has_steps ? summarise(older, std::min<std::int64_t>(usable / 5, 3000), scale, errand)
+                : std::nullopt;
+  Entry entry = summary_entry(kept, summary.value_or(""), usable);
+  const bool summarised = summary && shrinks(entry);
+  transcript_.append(summarised ? std::move(entry) : summary_entry(kept, "", usable));
+
+  request.messages = normalise(visible_entries(transcript_.entries()));
+  const std::string_view otherwise =
+      has_steps ? "dropped its oldest steps" : "cut its latest results";
+  errand.emit(
+      NoticeEvent{NoticeEvent::Kind::compaction,
+                  fmt::format("To fit a window of {} tokens, the conversation {}: from about {} "
+                              "tokens to {}.",
+                              tokens_, summarised ? "was summarised" : otherwise, before,
+                              estimate_tokens(request))});
+  return true;
+}
+
+std::optional<std::string> ContextWindow::summarise(std::span<const Entry> older,
+                                                    std::int64_t summary_tokens, double scale,
+                                                    const Errand& errand) {
+  Request request = summary_request(older, scaled(tokens_ * 2 / 3, 1 / scale), summary_tokens);
+  request.max_output_tokens = std::min<std::int64_t>(tokens_ / 5, 8000);  // Thinking counts too.
+  try {
+    const Reply reply = provider_.complete(
+        request, [](const Event&) {}, errand.stop);
+    errand.usage += reply.usage;
+    const std::string text = reply.message.text();
+    if (reply.ending == Reply::Ending::refused || is_blank(text)) return std::nullopt;
+    return within_tokens(text, summary_tokens);
+  } catch (const Error& error) {
+    // These would fail the next request as well, and the history would be gone for nothing.
+    if (error.kind() == ErrorKind::auth || error.kind() == ErrorKind::quota) throw;
+    errand.emit(warning(fmt::format("There is no summary. {}", error.what())));
+    return std::nullopt;
+  }
+}
+
+/// The summary is the last block. With no new one, the one before it stays.
+Entry ContextWindow::summary_entry(const Compaction& compaction, const std::string& summary,
+                                   std::int64_t room) const {
+  const std::span<const Entry> entries = transcript_.entries();
+  const auto kept = std::ranges::find_if(
+      entries, [&](const Entry& entry) { return entry.number >= compaction.keep_from; });
+  const Entry* previous = latest(entries, Entry::Kind::summary);
+  const auto texts =
+      previous == nullptr ? std::vector<const Text*>() : previous->message.all<Text>();
+  const std::string carried = texts.empty() ? "" : within_tokens(texts.back()->text, room / 5);
+  return {.message = {Role::user,
+                      {Text{preamble_},
+                       Text{"(Earlier steps of this conversation are left out, to save room.)"},
+                       Text{earlier_prompts({entries.begin(), kept}, compaction.prompt, room / 6)},
+                       Text{summary.empty() ? carried : "A summary of them:\n" + summary}}},
+          .kind = Entry::Kind::summary,
+          .compaction = compaction};
+}
+
+}  // namespace tenon

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "tenon/core/provider.hpp"
+#include "tenon/core/transcript.hpp"
+
+namespace tenon {
+
+/// Sends a transcript to a model, compacting it first if it would come near the end of the window.
+/// Borrows the provider and the transcript. Not thread-safe.
+class ContextWindow {
+ public:
+  /// For one request. After that, an overflow is the task's error.
+  static constexpr int kMaxOverflows = 4;
+
+  /// `preamble` starts every summary, as it started the conversation.
+  ContextWindow(Provider& provider, Transcript& transcript, std::int64_t tokens,
+                std::string preamble)
+      : provider_(provider),
+        transcript_(transcript),
+        tokens_(tokens),
+        preamble_(std::move(preamble)) {}
+
+  /// `request` has all but its messages. Adds what is used, by summaries too, to `usage`.
+  Reply complete(Request request, Usage& usage, const EventSink& emit, const std::stop_token& stop);
+
+  /// Falls when the service says that a request was too long.
+  std::int64_t tokens() const { return tokens_; }
+
+ private:
+  struct Errand {
+    Request& request;
+    Usage& usage;
+    const EventSink& emit;
+    const std::stop_token& stop;
+  };
+
+  /// The rest is for the reply, and for error in the estimate.
+  std::int64_t threshold() const { return tokens_ - tokens_ / 5; }
+
+  std::int64_t expected_tokens(const Request& request) const;
+  std::int64_t unavoidable_tokens(const Request& request) const;
+  void lower_after_overflow(const Request& request);
+
+  /// False, with nothing changed, if the request can't be made smaller.
+  bool compact(const Errand& errand);
+  std::optional<std::string> summarise(std::span<const Entry> older, std::int64_t summary_tokens,
+                                       double scale, const Errand& errand);
+  Entry summary_entry(const Compaction& compaction, const std::string& summary,
+                      std::int64_t room) const;
+
+  Provider& provider_;
+  Transcript& transcript_;
+  std::int64_t tokens_;
+  std::string preamble_;
+};
+
+}  // namespace tenon

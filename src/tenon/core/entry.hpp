@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tenon/core/message.hpp"
+
+namespace tenon {
+
+/// What a summary stands in for. Entries are named by number, so that losing one shifts nothing.
+struct Compaction {
+  std::int64_t keep_from = 0;        ///< The summary replaces every entry before this one,
+  std::int64_t prompt = 0;           ///< except this, the prompt of the task at hand.
+  std::size_t max_result_bytes = 0;  ///< If not 0, the results that are kept are cut to this.
+};
+
+/// A message, and what tenon keeps about it for itself. Only `message` ever reaches a model.
+struct Entry {
+  enum class Kind { prompt, reply, result, note, summary };
+
+  Message message;
+  Kind kind = Kind::note;
+  Usage usage = {};            ///< For a reply: of the request that it answered.
+  bool cut_off = false;        ///< For a reply: its calls were not run.
+  Compaction compaction = {};  ///< For a summary.
+  std::int64_t number = 0;     ///< Rises from 1 through a session.
+};
+
+}  // namespace tenon

@@ -1,0 +1,22 @@
+// The texts of a compaction. Pure.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "tenon/core/entry.hpp"
+#include "tenon/core/provider.hpp"
+
+namespace tenon {
+
+/// Asks for a summary of `older` in about `summary_tokens`. It offers no tools, and takes at most
+/// `max_tokens` itself.
+Request summary_request(std::span<const Entry> older, std::int64_t max_tokens,
+                        std::int64_t summary_tokens);
+
+/// The prompts among `entries`, but for the one numbered `except`, as nearly whole as `max_tokens`
+/// allows; "" if there are none. A small model's summary can't be relied on to keep them.
+std::string earlier_prompts(std::span<const Entry> entries, std::int64_t except,
+                            std::int64_t max_tokens);
+
+}  // namespace tenon

@@ -1,0 +1,18 @@
+// Estimates of size in tokens, on the high side of what today's tokenizers give. Pure.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "tenon/core/provider.hpp"
+
+namespace tenon {
+
+std::int64_t estimate_tokens(std::string_view text);
+std::int64_t estimate_tokens(const Message& message);
+std::int64_t estimate_tokens(const Request& request);
+
+/// `text`, or its two ends with a mark between them, in about `max_tokens`.
+std::string within_tokens(std::string_view text, std::int64_t max_tokens);
+
+}  // namespace tenon

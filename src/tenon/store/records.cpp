@@ -1,0 +1,169 @@
+#include "tenon/store/records.hpp"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <array>
+
+#include "tenon/core/event.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+// Neither can occur inside a record, where a string's quotes are escaped. So a record is found
+// even if the line end before or after it is damaged.
+constexpr std::string_view kRecordStart = R"({"version":)";
+constexpr std::string_view kSumStart = R"(,"sum":")";
+
+constexpr std::array<std::string_view, 5> kEntryKinds = {"prompt", "reply", "result", "note",
+                                                         "summary"};
+
+std::string checksum_ending(std::string_view body) {
+  return fmt::format("{}{:016x}\"}}", kSumStart, XXH3_64bits(body.data(), body.size()));
+}
+
+void mask_strings(Json& value, const Secrets& secrets) {
+  if (value.is_string()) value = secrets.mask(value.get<std::string>());
+  if (!value.is_structured()) return;
+  for (Json& child : value) mask_strings(child, secrets);
+}
+
+/// The sound record that `piece` starts with, or "".
+std::string_view sound_record(std::string_view piece) {
+  const std::size_t body_size = piece.find(kSumStart);
+  if (body_size == std::string_view::npos) return {};
+  const std::string ending = checksum_ending(piece.substr(0, body_size));
+  return piece.substr(body_size).starts_with(ending) ? piece.substr(0, body_size + ending.size())
+                                                     : "";
+}
+
+/// By the names that events use.
+template <class Enum>
+Enum enum_named(std::string_view name, Enum last, Enum fallback) {
+  for (int value = 0; value <= static_cast<int>(last); ++value) {
+    if (name_of(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
+  }
+  return fallback;
+}
+
+Json block_fields(const Block& block) {
+  return std::visit(Overloaded{[](const Text& text) -> Json {
+                                 return {{"type", "text"}, {"text", text.text}};
+                               },
+                               [](const Reasoning& thought) -> Json {
+                                 return {{"type", "reasoning"},
+                                         {"text", thought.text},
+                                         {"field", thought.field},
+                                         {"signature", thought.signature}};
+                               },
+                               [](const ToolCall& call) -> Json {
+                                 return {{"type", "call"},
+                                         {"id", call.id},
+                                         {"tool", call.name},
+                                         {"arguments", call.arguments}};
+                               },
+                               [](const ToolResult& result) -> Json {
+                                 return {{"type", "result"},
+                                         {"id", result.call_id},
+                                         {"outcome", name_of(result.outcome)},
+                                         {"content", result.content}};
+                               }},
+                    block);
+}
+
+Block read_block(const Json& block) {
+  const auto field = [&](std::string_view key) { return string_member(block, key); };
+  const std::string type = field("type");
+  if (type == "reasoning") return Reasoning{field("text"), field("field"), field("signature")};
+  if (type == "call") return ToolCall{field("id"), field("tool"), field("arguments")};
+  if (type != "result") return Text{field("text")};
+  return ToolResult{field("id"), field("content"),
+                    enum_named(field("outcome"), Outcome::unknown, Outcome::unknown)};
+}
+
+Usage read_usage(const Json& usage) {
+  return {integer_member(usage, "input_tokens"), integer_member(usage, "output_tokens"),
+          integer_member(usage, "cached_tokens")};
+}
+
+}  // namespace
+
+std::string record_line(std::string_view type, const Json& fields, const Secrets& secrets) {
+  Json masked = fields;
+  mask_strings(masked, secrets);
+  Json record = {{"version", kSessionVersion}, {"type", type}};
+  record.update(masked);
+  std::string body = to_text(record);
+  body.pop_back();
+  return body + checksum_ending(body) + "\n";
+}
+
+std::size_t for_each_record(std::string_view text, const std::function<void(const Json&)>& visit) {
+  std::size_t damaged = 0;
+  while (!text.empty()) {
+    const std::string_view piece = text.substr(0, text.find(kRecordStart, 1));
+    text.remove_prefix(piece.size());
+    const std::string_view sound = sound_record(piece);
+    const std::optional<Json> record = sound.empty() ? std::nullopt : try_parse_json(sound);
+    if (!trim(without_bom(piece.substr(record ? sound.size() : 0))).empty()) ++damaged;
+    if (!record) continue;
+    if (integer_member(*record, "version") > kSessionVersion) {
+      throw Error(ErrorKind::config, "A later tenon wrote this session. Update tenon to open it.");
+    }
+    visit(*record);
+  }
+  return damaged;
+}
+
+Json entry_fields(const Entry& entry) {
+  Json fields = {{"number", entry.number},
+                 {"kind", kEntryKinds.at(static_cast<std::size_t>(entry.kind))},
+                 {"blocks", Json::array()}};
+  for (const Block& block : entry.message.blocks) fields["blocks"].push_back(block_fields(block));
+  if (entry.kind == Entry::Kind::reply) {
+    fields["usage"] = to_json(entry.usage);
+    fields["cut_off"] = entry.cut_off;
+  }
+  if (entry.kind == Entry::Kind::summary) {
+    fields["keep_from"] = entry.compaction.keep_from;
+    fields["prompt"] = entry.compaction.prompt;
+    fields["max_result_bytes"] = entry.compaction.max_result_bytes;
+  }
+  return fields;
+}
+
+Entry read_entry(const Json& record) {
+  Entry entry;
+  const auto* kind = std::ranges::find(kEntryKinds, string_member(record, "kind"));
+  if (kind != kEntryKinds.end()) entry.kind = static_cast<Entry::Kind>(kind - kEntryKinds.begin());
+  entry.message.role = entry.kind == Entry::Kind::reply ? Role::assistant : Role::user;
+  for (const Json& block : array_member(record, "blocks"))
+    entry.message.blocks.push_back(read_block(block));
+  entry.usage = read_usage(member(record, "usage"));
+  entry.cut_off = member(record, "cut_off") == true;
+  entry.compaction = {integer_member(record, "keep_from"), integer_member(record, "prompt"),
+                      static_cast<std::size_t>(integer_member(record, "max_result_bytes"))};
+  entry.number = integer_member(record, "number");
+  return entry;
+}
+
+Json ending_fields(const TaskState& task) {
+  Json fields = to_json(DoneEvent{task});
+  for (const char* key : {"type", "goal", "steps"}) fields.erase(key);
+  return fields;
+}
+
+void read_ending(const Json& record, TaskState& task) {
+  task.status = enum_named(string_member(record, "status"), TaskStatus::failed, TaskStatus::failed);
+  task.steps_used = static_cast<int>(integer_member(record, "steps_used"));
+  task.answer = string_member(record, "answer");
+  task.usage = read_usage(member(record, "usage"));
+  const Json& error = member(record, "error");
+  if (!error.is_object()) return;
+  task.error =
+      Error(enum_named(string_member(error, "kind"), ErrorKind::storage, ErrorKind::provider),
+            string_member(error, "message"));
+}
+
+}  // namespace tenon

@@ -1,0 +1,31 @@
+// The lines of a session file, as docs/formats.md describes them. Pure.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "tenon/core/entry.hpp"
+#include "tenon/core/json.hpp"
+#include "tenon/core/secrets.hpp"
+#include "tenon/core/task.hpp"
+
+namespace tenon {
+
+inline constexpr int kSessionVersion = 1;
+
+/// `fields` with the version, the type and a checksum, as one line. Secrets are masked.
+std::string record_line(std::string_view type, const Json& fields, const Secrets& secrets);
+
+/// Visits each sound record, and returns the number of damaged places. Throws Error for a record
+/// of a later version.
+std::size_t for_each_record(std::string_view text, const std::function<void(const Json&)>& visit);
+
+Json entry_fields(const Entry& entry);
+Entry read_entry(const Json& record);
+
+/// The steps are left out: the entries hold them.
+Json ending_fields(const TaskState& task);
+void read_ending(const Json& record, TaskState& task);
+
+}  // namespace tenon

@@ -1,0 +1,95 @@
+#include "tenon/store/session_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "tenon/store/records.hpp"
+
+namespace tenon {
+
+SessionFile::SessionFile(fs::path path, std::string workspace, Secrets secrets)
+    : path_(std::move(path)), workspace_(std::move(workspace)), secrets_(std::move(secrets)) {
+  std::error_code missing;
+  if (!fs::exists(path_, missing)) {
+    unwritten_ = record_line("session", {{"id", id()}, {"workspace", workspace_}}, secrets_);
+    return;
+  }
+  try {
+    open();
+  } catch (const std::system_error& error) {
+    throw unwritable(error);
+  }
+}
+
+void SessionFile::open() {
+  make_private_folders(path_.parent_path());
+  Fd file =
+      checked_fd(::open(path_.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600), "open");
+  if (::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw Error(
+        ErrorKind::config,
+        fmt::format("The session {} is in use by another tenon. End that one, or start a new "
+                    "session.",
+                    id()));
+  }
+  const off_t size = status_of(file.get()).st_size;
+  char last = '\n';
+  if (size > 0 && ::pread(file.get(), &last, 1, size - 1) == 1 && last != '\n') unwritten_ = "\n";
+  if (size == 0) sync_folder(path_.parent_path());
+  file_ = std::move(file);
+}
+
+Error SessionFile::unwritable(const std::system_error& cause) const {
+  return {
+      ErrorKind::storage,
+      fmt::format("The session can't be written to {}: {}. Make room there, or set XDG_STATE_HOME "
+                  "to another folder.",
+                  path_.string(), cause.code().message())};
+}
+
+void SessionFile::append(std::string_view type, const Json& fields, bool sync) {
+  unwritten_ += record_line(type, fields, secrets_);
+  try {
+    if (!file_) open();
+    while (!unwritten_.empty()) {
+      const ssize_t size =
+          TEMP_FAILURE_RETRY(::write(file_.get(), unwritten_.data(), unwritten_.size()));
+      if (size < 0) throw_errno("write");
+      unwritten_.erase(0, static_cast<std::size_t>(size));
+    }
+    if (sync && ::fdatasync(file_.get()) != 0) throw_errno("sync");
+  } catch (const std::system_error& error) {
+    if (!failure_) failure_ = unwritable(error);
+  }
+}
+
+void SessionFile::set_model(std::string model, std::int64_t window) {
+  model_ = std::move(model);
+  window_ = window;
+}
+
+void SessionFile::begin_task(const std::string& goal) {
+  failure_.reset();
+  append("task", {{"goal", goal},
+                  {"time", fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr)))},
+                  {"model", model_},
+                  {"window", window_}});
+}
+
+void SessionFile::add(const Entry& entry) { append("entry", entry_fields(entry)); }
+
+void SessionFile::end_task(const TaskState& task) { append("done", ending_fields(task)); }
+
+void SessionFile::intend(const ToolCall& call, const Action& action) {
+  const auto only_reads = [](const Effect& effect) { return effect.kind == Effect::Kind::read; };
+  if (!failure_)
+    append("intent", {{"id", call.id}}, !std::ranges::all_of(action.effects, only_reads));
+  if (failure_) throw ToolError(fmt::format("This call was not run. {}", failure_->what()));
+}
+
+}  // namespace tenon

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tenon/os/files.hpp"
+
+namespace tenon {
+
+/// One workspace's session files. Safe to share between threads and processes.
+class SessionFolder {
+ public:
+  static constexpr std::size_t kMaxSessions = 1000;
+  static constexpr std::size_t kMaxBytes = 2'000'000'000;
+
+  explicit SessionFolder(fs::path folder) : folder_(std::move(folder)) {}
+
+  /// The one that was written last comes first.
+  std::vector<fs::path> all() const;
+
+  /// By its id or a part that only one id has; the latest for "". Throws Error.
+  fs::path find(const std::string& id) const;
+
+  /// A path for a new session. Makes room for it by deleting the oldest that are not in use.
+  fs::path make_room() const;
+
+ private:
+  fs::path folder_;
+};
+
+}  // namespace tenon

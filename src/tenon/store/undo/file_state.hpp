@@ -1,0 +1,76 @@
+// What is at a path, as far as undo cares. Plain values.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "tenon/os/workspace.hpp"
+
+namespace tenon {
+
+struct FileState {
+  /// The letters are stored.
+  enum class Kind : char {
+    missing = '-',
+    file = 'f',
+    folder = 'd',
+    link = 'l',
+    fifo = 'p',
+    unstored_file = 'F',    ///< Too large, or unreadable.
+    unstored_folder = 'D',  ///< A repository, or one that can be rebuilt.
+  };
+
+  static constexpr std::size_t kMaxFileBytes = 64'000'000;
+
+  Kind kind = Kind::missing;
+  unsigned mode = 0;
+  std::string digest = {};  ///< Of a file's content or a link's target; else a size and a time.
+
+  // These help to put it back, and are no conflict by themselves.
+  std::uint64_t inode = 0;
+  std::uint64_t links = 0;
+  unsigned owner = 0;
+  unsigned group = 0;
+
+  bool operator==(const FileState& other) const {
+    return kind == other.kind && mode == other.mode && digest == other.digest;
+  }
+  /// Equal, and for a file with hard links, the same one with as many names.
+  bool is_same(const FileState& other) const {
+    const bool linked = kind == Kind::file && (links > 1 || other.links > 1);
+    return *this == other && (!linked || (inode == other.inode && links == other.links));
+  }
+  bool exists() const { return kind != Kind::missing; }
+  bool is_unstored() const { return kind == Kind::unstored_file || kind == Kind::unstored_folder; }
+
+  std::string to_text() const;
+  static FileState from_text(const std::string& text);
+};
+
+/// What one task did to one path.
+struct Change {
+  InsidePath path;
+  FileState before;
+  FileState after;
+  bool shared = false;  ///< The user changed it too, between two of the task's calls.
+};
+
+struct Observed {
+  FileState state;
+  std::string content = {};  ///< Of a file, or a link's target.
+};
+
+/// Reads what is at `path` now. A folder is reported as an ordinary one.
+Observed observe(const Workspace& workspace, const InsidePath& path);
+
+/// Nothing also where a link has taken the place of one of the path's folders.
+std::optional<struct stat> status_if_reachable(const Workspace& workspace, const InsidePath& path);
+
+std::string content_digest(std::string_view content);
+
+FileState unstored_state(const struct stat& status);
+
+}  // namespace tenon

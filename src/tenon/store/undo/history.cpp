@@ -1,0 +1,280 @@
+#include "tenon/store/undo/history.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "tenon/core/text.hpp"
+#include "tenon/store/undo/change_diff.hpp"
+
+namespace tenon {
+namespace {
+
+constexpr const char* kStoreName = "undo.sqlite";
+
+std::string first_few(const std::vector<std::string>& items, std::size_t count) {
+  const auto shown = std::span(items).first(std::min(count, items.size()));
+  return fmt::format(
+      "{}{}", fmt::join(shown, "; "),
+      items.size() > count ? fmt::format("; and {} more", items.size() - count) : "");
+}
+
+std::string too_large_warning() {
+  return fmt::format("Undo can't cover commands here: the workspace has more than {} files or {}.",
+                     Scan::kMaxEntries, human_size(Scan::kMaxBytes));
+}
+
+std::string note_for_model(bool back, const History::Report& report) {
+  std::string note =
+      fmt::format("(The user {} the changes of the task \"{}\": {}.", back ? "undid" : "redid",
+                  abbreviate(report.goal, 200), first_few(report.paths.restored, 20));
+  if (!report.paths.left.empty()) note += " Left alone: " + first_few(report.paths.left, 10) + ".";
+  return make_valid_utf8(note + " Read files again before you rely on them.)");
+}
+
+}  // namespace
+
+History::History(const Workspace& workspace, fs::path folder, const fs::path& state, EventSink emit)
+    : workspace_(workspace), folder_(std::move(folder)), emit_(std::move(emit)) {
+  std::error_code ignored;
+  state_ = fs::weakly_canonical(state, ignored);
+}
+
+History::~History() {
+  std::error_code ignored;
+  if (witness_ && !unaccounted_) fs::remove(folder_ / "running" / owner_, ignored);
+}
+
+UndoStore& History::store() {
+  try {
+    return store_ ? *store_ : store_.emplace(folder_ / kStoreName);
+  } catch (const std::system_error& error) {
+    throw Error(ErrorKind::storage, fmt::format("The undo store can't be used. {}.", error.what()));
+  }
+}
+
+void History::warn_once(const std::string& message) {
+  if (warned_.insert(message).second) emit_(warning(message));
+}
+
+History::Task::Task(History& history, std::string session, std::string_view goal)
+    : history_(history) {
+  history.session_ = std::move(session);
+  history.goal_ = abbreviate(goal, 1000);
+  history.task_ = 0;
+}
+
+History::Task::~Task() {
+  try {
+    if (history_.task_ != 0) history_.store().transact({}, [this] { history_.store().prune(); });
+  } catch (const std::exception&) {  // The next task prunes too.
+  }
+}
+
+bool History::covers_commands(const std::stop_token& stop) {
+  try {
+    const Scan scan = indexer().scan({"."}, stop);
+    if (scan.is_too_large()) {
+      warn_once(too_large_warning());
+    } else if (!scan.large_files.empty()) {
+      warn_once(fmt::format("Undo keeps no copy of a file over {}: {}.",
+                            human_size(FileState::kMaxFileBytes), first_few(scan.large_files, 5)));
+    }
+    return !scan.is_too_large();
+  } catch (const Error& error) {
+    warn_once(fmt::format("Changes can't be undone. {}", error.what()));
+    return false;
+  }
+}
+
+std::vector<InsidePath> History::scopes_of(const Action& action) {
+  std::vector<InsidePath> scopes;
+  bool whole = false;
+  for (const Effect& effect : action.effects) {
+    whole = whole || effect.kind == Effect::Kind::command;
+    if (effect.kind == Effect::Kind::need) {
+      warn_once(fmt::format("Undo does not cover what is done through needs:{}.", effect.target));
+    }
+    if (effect.kind != Effect::Kind::write) continue;
+    for (const auto last : {Workspace::LastLink::follow, Workspace::LastLink::keep}) {
+      InsidePath path = workspace_.resolve(effect.target, last);
+      while (!workspace_.status(path.parent())) path = path.parent();  // Folders that it may make.
+      if (scopes.empty() || scopes.back().text != path.text) scopes.push_back(path);
+    }
+  }
+  return whole ? std::vector<InsidePath>{{"."}} : scopes;
+}
+
+std::string History::track(const Action& action, Context& context) {
+  const std::vector<InsidePath> scopes = scopes_of(action);
+  if (scopes.empty() || !open_action(scopes, context.stop)) return action.run(context);
+  std::string result;
+  try {
+    result = action.run(context);
+  } catch (...) {  // What failed halfway has changed things too.
+    close_action(scopes);
+    throw;
+  }
+  close_action(scopes);
+  return result;
+}
+
+bool History::open_action(const std::vector<InsidePath>& scopes, const std::stop_token& stop) {
+  try {
+    store();
+  } catch (const Error& error) {
+    warn_once(fmt::format("Changes can't be undone. {}", error.what()));
+    return false;
+  }
+  bool covered = true;
+  store().transact(stop, [&] {
+    if (!witness_) witness_ = try_lock(folder_ / "running" / owner_).value();
+    const std::vector<OpenAction> others = settle_abandoned(stop);
+    const auto author = [&](const InsidePath& path, std::int64_t) {
+      const auto other =
+          std::ranges::find_if(others, [&](auto& open) { return path.is_within(open.scope); });
+      return other == others.end() ? 0 : other->task;
+    };
+    covered = std::ranges::all_of(
+        scopes, [&](auto& scope) { return indexer().refresh(scope, author, stop); });
+    if (!covered) return;
+    if (!store().is_open_task(task_)) task_ = store().add_task(session_, goal_);
+    ::futimens(witness_.get(), nullptr);  // The file system's own clock, to compare its times with.
+    const std::int64_t now = nanoseconds(status_of(witness_.get()).st_mtim);
+    for (const InsidePath& scope : scopes) store().open_action({owner_, task_, scope, now});
+  });
+  if (!covered) warn_once(too_large_warning());
+  return unaccounted_ = covered;
+}
+
+void History::close_action(const std::vector<InsidePath>& scopes) {
+  try {
+    store().transact({}, [&] {
+      for (const InsidePath& scope : scopes) {
+        if (!indexer().refresh(scope, [this](auto&, auto) { return task_; }, {})) {
+          warn_once(too_large_warning());
+          return;  // It stays open, and is accounted for once the workspace has shrunk again.
+        }
+      }
+      store().close_actions(owner_);
+      unaccounted_ = false;
+    });
+  } catch (const Error& error) {
+    warn_once(fmt::format("What this call changed could not be recorded yet. {}", error.what()));
+  }
+}
+
+std::vector<OpenAction> History::settle_abandoned(const std::stop_token& stop) {
+  std::vector<OpenAction> running;
+  std::set<std::string> settled;
+  const std::vector<OpenAction> actions = store().open_actions();
+  if (actions.empty()) remove_idle_witnesses();
+  for (const OpenAction& action : actions) {
+    const fs::path witness = folder_ / "running" / action.owner;
+    const bool was_there = fs::exists(witness);
+    const std::optional<Fd> lock = action.owner == owner_ ? std::nullopt : try_lock(witness);
+    if (!lock) {
+      running.push_back(action);
+      continue;
+    }
+    const std::int64_t ended = was_there ? nanoseconds(status_of(lock->get()).st_mtim) : 0;
+    const bool end_is_known = ended > action.started;
+    const auto author = [&](const InsidePath&, std::int64_t time) {
+      if (!end_is_known) {
+        warn_once(
+            "A call was cut short at an unknown time, so all changes since it began count as "
+            "its task's. `tenon diff` shows them.");
+      }
+      return !end_is_known || time <= ended ? action.task : 0;
+    };
+    if (indexer().refresh(action.scope, author, stop)) settled.insert(action.owner);
+  }
+  for (const std::string& owner : settled) store().close_actions(owner);
+  return running;
+}
+
+void History::remove_idle_witnesses() {
+  std::error_code gone;
+  for (const auto& entry : fs::directory_iterator(folder_ / "running", gone)) {
+    if (try_lock(entry.path())) fs::remove(entry.path(), gone);
+  }
+}
+
+std::vector<std::string> History::take_notes(const std::string& session) {
+  std::error_code missing;
+  try {
+    if (fs::exists(folder_ / kStoreName, missing)) return store().take_notes(session);
+  } catch (const Error& error) {
+    warn_once(fmt::format("Changes can't be undone. {}", error.what()));
+  }
+  return {};
+}
+
+std::optional<History::Report> History::undo(const RewriteLog& rewrites,
+                                             const std::stop_token& stop) {
+  return travel(true, rewrites, stop);
+}
+
+std::optional<History::Report> History::redo(const RewriteLog& rewrites,
+                                             const std::stop_token& stop) {
+  return travel(false, rewrites, stop);
+}
+
+std::optional<History::Report> History::travel(bool back, const RewriteLog& rewrites,
+                                               const std::stop_token& stop) {
+  using Standing = StoredTask::Standing;
+  const std::optional<Fd> alone = try_lock(folder_ / "undoing");
+  if (!alone)
+    throw Error(ErrorKind::storage, "Another undo or redo is under way. Wait for it to end.");
+  await_commands_of_the_killed(stop);
+  std::optional<StoredTask> task;
+  store().transact(stop, [&] {
+    if (!settle_abandoned(stop).empty()) {
+      throw Error(ErrorKind::storage,
+                  "A task is changing this workspace right now. Let it end first.");
+    }
+    task = back ? store().task_to_undo() : store().task_to_redo();
+    if (task) store().set_standing(task->id, Standing::partial);
+  });
+  if (!task) return std::nullopt;
+
+  Report report{task->goal, {}};
+  store().transact(stop, [&] {
+    std::vector<Change> changes = store().changes(task->id);
+    for (Change& change : changes) {
+      if (back) std::swap(change.before, change.after);
+    }
+    report.paths =
+        restore(workspace_, store(), rewrites, changes, task->standing == Standing::partial);
+    if (!report.paths.failed)
+      store().set_standing(task->id, back ? Standing::undone : Standing::applied);
+    store().add_note(task->session, note_for_model(back, report));
+  });
+  return report;
+}
+
+void History::await_commands_of_the_killed(const std::stop_token& stop) {
+  const Deadline deadline = Clock::now() + std::chrono::seconds(3);
+  for (const OpenAction& action : store().open_actions()) {
+    const fs::path witness = folder_ / "running" / action.owner;
+    while (fs::exists(witness) && !try_lock(witness) && Clock::now() < deadline) {
+      sleep_for(std::chrono::milliseconds(10), stop);
+    }
+  }
+}
+
+std::optional<std::string> History::diff(const std::function<void(std::string_view)>& print,
+                                         const std::stop_token& stop) {
+  await_commands_of_the_killed(stop);
+  store().transact(stop, [&] { settle_abandoned(stop); });
+  const std::optional<StoredTask> task = store().task_to_undo();
+  if (!task) return std::nullopt;
+  for (const Change& change : store().changes(task->id)) {
+    throw_if_stopped(stop);
+    print(change_diff(store(), change));
+  }
+  return task->goal;
+}
+
+}  // namespace tenon

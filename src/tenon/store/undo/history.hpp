@@ -1,0 +1,92 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "tenon/core/event.hpp"
+#include "tenon/core/tool.hpp"
+#include "tenon/store/undo/indexer.hpp"
+#include "tenon/store/undo/restore.hpp"
+
+namespace tenon {
+
+/// What tasks changed in one workspace: records it as they run, and takes it back. It goes by an
+/// action's effects, so it covers any tool. Borrows the workspace. Not thread-safe, but processes
+/// may share a workspace.
+class History {
+ public:
+  /// `folder` is this workspace's part of `state`. Nothing is opened until it is needed.
+  History(const Workspace& workspace, fs::path folder, const fs::path& state, EventSink emit);
+  History(const History&) = delete;
+  History& operator=(const History&) = delete;
+  ~History();
+
+  /// What is tracked while one of these lives is undone together.
+  class Task {
+   public:
+    Task(History& history, std::string session, std::string_view goal);
+    Task(const Task&) = delete;
+    Task& operator=(const Task&) = delete;
+    ~Task();
+
+   private:
+    History& history_;
+  };
+
+  /// Whether a command could be taken back. Warns of what could not. Throws Interrupted.
+  bool covers_commands(const std::stop_token& stop);
+
+  /// Runs an action, and records what it changes.
+  std::string track(const Action& action, Context& context);
+
+  /// A descriptor for whoever outlives this process to end its commands. It holds it until they
+  /// have ended, and then sets its time: what changed later is not the task's. -1 if there is none.
+  int witness() const { return witness_.get(); }
+
+  /// What the model of a session has yet to be told.
+  std::vector<std::string> take_notes(const std::string& session);
+
+  // For the user. These throw Error, and return nothing if there is no such task.
+
+  struct Report {
+    std::string goal;
+    RestoreReport paths;
+  };
+  std::optional<Report> undo(const RewriteLog& rewrites, const std::stop_token& stop);
+  std::optional<Report> redo(const RewriteLog& rewrites, const std::stop_token& stop);
+
+  /// Passes on the diff of the task that `undo` would take back, and returns its goal.
+  std::optional<std::string> diff(const std::function<void(std::string_view)>& print,
+                                  const std::stop_token& stop);
+
+ private:
+  UndoStore& store();
+  Indexer indexer() { return {workspace_, store(), state_, emit_}; }
+  void warn_once(const std::string& message);
+  std::vector<InsidePath> scopes_of(const Action& action);
+  bool open_action(const std::vector<InsidePath>& scopes, const std::stop_token& stop);
+  void close_action(const std::vector<InsidePath>& scopes);
+
+  /// Accounts for the actions of processes that were killed, and returns those still under way.
+  std::vector<OpenAction> settle_abandoned(const std::stop_token& stop);
+  void remove_idle_witnesses();
+  void await_commands_of_the_killed(const std::stop_token& stop);
+  std::optional<Report> travel(bool back, const RewriteLog& rewrites, const std::stop_token& stop);
+
+  const Workspace& workspace_;
+  fs::path folder_;
+  fs::path state_;
+  EventSink emit_;
+  std::optional<UndoStore> store_;
+  std::string owner_ = random_hex(12);
+  Fd witness_;
+  bool unaccounted_ = false;
+  std::string session_;
+  std::string goal_;
+  std::int64_t task_ = 0;  ///< 0 until the task does something.
+  std::set<std::string> warned_;
+};
+
+}  // namespace tenon

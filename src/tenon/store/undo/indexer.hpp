@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+
+#include "tenon/core/event.hpp"
+#include "tenon/store/undo/scan.hpp"
+
+namespace tenon {
+
+/// Brings the index up to date with the workspace, and stores the content that is new. Borrows its
+/// members. Use it inside a transaction.
+struct Indexer {
+  /// Says which task made a change, or 0 for the user. `time` is when, or 0 for a deletion.
+  using Author = std::function<std::int64_t(const InsidePath& path, std::int64_t time)>;
+
+  const Workspace& workspace;
+  UndoStore& store;
+  fs::path own;  ///< tenon's state, which the workspace may hold.
+  const EventSink& emit;
+
+  /// False, with nothing changed, if there is too much there. Throws Error or Interrupted.
+  bool refresh(const InsidePath& scope, const Author& author, const std::stop_token& stop) const;
+
+  Scan scan(const InsidePath& scope, const std::stop_token& stop) const {
+    return scan_tree(workspace, scope, store.index(scope), own, stop);
+  }
+};
+
+}  // namespace tenon

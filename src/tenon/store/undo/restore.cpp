@@ -1,0 +1,285 @@
+#include "tenon/store/undo/restore.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "tenon/core/error.hpp"
+#include "tenon/os/replace_file.hpp"
+
+namespace tenon {
+namespace {
+
+using Kind = FileState::Kind;
+
+void change_mode(const Fd& handle, unsigned mode, const std::string& what) {
+  if (::chmod(fmt::format("/proc/self/fd/{}", handle.get()).c_str(), mode) != 0) throw_errno(what);
+}
+
+/// A path's folder, writable for as long as this lives.
+class OpenParent {
+ public:
+  OpenParent(const Workspace& workspace, const InsidePath& path)
+      : fd_(workspace.make_folders(path.parent())), mode_(status_of(fd_.get()).st_mode & ALLPERMS) {
+    if (is_locked()) change_mode(fd_, mode_ | S_IRWXU, "open its folder");
+  }
+  OpenParent(const OpenParent&) = delete;
+  OpenParent& operator=(const OpenParent&) = delete;
+  ~OpenParent() {
+    if (is_locked()) ::chmod(fmt::format("/proc/self/fd/{}", fd_.get()).c_str(), mode_);
+  }
+  int fd() const { return fd_.get(); }
+
+ private:
+  bool is_locked() const { return (mode_ & S_IRWXU) != S_IRWXU; }
+
+  Fd fd_;
+  unsigned mode_;
+};
+
+class Restorer {
+ public:
+  Restorer(const Workspace& workspace, UndoStore& store, const RewriteLog& rewrites, bool resuming)
+      : workspace_(workspace), store_(store), rewrites_(rewrites), resuming_(resuming) {}
+
+  RestoreReport run(const std::vector<Change>& changes) {
+    for (const Change& change : changes) moves_.push_back({change});
+    find_twins(changes);
+    // In this order, each step finds the way clear.
+    each(&Restorer::examine);
+    each(&Restorer::remove_leaf);
+    each(&Restorer::make_folder);
+    each(&Restorer::move_unstored);
+    each_backwards(&Restorer::remove_folder);
+    each(&Restorer::make_leaf);
+    each_backwards(&Restorer::set_folder_mode);
+    for (const Move& move : moves_) {
+      if (!move.active) continue;
+      report_.restored.push_back(
+          fmt::format("{} {}", move.after.exists() ? "restored" : "removed", move.path.text));
+    }
+    return std::move(report_);
+  }
+
+ private:
+  struct Move : Change {
+    bool active = true;
+  };
+
+  using Step = void (Restorer::*)(Move&);
+
+  void each(Step step) {
+    for (Move& move : moves_) attempt(step, move);
+  }
+
+  /// Children before their folders.
+  void each_backwards(Step step) {
+    std::for_each(moves_.rbegin(), moves_.rend(), [&](Move& move) { attempt(step, move); });
+  }
+
+  void attempt(Step step, Move& move) {
+    try {
+      if (move.active) (this->*step)(move);
+    } catch (const Refusal&) {
+      leave(move, "a link has taken the place of its folder");
+    } catch (const std::system_error& error) {
+      report_.failed = report_.failed || error.code() == std::errc::no_space_on_device;
+      leave(move, error.code().message());
+    } catch (const std::runtime_error& error) {
+      leave(move, error.what());
+    }
+  }
+
+  void leave(Move& move, std::string_view why) {
+    move.active = false;
+    report_.left.push_back(fmt::format("{}: {}", move.path.text, why));
+  }
+
+  FileState current(const Change& change) const {
+    const auto status = status_if_reachable(workspace_, change.path);
+    if (!status) return {};
+    for (const FileState* side : {&change.before, &change.after}) {
+      if (side->is_unstored() && unstored_state(*status) == *side) return *side;
+    }
+    return observe(workspace_, change.path).state;
+  }
+
+  void examine(Move& move) {
+    if (move.before.kind == Kind::folder) open_up(move);
+    const FileState now = current(move);
+    if (now.is_same(move.after) && (now.kind != Kind::folder || move.before.kind != Kind::folder)) {
+      if (now.kind == Kind::file && now.links > 1) twins_[now.inode] = move.path;
+      move.active = false;
+      return;
+    }
+    const bool is_folder = move.before.kind == Kind::folder || move.after.kind == Kind::folder;
+    // Where one step would not do, a kill can have come between the two.
+    const bool two_steps =
+        move.before.kind != Kind::file || move.after.kind != Kind::file || move.after.links > 1;
+    const bool halfway =
+        resuming_ && ((!now.exists() && two_steps) || (now.kind == Kind::folder && is_folder));
+    const bool opened = now.kind == Kind::folder && opened_.contains(move.path.text);
+    if (move.shared || (now != move.before && now != move.after && !halfway && !opened)) {
+      return leave(move, "it was changed by someone else too");
+    }
+    if (move.after.is_unstored() && now.exists()) leave(move, "undo has no copy of it");
+  }
+
+  /// What is inside a folder that the task closed can't even be looked at.
+  void open_up(const Move& move) {
+    if ((move.before.mode & S_IRWXU) == S_IRWXU || move.shared || current(move) != move.before)
+      return;
+    change_mode(workspace_.open(move.path, O_PATH), move.before.mode | S_IRWXU, "open it");
+    opened_.insert(move.path.text);
+  }
+
+  void unlink(const InsidePath& path, int flags) const {
+    if (!status_if_reachable(workspace_, path)) return;
+    const OpenParent parent(workspace_, path);
+    if (::unlinkat(parent.fd(), path.name().c_str(), flags) != 0) throw_errno(path.text);
+  }
+
+  void remove_leaf(Move& move) {
+    const Kind from = move.before.kind;
+    const bool is_leaf = from == Kind::file || from == Kind::link || from == Kind::fifo;
+    if (!is_leaf || (from == Kind::file && move.after.kind == Kind::file)) return;
+    const auto status = status_if_reachable(workspace_, move.path);
+    if (status && !S_ISDIR(status->st_mode)) unlink(move.path, 0);
+  }
+
+  void make_folder(Move& move) {
+    if (move.after.kind != Kind::folder || status_if_reachable(workspace_, move.path)) return;
+    const OpenParent parent(workspace_, move.path);
+    if (::mkdirat(parent.fd(), move.path.name().c_str(), S_IRWXU) != 0) throw_errno(move.path.text);
+    set_owner(parent, move);
+  }
+
+  /// What has no copy is never deleted, but it can be moved back.
+  void move_unstored(Move& move) {
+    if (!move.after.is_unstored()) return;
+    const auto source = std::ranges::find_if(moves_, [&](const Move& other) {
+      return other.active && other.before == move.after && other.before.inode == move.after.inode;
+    });
+    if (source == moves_.end()) {
+      if (move.path.name() != "__pycache__") leave(move, "undo has no copy of it");
+      move.active = false;
+      return;
+    }
+    const OpenParent from(workspace_, source->path);
+    const OpenParent to(workspace_, move.path);
+    if (::renameat2(from.fd(), source->path.name().c_str(), to.fd(), move.path.name().c_str(),
+                    RENAME_NOREPLACE) != 0) {
+      throw_errno(move.path.text);
+    }
+    source->before = {};
+  }
+
+  void remove_folder(Move& move) {
+    if (move.before.kind == Kind::unstored_folder && move.path.name() == "__pycache__") {
+      const Fd cache = workspace_.open(move.path, O_PATH | O_DIRECTORY);
+      for_each_entry(cache.get(), [&](std::string_view name, unsigned char) {
+        if (name.ends_with(".pyc")) unlink(move.path / name, 0);
+      });
+      move.before.kind = Kind::folder;
+    }
+    if (move.before.is_unstored() &&
+        (move.before.kind != Kind::unstored_file || move.after.kind != Kind::file)) {
+      return leave(move, "undo has no copy of it, and so does not delete it");
+    }
+    if (move.before.kind == Kind::folder && move.after.kind != Kind::folder)
+      unlink(move.path, AT_REMOVEDIR);
+  }
+
+  void make_leaf(Move& move) {
+    const FileState& wanted = move.after;
+    if (wanted.kind != Kind::file && wanted.kind != Kind::link && wanted.kind != Kind::fifo) return;
+    const OpenParent parent(workspace_, move.path);
+    const std::string name = move.path.name();
+    if (wanted.kind == Kind::file) {
+      make_file(move, parent);
+    } else if (wanted.kind == Kind::link) {
+      if (::symlinkat(store_.content(wanted.digest).c_str(), parent.fd(), name.c_str()) != 0)
+        throw_errno(name);
+      set_owner(parent, move);
+    } else {
+      if (::mkfifoat(parent.fd(), name.c_str(), 0600) != 0) throw_errno(name);
+      change_mode(workspace_.open(move.path, O_PATH), wanted.mode, name);
+    }
+  }
+
+  void make_file(const Move& move, const OpenParent& parent) {
+    const FileState& wanted = move.after;
+    if (wanted.links > 1 && link_to_twin(move, parent)) return;
+    const auto status = workspace_.status(move.path);
+    // In place only if it had those other names then too: else they would change with it.
+    const bool was_shared = status && wanted.links > 1 && status->st_ino == wanted.inode;
+    if (was_shared) {
+      const Fd handle = workspace_.open(move.path, O_PATH);
+      change_mode(handle, wanted.mode | S_IRUSR | S_IWUSR, move.path.text);
+      replace_file(workspace_, move.path, store_.content(wanted.digest), rewrites_);
+      change_mode(handle, wanted.mode, move.path.text);
+    } else {
+      put_file(workspace_, move.path, store_.content(wanted.digest),
+               {wanted.mode, wanted.owner, wanted.group});
+    }
+    if (wanted.links > 1) twins_[wanted.inode] = move.path;
+  }
+
+  bool link_to_twin(const Move& move, const OpenParent& parent) {
+    const auto twin = twins_.find(move.after.inode);
+    if (twin == twins_.end()) return false;
+    const FileState found = observe(workspace_, twin->second).state;
+    if (found != move.after) return false;
+    const auto status = workspace_.status(move.path);
+    if (status && status->st_ino == found.inode) return true;
+    unlink(move.path, 0);
+    const Fd folder = workspace_.open(twin->second.parent(), O_PATH);
+    return ::linkat(folder.get(), twin->second.name().c_str(), parent.fd(),
+                    move.path.name().c_str(), 0) == 0;
+  }
+
+  /// The files with hard links that the task left alone.
+  void find_twins(const std::vector<Change>& changes) {
+    const auto is_linked = [](const FileState& state) {
+      return state.kind == Kind::file && state.links > 1;
+    };
+    if (std::ranges::none_of(changes, is_linked, &Change::after)) return;
+    Index index = store_.index({"."});
+    for (const Change& change : changes) index.erase(change.path.text);
+    for (const auto& [path, entry] : index) {
+      if (is_linked(entry.state)) twins_[entry.state.inode] = {path};
+    }
+  }
+
+  void set_folder_mode(Move& move) {
+    if (move.after.kind != Kind::folder) return;
+    change_mode(workspace_.open(move.path, O_PATH | O_DIRECTORY), move.after.mode, move.path.text);
+  }
+
+  /// Only root can, and only for root does it differ.
+  static bool set_owner(const OpenParent& parent, const Move& move) {
+    return ::fchownat(parent.fd(), move.path.name().c_str(), move.after.owner, move.after.group,
+                      AT_SYMLINK_NOFOLLOW) == 0;
+  }
+
+  const Workspace& workspace_;
+  UndoStore& store_;
+  const RewriteLog& rewrites_;
+  bool resuming_;
+  std::vector<Move> moves_;
+  std::set<std::string> opened_;
+  std::map<std::uint64_t, InsidePath> twins_;  ///< For each recorded inode, a path that is right.
+  RestoreReport report_;
+};
+
+}  // namespace
+
+RestoreReport restore(const Workspace& workspace, UndoStore& store, const RewriteLog& rewrites,
+                      const std::vector<Change>& changes, bool resuming) {
+  return Restorer(workspace, store, rewrites, resuming).run(changes);
+}
+
+}  // namespace tenon
