@@ -37,7 +37,7 @@ class Reader:
             self.overflows += 1
             return TOO_LONG
         if "tools" not in request.body:
-            return self.summary
+            return self.summary() if callable(self.summary) else self.summary
         calls = [("read_file", {"path": name}) for name in self.left[: self.at_once]]
         del self.left[: self.at_once]
         return Reply("" if calls else "读完了。", calls, "想一想。", input_tokens=tokens(request))
@@ -107,6 +107,23 @@ def test_an_overflow_lowers_the_window_for_the_session(tenon, model, api):
     run = tenon.task(prompt=PROMPT)
     assert (run.code, len(run.outcomes), reader.overflows) == (0, 40, 1)
     assert len(compactions(run)) > 2
+    reader.left += [f"第{number}章.txt" for number in range(20)]
+    assert (tenon.task("--continue").code, reader.overflows) == (0, 1)
+
+
+def test_an_outage_drops_no_history(tenon, model):
+    reader = Reader(tenon, model, 8000, files=15)
+    reader.summary = lambda: model.script.insert(0, Raw(429, "Busy")) or Raw(429, "Busy")
+    assert tenon.task("--context-window", "8000").done["error"]["kind"] == "rate_limit"
+    model.script[:] = ["Back."]
+    tenon.task("--continue")
+    assert "第0章" in model.requests[-1].text()
+
+
+def test_a_long_prompt_does_not_make_every_step_compact(tenon, model):
+    reader = Reader(tenon, model, 16_000, files=10, characters=130)
+    run = tenon.task("--context-window", "16000", prompt="some words here " * 2100)
+    assert (run.code, reader.overflows) == (0, 0) and len(compactions(run)) < 3
 
 
 def test_attempts_are_capped(tenon, model):

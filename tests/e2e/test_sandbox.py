@@ -74,7 +74,7 @@ def test_it_reaches_no_unix_socket_outside(boxed, needs):
             assert boxed.sh(python(code), "--allow", "needs:network", needs=needs).code == 1
 
 
-def test_it_cannot_signal_or_inspect_tenon_or_gain_rights(boxed):
+def test_it_cannot_inspect_tenon_or_gain_rights(boxed):
     boxed.env["MY_TOKEN"] = "needle-0123456789"
     results = session(
         boxed,

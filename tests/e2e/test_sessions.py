@@ -151,12 +151,12 @@ def test_a_hundred_kills_at_random_moments(tenon):
             assert run.code == -9, run.err
             lines = run.out.split("\n")[:-1]
             finished |= {e["id"] for e in map(json.loads, lines) if e.get("outcome") == "executed"}
-        server.script[:] = ["Over."]
-        server.requests.clear()
-        assert tenon.task("--continue", *flags).code == 0
     # A request that the kill cut short is no JSON; no history was refused.
     assert [text for text in server.rejections if "JSONDecodeError" not in text] == []
-    messages = server.requests[-1].body["messages"]
+    with ModelServer() as last:
+        last.says("Over.")
+        assert tenon.task("--continue", *flags, "--base-url", f"{last.url}/v1").code == 0
+    messages = last.requests[0].body["messages"]
     results = {m["tool_call_id"]: m["content"] for m in messages if m["role"] == "tool"}
     assert finished and not any("tenon was ended" in results[call_id] for call_id in finished)
 
@@ -231,7 +231,10 @@ def test_ctrl_c_in_a_command_returns_to_the_prompt(tenon, model):
 
 def record(tenon):
     tenon.write("in", "one\n")
-    steps = [call("read_file", path=str(tenon.workspace / "in")), call("read_file", path="../x")]
+    steps = [
+        call("read_file", path=str(tenon.workspace / "in")),
+        call("bash", command="touch never", needs=["git"]),
+    ]
     cut = Reply(calls=[("write_file", {"path": "never", "content": ""})], ending="truncated")
     session(tenon, *steps, cut, call("write_file", path="out", content="x"), "pwd", "seq 99999")
     tenon("undo")
@@ -241,8 +244,8 @@ def record(tenon):
 def test_replay_needs_no_model_and_works_in_a_copy(tenon):
     path = record(tenon)
     shutil.copy(tenon.workspace / "in", tenon.outside)
-    run = tenon("replay", "--mode", "auto", path.stem)
-    assert (run.code, run.out) == (0, "Replayed 5 calls, with no difference.\n")
+    run = tenon("replay", "--mode", "auto", "--allow", "needs:git", path.stem)
+    assert (run.code, run.out) == (0, "Replayed 4 calls, with no difference.\n")
     assert tenon.has("out") and not tenon.has("never") and files(tenon) == [path]
     assert tenon("undo").code == 0 and not tenon.has("out")
     assert tenon("replay", "--mode", "auto", "-C", tenon.outside, path).code == 0
@@ -251,7 +254,7 @@ def test_replay_needs_no_model_and_works_in_a_copy(tenon):
 def test_replay_stops_at_the_first_difference_and_obeys_the_mode(tenon):
     path = record(tenon)
     run = tenon("replay", path)
-    assert run.code == 1 and "Call 3 differs: write_file" in run.out and "now: denied" in run.out
+    assert run.code == 1 and "Call 2 differs: write_file" in run.out and "now: denied" in run.out
     tenon.write("in", "two\n")
     run = tenon("replay", "--mode", "auto", path)
     assert run.code == 1 and "-one\n+two\n" in run.out and not tenon.has("out")

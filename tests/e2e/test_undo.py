@@ -157,7 +157,8 @@ def test_a_marker_neither_uncovers_sources_nor_makes_old_files_new(tenon):
 
 def test_a_file_tool_is_covered_in_a_folder_that_commands_are_not(tenon):
     tenon.write("node_modules/x.js", "old")
-    there_and_back(tenon, "true", write("node_modules/x.js", "new"), "true")
+    steps = [write("node_modules/x.js", "new"), write("new/node_modules/y.js", "")]
+    there_and_back(tenon, "true", *steps, "true")
 
 
 def test_diff(tenon):
@@ -194,14 +195,16 @@ def start_command(tenon, command, *flags):
 def test_a_kill_in_a_command_loses_nothing_and_later_work_is_the_users(tenon, tier):
     tenon.write("deleted", "old")
     tenon.write("changed", "old")
-    process = start_command(tenon, "rm deleted; echo new > changed", "--sandbox", tier)
+    tenon.write("both", "old")
+    process = start_command(tenon, "rm deleted; echo new | tee changed both", "--sandbox", tier)
     (witness,) = tenon.home.rglob("running/*")
     process.kill()
     subprocess.run(["flock", witness, "true"], check=True)
     wait_until(lambda: tenon.write("user").stat().st_ctime_ns > witness.stat().st_mtime_ns)
-    undo(tenon)
+    tenon.write("both", "user")
+    assert "left alone both" in undo(tenon)
     contents = {name: state[1] for name, state in tree(tenon.workspace).items()}
-    assert contents == {"deleted": b"old", "changed": b"old", "user": b""}
+    assert contents == {"deleted": b"old", "changed": b"old", "user": b"", "both": b"user"}
 
 
 def test_two_tenons_in_one_workspace_keep_their_changes_apart(tenon):
@@ -284,3 +287,28 @@ def test_old_tasks_and_their_content_are_pruned(tenon):
             database.execute(f"SELECT count(*) FROM {t}").fetchone() for t in ("tasks", "contents")
         ]
     assert counts == [(100,), (101,)]
+
+
+def test_a_renamed_file_whose_old_name_is_taken_keeps_the_new_one(tenon):
+    tenon.write("notes", "precious")
+    tenon.write("d/f", "inner")
+    session(tenon, "mv notes archive; mv d e; touch other")
+    tenon.write("notes", "fresh")
+    tenon.write("d", "fresh")
+    assert "left alone archive" in undo(tenon) and not tenon.has("other")
+    assert (tenon.read("archive"), tenon.read("e/f")) == (b"precious", b"inner")
+
+
+def test_a_file_with_no_copy_is_not_overwritten(tenon):
+    tenon.write("data", "old")
+    sparse(tenon, "huge", 65_000_000)
+    session(tenon, "mv huge data; echo row >> data")
+    assert "left alone data" in undo(tenon)
+    assert (tenon.workspace / "data").stat().st_size == 65_000_004
+
+
+def test_what_a_command_destroyed_on_its_way_past_the_limit_comes_back(tenon):
+    tenon.write("kept", "old")
+    session(tenon, "rm kept; for n in $(seq 34); do truncate -s 60M part$n; done", write("f", ""))
+    undo(tenon)
+    assert tenon.read("kept") == b"old" and not tenon.has("f")

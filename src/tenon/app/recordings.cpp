@@ -57,15 +57,14 @@ ReplayOutcome replay_recording(const Recording& recording, const Settings& setti
   for (const RecordedTask& task : recording.tasks) {
     for (RecordedStep step : task.steps) {
       const Outcome then = step.result.outcome;
-      if (!step.was_tried || then == Outcome::cancelled || then == Outcome::unknown) continue;
+      if (!step.was_tried || (then != Outcome::executed && then != Outcome::failed)) continue;
       step.call.arguments = here(step.call.arguments);
       step.result.content = here(step.result.content);
       const ToolResult now = dispatcher.dispatch(
           step.call, stop, task.window > 0 ? result_limit(task.window) : kMaxResultBytes,
           frontend.emit);
       throw_if_stopped(stop);
-      // Who said no, and how, is not the tool's doing.
-      if (now != step.result && !(then == Outcome::denied && now.outcome == then)) {
+      if (now != step.result) {
         outcome.difference = {step, now};
         return outcome;
       }

@@ -27,8 +27,8 @@ struct ReplayOutcome {
   std::optional<Difference> difference;
 };
 
-/// Makes a recording's calls again, as one task, until a result differs. Calls that did not run to
-/// their end then are passed over. Throws Error or Interrupted.
+/// Makes a recording's calls again, as one task, until a result differs. Calls that were refused or
+/// did not run to their end then are passed over. Throws Error or Interrupted.
 ReplayOutcome replay_recording(const Recording& recording, const Settings& settings,
                                const Frontend& frontend, const std::stop_token& stop);
 

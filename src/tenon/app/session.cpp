@@ -38,7 +38,10 @@ Session::Session(const Settings& settings, const Frontend& frontend,
   }
   workbench_.start(frontend.emit);
 
-  const std::int64_t window = connect(settings, choice, frontend, stop);
+  std::int64_t window = connect(settings, choice, frontend, stop);
+  if (!settings.context_window && recording.lowered_windows.contains(model_label(choice))) {
+    window = std::min(window, recording.lowered_windows.at(model_label(choice)));
+  }
   file_->set_model(model_label(choice), window);
   dispatcher_.emplace(workbench_.dispatcher(&*file_));
   agent_.emplace(

@@ -13,6 +13,7 @@ namespace {
 
 /// With less room than this for the history, compaction would come at every step and keep nothing.
 constexpr std::int64_t kLeastRoom = 400;
+constexpr std::int64_t kMaxSummary = 3000;
 
 const Entry* latest(std::span<const Entry> entries, Entry::Kind kind) {
   const auto found = std::find_if(entries.rbegin(), entries.rend(),
@@ -26,8 +27,10 @@ std::int64_t scaled(std::int64_t tokens, double factor) {
 
 /// Keeps whole recent steps within `budget`. The model has yet to see the results of the last, so
 /// that may take `last_budget`, and is cut rather than dropped if it is larger still.
-Compaction choose_kept(std::span<const Entry> visible, std::int64_t prompt, std::int64_t budget,
+Compaction choose_kept(std::span<const Entry> visible, std::int64_t budget,
                        std::int64_t last_budget) {
+  const Entry* task = latest(visible, Entry::Kind::prompt);
+  const std::int64_t prompt = task == nullptr ? 0 : task->number;
   Compaction kept{visible.back().number + 1, prompt};
   std::int64_t tokens = 0;
   std::int64_t results = 0;
@@ -56,35 +59,45 @@ Compaction choose_kept(std::span<const Entry> visible, std::int64_t prompt, std:
 Reply ContextWindow::complete(Request request, Usage& usage, const EventSink& emit,
                               const std::stop_token& stop) {
   request.messages = normalise(visible_entries(transcript_.entries()));
-  const Errand errand{request, usage, emit, stop};
-  if (expected_tokens(request) > threshold()) compact(errand);
+  std::optional<Entry> tentative;
+  const Errand errand{request, usage, emit, stop, tentative};
+  const auto commit = [&] {
+    if (tentative) transcript_.append(*std::exchange(tentative, std::nullopt));
+  };
+  if (expected_tokens(request) > threshold(request)) compact(errand);
   for (int overflows = 1;; ++overflows) {
     try {
       Reply reply = provider_.complete(request, emit, stop);
       usage += reply.usage;
+      commit();
       return reply;
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::context || overflows > kMaxOverflows) throw;
+      commit();
       lower_after_overflow(request);
       if (!compact(errand)) throw;
     }
   }
 }
 
+std::int64_t ContextWindow::threshold(const Request& request) const {
+  // A long prompt takes its part of the reserve too, or every step would need a compaction.
+  const std::int64_t free = tokens_ - scaled(unavoidable_tokens(request), tokenizer_scale(request));
+  return tokens_ - std::clamp<std::int64_t>(free * 2 / 5, tokens_ / 20, tokens_ / 5);
+}
+
 /// What the provider counted last time, and an estimate of what is new since.
 std::int64_t ContextWindow::expected_tokens(const Request& request) const {
   const std::int64_t estimate = estimate_tokens(request);
-  std::int64_t added = 0;
-  for (auto older = transcript_.entries().rbegin(); older != transcript_.entries().rend();
-       ++older) {
-    const Entry& entry = *older;
-    if (entry.kind == Entry::Kind::summary) break;
-    added += estimate_tokens(entry.message);
-    if (entry.usage.input_tokens == 0) continue;
-    const std::int64_t counted = entry.usage.input_tokens + added;
-    return counted * 4 < estimate ? estimate : counted;  // Some gateways make their counts up.
-  }
-  return estimate;
+  const std::span<const Entry> entries = transcript_.entries();
+  const auto known = std::find_if(entries.rbegin(), entries.rend(), [](const Entry& entry) {
+    return entry.kind == Entry::Kind::summary || entry.usage.input_tokens > 0;
+  });
+  if (known == entries.rend() || known->kind == Entry::Kind::summary) return estimate;
+  std::int64_t counted = known->usage.input_tokens;
+  for (const Entry& entry : std::span(known.base() - 1, entries.end()))
+    counted += estimate_tokens(entry.message);
+  return counted * 4 < estimate ? estimate : counted;  // Some gateways make their counts up.
 }
 
 /// The system prompt, the tools and the task's prompt.
@@ -98,59 +111,68 @@ void ContextWindow::lower_after_overflow(const Request& request) {
   const std::int64_t least = (unavoidable_tokens(request) + 2 * kLeastRoom) * 5 / 4;
   const std::int64_t lowered = std::min(tokens_, expected_tokens(request)) * 4 / 5;
   tokens_ = std::min(tokens_, std::max(lowered, least));
+  lowered_ = true;
+}
+
+double ContextWindow::tokenizer_scale(const Request& request) const {
+  const auto estimate = static_cast<double>(estimate_tokens(request));
+  return std::clamp(static_cast<double>(expected_tokens(request)) / estimate, 0.7, 2.0);
+}
+
+std::vector<Message> ContextWindow::messages_after(Entry summary) const {
+  std::vector<Entry> trial(transcript_.entries().begin(), transcript_.entries().end());
+  summary.number = trial.back().number + 1;
+  trial.push_back(std::move(summary));
+  return normalise(visible_entries(trial));
+}
+
+bool ContextWindow::would_shrink(const Request& request, const Entry& summary) const {
+  return estimate_tokens(Request{request.system, messages_after(summary), request.tools}) <
+         estimate_tokens(request);
 }
 
 bool ContextWindow::compact(const Errand& errand) {
   Request& request = errand.request;
   const std::int64_t before = estimate_tokens(request);
-  // How much more than the estimate this model's tokenizer makes of the same text.
-  const double scale = std::clamp(
-      static_cast<double>(expected_tokens(request)) / static_cast<double>(before), 1.0, 2.0);
-  const std::int64_t room =
-      std::min(scaled(threshold(), 1 / scale), before) - unavoidable_tokens(request);
-  const std::int64_t usable = std::max(room, kLeastRoom);
-  const std::vector<Entry> visible = visible_entries(transcript_.entries());
-  const Entry* prompt = latest(visible, Entry::Kind::prompt);
-  const std::int64_t prompt_number = prompt == nullptr ? 0 : prompt->number;
+  const std::int64_t limit =
+      std::min(scaled(threshold(request), 1 / tokenizer_scale(request)), before);
+  const std::int64_t room = std::max(limit - unavoidable_tokens(request), kLeastRoom);
+  std::vector<Entry> older = visible_entries(transcript_.entries());
+  Compaction kept = choose_kept(older, room / 4, room * 3 / 5);
+  kept.lowered_window = lowered_ ? tokens_ : 0;
+  Entry entry = summary_entry(kept, "", room);
+  if (!would_shrink(request, entry)) return false;
 
-  const auto shrinks = [&](const Entry& summary) {
-    std::vector<Entry> trial(transcript_.entries().begin(), transcript_.entries().end());
-    trial.push_back(summary);
-    trial.back().number = INT64_MAX;
-    return estimate_tokens(
-               Request{request.system, normalise(visible_entries(trial)), request.tools}) < before;
-  };
-  Compaction kept = choose_kept(visible, prompt_number, usable / 4, usable * 3 / 5);
-  if (!shrinks(summary_entry(kept, "", usable))) return false;
-
-  std::vector<Entry> older = visible;
-  std::erase_if(older, [&](const Entry& entry) {
-    return entry.kind != Entry::Kind::summary && entry.number >= kept.keep_from;
+  std::erase_if(older, [&](const Entry& candidate) {
+    return candidate.kind != Entry::Kind::summary && candidate.number >= kept.keep_from;
   });
   const bool has_steps = latest(older, Entry::Kind::reply) != nullptr;
   const auto summary =
-      has_steps ? summarise(older, std::min<std::int64_t>(usable / 5, 3000), scale, errand)
-                : std::nullopt;
-  Entry entry = summary_entry(kept, summary.value_or(""), usable);
-  const bool summarised = summary && shrinks(entry);
-  transcript_.append(summarised ? std::move(entry) : summary_entry(kept, "", usable));
-
-  request.messages = normalise(visible_entries(transcript_.entries()));
+      has_steps ? summarise(older, std::min(room / 5, kMaxSummary), errand) : std::nullopt;
+  const bool summarised = summary && would_shrink(request, summary_entry(kept, *summary, room));
+  if (summarised) entry = summary_entry(kept, *summary, room);
+  request.messages = messages_after(entry);
+  if (summarised) {
+    transcript_.append(std::move(entry));
+  } else {
+    errand.tentative = std::move(entry);
+  }
   const std::string_view otherwise =
-      has_steps ? "dropped its oldest steps" : "cut its latest results";
-  errand.emit(
-      NoticeEvent{NoticeEvent::Kind::compaction,
-                  fmt::format("To fit a window of {} tokens, the conversation {}: from about {} "
-                              "tokens to {}.",
-                              tokens_, summarised ? "was summarised" : otherwise, before,
-                              estimate_tokens(request))});
+      has_steps ? "dropped its oldest steps" : "had its latest results cut";
+  errand.emit(NoticeEvent{
+      NoticeEvent::Kind::compaction,
+      fmt::format("To fit a window of {} tokens, the conversation {}: from about {} tokens to {}.",
+                  tokens_, summarised ? "was summarised" : otherwise, before,
+                  estimate_tokens(request))});
   return true;
 }
 
 std::optional<std::string> ContextWindow::summarise(std::span<const Entry> older,
-                                                    std::int64_t summary_tokens, double scale,
+                                                    std::int64_t summary_tokens,
                                                     const Errand& errand) {
-  Request request = summary_request(older, scaled(tokens_ * 2 / 3, 1 / scale), summary_tokens);
+  Request request = summary_request(
+      older, scaled(tokens_ * 2 / 3, 1 / std::max(1.0, tokenizer_scale(errand.request))),
+      summary_tokens);
   request.max_output_tokens = std::min<std::int64_t>(tokens_ / 5, 8000);  // Thinking counts too.
   try {
     const Reply reply = provider_.complete(
@@ -160,8 +182,6 @@ std::optional<std::string> ContextWindow::summarise(std::span<const Entry> older
     if (reply.ending == Reply::Ending::refused || is_blank(text)) return std::nullopt;
     return within_tokens(text, summary_tokens);
   } catch (const Error& error) {
-    // These would fail the next request as well, and the history would be gone for nothing.
-    if (error.kind() == ErrorKind::auth || error.kind() == ErrorKind::quota) throw;
     errand.emit(warning(fmt::format("There is no summary. {}", error.what())));
     return std::nullopt;
   }

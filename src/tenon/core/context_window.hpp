@@ -36,19 +36,25 @@ class ContextWindow {
     Usage& usage;
     const EventSink& emit;
     const std::stop_token& stop;
+    /// Steps that go with no summary go only if that helps: in an outage, they stay.
+    std::optional<Entry>& tentative;
   };
 
   /// The rest is for the reply, and for error in the estimate.
-  std::int64_t threshold() const { return tokens_ - tokens_ / 5; }
+  std::int64_t threshold(const Request& request) const;
 
   std::int64_t expected_tokens(const Request& request) const;
   std::int64_t unavoidable_tokens(const Request& request) const;
+  /// How much more than the estimate this model's tokenizer makes of the same text.
+  double tokenizer_scale(const Request& request) const;
+  bool would_shrink(const Request& request, const Entry& summary) const;
+  std::vector<Message> messages_after(Entry summary) const;
   void lower_after_overflow(const Request& request);
 
   /// False, with nothing changed, if the request can't be made smaller.
   bool compact(const Errand& errand);
   std::optional<std::string> summarise(std::span<const Entry> older, std::int64_t summary_tokens,
-                                       double scale, const Errand& errand);
+                                       const Errand& errand);
   Entry summary_entry(const Compaction& compaction, const std::string& summary,
                       std::int64_t room) const;
 
@@ -56,6 +62,7 @@ class ContextWindow {
   Transcript& transcript_;
   std::int64_t tokens_;
   std::string preamble_;
+  bool lowered_ = false;
 };
 
 }  // namespace tenon

@@ -11,6 +11,7 @@ struct Compaction {
   std::int64_t keep_from = 0;        ///< The summary replaces every entry before this one,
   std::int64_t prompt = 0;           ///< except this, the prompt of the task at hand.
   std::size_t max_result_bytes = 0;  ///< If not 0, the results that are kept are cut to this.
+  std::int64_t lowered_window = 0;   ///< If not 0, what an overflow had lowered the window to.
 };
 
 /// A message, and what tenon keeps about it for itself. Only `message` ever reaches a model.

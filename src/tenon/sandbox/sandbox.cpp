@@ -189,7 +189,8 @@ std::unique_ptr<Process> Sandbox::start_reader(Launch launch, const fs::path& fo
   std::string& name = launch.argv.front();
   const auto program = find_own_program(name);
   if (!program)
-    throw ToolError(fmt::format("{} is not installed. Ask the user to install it.", name));
+    throw ToolError(fmt::format(
+        "{} is not installed outside the workspace. Ask the user to install it.", name));
   name = *program;
   if (landlock_version() == 0) return std::make_unique<Process>(launch);
 

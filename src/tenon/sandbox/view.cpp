@@ -59,7 +59,8 @@ void add_system_settings(View& view) {
 }
 
 Environment without_workspace_programs(Environment environment, const fs::path& workspace) {
-  if (!environment.contains("PATH")) return environment;
+  // A workspace that holds the system's own programs leaves nothing else to run.
+  if (!environment.contains("PATH") || is_beneath("/usr/bin", workspace)) return environment;
   std::vector<std::string_view> folders = split(environment["PATH"], ':');
   std::erase_if(folders, [&](const fs::path& folder) {
     std::error_code missing;

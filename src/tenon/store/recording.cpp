@@ -64,6 +64,8 @@ class RecordingBuilder {
   void add_entry(Entry entry) {
     const Message& message = entry.message;
     if (entry.kind == Entry::Kind::prompt) task().state.goal = message.text();
+    if (const std::int64_t window = entry.compaction.lowered_window)
+      recording_.lowered_windows[task().model] = window;
     if (entry.kind == Entry::Kind::reply) {
       give_up_open_calls();
       ++task().state.steps_used;

@@ -1,6 +1,7 @@
 // A session as read from its file. Plain values.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct Recording {
   std::string workspace = {};
   std::vector<Entry> entries = {};
   std::vector<RecordedTask> tasks = {};
+  std::map<std::string, std::int64_t> lowered_windows = {};  ///< By model, after overflows.
   std::size_t damaged = 0;
 
   /// The calls that the file ends without a result for: `unknown` if one had started, else

@@ -129,6 +129,7 @@ Json entry_fields(const Entry& entry) {
     fields["keep_from"] = entry.compaction.keep_from;
     fields["prompt"] = entry.compaction.prompt;
     fields["max_result_bytes"] = entry.compaction.max_result_bytes;
+    fields["lowered_window"] = entry.compaction.lowered_window;
   }
   return fields;
 }
@@ -143,7 +144,8 @@ Entry read_entry(const Json& record) {
   entry.usage = read_usage(member(record, "usage"));
   entry.cut_off = member(record, "cut_off") == true;
   entry.compaction = {integer_member(record, "keep_from"), integer_member(record, "prompt"),
-                      static_cast<std::size_t>(integer_member(record, "max_result_bytes"))};
+                      static_cast<std::size_t>(integer_member(record, "max_result_bytes")),
+                      integer_member(record, "lowered_window")};
   entry.number = integer_member(record, "number");
   return entry;
 }

@@ -113,10 +113,10 @@ std::string History::track(const Action& action, Context& context) {
   try {
     result = action.run(context);
   } catch (...) {  // What failed halfway has changed things too.
-    close_action(scopes);
+    close_action();
     throw;
   }
-  close_action(scopes);
+  close_action();
   return result;
 }
 
@@ -131,13 +131,14 @@ bool History::open_action(const std::vector<InsidePath>& scopes, const std::stop
   store().transact(stop, [&] {
     if (!witness_) witness_ = try_lock(folder_ / "running" / owner_).value();
     const std::vector<OpenAction> others = settle_abandoned(stop);
-    const auto author = [&](const InsidePath& path, std::int64_t) {
-      const auto other =
-          std::ranges::find_if(others, [&](auto& open) { return path.is_within(open.scope); });
-      return other == others.end() ? 0 : other->task;
+    const auto author = [&](const Change& change, std::int64_t) {
+      const auto other = std::ranges::find_if(
+          others, [&](auto& open) { return change.path.is_within(open.scope); });
+      return Indexer::Authorship{other == others.end() ? 0 : other->task};
     };
-    covered = std::ranges::all_of(
-        scopes, [&](auto& scope) { return indexer().refresh(scope, author, stop); });
+    covered = std::ranges::all_of(scopes, [&](auto& scope) {
+      return indexer().refresh(scope, author, Reach::everything, stop);
+    });
     if (!covered) return;
     if (!store().is_open_task(task_)) task_ = store().add_task(session_, goal_);
     ::futimens(witness_.get(), nullptr);  // The file system's own clock, to compare its times with.
@@ -148,18 +149,25 @@ bool History::open_action(const std::vector<InsidePath>& scopes, const std::stop
   return unaccounted_ = covered;
 }
 
-void History::close_action(const std::vector<InsidePath>& scopes) {
+void History::account_for(const InsidePath& scope, const Indexer::Author& author,
+                          const std::stop_token& stop) {
+  if (indexer().refresh(scope, author, Reach::everything, stop)) return;
+  indexer().refresh(scope, author, Reach::indexed, stop);
+  warn_once(
+      "A command took the workspace past the limits of undo, which will leave its new files.");
+}
+
+void History::close_action() {
   try {
     store().transact({}, [&] {
-      for (const InsidePath& scope : scopes) {
-        if (!indexer().refresh(scope, [this](auto&, auto) { return task_; }, {})) {
-          warn_once(too_large_warning());
-          return;  // It stays open, and is accounted for once the workspace has shrunk again.
-        }
+      for (const OpenAction& action : store().open_actions()) {  // Also one that failed to close.
+        if (action.owner != owner_) continue;
+        account_for(action.scope, [&](auto&, auto) { return Indexer::Authorship{action.task}; },
+                    {});
       }
       store().close_actions(owner_);
-      unaccounted_ = false;
     });
+    unaccounted_ = false;
   } catch (const Error& error) {
     warn_once(fmt::format("What this call changed could not be recorded yet. {}", error.what()));
   }
@@ -180,15 +188,18 @@ std::vector<OpenAction> History::settle_abandoned(const std::stop_token& stop) {
     }
     const std::int64_t ended = was_there ? nanoseconds(status_of(lock->get()).st_mtim) : 0;
     const bool end_is_known = ended > action.started;
-    const auto author = [&](const InsidePath&, std::int64_t time) {
+    const auto author = [&](const Change& change, std::int64_t time) -> Indexer::Authorship {
       if (!end_is_known) {
         warn_once(
             "A call was cut short at an unknown time, so all changes since it began count as "
             "its task's. `tenon diff` shows them.");
       }
-      return !end_is_known || time <= ended ? action.task : 0;
+      if (!end_is_known || time <= ended) return {action.task};
+      // The later change to an old file may hide one by the command.
+      return {change.before.exists() ? action.task : 0, true};
     };
-    if (indexer().refresh(action.scope, author, stop)) settled.insert(action.owner);
+    account_for(action.scope, author, stop);
+    settled.insert(action.owner);
   }
   for (const std::string& owner : settled) store().close_actions(owner);
   return running;

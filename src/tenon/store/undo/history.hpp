@@ -67,7 +67,9 @@ class History {
   void warn_once(const std::string& message);
   std::vector<InsidePath> scopes_of(const Action& action);
   bool open_action(const std::vector<InsidePath>& scopes, const std::stop_token& stop);
-  void close_action(const std::vector<InsidePath>& scopes);
+  void close_action();
+  void account_for(const InsidePath& scope, const Indexer::Author& author,
+                   const std::stop_token& stop);
 
   /// Accounts for the actions of processes that were killed, and returns those still under way.
   std::vector<OpenAction> settle_abandoned(const std::stop_token& stop);

@@ -27,12 +27,12 @@ std::size_t bytes_to_read(const Index& index, const Scan& scan) {
 
 }  // namespace
 
-bool Indexer::refresh(const InsidePath& scope, const Author& author,
+bool Indexer::refresh(const InsidePath& scope, const Author& author, Reach reach,
                       const std::stop_token& stop) const {
   constexpr std::size_t kWorthProgress = 50'000'000;
   const Index index = store.index(scope);
-  const Scan found = scan_tree(workspace, scope, index, own, stop);
-  if (found.is_too_large()) return false;
+  const Scan found = scan_tree(workspace, scope, index, own, reach, stop);
+  if (reach == Reach::everything && found.is_too_large()) return false;
 
   // What turns up in a folder that was not looked into before may have been there all along.
   const auto was_unseen = [&](const std::string& folder) {
@@ -47,8 +47,8 @@ bool Indexer::refresh(const InsidePath& scope, const Author& author,
     if (before.is_same(now.state) || uncovered ||
         (!before.exists() && has_ancestor(path, was_unseen)))
       return;
-    if (const std::int64_t task = author(path, time))
-      store.add_change(task, {path, before, now.state});
+    const auto [task, shared] = author({path, before, now.state}, time);
+    if (task != 0) store.add_change(task, {path, before, now.state, shared});
   };
 
   const std::size_t total = bytes_to_read(index, found);

@@ -11,8 +11,12 @@ namespace tenon {
 /// Brings the index up to date with the workspace, and stores the content that is new. Borrows its
 /// members. Use it inside a transaction.
 struct Indexer {
-  /// Says which task made a change, or 0 for the user. `time` is when, or 0 for a deletion.
-  using Author = std::function<std::int64_t(const InsidePath& path, std::int64_t time)>;
+  struct Authorship {
+    std::int64_t task = 0;  ///< 0 for the user.
+    bool shared = false;    ///< The user has had a hand in it too, or may have.
+  };
+  /// Says who made a change. `time` is when, or 0 for a deletion.
+  using Author = std::function<Authorship(const Change& change, std::int64_t time)>;
 
   const Workspace& workspace;
   UndoStore& store;
@@ -20,10 +24,11 @@ struct Indexer {
   const EventSink& emit;
 
   /// False, with nothing changed, if there is too much there. Throws Error or Interrupted.
-  bool refresh(const InsidePath& scope, const Author& author, const std::stop_token& stop) const;
+  bool refresh(const InsidePath& scope, const Author& author, Reach reach,
+               const std::stop_token& stop) const;
 
   Scan scan(const InsidePath& scope, const std::stop_token& stop) const {
-    return scan_tree(workspace, scope, store.index(scope), own, stop);
+    return scan_tree(workspace, scope, store.index(scope), own, Reach::everything, stop);
   }
 };
 

@@ -50,6 +50,8 @@ class Restorer {
     find_twins(changes);
     // In this order, each step finds the way clear.
     each(&Restorer::examine);
+    each(&Restorer::check_the_way);
+    each(&Restorer::spare_last_copy);
     each(&Restorer::remove_leaf);
     each(&Restorer::make_folder);
     each(&Restorer::move_unstored);
@@ -95,6 +97,7 @@ class Restorer {
 
   void leave(Move& move, std::string_view why) {
     move.active = false;
+    if (!move.before.exists() && move.after.kind == Kind::file) homeless_.push_back(move.after);
     report_.left.push_back(fmt::format("{}: {}", move.path.text, why));
   }
 
@@ -126,6 +129,28 @@ class Restorer {
       return leave(move, "it was changed by someone else too");
     }
     if (move.after.is_unstored() && now.exists()) leave(move, "undo has no copy of it");
+  }
+
+  /// Something other than a folder may stand where one of the path's folders must be.
+  void check_the_way(Move& move) {
+    for (InsidePath folder = move.path.parent(); folder.text != "."; folder = folder.parent()) {
+      const auto status = status_if_reachable(workspace_, folder);
+      if (!move.after.exists() || !status || S_ISDIR(status->st_mode)) continue;
+      const auto own = std::ranges::lower_bound(moves_, folder.text, {},
+                                                [](const Move& other) { return other.path.text; });
+      if (own != moves_.end() && own->path.text == folder.text && own->active) continue;
+      return leave(move, folder.text + " is no longer a folder");
+    }
+  }
+
+  /// Half of a rename: if the file can't go back to its old name, it keeps the new one.
+  void spare_last_copy(Move& move) {
+    const auto is_this = [&](const FileState& state) {
+      return state.digest == move.before.digest || state.inode == move.before.inode;
+    };
+    if (move.before.kind == Kind::file && std::ranges::any_of(homeless_, is_this)) {
+      leave(move, "it was renamed, and its old name is taken");
+    }
   }
 
   /// What is inside a folder that the task closed can't even be looked at.
@@ -185,8 +210,7 @@ class Restorer {
       });
       move.before.kind = Kind::folder;
     }
-    if (move.before.is_unstored() &&
-        (move.before.kind != Kind::unstored_file || move.after.kind != Kind::file)) {
+    if (move.before.is_unstored()) {
       return leave(move, "undo has no copy of it, and so does not delete it");
     }
     if (move.before.kind == Kind::folder && move.after.kind != Kind::folder)
@@ -271,6 +295,7 @@ class Restorer {
   bool resuming_;
   std::vector<Move> moves_;
   std::set<std::string> opened_;
+  std::vector<FileState> homeless_;            ///< Files that can't be put back.
   std::map<std::uint64_t, InsidePath> twins_;  ///< For each recorded inode, a path that is right.
   RestoreReport report_;
 };

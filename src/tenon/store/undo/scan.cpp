@@ -14,16 +14,20 @@ namespace {
 
 class Scanner {
  public:
-  Scanner(const Workspace& workspace, const Index& index, const fs::path& own)
-      : workspace_(workspace), index_(index), own_(own.lexically_relative(workspace.root())) {}
+  Scanner(const Workspace& workspace, const Index& index, const fs::path& own, Reach reach)
+      : workspace_(workspace),
+        index_(index),
+        own_(own.lexically_relative(workspace.root())),
+        reach_(reach) {}
 
   Scan run(const InsidePath& scope, const std::stop_token& stop) {
-    if (scope.text == ".") {
+    whole_ = scope.text == ".";
+    if (whole_) {
       pending_.push_back(scope);
     } else if (const auto status = status_if_reachable(workspace_, scope)) {
       add(scope, *status);
     }
-    while (!pending_.empty() && !scan_.is_too_large()) {
+    while (!pending_.empty() && !is_full()) {
       throw_if_stopped(stop);
       const InsidePath folder = std::move(pending_.back());
       pending_.pop_back();
@@ -33,12 +37,15 @@ class Scanner {
   }
 
  private:
+  bool is_full() const { return reach_ == Reach::everything && scan_.is_too_large(); }
+
   void list(const InsidePath& folder) {
     try {
       const Fd fd = workspace_.open(folder, O_PATH | O_DIRECTORY);
       for_each_entry(fd.get(), [&](std::string_view name, unsigned char) {
         struct stat status {};
-        if (scan_.is_too_large()) return;
+        if (is_full() || (reach_ == Reach::indexed && !index_.contains((folder / name).text)))
+          return;
         if (::fstatat(fd.get(), std::string(name).c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0) {
           add(folder / name, status);
         }
@@ -66,6 +73,7 @@ class Scanner {
   /// A folder that is covered stays so: running CMake among the sources must not uncover them.
   bool is_skipped(const InsidePath& path) const {
     if (path.text == own_) return true;
+    if (!whole_) return false;
     const auto known = index_.find(path.text);
     if (known != index_.end() && known->second.state.kind == FileState::Kind::folder) return false;
     if (path.name() == "node_modules" || path.name() == "__pycache__") return true;
@@ -85,6 +93,8 @@ class Scanner {
   const Workspace& workspace_;
   const Index& index_;
   std::string own_;
+  Reach reach_;
+  bool whole_ = false;
   std::time_t started_ = std::time(nullptr);
   std::vector<InsidePath> pending_;
   Scan scan_;
@@ -97,8 +107,8 @@ std::int64_t nanoseconds(const timespec& time) {
 }
 
 Scan scan_tree(const Workspace& workspace, const InsidePath& scope, const Index& index,
-               const fs::path& own, const std::stop_token& stop) {
-  return Scanner(workspace, index, own).run(scope, stop);
+               const fs::path& own, Reach reach, const std::stop_token& stop) {
+  return Scanner(workspace, index, own, reach).run(scope, stop);
 }
 
 }  // namespace tenon

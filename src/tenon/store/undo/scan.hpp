@@ -31,10 +31,16 @@ struct Scan {
   bool is_too_large() const { return items.size() > kMaxEntries || bytes > kMaxBytes; }
 };
 
-/// Passes over `.git`, the folder `own` (tenon's state), and folders that can be rebuilt, unless
-/// `index` has them as ordinary ones already. Throws Interrupted.
+enum class Reach {
+  everything,
+  indexed,  ///< Only the paths that the index has, however large they have grown together.
+};
+
+/// Passes over `.git` and the folder `own` (tenon's state). A scan of the whole workspace also
+/// passes over folders that can be rebuilt, unless `index` has them as ordinary ones. Throws
+/// Interrupted.
 Scan scan_tree(const Workspace& workspace, const InsidePath& scope, const Index& index,
-               const fs::path& own, const std::stop_token& stop);
+               const fs::path& own, Reach reach, const std::stop_token& stop);
 
 std::int64_t nanoseconds(const timespec& time);
 

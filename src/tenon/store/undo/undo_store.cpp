@@ -104,7 +104,7 @@ void UndoStore::add_change(std::int64_t task, const Change& change) {
           {task, change.path.text}, [&](const Database::Row& row) {
             const Change earlier = read_change(row);
             whole.before = earlier.before;
-            whole.shared = earlier.shared || earlier.after != change.before;
+            whole.shared = change.shared || earlier.shared || earlier.after != change.before;
           });
   if (whole.before.is_same(whole.after) && !whole.shared) {
     return db_.run("DELETE FROM changes WHERE task = ? AND path = ?", {task, change.path.text});

@@ -47,7 +47,7 @@ std::string OutputCapture::where_the_rest_is() {
 }
 
 std::string OutputCapture::text() {
-  if (total_ == 0) return "[No output.]";
+  if (total_ == 0) return "[The command printed nothing.]";
   std::string head = make_valid_utf8(head_);
   if (total_ <= max_bytes_ && head.size() <= max_bytes_) return head;
   save("");

@@ -14,7 +14,7 @@ namespace {
 /// The ASCII character that a typographic or full-width one stands for, or 0.
 char plain_form(char32_t code) {
   constexpr std::u32string_view kFancy = U"“”„‟「」『』‘’‚‛。、【】《》\u3000\u00A0";
-  constexpr std::string_view kPlain = "\"\"\"\"\"\"\"\"''''.,[]<>  ";
+  constexpr std::string_view kPlain = R"(""""""""''''.,[]<>  )";
   static_assert(kFancy.size() == kPlain.size());
   if (const std::size_t at = kFancy.find(code); at != std::u32string_view::npos) return kPlain[at];
   if (code < 0xFF01 || code > 0xFF5E) return 0;
