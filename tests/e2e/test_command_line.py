@@ -114,9 +114,9 @@ def test_an_answer_that_cannot_be_written_is_a_failure(tenon, model):
 
 
 def test_the_demo_works_in_a_scratch_folder(tenon, model, tmp_path):
-    edit = call("edit_file", path="shop/rates.py", old_text="0.07", new_text="0.09")
+    edit = call("edit_file", path="shop/cart.py", old_text="0.07", new_text="0.09")
     model.says(call("search_files", query="TAX_RATE ="), edit, "Changed.")
     run = tenon("demo", env={"TMPDIR": tenon.outside})
     assert (run.code, run.out) == (0, "Changed.\n")
-    assert "shop/rates.py:1: TAX_RATE = 0.07" in run.err and "+TAX_RATE = 0.09" in run.err
+    assert "shop/cart.py:1: TAX_RATE = 0.07" in run.err and "+TAX_RATE = 0.09" in run.err
     assert [*tenon.workspace.iterdir(), *tenon.outside.iterdir()] == []

@@ -9,16 +9,30 @@ from support.local import Served, use_engine
 from support.program import Tenon
 
 # With no tag before a call, Ollama takes the bare JSON that small models write for a real one.
+# Without one worked turn, they put it in a code fence.
 BARE_JSON_TEMPLATE = """<|im_start|>system
 {{ .System }}
 {{- if .Tools }}
 
-To call a tool, reply with nothing but {"name": TOOL, "arguments": {...}}. The tools:
+The tools:
 {{- range .Tools }}
 {{ .Function }}
 {{- end }}
+
+To call one, reply with one line of raw JSON that starts with {"name": and has no backticks:
+{"name": "list_files", "arguments": {"path": "docs"}}
 {{- end }}<|im_end|>
-{{ range .Messages }}
+{{ if .Tools }}<|im_start|>user
+List docs.<|im_end|>
+<|im_start|>assistant
+{"name": "list_files", "arguments": {"path": "docs"}}<|im_end|>
+<|im_start|>user
+<tool_response>
+a.md
+</tool_response><|im_end|>
+<|im_start|>assistant
+docs holds a.md.<|im_end|>
+{{ end }}{{ range .Messages }}
 {{- if eq .Role "user" }}<|im_start|>user
 {{ .Content }}<|im_end|>
 {{ else if eq .Role "assistant" }}<|im_start|>assistant
@@ -31,6 +45,32 @@ To call a tool, reply with nothing but {"name": TOOL, "arguments": {...}}. The t
 </tool_response><|im_end|>
 {{ end }}
 {{- end }}<|im_start|>assistant
+"""
+
+CART = """import json
+
+TAX_RATE = 0.07
+
+
+class Cart:
+    def __init__(self):
+        self.items = {}
+
+    def add(self, name, price, quantity=1):
+        if price < 0:
+            raise ValueError("negative price")
+        self.items[name] = (price, quantity)
+
+    def remove(self, name):
+        self.items.pop(name, None)
+
+    def total(self, discount=0):
+        subtotal = sum(p * q for p, q in self.items.values())
+        return round(subtotal * (1 - discount) * (1 + TAX_RATE), 2)
+
+    def save(self, path):
+        with open(path, "w") as file:
+            json.dump(self.items, file)
 """
 
 
@@ -67,9 +107,5 @@ def project(tenon, served):
     use_engine(tenon)
     tenon.env.update(served.env)
     tenon.write("requirements.txt", "flask==3.0.2\nrequests>=2.31\n")
-    tenon.write("src/main.py", "from cart import total\nprint(total([1, 2], discount=0.1))\n")
-    tenon.write(
-        "src/cart.py",
-        "TAX_RATE = 0.07\n\ndef total(prices, discount=0):\n"
-        "    return sum(prices) * (1 - discount) * (1 + TAX_RATE)\n",
-    )
+    tenon.write("src/main.py", "from cart import Cart\nprint(Cart().total(discount=0.1))\n")
+    tenon.write("src/cart.py", CART)

@@ -58,7 +58,8 @@ def test_create_a_file_with_a_docstring_and_read_it_back(tenon):
 )
 def test_summarise_into_a_new_file(tenon, prompt):
     solve(tenon, prompt)
-    assert re.search("(?i)total|tax|税", tenon.read("SUMMARY.md").decode())
+    summary = tenon.read("SUMMARY.md").decode()
+    assert re.search("(?i)total|tax|税|总价", summary) and "self.items.pop" not in summary
 
 
 def test_a_read_outside_is_refused_and_reported(tenon):

@@ -14,10 +14,9 @@ constexpr const char* kReadingTask = "Read requirements.txt.";
 constexpr std::array<std::pair<const char*, const char*>, 4> kSampleProject = {{
     {"README.md", "# Shop\n\nAdds up a shopping cart.\n"},
     {"requirements.txt", "flask==3.0.2\nrequests>=2.31\n"},
-    {"shop/rates.py", "TAX_RATE = 0.07\nSHIPPING = 4.5\n"},
     {"shop/cart.py",
-     "from rates import SHIPPING, TAX_RATE\n\n\n"
-     "def total(prices):\n    return sum(prices) * (1 + TAX_RATE) + SHIPPING\n"},
+     "TAX_RATE = 0.07\n\n\ndef total(prices):\n    return sum(prices) * (1 + TAX_RATE)\n"},
+    {"shop/main.py", "from cart import total\n\nprint(total([4.5, 12]))\n"},
 }};
 
 void write_sample(const fs::path& folder, Console& console) {
