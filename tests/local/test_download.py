@@ -83,4 +83,4 @@ def test_the_demo_goes_on_with_the_tiny_model_and_says_so(tenon):
     assert "SmolLM2" in run.events("notice")[0]["message"] and "SmolLM2" in run.err
     assert run.events("session")[-1]["model"] == TINY
     assert run.code in (0, 3) and run.done["goal"] == "Read requirements.txt."
-    assert len(blobs(tenon)) == 1
+    assert len(run.done["steps"]) == 1 and len(blobs(tenon)) == 1

@@ -7,12 +7,12 @@ namespace tenon::test {
 namespace {
 
 bool covers(const std::string& pattern, std::string_view path) {
-  return Rule("tool:" + pattern, "/work").matches_path(path);
+  return Rule("tool:" + pattern, "/project").matches_path(path);
 }
 
 TEST(Rule, PathPatterns) {
   for (const char* pattern :
-       {"src/**", "src", "./src/", "/work/src", "**/*.py", "src/*/?.py", "*"}) {
+       {"src/**", "src", "./src/", "/project/src", "**/*.py", "src/*/?.py", "*"}) {
     EXPECT_TRUE(covers(pattern, "src/a/b.py")) << pattern;
   }
   for (const char* pattern : {"src/*", "*.py", "sr", "a/**", "/src", "src/a/b.py/c"}) {
@@ -22,10 +22,10 @@ TEST(Rule, PathPatterns) {
 }
 
 TEST(Rule, CommandPatterns) {
-  const Rule rule("tool:git commit -m \"*\"", "/work");
+  const Rule rule("tool:git commit -m \"*\"", "/project");
   EXPECT_TRUE(rule.matches_command({"git", "commit", "-m", "a b"}));
   EXPECT_FALSE(rule.matches_command({"git", "commit", "--amend"}));
-  EXPECT_FALSE(Rule("tool:git *", "/work").matches_command({"gitk"}));
+  EXPECT_FALSE(Rule("tool:git *", "/project").matches_command({"gitk"}));
 }
 
 TEST(Shell, PlainCommands) {

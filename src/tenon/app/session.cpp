@@ -83,7 +83,10 @@ std::int64_t Session::connect(const Settings& settings, const ModelChoice& choic
   } else {
     provider_ = std::make_unique<HttpProvider>(choice.endpoint, settings.environment);
   }
-  if (guided) provider_ = std::make_unique<GuidedProvider>(std::move(provider_), worked_examples());
+  if (guided) {
+    provider_ = std::make_unique<GuidedProvider>(std::move(provider_), worked_examples(),
+                                                 settings.one_step);
+  }
   return window;
 }
 

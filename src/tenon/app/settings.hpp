@@ -44,6 +44,7 @@ struct Settings {
   int max_steps = 200;
   std::optional<std::int64_t> context_window;
   std::optional<std::int64_t> max_output_tokens;
+  bool one_step = false;  ///< A guided model answers after one call. Only the demo sets it.
   bool trace = false;
   bool json = false;
 

@@ -41,7 +41,8 @@ std::string open_demo(std::optional<Session>& session, Settings settings, Invoca
   }
   settings.model = kTinyModel;
   settings.mode = Mode::read_only;
-  settings.max_steps = std::min(settings.max_steps, 3);
+  settings.calls = "guided";
+  settings.one_step = true;
   settings.max_output_tokens = 150;  // It tends to ramble.
   session.emplace(settings, invocation.frontend(), std::nullopt, invocation.stop());
   return kReadingTask;

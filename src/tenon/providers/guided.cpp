@@ -100,7 +100,9 @@ Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
     const auto* text = std::get_if<TextEvent>(&event);
     text != nullptr ? answer.add(text->text) : emit(event);
   };
-  Reply reply = inner_->complete(guided_request(request, examples_), filter, stop);
+  Request offered = request;
+  if (one_step_ && !request.messages.back().all<ToolResult>().empty()) offered.may_call = false;
+  Reply reply = inner_->complete(guided_request(offered, examples_), filter, stop);
 
   ToolCall call = read_guided(reply.message, answer_name, answer);
   if (call.name == answer_name) {

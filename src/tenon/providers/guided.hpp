@@ -16,8 +16,10 @@ class GuidedProvider final : public Provider {
 
   /// An example is shown only if the request has every tool that it calls. Chinese ones are for
   /// a user who writes Chinese, and the others for everyone else.
-  explicit GuidedProvider(std::unique_ptr<Provider> inner, std::vector<Example> examples = {})
-      : inner_(std::move(inner)), examples_(std::move(examples)) {}
+  /// With `one_step`, only the answer is offered after a call: for a model too weak to stop itself.
+  explicit GuidedProvider(std::unique_ptr<Provider> inner, std::vector<Example> examples = {},
+                          bool one_step = false)
+      : inner_(std::move(inner)), examples_(std::move(examples)), one_step_(one_step) {}
 
   Reply complete(const Request& request, const EventSink& emit,
                  const std::stop_token& stop) override;
@@ -25,6 +27,7 @@ class GuidedProvider final : public Provider {
  private:
   std::unique_ptr<Provider> inner_;
   std::vector<Example> examples_;
+  bool one_step_;
 };
 
 }  // namespace tenon
