@@ -1,51 +1,11 @@
 """Real tasks on a capable model, which one `tenon serve` keeps loaded."""
 
-import json
 import shutil
-import urllib.request
 
 import pytest
+from bare_json import import_with_template
 from support.local import Served, use_engine
 from support.program import Tenon
-
-# With no tag before a call, Ollama takes the bare JSON that small models write for a real one.
-# Without one worked turn, they put it in a code fence.
-BARE_JSON_TEMPLATE = """<|im_start|>system
-{{ .System }}
-{{- if .Tools }}
-
-The tools:
-{{- range .Tools }}
-{{ .Function }}
-{{- end }}
-
-To call one, reply with one line of raw JSON that starts with {"name": and has no backticks:
-{"name": "list_files", "arguments": {"path": "docs"}}
-{{- end }}<|im_end|>
-{{ if .Tools }}<|im_start|>user
-List docs.<|im_end|>
-<|im_start|>assistant
-{"name": "list_files", "arguments": {"path": "docs"}}<|im_end|>
-<|im_start|>user
-<tool_response>
-a.md
-</tool_response><|im_end|>
-<|im_start|>assistant
-docs holds a.md.<|im_end|>
-{{ end }}{{ range .Messages }}
-{{- if eq .Role "user" }}<|im_start|>user
-{{ .Content }}<|im_end|>
-{{ else if eq .Role "assistant" }}<|im_start|>assistant
-{{ if .Content }}{{ .Content }}{{ else if .ToolCalls }}
-{{- range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
-{{- end }}{{ end }}<|im_end|>
-{{ else if eq .Role "tool" }}<|im_start|>user
-<tool_response>
-{{ .Content }}
-</tool_response><|im_end|>
-{{ end }}
-{{- end }}<|im_start|>assistant
-"""
 
 CART = """import json
 
@@ -87,19 +47,7 @@ def served(request, tmp_path_factory):
 @pytest.fixture(scope="session")
 def native_model(served):
     """A second import of the same weights, whose calls the server parses."""
-    blobs = (served.tenon.home / ".cache/tenon/ollama/models/blobs").iterdir()
-    weights = max(blobs, key=lambda path: path.stat().st_size)
-    recipe = {
-        "model": "tenon/native:calls",
-        "files": {"model.gguf": weights.name.replace("-", ":")},
-        "template": BARE_JSON_TEMPLATE,
-        "parameters": {"stop": ["<|im_end|>"], "repeat_penalty": 1},
-        "stream": False,
-    }
-    url = served.env["LLM_BASE_URL"].removesuffix("/v1") + "/api/create"
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    direct.open(url, json.dumps(recipe).encode()).close()
-    return recipe["model"]
+    return import_with_template(served.env["LLM_BASE_URL"], served.env["LLM_MODEL_ID"])
 
 
 @pytest.fixture(autouse=True)
