@@ -8,7 +8,7 @@ PROGRAM_PACKAGES=(
   nlohmann-json3-dev
 )
 TEST_PACKAGES=(
-  cargo clang clang-format clang-tidy git libgtest-dev librapidcheck-dev python3-pytest python3-venv
+  cargo clang clang-format clang-tidy git libgtest-dev librapidcheck-dev openssl python3-pytest python3-venv
   strace time
 )
 

@@ -23,7 +23,7 @@ def model(tenon):
     assert server.rejections == []
 
 
-@pytest.fixture(params=["chat", "messages"])
+@pytest.fixture(params=["chat", "messages", "responses"])
 def api(request, tenon):
     tenon.env["TENON_API"] = request.param
     return request.param

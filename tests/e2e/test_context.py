@@ -31,7 +31,9 @@ class Reader:
 
     def __call__(self, request):
         if (
-            tokens(request) + request.body.get("max_tokens", 0) * ("tools" not in request.body)
+            tokens(request)
+            + request.body.get("max_tokens", request.body.get("max_output_tokens", 0))
+            * ("tools" not in request.body)
             > self.window
         ):
             self.overflows += 1
@@ -55,7 +57,7 @@ def without_cache_marks(value):
 
 
 def extends(request, earlier):
-    old, new = (without_cache_marks(r.body["messages"]) for r in (earlier, request))
+    old, new = (without_cache_marks(r.messages) for r in (earlier, request))
     return new[: len(old)] == old
 
 
@@ -80,7 +82,7 @@ def test_120_chinese_files_in_16000_tokens(tenon, model, api):
         assert ("想一想" in after.text()) == (api == "chat")
 
 
-@pytest.mark.parametrize("failure", [Raw(500, "Down"), Reply(""), Reply(ending="refused")])
+@pytest.mark.parametrize("failure", [Raw(400, "Down"), Reply(""), Reply(ending="refused")])
 def test_if_the_summary_fails_the_oldest_steps_go(tenon, model, failure):
     reader = Reader(tenon, model, 8000, files=15)
     reader.summary = failure
@@ -114,7 +116,10 @@ def test_an_overflow_lowers_the_window_for_the_session(tenon, model, api):
 def test_an_outage_drops_no_history(tenon, model):
     reader = Reader(tenon, model, 8000, files=15)
     reader.summary = lambda: model.script.insert(0, Raw(429, "Busy")) or Raw(429, "Busy")
-    assert tenon.task("--context-window", "8000").done["error"]["kind"] == "rate_limit"
+    assert (
+        tenon.task("--context-window", "8000", "--max-tries", "1").done["error"]["kind"]
+        == "rate_limit"
+    )
     model.script[:] = ["Back."]
     tenon.task("--continue")
     assert "第0章" in model.requests[-1].text()
@@ -137,8 +142,8 @@ def test_attempts_are_capped(tenon, model):
 
 def test_the_providers_count_is_believed(tenon, model):
     tenon.write("a", "word " * 400)
-    read = [("read_file", {"path": "a"})]
-    model.says(*[Reply(calls=read, input_tokens=3000)] * 9, Reply(calls=read, input_tokens=15_000))
+    for step, counted in enumerate([3000] * 9 + [15_000], 1):
+        model.says(Reply(calls=[("read_file", {"path": "a", "limit": step})], input_tokens=counted))
     model.says("A summary.", "Done.")
     run = tenon.task("--context-window", "16000")
     assert len(compactions(run)) == 1 and "tools" not in model.requests[10].body

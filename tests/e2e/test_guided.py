@@ -8,6 +8,8 @@ from support.streams import Reply
 
 
 def schema_of(request):
+    if "text" in request.body:
+        return request.body["text"]["format"]["schema"]
     if "output_config" in request.body:
         return request.body["output_config"]["format"]["schema"]
     return request.body["response_format"]["json_schema"]["schema"]
@@ -70,8 +72,10 @@ def test_the_summary_can_only_be_an_answer(tenon, model):
 
 def test_a_call_that_is_cut_off_does_not_run(tenon, model):
     cut = '{"name": "write_file", "arguments": {"path": "a", "content": "ha'
-    model.says(Reply(cut, ending="truncated"), cut, held("answer", text="Sorry."))
-    assert tenon.task("--mode", "auto").outcomes == ["failed", "failed"]
+    model.says(
+        Reply(cut, ending="truncated"), cut, held("list_files"), held("answer", text="Sorry.")
+    )
+    assert tenon.task("--mode", "auto").outcomes == ["failed", "failed", "executed"]
     assert not tenon.has("a")
 
 
@@ -86,5 +90,51 @@ def test_the_examples_are_in_the_users_language(tenon, model):
     tenon.task(prompt="What is in the file 报告.md?")
     tenon.task(prompt="报告.md 里有什么？")
     english, chinese = (json.dumps(r.body, ensure_ascii=False) for r in model.requests)
-    assert "hosts.txt says" in english and "的内容是" not in english
-    assert "hosts.txt says" not in chinese and "的内容是" in chinese
+    assert "请关闭日志" in chinese and "请关闭日志" not in english
+
+
+def offers(model):
+    schemas = (schema_of(request)["anyOf"] for request in model.requests)
+    return [{choice["properties"]["name"]["const"] for choice in schema} for schema in schemas]
+
+
+def test_a_tool_sits_out_one_step_after_a_repeat(tenon, model):
+    tenon.write("a")
+    again = held("read_file", path="a")
+    model.says(again, again, held("list_files"), held("answer", text="."))
+    tenon.task()
+    assert ["read_file" in offer for offer in offers(model)] == [True, True, False, True]
+
+
+def test_after_a_setback_the_model_looks_again_and_after_four_it_may_give_up(tenon, model):
+    searches = [held("search_files", query=word) for word in "ab"]
+    model.says(
+        *searches,
+        held("read_file", path="c"),
+        held("read_file", path="d"),
+        held("answer", text="."),
+    )
+    tenon.task()
+    assert ["answer" in offer for offer in offers(model)] == [True, False, False, False, True]
+    assert not {"write_file", "edit_file", "bash"} & offers(model)[1]
+
+
+def test_a_fix_is_tested_before_the_answer(tenon, model):
+    test = held("bash", command="cat a")
+    model.says(test, held("list_files"), held("write_file", path="a", content=""), test)
+    model.says(held("answer", text="."))
+    tenon.task("--mode", "auto")
+    assert ["answer" in offer for offer in offers(model)] == [True, False, True, False, True]
+
+
+def test_a_refusal_is_not_a_setback_to_work_round(tenon, model):
+    model.says(held("bash", command="ls"), held("answer", text="Refused."))
+    assert tenon.task().done["answer"] == "Refused."
+
+
+def test_the_first_prompt_names_the_files_that_no_rule_hides(tenon, model):
+    for name in ("src/a.py", "private/b.txt", ".env", "node_modules/c.js"):
+        tenon.write(name)
+    model.says(held("answer", text="."))
+    tenon.task("--deny", "read_file:private/**")
+    assert "Files: src/a.py\\n" in model.requests[0].text().replace('"}', "\\n")

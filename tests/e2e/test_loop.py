@@ -111,7 +111,9 @@ def test_the_system_prompt_is_short_and_the_same_in_every_folder(tenon, model, a
     tenon.task()
     tenon.task("-C", tenon.outside)
     first, second = (
-        json.dumps([r.body.get("system") or r.body["messages"][0], r.body["tools"]])
+        json.dumps(
+            [r.body.get("system") or r.body.get("instructions") or r.messages[0], r.body["tools"]]
+        )
         for r in model.requests
     )
     assert first == second and len(first.encode()) < 6000

@@ -49,6 +49,34 @@ def test_the_anthropic_client_reads_the_stream(server):
     assert (final.stop_reason, final.usage.output_tokens) == ("tool_use", 10)
 
 
+def test_the_openai_client_reads_the_responses_stream(server):
+    question = [{"type": "message", **USER}]
+    with openai_client(server).responses.stream(model="m", input=question) as stream:
+        final = stream.get_final_response()
+    thinking, _, *calls = final.output
+    assert (thinking.summary[0].text, final.output_text) == ("Think.", REPLY.text)
+    assert [(c.name, json.loads(c.arguments)) for c in calls] == REPLY.calls
+
+
+CALL_ITEM = {"type": "function_call", "call_id": "a", "name": "t", "arguments": "{}"}
+OUTPUT_ITEM = {"type": "function_call_output", "call_id": "a", "output": "x"}
+THOUGHT_ITEM = {"type": "reasoning", "id": "rs_1", "summary": []}
+
+
+@pytest.mark.parametrize(
+    ("items", "complaint"),
+    [
+        ([CALL_ITEM], "No tool output found"),
+        ([{**CALL_ITEM, "id": "fc_1"}, OUTPUT_ITEM], "required reasoning item"),
+        ([{**THOUGHT_ITEM, "encrypted_content": "signed"}], "following item"),
+        ([THOUGHT_ITEM, CALL_ITEM, OUTPUT_ITEM], "not persisted"),
+    ],
+)
+def test_responses_refusals(server, items, complaint):
+    with pytest.raises(openai.BadRequestError, match=complaint):
+        openai_client(server).responses.create(model="m", input=items, stream=True)
+
+
 def chat_call(arguments="{}"):
     call = {"id": "a", "type": "function", "function": {"name": "t", "arguments": arguments}}
     return {"role": "assistant", "content": "", "tool_calls": [call]}

@@ -156,7 +156,7 @@ def test_a_hundred_kills_at_random_moments(tenon):
     with ModelServer() as last:
         last.says("Over.")
         assert tenon.task("--continue", *flags, "--base-url", f"{last.url}/v1").code == 0
-    messages = last.requests[0].body["messages"]
+    messages = last.requests[0].messages
     results = {m["tool_call_id"]: m["content"] for m in messages if m["role"] == "tool"}
     assert finished and not any("tenon was ended" in results[call_id] for call_id in finished)
 

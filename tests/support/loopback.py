@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class LoopbackServer:
     """Subclasses define `handle(http)`, where `http` is the request's handler."""
 
+    tls = None  # An SSLContext, for https.
+
     def __enter__(self):
         owner = self
 
@@ -20,14 +22,17 @@ class LoopbackServer:
                 except ConnectionError:
                     self.close_connection = True
 
-            do_POST = do_GET
+            do_POST = do_CONNECT = do_DELETE = do_GET
 
             def log_message(self, *args):
                 pass
 
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if self.tls:
+            self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
+        self.port = self._server.server_port
+        self.url = f"http{'s' if self.tls else ''}://127.0.0.1:{self.port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 

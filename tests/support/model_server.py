@@ -1,9 +1,10 @@
-"""A scripted model that speaks both wire formats, and refuses what real services refuse."""
+"""A scripted model that speaks every wire format, and refuses what real services refuse."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from support import streams, strictness
+from support import streams, strictness, vendors
 from support.loopback import LoopbackServer, respond
 from support.streams import Reply
 
@@ -26,6 +27,17 @@ class Partial:
     hang: bool = False
 
 
+def stream(*events):
+    """A 200 with exactly these events."""
+    return Raw(200, b"".join(map(streams.frame, events)).decode())
+
+
+def failure(status, message, headers=None, **fields):
+    """An error that, if it is retried, is so at once."""
+    error = {"error": {"message": message, **fields}}
+    return Raw(status, error, {"retry-after-ms": "1"} if headers is None else headers)
+
+
 @dataclass
 class Received:
     path: str
@@ -34,18 +46,24 @@ class Received:
     size: int
     port: int
 
+    @property
+    def messages(self):
+        return self.body.get("messages") or self.body["input"]
+
     def results(self):
-        """The content of every tool result, in either format."""
+        """The content of every tool result, in any format."""
         found = []
-        for message in self.body["messages"]:
-            if message["role"] == "tool":
+        for message in self.messages:
+            if message.get("role") == "tool":
                 found.append(message["content"])
-            elif isinstance(message["content"], list):
+            elif message.get("type") == "function_call_output":
+                found.append(message["output"])
+            elif isinstance(message.get("content"), list):
                 found += [b["content"] for b in message["content"] if b["type"] == "tool_result"]
         return found
 
     def text(self):
-        return json.dumps(self.body["messages"], ensure_ascii=False)
+        return json.dumps(self.messages, ensure_ascii=False)
 
     def offers_tools(self):
         return "tools" in self.body and self.body.get("tool_choice") not in (
@@ -59,12 +77,21 @@ class ModelServer(LoopbackServer):
         self.script = []
         self.requests = []
         self.rejections = []
+        self.vendor = None  # Whose own rules apply too.
+        self.extra_fields = set()  # That a request's body may have.
+        self.pages = {}  # What a GET of each path gives.
+        self.chunk_size = None
+        self.is_lenient = False
 
     def says(self, *steps):
-        """A step is text, a Reply, a Raw, a Partial, or a function from the request to one."""
+        """A step is text, a Reply, a Raw, a Partial, an iterator of bytes, or a function from
+        the request to one of those."""
         self.script += steps
 
     def handle(self, http):
+        if http.command == "GET":
+            page = self.pages.get(http.path)
+            return respond(http, 404 if page is None else 200, json.dumps(page).encode())
         data = http.rfile.read(int(http.headers["Content-Length"]))
         try:
             events = self._check(http, data)
@@ -78,9 +105,13 @@ class ModelServer(LoopbackServer):
         if isinstance(step, Raw):
             body = step.body if isinstance(step.body, str) else json.dumps(step.body)
             return respond(http, step.status, body.encode(), step.headers)
+        if isinstance(step, Iterator):
+            return self._stream(http, step, hang=False)
         if isinstance(step, Partial):
-            return self._stream(http, list(events(step.reply))[: step.events], step.hang)
-        return self._stream(http, events(step), hang=False)
+            return self._stream(
+                http, self._chunks(list(events(step.reply))[: step.events]), step.hang
+            )
+        return self._stream(http, self._chunks(events(step)), hang=False)
 
     def _check(self, http, data):
         body = json.loads(data.decode())
@@ -88,23 +119,32 @@ class ModelServer(LoopbackServer):
         headers = {name.lower(): value for name, value in http.headers.items()}
         self.requests.append(Received(http.path, headers, body, len(data), http.client_address[1]))
         strictness.require(body["model"] and body["stream"], "a model and a stream are needed")
-        if http.path == "/v1/messages":
+        for name in self.extra_fields | vendors.check(self.vendor, self.requests[-1]):
+            body = {key: value for key, value in body.items() if key != name}
+        if http.path.endswith("/v1/messages"):
             strictness.require("anthropic-version" in headers, "anthropic-version is required")
-            strictness.check_messages(body)
+            if not self.is_lenient:
+                strictness.check_messages(body)
             return streams.messages_events
-        strictness.require(http.path == "/v1/chat/completions", f"no route {http.path}")
+        if http.path.endswith("/v1/responses"):
+            strictness.check_responses(body)
+            return streams.responses_events
+        strictness.require(http.path.endswith("/v1/chat/completions"), f"no route {http.path}")
         strictness.check_chat(body)
         return streams.chat_events
 
-    def _stream(self, http, events, hang):
+    def _chunks(self, events):
+        """They split lines and characters."""
+        data = b": keep-alive\n\n" + b"".join(map(streams.frame, events))
+        size = self.chunk_size or max(97, len(data) // 50)
+        return (data[at : at + size] for at in range(0, len(data), size))
+
+    def _stream(self, http, chunks, hang):
         http.send_response(200)
         http.send_header("Content-Type", "text/event-stream")
         http.send_header("Transfer-Encoding", "chunked")
         http.end_headers()
-        data = b": keep-alive\n\n" + b"".join(map(streams.frame, events))
-        size = max(97, len(data) // 50)  # Chunks that split lines and characters.
-        for at in range(0, len(data), size):
-            chunk = data[at : at + size]
+        for chunk in filter(None, chunks):
             http.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
         if hang:
             self.closing.wait(60)

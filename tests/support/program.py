@@ -29,6 +29,10 @@ class Finished:
         return last
 
     @property
+    def notices(self):
+        return [event["kind"] for event in self.events("notice")]
+
+    @property
     def outcomes(self):
         return [step["outcome"] for step in self.done["steps"]]
 

@@ -31,12 +31,15 @@ def pieces(text):
     return [text[at : at + size] for at in range(0, len(text), size)]
 
 
+CHUNK_HEAD = {"id": "c1", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
+
+
+def chunk(delta, reason=None, **more):
+    choice = {"index": 0, "delta": delta, "finish_reason": reason, **more}
+    return {**CHUNK_HEAD, "choices": [choice]}
+
+
 def chat_events(reply):
-    head = {"id": "c1", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
-
-    def chunk(delta, reason=None):
-        return {**head, "choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}
-
     yield chunk({"role": "assistant", "content": ""})
     yield from (chunk({"reasoning_content": piece}) for piece in pieces(reply.reasoning))
     yield from (chunk({"content": piece}) for piece in pieces(reply.text))
@@ -53,7 +56,7 @@ def chat_events(reply):
         "total_tokens": reply.input_tokens + 10,
         "prompt_tokens_details": {"cached_tokens": reply.cached_tokens},
     }
-    yield {**head, "choices": [], "usage": usage}
+    yield {**CHUNK_HEAD, "choices": [], "usage": usage}
     yield "[DONE]"
 
 
@@ -88,6 +91,47 @@ def messages_events(reply):
     usage = {"input_tokens": None, "output_tokens": 10}
     yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
     yield {"type": "message_stop"}
+
+
+def output_items(reply):
+    """Each item as it ends, the name of its deltas, and their text."""
+    number = next(CALL_NUMBERS)
+    if reply.reasoning:
+        summary = [{"type": "summary_text", "text": reply.reasoning}]
+        item = {"type": "reasoning", "id": f"rs_{number}", "summary": summary}
+        yield {**item, "encrypted_content": "signed"}, "reasoning_summary_text", reply.reasoning
+    if reply.text:
+        content = [{"type": "output_text", "text": reply.text, "annotations": []}]
+        item = {"type": "message", "id": f"msg_{number}", "role": "assistant", "content": content}
+        phase = "commentary" if reply.calls else "final_answer"
+        yield {**item, "status": "completed", "phase": phase}, "output_text", reply.text
+    for call_id, name, arguments in reply.numbered_calls():
+        item = {"type": "function_call", "id": f"fc_{number}_{call_id}", "call_id": call_id}
+        yield {**item, "name": name, "arguments": arguments}, "function_call_arguments", arguments
+
+
+def responses_events(reply):
+    head = {"id": "r1", "object": "response", "created_at": 1, "model": "scripted", "output": []}
+    yield {"type": "response.created", "response": {**head, "status": "in_progress"}}
+    items = list(output_items(reply))
+    for index, (item, kind, text) in enumerate(items):
+        place = {"output_index": index, "item_id": item["id"], "content_index": 0}
+        empty = {"summary": [], "content": [], "arguments": "", "encrypted_content": "part"}
+        opening = {key: empty.get(key, value) for key, value in item.items()}
+        yield {"type": "response.output_item.added", "output_index": index, "item": opening}
+        if kind == "output_text":
+            part = {**item["content"][0], "text": ""}
+            yield {"type": "response.content_part.added", **place, "part": part}
+        for piece in pieces(text):
+            yield {"type": f"response.{kind}.delta", **place, "delta": piece, "logprobs": []}
+        yield {"type": "response.output_item.done", "output_index": index, "item": item}
+    cause = {"truncated": "max_output_tokens", "refused": "content_filter"}.get(reply.ending)
+    usage = {"input_tokens": reply.input_tokens, "output_tokens": 10}
+    usage["input_tokens_details"] = {"cached_tokens": reply.cached_tokens}
+    status = "incomplete" if cause else "completed"
+    response = {**head, "status": status, "output": [item for item, *_ in items], "usage": usage}
+    response["incomplete_details"] = cause and {"reason": cause}
+    yield {"type": f"response.{status}", "response": response}
 
 
 def frame(event):

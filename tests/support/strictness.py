@@ -29,18 +29,31 @@ def is_json_object(text):
         return False
 
 
+def check_schema(schema):
+    require(schema["type"] == "object", "a tool's schema must be of type object")
+    require(not {"anyOf", "oneOf", "allOf"} & set(schema), "no combinators at a schema's root")
+
+
 def check_chat(body):
     known = {"model", "stream", "stream_options", "messages", "tools", "tool_choice"}
     known |= {"response_format", "max_tokens", "max_completion_tokens", "temperature"}
+    known |= {"reasoning_effort"}
     require(set(body) <= known, f"unknown fields {set(body) - known}")
     require(body.get("tools") != [], "tools must not be empty")
     require("tool_choice" not in body or "tools" in body, "tool_choice needs tools")
     for tool in body.get("tools", []):
         require(NAME.fullmatch(tool["function"]["name"]), "bad tool name")
+        check_schema(tool["function"]["parameters"])
     fields = {
         "system": {"content"},
         "user": {"content"},
-        "assistant": {"content", "tool_calls", "reasoning_content", "reasoning"},
+        "assistant": {
+            "content",
+            "tool_calls",
+            "reasoning_content",
+            "reasoning",
+            "reasoning_details",
+        },
         "tool": {"content", "tool_call_id"},
     }
     unanswered, seen, previous = set(), set(), None
@@ -49,7 +62,7 @@ def check_chat(body):
         require(set(message) <= fields[role] | {"role"}, f"unknown fields in {message}")
         require(role != "system" or index == 0, "the system message must be at the beginning")
         require(role != previous or role == "tool", "roles must alternate")
-        require(message["content"] or message.get("tool_calls"), "content or calls must be set")
+        require(message.get("content") or message.get("tool_calls"), "content or calls must be set")
         if role == "tool":
             require(message["tool_call_id"] in unanswered, "a result must respond to a call")
             unanswered.remove(message["tool_call_id"])
@@ -81,7 +94,10 @@ def check_block(block):
 
 def check_messages(body):
     known = {"model", "stream", "max_tokens", "system", "messages", "tools", "tool_choice"}
-    require(set(body) <= known | {"output_config"}, f"unknown fields {set(body) - known}")
+    known |= {"output_config", "thinking"}
+    for tool in body.get("tools", []):
+        check_schema(tool["input_schema"])
+    require(set(body) <= known, f"unknown fields {set(body) - known}")
     require(body.get("max_tokens", 0) > 0, "max_tokens is required")
     require("tool_choice" not in body or "tools" in body, "tool_choice needs tools")
     require(json.dumps(body).count('"cache_control": {') <= 4, "at most 4 cache markers")
@@ -104,3 +120,38 @@ def check_messages(body):
         unanswered = [call["id"] for call in calls]
     require(len(body["messages"]) % 2 == 1, "the last message must be the user's")
     require(not seen or "tools" in body, "a history with calls must define tools")
+
+
+def check_reasoning_links(items):
+    reasoned = False
+    for item, following in zip(items, [*items[1:], {}], strict=True):
+        if item["type"] == "reasoning":
+            reasoned = True
+            require(item.get("encrypted_content") == "signed", "Items are not persisted")
+            kept = following.get("type") in ("reasoning", "function_call")
+            require(kept or following.get("role") == "assistant", "without its following item")
+        elif item["type"] == "function_call_output" or item.get("role") == "user":
+            reasoned = False
+        else:
+            require(reasoned or "id" not in item, "without its required reasoning item")
+
+
+def check_responses(body):
+    known = {"model", "stream", "store", "include", "instructions", "input", "tools", "text"}
+    known |= {"tool_choice", "max_output_tokens", "reasoning", "temperature"}
+    require(set(body) <= known, f"unknown fields {set(body) - known}")
+    require(body.get("max_output_tokens", 16) >= 16, "max_output_tokens is at least 16")
+    for tool in body.get("tools", []):
+        require(NAME.fullmatch(tool["name"]) and tool["strict"] is False, "bad tool")
+        check_schema(tool["parameters"])
+    unanswered, seen = set(), set()
+    for item in body["input"]:
+        if item["type"] == "function_call":
+            check_call(item["call_id"], item["name"], seen)
+            require(is_json_object(item["arguments"]), "invalid tool call arguments")
+            unanswered.add(item["call_id"])
+        elif item["type"] == "function_call_output":
+            require(item["call_id"] in unanswered, "No tool call found for this output")
+            unanswered.remove(item["call_id"])
+    require(not unanswered, "No tool output found")
+    check_reasoning_links(body["input"])

@@ -1,6 +1,6 @@
 #include "support.hpp"
 #include "tenon/os/sse.hpp"
-#include "tenon/providers/wire.hpp"
+#include "tenon/providers/wire/wire.hpp"
 
 namespace tenon::test {
 namespace {
@@ -22,7 +22,7 @@ RC_GTEST_PROP(Sse, ParsesHoweverTheStreamIsSplit, ()) {
 
 std::vector<Block> chat_calls(const std::vector<std::string>& deltas) {
   const EventSink ignore = [](const Event&) {};
-  const auto reader = chat_format().reader(ignore);
+  const auto reader = chat_reader(ignore);
   for (const std::string& delta : deltas) {
     reader->read(parse_json(R"({"choices":[{"delta":{"tool_calls":[)" + delta + "]}}]}"));
   }

@@ -4,9 +4,12 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "tenon/core/error.hpp"
+#include "tenon/core/nearest.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/core/tool.hpp"
 
 namespace tenon {
 namespace {
@@ -24,16 +27,96 @@ std::string scalar_text(const toml::node& node, const std::string& origin) {
   config_error(origin, "it takes one string, whole number, true or false.");
 }
 
-const SettingSpec& spec_for(std::string key, const std::string& origin) {
+/// In any letter case, and with `-` for `_`.
+std::string known_key(std::string_view written, const std::vector<std::string>& keys,
+                      const std::string& origin) {
+  std::string key = ascii_lower(written);
   std::ranges::replace(key, '-', '_');
-  const auto found = std::ranges::find(setting_table(), ascii_lower(key), &SettingSpec::key);
-  if (found != setting_table().end()) return *found;
-  std::vector<std::string_view> keys;
-  for (const SettingSpec& spec : setting_table()) keys.push_back(spec.key);
-  config_error(origin, fmt::format("there is no such setting. There are {}; a key goes in "
-                                   "LLM_API_KEY.",
-                                   fmt::join(keys, ", ")));
+  if (std::ranges::count(keys, key) > 0) return key;
+  config_error(origin,
+               fmt::format("there is no such setting.{} There are {}; a key goes in LLM_API_KEY.",
+                           did_you_mean(key, keys), fmt::join(keys, ", ")));
 }
+
+std::vector<std::string> top_keys() {
+  std::vector<std::string> keys = {"version", "presets"};
+  for (const SettingSpec& spec : setting_table()) keys.emplace_back(spec.key);
+  return keys;
+}
+
+std::string json_text(const toml::table& table) {
+  std::ostringstream text;
+  text << toml::json_formatter(table);
+  return text.str();
+}
+
+/// As the flag of the same name would give them.
+std::vector<std::string> words_of(std::string_view key, const toml::node& node,
+                                  const std::string& origin) {
+  const auto spec = std::ranges::find(setting_table(), key, &SettingSpec::key);
+  std::vector<std::string> words;
+  if (node.is_table() && key == "extra_body") return {json_text(*node.as_table())};
+  if (node.is_table() && key == "headers") {
+    for (const auto& [name, value] : *node.as_table()) {
+      words.push_back(fmt::format("{}: {}", name.str(), scalar_text(value, origin)));
+    }
+  } else if (node.is_array() && spec != setting_table().end() &&
+             spec->shape == SettingSpec::Shape::list) {
+    for (const auto& item : *node.as_array()) words.push_back(scalar_text(item, origin));
+  } else {
+    words.push_back(scalar_text(node, origin));
+  }
+  return words;
+}
+
+class ConfigReader {
+ public:
+  explicit ConfigReader(const std::string& file) : file_(file) {}
+
+  SettingLayer read(const toml::table& root) {
+    for (const auto& [written, node] : root) {
+      const std::string origin = origin_of(written.str(), node);
+      const std::string key = known_key(written.str(), top_keys(), origin);
+      if (key == "presets") {
+        read_presets(node, origin);
+      } else if (key != "version") {
+        set(key, {words_of(key, node, origin), origin});
+      } else if (node.value<std::int64_t>() != kConfigVersion) {
+        config_error(origin, "this tenon reads version 1. Update tenon.");
+      }
+    }
+    return std::move(layer_);
+  }
+
+ private:
+  std::string origin_of(std::string_view key, const toml::node& node) const {
+    return fmt::format("{}:{}: {}", file_, node.source().begin.line, key);
+  }
+
+  void set(const std::string& key, const SettingValue& value) {
+    if (!layer_.emplace(key, value).second) config_error(value.origin, "it is set twice.");
+  }
+
+  void read_presets(const toml::node& all, const std::string& origin) {
+    constexpr std::string_view kAdvice = "write each as a table [presets.NAME], with a plain name.";
+    const std::vector<std::string> keys = {"base_url", "key_variable",   "api",
+                                           "model",    "context_window", "like",
+                                           "headers",  "extra_body"};
+    if (!all.is_table()) config_error(origin, kAdvice);
+    for (const auto& [name, preset] : *all.as_table()) {
+      if (!preset.is_table() || !is_valid_tool_name(name.str())) config_error(origin, kAdvice);
+      for (const auto& [written, node] : *preset.as_table()) {
+        const std::string place = origin_of(written.str(), node);
+        const std::string key = known_key(written.str(), keys, place);
+        set(fmt::format("presets.{}.{}", ascii_lower(name.str()), key),
+            {words_of(key, node, place), place});
+      }
+    }
+  }
+
+  const std::string& file_;
+  SettingLayer layer_;
+};
 
 toml::table parse_toml(std::string_view text, const std::string& file) {
   try {
@@ -48,23 +131,7 @@ toml::table parse_toml(std::string_view text, const std::string& file) {
 }  // namespace
 
 SettingLayer parse_config(std::string_view text, const std::string& file) {
-  SettingLayer layer;
-  for (const auto& [key, node] : parse_toml(text, file)) {
-    SettingValue value{{}, fmt::format("{}:{}: {}", file, node.source().begin.line, key.str())};
-    if (key == "version") {
-      if (node.value<std::int64_t>() == kConfigVersion) continue;
-      config_error(value.origin, "this tenon reads version 1. Update tenon.");
-    }
-    const SettingSpec& spec = spec_for(std::string(key.str()), value.origin);
-    if (node.is_array() && spec.shape == SettingSpec::Shape::list) {
-      for (const auto& item : *node.as_array())
-        value.words.push_back(scalar_text(item, value.origin));
-    } else {
-      value.words.push_back(scalar_text(node, value.origin));
-    }
-    if (!layer.emplace(spec.key, value).second) config_error(value.origin, "it is set twice.");
-  }
-  return layer;
+  return ConfigReader(file).read(parse_toml(text, file));
 }
 
 }  // namespace tenon

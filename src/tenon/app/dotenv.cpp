@@ -22,17 +22,26 @@ constexpr std::array<QuotePair, 4> kQuotes = {{{"\"", "\""}, {"'", "'"}, {"“",
 
 class DotenvParser {
  public:
-  DotenvParser(std::string_view text, std::string file, const Environment& environment)
-      : text_(text), rest_(text), file_(std::move(file)), environment_(environment) {}
+  DotenvParser(std::string_view text, std::string file, const Environment& environment,
+               const std::vector<std::string>& more_names)
+      : text_(text),
+        rest_(text),
+        file_(std::move(file)),
+        environment_(environment),
+        more_names_(more_names) {}
 
   Environment parse() {
     for (; !rest_.empty(); skip_line()) read_line();
     std::erase_if(values_,
-                  [](auto& item) { return !is_own_variable(item.first) || item.second.empty(); });
+                  [this](auto& item) { return !is_wanted(item.first) || item.second.empty(); });
     return values_;
   }
 
  private:
+  bool is_wanted(const std::string& name) const {
+    return is_own_variable(name) || std::ranges::count(more_names_, name) > 0;
+  }
+
   void read_line() {
     skip_blanks();
     std::string name = read_name();
@@ -53,7 +62,7 @@ class DotenvParser {
   void read_quoted(const std::string& name, const QuotePair& quote) {
     rest_.remove_prefix(quote.open.size());
     // Another program's value may span lines, which must not be taken for settings.
-    const std::string_view scope = is_own_variable(name) ? line() : rest_;
+    const std::string_view scope = is_wanted(name) ? line() : rest_;
     const bool escapes = quote.open == "\"";
     std::string value;
     std::size_t at = 0;
@@ -109,7 +118,7 @@ class DotenvParser {
 
   /// Throws only for tenon's own variables. It never quotes the line, which may hold a key.
   void complain(const std::string& name, std::string_view cause) const {
-    if (!is_own_variable(name)) return;
+    if (!is_wanted(name)) return;
     const auto number = std::ranges::count(text_.substr(0, text_.size() - rest_.size()), '\n') + 1;
     throw Error(ErrorKind::config, fmt::format("{}:{}: {} can't be read: {}. Write it as {}=value.",
                                                file_, number, name, cause, name));
@@ -119,14 +128,16 @@ class DotenvParser {
   std::string_view rest_;
   std::string file_;
   const Environment& environment_;
+  const std::vector<std::string>& more_names_;
   Environment values_;
 };
 
 }  // namespace
 
 Environment parse_dotenv(std::string_view text, const std::string& file,
-                         const Environment& environment) {
-  return DotenvParser(text, file, environment).parse();
+                         const Environment& environment,
+                         const std::vector<std::string>& more_names) {
+  return DotenvParser(text, file, environment, more_names).parse();
 }
 
 }  // namespace tenon

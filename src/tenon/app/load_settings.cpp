@@ -7,6 +7,8 @@
 
 #include "tenon/app/config_file.hpp"
 #include "tenon/app/dotenv.hpp"
+#include "tenon/app/model_settings.hpp"
+#include "tenon/app/secret_variables.hpp"
 #include "tenon/app/trust.hpp"
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
@@ -30,7 +32,7 @@ SettingLayer variable_layer(const Environment& variables, const std::string& pla
 std::string describe_variables(const Environment& variables, std::string_view file_text) {
   std::string text;
   for (const auto& [name, value] : variables) {
-    const bool hidden = std::ranges::count(key_variables(), name) > 0;
+    const bool hidden = looks_secret(name, "");
     const std::string shown = contains(file_text, value) ? value : "(built from other variables)";
     text += fmt::format("  {}={}\n", name, hidden ? "(a key)" : shown);
   }
@@ -56,18 +58,18 @@ class SettingsLoader {
 
   Settings load() const {
     const fs::path env_file = fs::absolute(sources_.env_file.empty() ? ".env" : sources_.env_file);
-    const Environment dotenv = read_dotenv(env_file);
+    const fs::path user_file = folders_.config / "config.toml";
+    const SettingLayer user =
+        parse_config(decode_marked(read_small_file(user_file).value_or("")), user_file);
+    const Environment dotenv = read_dotenv(env_file, own_key_variables(user));
     Environment environment = sources_.environment;
     for (const auto& [name, value] : dotenv) {
       if (value_of(environment, name).empty()) environment[name] = value;
     }
-    const fs::path user_file = folders_.config / "config.toml";
-    std::vector<SettingLayer> layers = {
-        sources_.flags, variable_layer(sources_.environment, ""),
-        variable_layer(dotenv, env_file.string() + ": "),
-        parse_config(decode_marked(read_small_file(user_file).value_or("")), user_file)};
+    std::vector<SettingLayer> layers = {sources_.flags, variable_layer(sources_.environment, ""),
+                                        variable_layer(dotenv, env_file.string() + ": "), user};
 
-    const fs::path workspace = Workspace(merge_settings(layers, environment).workspace).root();
+    const fs::path workspace = Workspace(named_workspace(layers, environment)).root();
     layers.insert(layers.end() - 1, read_workspace_config(workspace / ".tenon"));
     Settings settings = merge_settings(layers, environment);
     settings.workspace = workspace;
@@ -76,7 +78,7 @@ class SettingsLoader {
   }
 
  private:
-  Environment read_dotenv(const fs::path& path) const {
+  Environment read_dotenv(const fs::path& path, const std::vector<std::string>& more_keys) const {
     const bool named = !sources_.env_file.empty();
     // Another user's .env in a shared folder is not meant for us.
     if (!named && ::access(path.c_str(), R_OK) != 0) return {};
@@ -84,7 +86,7 @@ class SettingsLoader {
     if (named && !bytes)
       throw Error(ErrorKind::config, "--env-file: there is no file " + path.string());
     const std::string text = decode_marked(bytes.value_or(""));
-    Environment variables = parse_dotenv(text, path, sources_.environment);
+    Environment variables = parse_dotenv(text, path, sources_.environment, more_keys);
     if (named || variables.empty()) return variables;
     const bool trusted = is_trusted({path, {{"", *bytes}}}, describe_variables(variables, text));
     return trusted ? variables : Environment();

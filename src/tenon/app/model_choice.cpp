@@ -7,6 +7,7 @@
 #include "tenon/core/text.hpp"
 #include "tenon/os/url.hpp"
 #include "tenon/providers/presets.hpp"
+#include "tenon/providers/server_facts.hpp"
 
 namespace tenon {
 namespace {
@@ -21,13 +22,21 @@ bool is_tenon_serve(const Settings& settings) {
                             server_url(settings.base_url), &ServedModel::url) > 0;
 }
 
+/// The first whose key is set, else the default.
+const Site& keyed_site(const Settings& settings, const Preset& preset) {
+  const auto found = std::ranges::find_if(
+      preset.sites, [&](const Site& site) { return !key_in(settings, site.key_variable).empty(); });
+  return found == preset.sites.end() ? preset.sites.front() : *found;
+}
+
 const Preset* preset_by_key(const Settings& settings) {
   std::vector<const Preset*> keyed;
   std::vector<std::string> names;
-  for (const Preset& preset : presets()) {
-    if (key_in(settings, preset.key_variable).empty()) continue;
+  for (const Preset& preset : settings.known_presets) {
+    const std::string& variable = keyed_site(settings, preset).key_variable;
+    if (key_in(settings, variable).empty()) continue;
     keyed.push_back(&preset);
-    names.push_back(fmt::format("{} ({})", preset.name, preset.key_variable));
+    names.push_back(fmt::format("{} ({})", preset.name, variable));
   }
   if (keyed.size() > 1) {
     throw Error(ErrorKind::config,
@@ -43,37 +52,57 @@ const Preset* preset_by_key(const Settings& settings) {
   return keyed.empty() ? find_preset(kLocalProvider) : keyed.front();
 }
 
-/// Null for a URL that tenon knows nothing about.
-const Preset* chosen_preset(const Settings& settings) {
-  if (!settings.provider.empty()) return find_preset(settings.provider);
-  if (settings.base_url.empty()) return preset_by_key(settings);
-  return is_tenon_serve(settings) ? find_preset(kLocalProvider) : find_preset_at(settings.base_url);
+Preset chosen_preset(const Settings& settings) {
+  if (!settings.provider.empty()) return *find_preset(settings.provider, settings.known_presets);
+  if (settings.base_url.empty()) return *preset_by_key(settings);
+  if (is_tenon_serve(settings)) return *find_preset(kLocalProvider);
+  if (const Preset* known = find_preset_at(settings.base_url, settings.known_presets))
+    return *known;
+  return {.name = "", .sites = {{settings.base_url, ""}}, .needs_key = false};
+}
+
+void choose_site(const Settings& settings, const Preset& preset, Endpoint& endpoint) {
+  const Site* named = preset.site_at(settings.base_url);
+  const Site& site = named != nullptr ? *named : keyed_site(settings, preset);
+  endpoint.base_url = settings.base_url.empty() ? site.base_url : settings.base_url;
+  if (preset.name == kLocalProvider) return;
+  if (key_in(settings, endpoint.key_variable).empty() && !site.key_variable.empty()) {
+    endpoint.key_variable = site.key_variable;
+  }
+  endpoint.key = key_in(settings, endpoint.key_variable);
+  if (endpoint.key.empty() && preset.needs_key && preset.site_at(endpoint.base_url) != nullptr) {
+    throw Error(ErrorKind::config, fmt::format("{} needs a key. Set {} or LLM_API_KEY.",
+                                               preset.name, site.key_variable));
+  }
+}
+
+void apply_request_settings(const Settings& settings, Endpoint& endpoint) {
+  if (!settings.model.empty()) endpoint.model = settings.model;
+  if (!settings.api.empty()) endpoint.api = settings.api;
+  if (settings.stall_timeout) endpoint.quirks.max_silence = *settings.stall_timeout;
+  endpoint.effort = settings.reasoning_effort;
+  std::ranges::copy(settings.extra_bodies, std::back_inserter(endpoint.extra_bodies));
+  std::ranges::copy(settings.headers, std::back_inserter(endpoint.headers));
+  for (std::string& header : endpoint.headers) {
+    header = expand_variables(header, settings.environment,
+                              "The header " + header.substr(0, header.find(':')));
+  }
 }
 
 }  // namespace
 
-ModelChoice choose_model(const Settings& settings) {
-  const Preset unknown;
-  const Preset* found = chosen_preset(settings);
-  const Preset& preset = found != nullptr ? *found : unknown;
-  ModelChoice choice{preset.name == kLocalProvider, preset.endpoint,
+ModelChoice choose_model(const Settings& settings, const std::stop_token& stop) {
+  const Preset preset = chosen_preset(settings);
+  ModelChoice choice{preset.name == kLocalProvider, preset.endpoint(),
                      settings.context_window.value_or(preset.window)};
   Endpoint& endpoint = choice.endpoint;
-  if (!settings.base_url.empty()) endpoint.base_url = settings.base_url;
-  if (!settings.model.empty()) endpoint.model = settings.model;
-  if (!settings.api.empty()) endpoint.api = settings.api;
-  if (choice.local) return choice;
-
-  endpoint.key = key_in(settings, "LLM_API_KEY");
-  if (endpoint.key.empty()) endpoint.key = key_in(settings, preset.key_variable);
-  if (endpoint.model.empty()) {
+  choose_site(settings, preset, endpoint);
+  apply_request_settings(settings, endpoint);
+  if (choice.local || !endpoint.model.empty()) return choice;
+  if (preset.name.empty()) {
     throw Error(ErrorKind::config, "No model is named for this URL. Set -m or LLM_MODEL_ID.");
   }
-  if (endpoint.key.empty() && !preset.key_variable.empty() &&
-      parse_url(endpoint.base_url) == parse_url(preset.endpoint.base_url)) {
-    throw Error(ErrorKind::config, fmt::format("{} needs a key. Set {} or LLM_API_KEY.",
-                                               preset.name, preset.key_variable));
-  }
+  endpoint.model = only_model(endpoint, settings.environment, stop);
   return choice;
 }
 

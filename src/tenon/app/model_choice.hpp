@@ -12,8 +12,9 @@ struct ModelChoice {
   std::int64_t window;
 };
 
-/// Works out which service the settings mean, and which key may go to it. Throws Error.
-ModelChoice choose_model(const Settings& settings);
+/// Works out which service the settings mean, and which key may go to it. Asks a server of the
+/// user's own for its model, if none is named. Throws Error or Interrupted.
+ModelChoice choose_model(const Settings& settings, const std::stop_token& stop);
 
 LocalOptions local_options(const Settings& settings, ConfirmDownload confirm);
 

@@ -17,4 +17,6 @@ std::string workspace_preamble(const std::filesystem::path& root) {
   return fmt::format("(You are in {}. Use relative paths.)", root.string());
 }
 
+std::string files_preamble(const std::string& overview) { return "Files: " + overview; }
+
 }  // namespace tenon

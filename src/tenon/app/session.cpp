@@ -4,10 +4,7 @@
 
 #include "tenon/app/prompt.hpp"
 #include "tenon/app/secret_variables.hpp"
-#include "tenon/providers/guided.hpp"
-#include "tenon/providers/http_provider.hpp"
 #include "tenon/store/session_folder.hpp"
-#include "tenon/tools/worked_examples.hpp"
 
 namespace tenon {
 namespace {
@@ -23,7 +20,7 @@ std::string model_label(const ModelChoice& choice) {
 Session::Session(const Settings& settings, const Frontend& frontend,
                  const std::optional<std::string>& resume, const std::stop_token& stop)
     : workbench_(settings, frontend) {
-  const ModelChoice choice = choose_model(settings);
+  ModelChoice choice = choose_model(settings, stop);
   const fs::path& root = workbench_.workspace().root();
   const SessionFolder sessions(settings.folders.sessions(root));
   const fs::path path = resume ? sessions.find(*resume) : sessions.make_room();
@@ -38,17 +35,21 @@ Session::Session(const Settings& settings, const Frontend& frontend,
   }
   workbench_.start(frontend.emit);
 
-  std::int64_t window = connect(settings, choice, frontend, stop);
+  choice.endpoint.session = file_->id();
+  model_.emplace(settings, choice, frontend, stop);
+  std::int64_t window = model_->window();
   if (!settings.context_window && recording.lowered_windows.contains(model_label(choice))) {
     window = std::min(window, recording.lowered_windows.at(model_label(choice)));
   }
   file_->set_model(model_label(choice), window);
   dispatcher_.emplace(workbench_.dispatcher(&*file_));
-  agent_.emplace(
-      *provider_, *dispatcher_,
-      AgentOptions{system_prompt(), workspace_preamble(root), settings.max_steps,
-                   settings.max_output_tokens, window, &*file_, std::move(recording.entries)},
-      frontend.emit);
+  agent_.emplace(model_->provider(), *dispatcher_,
+                 AgentOptions{system_prompt(),
+                              model_->is_small() ? files_preamble(workbench_.overview())
+                                                 : workspace_preamble(root),
+                              settings.max_steps, settings.max_output_tokens, window, &*file_,
+                              std::move(recording.entries)},
+                 frontend.emit);
   close_open_calls(recording, frontend.emit);
   if (!recording.tasks.empty() && recording.tasks.back().state.status != TaskStatus::done) {
     unfinished_goal_ = recording.tasks.back().state.goal;
@@ -69,25 +70,6 @@ TaskState Session::run(const std::string& prompt, const std::stop_token& stop) {
     agent_->add({{Role::user, {Text{std::move(note)}}}});
   const History::Task task(history, file_->id(), prompt);
   return agent_->run(prompt, stop);
-}
-
-std::int64_t Session::connect(const Settings& settings, const ModelChoice& choice,
-                              const Frontend& frontend, const std::stop_token& stop) {
-  bool guided = settings.calls == "guided";
-  std::int64_t window = choice.window;
-  if (choice.local) {
-    local_model_.emplace(local_options(settings, frontend.confirm), frontend.emit, stop);
-    provider_ = local_model_->connect(choice.endpoint.api);
-    window = std::min(window, local_model_->window());
-    if (settings.calls.empty()) guided = local_model_->needs_guidance();
-  } else {
-    provider_ = std::make_unique<HttpProvider>(choice.endpoint, settings.environment);
-  }
-  if (guided) {
-    provider_ = std::make_unique<GuidedProvider>(std::move(provider_), worked_examples(),
-                                                 settings.one_step);
-  }
-  return window;
 }
 
 }  // namespace tenon

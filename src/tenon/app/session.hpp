@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <string>
 
-#include "tenon/app/model_choice.hpp"
+#include "tenon/app/connected_model.hpp"
 #include "tenon/app/workbench.hpp"
 #include "tenon/core/agent.hpp"
 #include "tenon/store/recording.hpp"
@@ -29,15 +29,11 @@ class Session {
   std::string_view sandbox_name() { return name_of(workbench_.sandbox().tier()); }
 
  private:
-  /// Returns the model's window.
-  std::int64_t connect(const Settings& settings, const ModelChoice& choice,
-                       const Frontend& frontend, const std::stop_token& stop);
   void close_open_calls(const Recording& recording, const EventSink& emit);
 
   Workbench workbench_;
   std::optional<SessionFile> file_;
-  std::optional<LocalModel> local_model_;
-  std::unique_ptr<Provider> provider_;
+  std::optional<ConnectedModel> model_;
   std::optional<Dispatcher> dispatcher_;
   std::optional<Agent> agent_;
   std::string unfinished_goal_;

@@ -15,7 +15,7 @@ constexpr auto kSettings = std::to_array<SettingSpec>({
     {"model", "-m", "LLM_MODEL_ID", "ID", "The model; locally a file, a folder or OWNER/REPO"},
     {"provider", "", "TENON_PROVIDER", "NAME", "Default: the one whose key is set, else local"},
     {"base_url", "", "LLM_BASE_URL", "URL", "The service's URL; its key goes in LLM_API_KEY"},
-    {"api", "", "TENON_API", "chat|messages", "The wire format"},
+    {"api", "", "TENON_API", "chat|messages|responses", "The wire format"},
     {"calls", "", "TENON_CALLS", "native|guided", "guided holds each reply to the tools' schemas"},
     {"mode", "", "TENON_MODE", "read-only|ask|auto", "What runs unasked (default: ask)"},
     {"allow", "", "", "RULE", "Run this without asking (repeatable)", Shape::list},
@@ -24,6 +24,11 @@ constexpr auto kSettings = std::to_array<SettingSpec>({
     {"sandbox", "", "", "auto|bubblewrap|landlock|off", "How commands are confined"},
     {"max_steps", "", "", "N", "Model replies in a task (default: 200)"},
     {"max_output_tokens", "", "", "TOKENS", "In one reply (default: the service's)"},
+    {"reasoning_effort", "", "", "LEVEL", "none, minimal, low, medium, high, xhigh or max"},
+    {"headers", "", "", "'NAME: VALUE'", "Add this to each request (repeatable)", Shape::list},
+    {"extra_body", "", "", "JSON", "Merge this into each request; null removes a field"},
+    {"max_tries", "", "", "N", "For a request whose failure may pass (default: 8)"},
+    {"stall_timeout", "", "", "SECONDS", "How long the service may be silent (default: 600)"},
     {"encoding", "", "", "NAME", "Of the workspace's files (default: UTF-8)"},
     {"context_window", "", "", "TOKENS", "Default: the model's"},
     {"trace", "", "", "", "Show each step, call and result in full", Shape::toggle},
@@ -43,7 +48,9 @@ std::span<const SettingSpec> setting_table() { return kSettings; }
 std::vector<std::string> key_variables() {
   std::vector<std::string> names = {"LLM_API_KEY", "HF_TOKEN"};
   for (const Preset& preset : presets()) {
-    if (!preset.key_variable.empty()) names.push_back(preset.key_variable);
+    for (const Site& site : preset.sites) {
+      if (!site.key_variable.empty()) names.push_back(site.key_variable);
+    }
   }
   return names;
 }

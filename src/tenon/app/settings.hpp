@@ -9,6 +9,7 @@
 #include "tenon/os/environment.hpp"
 #include "tenon/os/files.hpp"
 #include "tenon/policy/mode_policy.hpp"
+#include "tenon/providers/presets.hpp"
 
 namespace tenon {
 
@@ -44,6 +45,12 @@ struct Settings {
   int max_steps = 200;
   std::optional<std::int64_t> context_window;
   std::optional<std::int64_t> max_output_tokens;
+  std::string reasoning_effort;
+  std::vector<std::string> headers;
+  std::vector<Json> extra_bodies;
+  std::optional<int> max_tries;
+  std::optional<std::chrono::seconds> stall_timeout;
+  std::vector<Preset> known_presets = presets();  ///< The user's own first.
   bool one_step = false;  ///< A guided model answers after one call. Only the demo sets it.
   bool trace = false;
   bool json = false;
@@ -52,6 +59,9 @@ struct Settings {
   fs::path env_file;        ///< The one that --env-file named.
   Folders folders;
 };
+
+/// The workspace that `layers` name, which can be known before the workspace's own layer is.
+fs::path named_workspace(const std::vector<SettingLayer>& layers, const Environment& environment);
 
 /// `layers` run from the strongest to the weakest. The rules of all of them count; for any other
 /// setting, the strongest. Throws Error, naming where a bad value came from.

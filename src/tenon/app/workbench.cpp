@@ -7,6 +7,7 @@
 #include "tenon/app/secret_variables.hpp"
 #include "tenon/sandbox/supervisor.hpp"
 #include "tenon/tools/builtin.hpp"
+#include "tenon/tools/support/nearby_files.hpp"
 
 namespace tenon {
 namespace {
@@ -81,6 +82,13 @@ Dispatcher Workbench::dispatcher(SessionFile* file) {
             if (file != nullptr) file->intend(call, action);
             return read_only_ ? action.run(context) : history_.track(action, context);
           }};
+}
+
+std::string Workbench::overview() const {
+  return files_overview(toolbox_, [this](std::string_view path) {
+    return std::ranges::all_of(
+        registry_.specs(), [&](const ToolSpec& tool) { return policy_.may_show(tool.name, path); });
+  });
 }
 
 void Workbench::start(const EventSink& emit) const {

@@ -35,6 +35,9 @@ class Workbench {
   const Workspace& workspace() const { return workspace_; }
   const Registry& registry() const { return registry_; }
 
+  /// The workspace's first files, as far as the rules let every tool see them.
+  std::string overview() const;
+
   Sandbox& sandbox() { return sandbox_; }
 
   History& history() { return history_; }

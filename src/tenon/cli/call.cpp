@@ -12,11 +12,14 @@ int call(Invocation& invocation) {
   Workbench workbench(settings, frontend);
   workbench.start(frontend.emit);
 
+  const EventSink emit = [&](const Event& event) {
+    const bool is_notice = std::holds_alternative<NoticeEvent>(event);
+    if (settings.json || settings.trace || is_notice) frontend.emit(event);
+  };
   const History::Task undoable(workbench.history(), "", call.name + " " + call.arguments);
   const ToolResult result = workbench.dispatcher().dispatch(
       call, invocation.stop(),
-      settings.context_window ? result_limit(*settings.context_window) : kMaxResultBytes,
-      settings.json || settings.trace ? frontend.emit : [](const Event&) {});
+      settings.context_window ? result_limit(*settings.context_window) : kMaxResultBytes, emit);
   if (!settings.json) {
     invocation.console.out(result.content + (result.content.ends_with('\n') ? "" : "\n"));
   }

@@ -75,6 +75,8 @@ void Display::on(const ResultEvent& event) {
 }
 
 void Display::on(const NoticeEvent& event) {
+  if (event.kind == NoticeEvent::Kind::retry && !streams()) remark_.clear();
+  if (!remark_.empty() && event.kind == NoticeEvent::Kind::retry) end_remark();
   console_.note(fmt::format("{}: {}", name_of(event.kind), event.message));
 }
 

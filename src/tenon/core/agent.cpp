@@ -2,17 +2,35 @@
 
 #include <fmt/format.h>
 
+#include <unordered_set>
+
+#include "tenon/core/cycle_watch.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
 namespace {
 
 constexpr const char* kSummaryRequest =
-    "The step limit is reached, and no tool can be called now. Summarise what is done and what is "
-    "left to do.";
+    " No tool can be called now. Summarise what is done and what is left to do.";
+constexpr const char* kEmptyReplyNote =
+    "(Your reply was empty. Go on with the task: call a tool, or give the answer.)";
+constexpr const char* kCycleNote =
+    "(You have repeated the same calls, with the same results. Another round will change nothing. "
+    "Try a different way, or give the answer.)";
 constexpr const char* kCutOffResult =
     "Error: Your reply was cut off at the output limit, so this call was not run. Make it again, "
     "in smaller parts.";
+
+/// Some servers give calls no ids, or the same one.
+void give_ids(std::vector<Block>& blocks, std::size_t entry) {
+  std::unordered_set<std::string> taken = {""};
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    auto* call = std::get_if<ToolCall>(&blocks[i]);
+    if (call != nullptr && !taken.insert(call->id).second) {
+      call->id = fmt::format("call_{}_{}", entry, i);
+    }
+  }
+}
 
 }  // namespace
 
@@ -46,29 +64,47 @@ TaskState Agent::run(const std::string& prompt, const std::stop_token& stop) {
 }
 
 void Agent::work(TaskState& task, const std::stop_token& stop) {
+  CycleWatch cycles;
+  bool was_empty = false;
   while (task.steps_used < options_.max_steps) {
     emit_(StepEvent{task.steps_used + 1, options_.max_steps});
     const Reply reply = ask_model(task, true, stop);
     ++task.steps_used;
     const bool cut_off = reply.ending == Reply::Ending::truncated;
     const auto calls = reply.message.all<ToolCall>();
-    if (calls.empty()) {
+    was_empty = !was_empty && !cut_off && calls.empty() && is_blank(reply.message.text());
+    if (was_empty) {
+      nudge(repair("The model's reply was empty, so it is asked again."), kEmptyReplyNote);
+    } else if (calls.empty()) {
       task.answer = reply.message.text();
       task.status = cut_off ? TaskStatus::stopped : TaskStatus::done;
       if (cut_off) emit_(warning("The answer was cut off at the model's output limit."));
       return;
     }
-    for (const ToolCall* call : calls) run_call(*call, cut_off, task, stop);
+    for (const ToolCall* call : calls) cycles.add(*call, run_call(*call, cut_off, task, stop));
     throw_if_stopped(stop);
+    const CycleWatch::Verdict verdict = cycles.judge();
+    if (verdict == CycleWatch::Verdict::warn) {
+      nudge(warning("The model repeats calls whose results don't change, and is told so."),
+            kCycleNote);
+    } else if (verdict == CycleWatch::Verdict::stop) {
+      emit_(warning("Stopped: the model went on repeating calls whose results don't change."));
+      return summarise("The task is stopped, as it goes round in a circle.", task, stop);
+    }
   }
-  summarise(task, stop);
-}
-
-void Agent::summarise(TaskState& task, const std::stop_token& stop) {
-  task.status = TaskStatus::stopped;
   emit_(warning(fmt::format("Stopped at the limit of {}. --max-steps raises it.",
                             count_of(static_cast<std::size_t>(options_.max_steps), "step"))));
-  add_text(Entry::Kind::note, kSummaryRequest);
+  summarise("The step limit is reached.", task, stop);
+}
+
+void Agent::nudge(const NoticeEvent& for_user, std::string for_model) {
+  emit_(for_user);
+  add_text(Entry::Kind::note, std::move(for_model));
+}
+
+void Agent::summarise(const std::string& cause, TaskState& task, const std::stop_token& stop) {
+  task.status = TaskStatus::stopped;
+  add_text(Entry::Kind::note, cause + kSummaryRequest);
   try {
     task.answer = ask_model(task, false, stop).message.text();
   } catch (const Error& error) {
@@ -94,19 +130,14 @@ Reply Agent::ask_model(TaskState& task, bool may_call, const std::stop_token& st
   }
   auto& blocks = reply.message.blocks;
   if (!may_call) std::erase_if(blocks, [](auto& b) { return std::holds_alternative<ToolCall>(b); });
-  for (std::size_t i = 0; i < blocks.size(); ++i) {
-    auto* call = std::get_if<ToolCall>(&blocks[i]);
-    if (call != nullptr && call->id.empty()) {
-      call->id = fmt::format("call_{}_{}", transcript_.entries().size(), i);
-    }
-  }
+  give_ids(blocks, transcript_.entries().size());
   transcript_.append(
       {reply.message, Entry::Kind::reply, reply.usage, reply.ending == Reply::Ending::truncated});
   return reply;
 }
 
-void Agent::run_call(const ToolCall& call, bool cut_off, TaskState& task,
-                     const std::stop_token& stop) {
+ToolResult Agent::run_call(const ToolCall& call, bool cut_off, TaskState& task,
+                           const std::stop_token& stop) {
   // A result is in the journal before anyone is told of it.
   const EventSink record = [&](const Event& event) {
     if (const auto* ended = std::get_if<ResultEvent>(&event)) {
@@ -115,12 +146,12 @@ void Agent::run_call(const ToolCall& call, bool cut_off, TaskState& task,
     }
     emit_(event);
   };
-  if (cut_off) {
-    record(CallEvent{call});
-    record(ResultEvent{call.name, {call.id, kCutOffResult, Outcome::failed}, {}});
-  } else {
-    dispatcher_.dispatch(call, stop, result_limit(window_.tokens()), record);
-  }
+  if (!cut_off) return dispatcher_.dispatch(call, stop, result_limit(window_.tokens()), record);
+  ToolResult result{call.id, kCutOffResult, Outcome::failed};
+  record(CallEvent{call});
+  record(repair(call.name + ": The reply was cut off, so the call is not run."));
+  record(ResultEvent{call.name, result, {}});
+  return result;
 }
 
 void Agent::add_text(Entry::Kind kind, std::string text) {

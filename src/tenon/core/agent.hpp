@@ -41,9 +41,11 @@ class Agent {
 
  private:
   void work(TaskState& task, const std::stop_token& stop);
-  void summarise(TaskState& task, const std::stop_token& stop);
+  void nudge(const NoticeEvent& for_user, std::string for_model);
+  void summarise(const std::string& cause, TaskState& task, const std::stop_token& stop);
   Reply ask_model(TaskState& task, bool may_call, const std::stop_token& stop);
-  void run_call(const ToolCall& call, bool cut_off, TaskState& task, const std::stop_token& stop);
+  ToolResult run_call(const ToolCall& call, bool cut_off, TaskState& task,
+                      const std::stop_token& stop);
   void add_text(Entry::Kind kind, std::string text);
   void require_journal() const;
 

@@ -83,7 +83,10 @@ Reply ContextWindow::complete(Request request, Usage& usage, const EventSink& em
 std::int64_t ContextWindow::threshold(const Request& request) const {
   // A long prompt takes its part of the reserve too, or every step would need a compaction.
   const std::int64_t free = tokens_ - scaled(unavoidable_tokens(request), tokenizer_scale(request));
-  return tokens_ - std::clamp<std::int64_t>(free * 2 / 5, tokens_ / 20, tokens_ / 5);
+  // Some services count the output that is asked for against the window.
+  const std::int64_t asked = std::min(request.max_output_tokens.value_or(0), free / 2);
+  return tokens_ -
+         std::max(asked, std::clamp<std::int64_t>(free * 2 / 5, tokens_ / 20, tokens_ / 5));
 }
 
 /// What the provider counted last time, and an estimate of what is new since.
@@ -175,8 +178,10 @@ std::optional<std::string> ContextWindow::summarise(std::span<const Entry> older
       summary_tokens);
   request.max_output_tokens = std::min<std::int64_t>(tokens_ / 5, 8000);  // Thinking counts too.
   try {
-    const Reply reply = provider_.complete(
-        request, [](const Event&) {}, errand.stop);
+    const EventSink notices = [&](const Event& event) {
+      if (std::holds_alternative<NoticeEvent>(event)) errand.emit(event);
+    };
+    const Reply reply = provider_.complete(request, notices, errand.stop);
     errand.usage += reply.usage;
     const std::string text = reply.message.text();
     if (reply.ending == Reply::Ending::refused || is_blank(text)) return std::nullopt;

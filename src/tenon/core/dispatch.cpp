@@ -5,20 +5,28 @@
 #include <algorithm>
 
 #include "tenon/core/error.hpp"
+#include "tenon/core/mend_arguments.hpp"
+#include "tenon/core/nearest.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
 namespace {
 
 Json parse_arguments(const std::string& text) {
-  if (is_blank(text)) return Json::object();
   try {
-    Json arguments = parse_json(text);
-    if (!arguments.is_object()) throw ToolError("The arguments must be one JSON object.");
-    return arguments;
+    return is_blank(text) ? Json::object() : parse_json(text);
   } catch (const JsonError& error) {
     throw ToolError(fmt::format("The arguments are not valid JSON: {}.", error.what()));
   }
+}
+
+Action prepare_mended(const Tool& tool, const std::string& text) {
+  Json arguments = parse_arguments(text);
+  const std::vector<std::string> repairs = mend_arguments(tool.spec.parameters, arguments);
+  if (!arguments.is_object()) throw ToolError("The arguments must be one JSON object.");
+  Action action = tool.prepare(arguments);
+  action.repairs.insert(action.repairs.begin(), repairs.begin(), repairs.end());
+  return action;
 }
 
 }  // namespace
@@ -36,9 +44,14 @@ Dispatcher::Dispatcher(const Registry& registry, Policy& policy, Secrets secrets
 
 ToolResult Dispatcher::dispatch(const ToolCall& call, const std::stop_token& stop,
                                 std::size_t max_bytes) const {
+  return dispatch(call, stop, max_bytes, [](const Event&) {});
+}
+
+ToolResult Dispatcher::fitted_result(const ToolCall& call, const std::stop_token& stop,
+                                     std::size_t max_bytes, const EventSink& emit) const {
   Context context{stop, max_bytes,
                   [&](std::string_view path) { return policy_.may_show(call.name, path); }};
-  ToolResult result = attempt(call, context);
+  ToolResult result = attempt(call, context, emit);
   const std::string whole = secrets_.mask(make_valid_utf8(result.content));
   // Both ends stay, since tools put their verdict and their own notices last.
   result.content = keep_ends(
@@ -53,7 +66,7 @@ ToolResult Dispatcher::dispatch(const ToolCall& call, const std::stop_token& sto
                                 std::size_t max_bytes, const EventSink& emit) const {
   emit(CallEvent{call});
   const auto start = std::chrono::steady_clock::now();
-  ToolResult result = dispatch(call, stop, max_bytes);
+  ToolResult result = fitted_result(call, stop, max_bytes, emit);
   const auto time = std::chrono::steady_clock::now() - start;
   emit(ResultEvent{call.name, result, duration_cast<std::chrono::milliseconds>(time)});
   return result;
@@ -62,11 +75,12 @@ ToolResult Dispatcher::dispatch(const ToolCall& call, const std::stop_token& sto
 Action Dispatcher::prepare(const ToolCall& call) const {
   const Tool* tool = registry_.find(call.name);
   if (tool == nullptr) {
-    throw ToolError(fmt::format("There is no tool named \"{}\". Call one of these: {}.",
-                                abbreviate(call.name, 80), registry_.names()));
+    throw ToolError(fmt::format("There is no tool named \"{}\".{} Call one of these: {}.",
+                                abbreviate(call.name, 80),
+                                did_you_mean(call.name, registry_.name_list()), registry_.names()));
   }
   try {
-    return tool->prepare(parse_arguments(call.arguments));
+    return prepare_mended(*tool, call.arguments);
   } catch (const Refusal&) {
     throw;
   } catch (const ToolError& error) {
@@ -74,10 +88,12 @@ Action Dispatcher::prepare(const ToolCall& call) const {
   }
 }
 
-ToolResult Dispatcher::attempt(const ToolCall& call, Context& context) const {
+ToolResult Dispatcher::attempt(const ToolCall& call, Context& context,
+                               const EventSink& emit) const {
   try {
     throw_if_stopped(context.stop);
     const Action action = prepare(call);
+    for (const std::string& change : action.repairs) emit(repair(call.name + ": " + change));
     policy_.authorise(call.name, action, context.stop);
     throw_if_stopped(context.stop);
     return {call.id, runner_ ? runner_(call, action, context) : action.run(context),

@@ -28,7 +28,7 @@ class Dispatcher {
   ToolResult dispatch(const ToolCall& call, const std::stop_token& stop,
                       std::size_t max_bytes = kMaxResultBytes) const;
 
-  /// The same, between a `tool_call` and a `tool_result` event.
+  /// The same, between a `tool_call` and a `tool_result` event, with a notice for each repair.
   ToolResult dispatch(const ToolCall& call, const std::stop_token& stop, std::size_t max_bytes,
                       const EventSink& emit) const;
 
@@ -36,7 +36,9 @@ class Dispatcher {
 
  private:
   Action prepare(const ToolCall& call) const;
-  ToolResult attempt(const ToolCall& call, Context& context) const;
+  ToolResult fitted_result(const ToolCall& call, const std::stop_token& stop, std::size_t max_bytes,
+                           const EventSink& emit) const;
+  ToolResult attempt(const ToolCall& call, Context& context, const EventSink& emit) const;
 
   const Registry& registry_;
   Policy& policy_;

@@ -1,6 +1,8 @@
 // The ways in which work ends early.
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <stdexcept>
 #include <stop_token>
 #include <string>
@@ -25,8 +27,25 @@ class Error : public std::runtime_error {
   Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
   ErrorKind kind() const { return kind_; }
 
+  /// For a handler that throws the error on, whatever its class.
+  void reword(const std::string& message) { *this = Error(kind_, message); }
+
  private:
   ErrorKind kind_;
+};
+
+/// The same request may well succeed later.
+class TransientError : public Error {
+ public:
+  using Wait = std::optional<std::chrono::milliseconds>;
+  TransientError(ErrorKind kind, const std::string& message, Wait wait = {})
+      : Error(kind, message), wait_(wait) {}
+
+  /// What the service asked for, if anything.
+  Wait wait() const { return wait_; }
+
+ private:
+  Wait wait_;
 };
 
 /// Fails one call, and the task goes on. The message is for the model: how to correct the call.

@@ -71,6 +71,10 @@ inline NoticeEvent warning(std::string message) {
   return {NoticeEvent::Kind::warning, std::move(message)};
 }
 
+inline NoticeEvent repair(std::string message) {
+  return {NoticeEvent::Kind::repair, std::move(message)};
+}
+
 /// Emits progress towards a known size, once for each hundredth. Borrows `emit`.
 class ProgressMeter {
  public:

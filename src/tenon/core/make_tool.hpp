@@ -6,6 +6,7 @@
 //             [](const Args& args, Context& context) { return std::string("..."); });
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <initializer_list>
 #include <memory>
@@ -31,6 +32,7 @@ struct Parameter {
   ParameterSpec spec;
   std::function<void(const Json& value, Args& args)> parse;
   std::function<std::vector<Effect>(const Args& args)> effects = {};
+  bool is_read = false;
 };
 
 /// An argument with no effect of its own. It is required unless its type is std::optional.
@@ -54,9 +56,11 @@ Parameter<Args> affects(const std::string& name, T Args::*field, std::string des
 /// A path that the tool reads.
 template <class Args, class T>
 Parameter<Args> reads(const std::string& name, T Args::*field, std::string description = {}) {
-  return affects(name, field, std::move(description), [](const T& path) {
+  Parameter<Args> parameter = affects(name, field, std::move(description), [](const T& path) {
     return std::vector<Effect>{{Effect::Kind::read, path_text(path)}};
   });
+  parameter.is_read = true;
+  return parameter;
 }
 
 /// A path that the tool creates or changes.
@@ -93,6 +97,9 @@ Tool make_tool(std::string name, std::string description,
   std::vector<ParameterSpec> specs;
   for (const Parameter<Args>& parameter : declared) specs.push_back(parameter.spec);
   const Json schema = detail::object_schema(specs);
+  const bool only_reads =
+      std::ranges::any_of(declared, &Parameter<Args>::is_read) &&
+      std::ranges::all_of(declared, [](auto& one) { return one.is_read || !one.effects; });
 
   auto prepare = [schema, handler, preview, parameters = std::vector(declared)](const Json& given) {
     detail::check_argument_names(schema, given);
@@ -109,7 +116,7 @@ Tool make_tool(std::string name, std::string description,
     action.run = [args, handler](Context& context) { return handler(*args, context); };
     return action;
   };
-  return {{std::move(name), std::move(description), schema}, std::move(prepare)};
+  return {{std::move(name), std::move(description), schema, only_reads}, std::move(prepare)};
 }
 
 }  // namespace tenon

@@ -13,6 +13,7 @@ enum class Outcome { executed, failed, denied, cancelled, unknown };
 
 struct Text {
   std::string text;
+  std::string wire_fields = {};  ///< A JSON object of what its service wants back with it, or "".
   bool operator==(const Text&) const = default;
 };
 
@@ -27,7 +28,8 @@ struct Reasoning {
 struct ToolCall {
   std::string id;
   std::string name;
-  std::string arguments;  ///< As the model wrote them, so not always JSON.
+  std::string arguments;         ///< As the model wrote them, so not always JSON.
+  std::string wire_fields = {};  ///< As for Text. A call's signature is here.
   bool operator==(const ToolCall&) const = default;
 };
 
@@ -43,6 +45,7 @@ using Block = std::variant<Text, Reasoning, ToolCall, ToolResult>;
 struct Message {
   Role role = Role::user;
   std::vector<Block> blocks;
+  std::string model = {};  ///< The one that wrote a reply, and so can take its signatures back.
 
   /// The text blocks, joined by blank lines.
   std::string text() const;

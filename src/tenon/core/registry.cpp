@@ -24,9 +24,12 @@ const Tool* Registry::find(std::string_view name) const {
   return found == index_.end() ? nullptr : &tools_[found->second];
 }
 
-std::string Registry::names() const {
-  std::string names;
-  for (const ToolSpec& spec : specs_) names += (names.empty() ? "" : ", ") + spec.name;
+std::string Registry::names() const { return fmt::to_string(fmt::join(name_list(), ", ")); }
+
+std::vector<std::string> Registry::name_list() const {
+  std::vector<std::string> names;
+  names.reserve(specs_.size());
+  for (const ToolSpec& spec : specs_) names.push_back(spec.name);
   return names;
 }
 

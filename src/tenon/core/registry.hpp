@@ -23,6 +23,7 @@ class Registry {
 
   /// The names, with commas between them.
   std::string names() const;
+  std::vector<std::string> name_list() const;
 
  private:
   std::vector<Tool> tools_;

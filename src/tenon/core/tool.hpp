@@ -13,6 +13,9 @@ namespace tenon {
 
 inline constexpr std::size_t kMaxResultBytes = 50'000;
 
+/// How a result starts that is no error, but has nothing of what was looked for.
+inline constexpr std::string_view kNothingFound = "[No ";
+
 /// What a running call may know of its surroundings. Valid during that call.
 struct Context {
   std::stop_token stop;
@@ -41,13 +44,15 @@ struct Action {
   std::vector<Effect> effects;
   std::function<std::string()> preview;  ///< For the person who is asked: a diff, or the command.
   std::function<std::string(Context&)> run;
+  std::vector<std::string> repairs = {};  ///< For the user: what was mended in the arguments.
 };
 
 /// What a model is told about a tool.
 struct ToolSpec {
   std::string name;
   std::string description;
-  Json parameters;  ///< A JSON schema of type object.
+  Json parameters;          ///< A JSON schema of type object.
+  bool only_reads = false;  ///< Whatever its arguments, it changes nothing.
 };
 
 struct Tool {

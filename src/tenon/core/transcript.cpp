@@ -28,7 +28,9 @@ class Normaliser {
     for (const Block& block : message.blocks) {
       if (const auto* result = std::get_if<ToolResult>(&block)) place_result(*result);
       const auto* text = std::get_if<Text>(&block);
-      if (text != nullptr && message.role == Role::user) add_text(Role::user, text->text);
+      if (text != nullptr && message.role == Role::user && !is_blank(text->text)) {
+        append(Role::user, Text{make_valid_utf8(text->text)});
+      }
     }
   }
 
@@ -50,32 +52,37 @@ class Normaliser {
     messages_.back().blocks.push_back(std::move(block));
   }
 
-  void add_text(Role role, const std::string& text) {
-    if (!is_blank(text)) append(role, Text{make_valid_utf8(text)});
-  }
-
+  /// Blocks keep their order, as services check that signed reasoning has not moved.
   void add_reply(const Message& reply) {
     const auto calls = reply.all<ToolCall>();
     if (calls.empty() && is_blank(reply.text())) return;  // Thinking alone is refused.
     for (const Block& block : reply.blocks) {
-      if (const auto* text = std::get_if<Text>(&block)) add_text(Role::assistant, text->text);
-      const auto* thought = std::get_if<Reasoning>(&block);
-      if (thought != nullptr && !(thought->text.empty() && thought->signature.empty())) {
-        append(Role::assistant,
-               Reasoning{make_valid_utf8(thought->text), make_valid_utf8(thought->field),
-                         make_valid_utf8(thought->signature)});
-      }
+      if (auto sound = sound_block(block)) append(Role::assistant, std::move(*sound));
     }
-    add_calls(calls);
+    messages_.back().model = reply.model;
+    await_results(calls);
   }
 
-  void add_calls(const std::vector<const ToolCall*>& calls) {
+  std::optional<Block> sound_block(const Block& block) {
+    if (const auto* call = std::get_if<ToolCall>(&block)) {
+      return ToolCall{unique_id(call->id),
+                      is_valid_tool_name(call->name) ? call->name : "invalid_name",
+                      object_or_empty(call->arguments), call->wire_fields};
+    }
+    const auto* text = std::get_if<Text>(&block);
+    if (text != nullptr && !is_blank(text->text)) {
+      return Text{make_valid_utf8(text->text), text->wire_fields};
+    }
+    const auto* thought = std::get_if<Reasoning>(&block);
+    if (thought == nullptr || (thought->text.empty() && thought->signature.empty())) return {};
+    return Reasoning{make_valid_utf8(thought->text), make_valid_utf8(thought->field),
+                     make_valid_utf8(thought->signature)};
+  }
+
+  void await_results(const std::vector<const ToolCall*>& calls) {
     std::vector<std::string> ids;
+    for (const ToolCall* call : messages_.back().all<ToolCall>()) ids.push_back(call->id);
     for (const ToolCall* call : calls) {
-      ids.push_back(unique_id(call->id));
-      append(Role::assistant,
-             ToolCall{ids.back(), is_valid_tool_name(call->name) ? call->name : "invalid_name",
-                      object_or_empty(call->arguments)});
       // A result that comes from now on is this call's, not that of an older one with its id.
       std::erase_if(open_, [&](const Slot& slot) { return slot.original_id == call->id; });
     }

@@ -16,6 +16,11 @@ Environment current_environment();
 /// Empty if unset.
 std::string value_of(const Environment& environment, std::string_view name);
 
+/// Replaces each `${NAME}` and `${NAME:-default}`. Throws Error, naming `origin`, for one that is
+/// unset.
+std::string expand_variables(std::string_view text, const Environment& environment,
+                             std::string_view origin);
+
 /// Looks in the absolute folders of PATH alone: a relative one could lead into the workspace.
 std::optional<std::filesystem::path> find_program(std::string_view name,
                                                   const Environment& environment);

@@ -7,6 +7,7 @@
 #include <exception>
 
 #include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
 #include "tenon/os/fd.hpp"
 #include "tenon/os/url.hpp"
 
@@ -62,6 +63,8 @@ class Transfer {
     curl_easy_setopt(easy_, CURLOPT_ERRORBUFFER, error_.data());
     curl_easy_setopt(easy_, CURLOPT_WRITEFUNCTION, &Transfer::on_body);
     curl_easy_setopt(easy_, CURLOPT_WRITEDATA, this);
+    curl_easy_setopt(easy_, CURLOPT_HEADERFUNCTION, &Transfer::on_header);
+    curl_easy_setopt(easy_, CURLOPT_HEADERDATA, this);
 
     for (const std::string& header : request_.headers) add_header(header);
     if (request_.resume_from > 0) add_header(fmt::format("Range: bytes={}-", request_.resume_from));
@@ -84,6 +87,19 @@ class Transfer {
     headers_ = curl_slist_append(headers_, header.c_str());
   }
 
+  static std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* self) {
+    constexpr std::size_t kMaxHeaders = 1000;
+    auto& headers = static_cast<Transfer*>(self)->response_.headers;
+    const std::string_view line(data, size);
+    const std::size_t colon = line.find(':');
+    if (line.starts_with("HTTP/")) {
+      headers.clear();  // They were a proxy's, or a redirect's.
+    } else if (colon != std::string_view::npos) {
+      headers[ascii_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
+    }
+    return headers.size() > kMaxHeaders ? 0 : size;
+  }
+
   static std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, void* self) {
     auto& transfer = *static_cast<Transfer*>(self);
     try {
@@ -100,22 +116,40 @@ class Transfer {
     curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &response_.status);
     if (sink_ && response_.ok()) return sink_(response_.status, bytes);
     response_.body += bytes;
-    if (response_.body.size() > HttpClient::kMaxKeptBody) fail("its response is too large");
+    if (response_.body.size() > HttpClient::kMaxKeptBody) {
+      throw Error(ErrorKind::network, failure("its response is too large"));
+    }
   }
 
   HttpResponse finish() {
     int queued = 0;
     const CURLMsg* message = curl_multi_info_read(multi_, &queued);
     const CURLcode code = message == nullptr ? CURLE_RECV_ERROR : message->data.result;
-    if (code != CURLE_OK) fail(error_[0] != '\0' ? error_.data() : curl_easy_strerror(code));
+    if (code != CURLE_OK) fail(code, error_[0] != '\0' ? error_.data() : curl_easy_strerror(code));
     curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &response_.status);
     return std::move(response_);
   }
 
+  std::string failure(std::string_view cause,
+                      std::string_view advice = "Check the address and the network.") const {
+    return fmt::format("The request to {} failed: {}.\n{}", server_, cause, advice);
+  }
+
   [[noreturn]] void fail(std::string_view cause) const {
-    throw Error(ErrorKind::network,
-                fmt::format("The request to {} failed: {}. Check the address and the network.",
-                            server_, cause));
+    throw TransientError(ErrorKind::network, failure(cause));
+  }
+
+  [[noreturn]] void fail(CURLcode code, std::string_view cause) const {
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
+      throw Error(
+          ErrorKind::network,
+          failure(cause,
+                  "To trust an authority of your own, name its certificate in SSL_CERT_FILE."));
+    }
+    long sent = 0;
+    curl_easy_getinfo(easy_, CURLINFO_REQUEST_SIZE, &sent);
+    if (sent == 0) throw Unreachable(failure(cause));
+    fail(cause);
   }
 
   CURLM* multi_;
@@ -131,6 +165,11 @@ class Transfer {
 };
 
 }  // namespace
+
+std::optional<std::time_t> parse_http_date(const std::string& text) {
+  const std::time_t date = curl_getdate(text.c_str(), nullptr);
+  return date < 0 ? std::nullopt : std::optional(date);
+}
 
 /// The multi handle holds the connections, and lets another thread cut a wait short.
 struct HttpClient::Handles {
@@ -149,7 +188,10 @@ HttpClient::~HttpClient() = default;
 HttpResponse HttpClient::send(const HttpRequest& request, const std::stop_token& stop,
                               const BodySink& sink) {
   CURL* easy = handles_->easy.get();
-  if (!certificates_.empty()) curl_easy_setopt(easy, CURLOPT_CAINFO, certificates_.c_str());
+  if (!certificates_.empty()) {
+    curl_easy_setopt(easy, CURLOPT_CAINFO, certificates_.c_str());
+    curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, certificates_.c_str());
+  }
   return Transfer(handles_->multi.get(), easy, request, sink).run(stop);
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <ctime>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -9,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tenon/core/error.hpp"
 #include "tenon/os/environment.hpp"
 
 namespace tenon {
@@ -19,14 +22,27 @@ struct HttpRequest {
   std::optional<std::string> json = {};   ///< Makes the request a POST.
   std::size_t resume_from = 0;            ///< Asks for the body from this byte on.
   bool follow_redirects = false;          ///< Authorization never follows one to another host.
-  std::chrono::seconds max_silence{120};
+  std::chrono::seconds max_silence{120};  ///< A sink may change it as the response arrives.
 };
 
 struct HttpResponse {
   long status = 0;
   std::string body;  ///< What no sink took, up to HttpClient::kMaxKeptBody.
+  std::map<std::string, std::string> headers = {};  ///< By name, in lower case.
+
   bool ok() const { return status / 100 == 2; }
+  std::string header(const std::string& name) const {
+    return headers.contains(name) ? headers.at(name) : "";
+  }
 };
+
+/// No connection was made.
+class Unreachable : public TransientError {
+ public:
+  explicit Unreachable(const std::string& message) : TransientError(ErrorKind::network, message) {}
+};
+
+std::optional<std::time_t> parse_http_date(const std::string& text);
 
 /// Keeps its connections open between requests. One request at a time.
 class HttpClient {
@@ -38,10 +54,12 @@ class HttpClient {
   using BodySink = std::function<void(long status, std::string_view bytes)>;
 
   /// Trusts the certificates that CURL_CA_BUNDLE or SSL_CERT_FILE names, else the system's.
+  /// The process's proxy variables apply, but never to loopback.
   explicit HttpClient(const Environment& environment);
   ~HttpClient();
 
-  /// Throws Error of kind `network` if no whole response comes, or Interrupted.
+  /// Throws Error of kind `network` if no whole response comes, which is a TransientError unless a
+  /// certificate is at fault; or Interrupted.
   HttpResponse send(const HttpRequest& request, const std::stop_token& stop,
                     const BodySink& sink = {});
 

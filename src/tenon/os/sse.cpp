@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -14,6 +15,10 @@ void SseParser::feed(std::string_view bytes) {
     }
     const std::size_t end = bytes.find_first_of("\r\n");
     line_ += bytes.substr(0, end);
+    if (line_.size() + data_.size() > kMaxEventBytes) {
+      throw Error(ErrorKind::provider, "The server sent an event that passed the limit of " +
+                                           human_size(kMaxEventBytes) + ".");
+    }
     if (end == std::string_view::npos) return;
     after_carriage_return_ = bytes[end] == '\r';
     bytes.remove_prefix(end + 1);

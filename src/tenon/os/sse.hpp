@@ -10,9 +10,12 @@ namespace tenon {
 /// model service repeats the event's name inside it. Not thread-safe.
 class SseParser {
  public:
+  static constexpr std::size_t kMaxEventBytes = 16'000'000;
+
   using Sink = std::function<void(std::string_view data)>;
   explicit SseParser(Sink sink) : sink_(std::move(sink)) {}
 
+  /// Throws Error for an event past the limit.
   void feed(std::string_view bytes);
 
   /// Delivers a last event that no blank line followed.

@@ -105,12 +105,15 @@ Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
   Reply reply = inner_->complete(guided_request(offered, examples_), filter, stop);
 
   ToolCall call = read_guided(reply.message, answer_name, answer);
+  std::vector<Block>& blocks = reply.message.blocks;
+  std::erase_if(blocks,
+                [](const Block& block) { return !std::holds_alternative<Reasoning>(block); });
   if (call.name == answer_name) {
     std::string text = string_member(try_parse_json(call.arguments).value_or(Json()), "text");
     answer.finish(text);
-    reply.message.blocks = {Text{std::move(text)}};
+    blocks.emplace_back(Text{std::move(text)});
   } else {
-    reply.message.blocks = {std::move(call)};
+    blocks.emplace_back(std::move(call));
   }
   return reply;
 }

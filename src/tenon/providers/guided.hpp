@@ -14,9 +14,9 @@ class GuidedProvider final : public Provider {
  public:
   using Example = std::vector<Message>;
 
-  /// An example is shown only if the request has every tool that it calls. Chinese ones are for
-  /// a user who writes Chinese, and the others for everyone else.
-  /// With `one_step`, only the answer is offered after a call: for a model too weak to stop itself.
+  /// An example is shown only if the request has every tool that it calls. Chinese ones are only
+  /// for a user who writes Chinese, and should come last, so that the rest stays cached. With
+  /// `one_step`, only the answer is offered after a call: for a model too weak to stop itself.
   explicit GuidedProvider(std::unique_ptr<Provider> inner, std::vector<Example> examples = {},
                           bool one_step = false)
       : inner_(std::move(inner)), examples_(std::move(examples)), one_step_(one_step) {}

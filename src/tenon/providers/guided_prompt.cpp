@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tenon/core/text.hpp"
+#include "tenon/providers/guided_offer.hpp"
 
 namespace tenon {
 namespace {
@@ -87,10 +88,10 @@ std::string instructions(const Request& request, std::span<const std::vector<Mes
   std::ranges::for_each(tools, describe);
   describe(answer_tool(tools));
   std::string shown;
-  // A small model answers in the language of the examples, whatever it is told.
+  // A small model answers in the language of the last examples, whatever it is told.
   const bool chinese = user_wrote_chinese(request.messages);
   for (const auto& example : examples) {
-    if (user_wrote_chinese(example) == chinese) shown += example_text(example, tools);
+    if (chinese || !user_wrote_chinese(example)) shown += example_text(example, tools);
   }
   return shown.empty() ? text : text + "\nExamples, from another workspace:\n" + shown;
 }
@@ -119,10 +120,9 @@ Request guided_request(const Request& request, std::span<const std::vector<Messa
     guided.messages.push_back({message.role, {Text{message_text(message, answer.name)}}});
   }
   Json& choices = guided.reply_schema["anyOf"];
-  if (request.may_call) {
-    for (const ToolSpec& tool : request.tools) choices.push_back(call_schema(tool));
-  }
-  choices.push_back(call_schema(answer));
+  const Offer offer = guided_offer(request);
+  for (const ToolSpec* tool : offer.tools) choices.push_back(call_schema(*tool));
+  if (offer.has_answer) choices.push_back(call_schema(answer));
   guided.max_output_tokens = request.max_output_tokens;
   return guided;
 }

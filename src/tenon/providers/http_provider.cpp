@@ -4,34 +4,97 @@
 
 #include "tenon/core/secrets.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/fd.hpp"
 #include "tenon/os/sse.hpp"
 #include "tenon/providers/service_error.hpp"
 
 namespace tenon {
 namespace {
 
-void read_event(std::string_view data, ReplyReader& reader) {
-  if (is_blank(data) || trim(data) == "[DONE]") return;
-  const std::optional<Json> event = try_parse_json(make_valid_utf8(data));
-  if (!event) {
-    throw Error(ErrorKind::provider,
-                fmt::format("The model's service sent an event that is not JSON: {}\nTry again.",
-                            abbreviate(make_valid_utf8(data), 200)));
+/// Feeds a response's body to a reader, within the limits.
+class ReplyStream {
+ public:
+  ReplyStream(const Endpoint& endpoint, ReplyReader& reader)
+      : endpoint_(endpoint), reader_(reader) {}
+
+  void feed(std::string_view bytes) {
+    constexpr std::size_t kKeptStart = 4096;
+    received_ += bytes.size();
+    if (received_ > HttpProvider::kMaxStreamBytes || Clock::now() > deadline_) {
+      throw Error(
+          ErrorKind::provider,
+          fmt::format("The model's reply passed the limit of {} or {} hours without ending.",
+                      human_size(HttpProvider::kMaxStreamBytes),
+                      HttpProvider::kMaxReplyTime.count()));
+    }
+    if (trim(start_).empty()) start_.clear();  // Blank lines are keep-alives.
+    start_ += bytes.substr(0, kKeptStart - start_.size());
+    events_.feed(bytes);
   }
-  if (!member(*event, "error").is_null()) throw service_error(200, data);
-  reader.read(*event);
+
+  Reply finish() {
+    events_.finish();
+    Reply reply = reader_.finish();
+    if (reader_.is_whole()) return reply;
+    if (!has_events_ || !endpoint_.quirks.cuts_repetition) throw_unfinished();
+    reply.ending = Reply::Ending::truncated;
+    return reply;
+  }
+
+ private:
+  void read_event(std::string_view data) {
+    has_events_ = true;
+    if (is_blank(data) || trim(data) == "[DONE]") return;
+    const std::optional<Json> event = try_parse_json(make_valid_utf8(data));
+    if (!event) {
+      throw TransientError(
+          ErrorKind::provider,
+          fmt::format("The model's service sent an event that is not JSON: {}\nTry again later.",
+                      abbreviate(make_valid_utf8(data), 200)));
+    }
+    if (is_error_event(*event)) throw_service_error({200, std::string(data)}, endpoint_);
+    reader_.read(*event);
+  }
+
+  [[noreturn]] void throw_unfinished() const {
+    const std::string_view start = trim(start_);
+    if (has_events_ || start.empty() || start.starts_with(':') || start.starts_with("event:")) {
+      throw TransientError(ErrorKind::network,
+                           "The model's reply broke off before its end.\nTry again later.");
+    }
+    if (is_error_event(try_parse_json(start).value_or(Json()))) {
+      throw_service_error({200, start_}, endpoint_);
+    }
+    throw Error(
+        ErrorKind::provider,
+        fmt::format("The server did not stream a reply. It sent: {}\nCheck --base-url and --api.",
+                    abbreviate(make_valid_utf8(start), 200)));
+  }
+
+  const Endpoint& endpoint_;
+  ReplyReader& reader_;
+  SseParser events_{[this](std::string_view data) { read_event(data); }};
+  Deadline deadline_ = Clock::now() + HttpProvider::kMaxReplyTime;
+  std::string start_;
+  std::size_t received_ = 0;
+  bool has_events_ = false;
+};
+
+/// As happens when the tools, the system prompt or the account have changed since it was signed.
+bool refuses_reasoning(const Error& error) {
+  const std::string message = ascii_lower(error.what());
+  return contains(message, "bound to a different conversation") ||
+         contains(message, "invalid `signature`") || contains(message, "encrypted content");
 }
 
-Error unfinished_reply(bool streamed, std::string_view start) {
-  if (streamed) {
-    return {ErrorKind::network, "The model's reply broke off before its end. Try again."};
+/// Some services quote a bad key back.
+std::string without_keys(const Endpoint& endpoint, const std::string& message) {
+  Secrets secrets;
+  secrets.add(endpoint.key);
+  for (const std::string& header : endpoint.headers) {
+    secrets.add(header.substr(header.find_last_of(": ") + 1));
   }
-  if (!member(try_parse_json(start).value_or(Json()), "error").is_null()) {
-    return service_error(200, start);
-  }
-  return {ErrorKind::provider,
-          fmt::format("The server did not stream a reply. It sent: {}\nCheck --base-url and --api.",
-                      abbreviate(make_valid_utf8(trim(start)), 200))};
+  return secrets.mask(message);
 }
 
 }  // namespace
@@ -42,45 +105,71 @@ HttpProvider::HttpProvider(Endpoint endpoint, const Environment& environment)
 Reply HttpProvider::complete(const Request& request, const EventSink& emit,
                              const std::stop_token& stop) {
   try {
-    return stream(request, emit, stop);
-  } catch (const Error& error) {  // Some services quote a bad key back.
-    Secrets secrets;
-    secrets.add(endpoint_.key);
-    throw Error(error.kind(), secrets.mask(error.what()));
+    return with_accepted_reasoning(request, emit, stop);
+  } catch (Error& error) {
+    error.reword(without_keys(endpoint_, error.what()));
+    throw;
   }
 }
 
-Reply HttpProvider::stream(const Request& request, const EventSink& emit,
-                           const std::stop_token& stop) {
-  constexpr std::size_t kKeptStart = 4096;
-  const std::unique_ptr<ReplyReader> reader = format_.reader(emit);
-  bool streamed = false;
-  SseParser events([&](std::string_view data) {
-    streamed = true;
-    read_event(data, *reader);
-  });
-  std::string start;
-  std::size_t received = 0;
-  const auto on_body = [&](long /*status*/, std::string_view bytes) {
-    start += bytes.substr(0, kKeptStart - start.size());
-    received += bytes.size();
-    if (received > kMaxStreamBytes) {
-      throw Error(ErrorKind::provider, fmt::format("The model's reply passed {} without ending.",
-                                                   human_size(kMaxStreamBytes)));
-    }
-    events.feed(bytes);
+Reply HttpProvider::with_accepted_reasoning(const Request& request, const EventSink& emit,
+                                            const std::stop_token& stop) {
+  const auto is_refused = [&](const Block& block) {
+    const auto* thought = std::get_if<Reasoning>(&block);
+    return thought != nullptr && refused_signatures_.contains(thought->signature);
   };
+  try {
+    if (refused_signatures_.empty()) return through_pauses(request, emit, stop);
+    Request stripped = request;
+    for (Message& message : stripped.messages) std::erase_if(message.blocks, is_refused);
+    return through_pauses(stripped, emit, stop);
+  } catch (const Error& error) {
+    if (!refuses_reasoning(error)) throw;
+    const std::size_t known = refused_signatures_.size();
+    for (const Message& message : request.messages) {
+      for (const Reasoning* thought : message.all<Reasoning>()) {
+        if (!thought->signature.empty()) refused_signatures_.insert(thought->signature);
+      }
+    }
+    if (refused_signatures_.size() == known) throw;
+  }
+  emit(NoticeEvent{NoticeEvent::Kind::retry,
+                   "The service no longer takes the earlier reasoning, so it is left out."});
+  return with_accepted_reasoning(request, emit, stop);
+}
 
+Reply HttpProvider::through_pauses(const Request& request, const EventSink& emit,
+                                   const std::stop_token& stop) {
+  Reply whole{{Role::assistant, {}, endpoint_.model}};
+  std::optional<Request> resumed;
+  for (int pauses = 0; pauses <= kMaxPauses; ++pauses) {
+    const std::unique_ptr<ReplyReader> reader = format_.reader(emit);
+    Reply part = stream(resumed ? *resumed : request, *reader, stop);
+    std::ranges::move(part.message.blocks, std::back_inserter(whole.message.blocks));
+    whole.usage += part.usage;
+    whole.ending = part.ending;
+    if (!reader->is_paused()) return whole;
+    resumed = request;
+    resumed->messages.push_back(whole.message);
+  }
+  throw Error(ErrorKind::provider,
+              fmt::format("The service paused one reply over {} times. Try again.", kMaxPauses));
+}
+
+Reply HttpProvider::stream(const Request& request, ReplyReader& reader,
+                           const std::stop_token& stop) {
+  ReplyStream body(endpoint_, reader);
   HttpRequest http = format_.write(endpoint_, request);
-  http.max_silence = endpoint_.quirks.max_silence;
-  const HttpResponse response = client_.send(http, stop, on_body);
-  if (!response.ok()) throw service_error(response.status, response.body);
-  events.finish();
-  Reply reply = reader->finish();
-  if (reader->is_whole()) return reply;
-  if (!streamed || !endpoint_.quirks.cuts_repetition) throw unfinished_reply(streamed, start);
-  reply.ending = Reply::Ending::truncated;
-  return reply;
+  try {
+    const HttpResponse response = client_.send(http, stop, [&](long, std::string_view bytes) {
+      body.feed(bytes);
+      if (reader.is_whole()) http.max_silence = std::chrono::seconds(2);  // Only usage is to come.
+    });
+    if (!response.ok()) throw_service_error(response, endpoint_);
+  } catch (const TransientError& error) {
+    if (error.kind() != ErrorKind::network || !reader.is_whole()) throw;
+  }
+  return body.finish();
 }
 
 }  // namespace tenon

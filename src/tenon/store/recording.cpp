@@ -68,6 +68,7 @@ class RecordingBuilder {
       recording_.lowered_windows[task().model] = window;
     if (entry.kind == Entry::Kind::reply) {
       give_up_open_calls();
+      if (message.model.empty()) entry.message.model = task().model;
       ++task().state.steps_used;
       task().state.usage += entry.usage;
     }

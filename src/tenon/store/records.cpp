@@ -47,37 +47,46 @@ Enum enum_named(std::string_view name, Enum last, Enum fallback) {
   return fallback;
 }
 
+Json with_wire_fields(Json fields, const std::string& wire_fields) {
+  if (!wire_fields.empty()) fields["wire_fields"] = wire_fields;
+  return fields;
+}
+
 Json block_fields(const Block& block) {
-  return std::visit(Overloaded{[](const Text& text) -> Json {
-                                 return {{"type", "text"}, {"text", text.text}};
-                               },
-                               [](const Reasoning& thought) -> Json {
-                                 return {{"type", "reasoning"},
-                                         {"text", thought.text},
-                                         {"field", thought.field},
-                                         {"signature", thought.signature}};
-                               },
-                               [](const ToolCall& call) -> Json {
-                                 return {{"type", "call"},
-                                         {"id", call.id},
-                                         {"tool", call.name},
-                                         {"arguments", call.arguments}};
-                               },
-                               [](const ToolResult& result) -> Json {
-                                 return {{"type", "result"},
-                                         {"id", result.call_id},
-                                         {"outcome", name_of(result.outcome)},
-                                         {"content", result.content}};
-                               }},
-                    block);
+  return std::visit(
+      Overloaded{
+          [](const Text& text) -> Json {
+            return with_wire_fields({{"type", "text"}, {"text", text.text}}, text.wire_fields);
+          },
+          [](const Reasoning& thought) -> Json {
+            return {{"type", "reasoning"},
+                    {"text", thought.text},
+                    {"field", thought.field},
+                    {"signature", thought.signature}};
+          },
+          [](const ToolCall& call) -> Json {
+            return with_wire_fields({{"type", "call"},
+                                     {"id", call.id},
+                                     {"tool", call.name},
+                                     {"arguments", call.arguments}},
+                                    call.wire_fields);
+          },
+          [](const ToolResult& result) -> Json {
+            return {{"type", "result"},
+                    {"id", result.call_id},
+                    {"outcome", name_of(result.outcome)},
+                    {"content", result.content}};
+          }},
+      block);
 }
 
 Block read_block(const Json& block) {
   const auto field = [&](std::string_view key) { return string_member(block, key); };
   const std::string type = field("type");
   if (type == "reasoning") return Reasoning{field("text"), field("field"), field("signature")};
-  if (type == "call") return ToolCall{field("id"), field("tool"), field("arguments")};
-  if (type != "result") return Text{field("text")};
+  if (type == "call")
+    return ToolCall{field("id"), field("tool"), field("arguments"), field("wire_fields")};
+  if (type != "result") return Text{field("text"), field("wire_fields")};
   return ToolResult{field("id"), field("content"),
                     enum_named(field("outcome"), Outcome::unknown, Outcome::unknown)};
 }
@@ -122,6 +131,7 @@ Json entry_fields(const Entry& entry) {
                  {"blocks", Json::array()}};
   for (const Block& block : entry.message.blocks) fields["blocks"].push_back(block_fields(block));
   if (entry.kind == Entry::Kind::reply) {
+    if (!entry.message.model.empty()) fields["model"] = entry.message.model;
     fields["usage"] = to_json(entry.usage);
     fields["cut_off"] = entry.cut_off;
   }
@@ -141,6 +151,7 @@ Entry read_entry(const Json& record) {
   entry.message.role = entry.kind == Entry::Kind::reply ? Role::assistant : Role::user;
   for (const Json& block : array_member(record, "blocks"))
     entry.message.blocks.push_back(read_block(block));
+  entry.message.model = string_member(record, "model");
   entry.usage = read_usage(member(record, "usage"));
   entry.cut_off = member(record, "cut_off") == true;
   entry.compaction = {integer_member(record, "keep_from"), integer_member(record, "prompt"),

@@ -4,6 +4,7 @@
 #include "tenon/core/diff.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/tools/support/existing_path.hpp"
 #include "tenon/tools/support/save_file.hpp"
 #include "tenon/tools/support/text_edit.hpp"
 #include "tenon/tools/support/text_file.hpp"
@@ -60,7 +61,7 @@ std::string edit_text(Toolbox& toolbox, const EditArgs& args) {
 
 std::optional<Tool> edit_file(Toolbox& toolbox) {
   using Args = EditArgs;
-  return make_tool(
+  Tool tool = make_tool(
       "edit_file", "Replace old_text, which must occur once in the file, with new_text.",
       {writes("path", &Args::path),
        arg("old_text", &Args::old_text, "Copied exactly from the file"),
@@ -72,6 +73,7 @@ std::optional<Tool> edit_file(Toolbox& toolbox) {
         const PlannedEdit plan = plan_edit(toolbox, args);
         return change_preview(plan.before, plan.after.text);
       });
+  return with_existing_path(toolbox, std::move(tool));
 }
 
 }  // namespace tenon::tools

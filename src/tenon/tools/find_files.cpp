@@ -4,6 +4,7 @@
 
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/tools/support/existing_path.hpp"
 #include "tenon/tools/support/ripgrep.hpp"
 
 namespace tenon::tools {
@@ -50,8 +51,8 @@ std::string find_by_name(Toolbox& toolbox, const FindArgs& args, const Context& 
     found = find_matching(toolbox, args, true, context);
   }
   if (found.paths.empty() && found.notice.empty()) {
-    return fmt::format("[No file has such a name. To look inside files, call search_files. {}]",
-                       kIgnoredFilesHint);
+    return fmt::format("{}file has such a name. To look inside files, call search_files.{}]",
+                       kNothingFound, ignored_files_hint(toolbox));
   }
   std::ranges::sort(found.paths);
   return fmt::format("{}\n{}", fmt::join(found.paths, "\n"), found.notice);
@@ -61,11 +62,12 @@ std::string find_by_name(Toolbox& toolbox, const FindArgs& args, const Context& 
 
 std::optional<Tool> find_files(Toolbox& toolbox) {
   using Args = FindArgs;
-  return make_tool(
+  Tool tool = make_tool(
       "find_files", "Find files by their name, not their content.",
       {arg("pattern", &Args::pattern, "Part of the name, or a glob such as *.py"),
        reads("path", &Args::path, "Folder"), arg("max_results", &Args::max_results)},
       [&](const Args& args, Context& context) { return find_by_name(toolbox, args, context); });
+  return with_existing_path(toolbox, std::move(tool));
 }
 
 }  // namespace tenon::tools

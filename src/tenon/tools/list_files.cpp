@@ -5,6 +5,8 @@
 #include <map>
 
 #include "tenon/core/make_tool.hpp"
+#include "tenon/tools/support/existing_path.hpp"
+#include "tenon/tools/support/nearby_files.hpp"
 #include "tenon/tools/toolbox.hpp"
 
 namespace tenon::tools {
@@ -49,7 +51,8 @@ class Listing {
       text_ += fmt::format("{}{}{}\n", indent, name, type == DT_DIR ? "/" : link_mark);
       ++lines_;
       ++shown;
-      if (type == DT_DIR && depth > 1 && !is_bulky(name)) descend(folder / name, depth, indent);
+      if (type == DT_DIR && depth > 1 && !is_bulky_folder(name))
+        descend(folder / name, depth, indent);
     }
     left_out_ += entries.count - shown;
   }
@@ -62,11 +65,6 @@ class Listing {
   }
 
  private:
-  /// These would crowd out everything else. They are listed when asked for by name.
-  static bool is_bulky(std::string_view name) {
-    return name == ".git" || name == "node_modules" || name == "__pycache__" || name == ".venv";
-  }
-
   void descend(const InsidePath& folder, std::size_t depth, const std::string& indent) {
     try {
       add(folder, depth - 1, indent + "  ");
@@ -89,14 +87,16 @@ std::optional<Tool> list_files(Toolbox& toolbox) {
     std::optional<Path> path;
     std::optional<Positive> depth;
   };
-  return make_tool("list_files", "List a folder.",
-                   {reads("path", &Args::path), arg("depth", &Args::depth, "Over 1 draws a tree")},
-                   [&](const Args& args, Context& context) {
-                     Listing listing(toolbox, context);
-                     listing.add(toolbox.paths.for_reading(path_text(args.path)),
-                                 std::min(value_or(args.depth, 1), kMaxListDepth), "");
-                     return listing.text();
-                   });
+  Tool tool =
+      make_tool("list_files", "List a folder.",
+                {reads("path", &Args::path), arg("depth", &Args::depth, "Over 1 draws a tree")},
+                [&](const Args& args, Context& context) {
+                  Listing listing(toolbox, context);
+                  listing.add(toolbox.paths.for_reading(path_text(args.path)),
+                              std::min(value_or(args.depth, 1), kMaxListDepth), "");
+                  return listing.text();
+                });
+  return with_existing_path(toolbox, std::move(tool));
 }
 
 }  // namespace tenon::tools

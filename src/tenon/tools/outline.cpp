@@ -6,6 +6,7 @@
 
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/tools/support/existing_path.hpp"
 #include "tenon/tools/support/text_file.hpp"
 #include "tenon/tools/toolbox.hpp"
 
@@ -103,10 +104,11 @@ std::optional<Tool> outline(Toolbox& toolbox) {
   struct Args {
     Path path;
   };
-  return make_tool("outline", "List the headings of a Markdown file, with line numbers.",
-                   {reads("path", &Args::path)}, [&](const Args& args, Context& context) {
-                     return outline_of(toolbox, args.path.text, context);
-                   });
+  Tool tool = make_tool("outline", "List the headings of a Markdown file, with line numbers.",
+                        {reads("path", &Args::path)}, [&](const Args& args, Context& context) {
+                          return outline_of(toolbox, args.path.text, context);
+                        });
+  return with_existing_path(toolbox, std::move(tool));
 }
 
 }  // namespace tenon::tools

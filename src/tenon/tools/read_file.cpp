@@ -3,6 +3,7 @@
 
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/tools/support/existing_path.hpp"
 #include "tenon/tools/support/text_file.hpp"
 #include "tenon/tools/toolbox.hpp"
 
@@ -105,13 +106,14 @@ std::string read_text(Toolbox& toolbox, const ReadArgs& args, const Context& con
 
 std::optional<Tool> read_file(Toolbox& toolbox) {
   using Args = ReadArgs;
-  return make_tool(
+  Tool tool = make_tool(
       "read_file", "Read a text file.",
       {reads("path", &Args::path), arg("offset", &Args::offset, "First line, from 1"),
        arg("limit", &Args::limit, "Number of lines"), arg("max_chars", &Args::max_chars),
        arg("column", &Args::column, "Where in the first line to start, from 1"),
        arg("encoding", &Args::encoding, "If not UTF-8, such as GBK")},
       [&](const Args& args, Context& context) { return read_text(toolbox, args, context); });
+  return with_existing_path(toolbox, std::move(tool));
 }
 
 }  // namespace tenon::tools

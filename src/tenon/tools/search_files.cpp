@@ -5,6 +5,7 @@
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
+#include "tenon/tools/support/existing_path.hpp"
 #include "tenon/tools/support/ripgrep.hpp"
 
 namespace tenon::tools {
@@ -95,14 +96,15 @@ std::string search_text(Toolbox& toolbox, const SearchArgs& args, const Context&
       context,
       [&](std::string_view path, std::string_view line) { return matches.add(path, line); });
   const std::string text = matches.text() + notice;
-  return text.empty() ? fmt::format("[No matches. {}]", kIgnoredFilesHint) : text;
+  return text.empty() ? fmt::format("{}matches.{}]", kNothingFound, ignored_files_hint(toolbox))
+                      : text;
 }
 
 }  // namespace
 
 std::optional<Tool> search_files(Toolbox& toolbox) {
   using Args = SearchArgs;
-  return make_tool(
+  Tool tool = make_tool(
       "search_files",
       "Find where a word or text occurs inside files. Matches read path:line: text.",
       {arg("query", &Args::query, "Literal text, unless regex is true"),
@@ -111,6 +113,7 @@ std::optional<Tool> search_files(Toolbox& toolbox) {
        arg("context", &Args::context, "Lines to show round each match"),
        arg("max_results", &Args::max_results, "Default 50"), arg("encoding", &Args::encoding)},
       [&](const Args& args, Context& context) { return search_text(toolbox, args, context); });
+  return with_existing_path(toolbox, std::move(tool));
 }
 
 }  // namespace tenon::tools

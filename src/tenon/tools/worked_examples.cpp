@@ -1,7 +1,5 @@
 #include "tenon/tools/worked_examples.hpp"
 
-#include <algorithm>
-
 #include "tenon/core/json.hpp"
 
 namespace tenon {
@@ -13,9 +11,9 @@ struct WorkedStep {
   std::string result;
 };
 
-std::vector<Message> worked(std::string task, const std::vector<WorkedStep>& steps,
-                            std::string answer) {
-  std::vector<Message> messages = {{Role::user, {Text{std::move(task)}}}};
+std::vector<Message> worked(const std::string& files, const std::string& task,
+                            const std::vector<WorkedStep>& steps, std::string answer) {
+  std::vector<Message> messages = {{Role::user, {Text{"Files: " + files}, Text{task}}}};
   for (const WorkedStep& step : steps) {
     messages.push_back({Role::assistant, {ToolCall{"", step.tool, to_text(step.arguments)}}});
     messages.push_back({Role::user, {ToolResult{"", step.result}}});
@@ -24,60 +22,81 @@ std::vector<Message> worked(std::string task, const std::vector<WorkedStep>& ste
   return messages;
 }
 
-// A small model copies these closely, so each answer states what the results showed and no more.
-std::vector<std::vector<Message>> examples_in(bool chinese) {
-  const auto say = [&](const char* english, const char* translated) {
-    return std::string(chinese ? translated : english);
-  };
-  const std::string notes =
-      "# build.sh\n\n" + say("This script compiles the program, and then removes its symbols.\n",
-                             "这个脚本先编译程序，再去掉符号表。\n");
-  return {
-      worked(say("Read hosts.txt.", "读取 hosts.txt 的内容。"),
-             {{"read_file", {{"path", "hosts.txt"}}, "alpha 10\nbeta 12"}},
-             say("hosts.txt says:", "hosts.txt 的内容是：") + "\nalpha 10\nbeta 12"),
-      worked(say("Find the places that mention retry.", "找出提到 retry 的地方。"),
-             {{"search_files", {{"query", "retry"}}, "lib/net.js:8: retry(send);"}},
-             say("It is in lib/net.js, line 8: ", "在 lib/net.js 第 8 行：") + "retry(send);"),
-      worked(say("Set max_users to 50.", "请把 max_users 改成 50。"),
-             {{"search_files", {{"query", "max_users"}}, "conf/app.ini:4: max_users = 10"},
-              {"edit_file",
-               {{"path", "conf/app.ini"},
-                {"old_text", "max_users = 10"},
-                {"new_text", "max_users = 50"}},
-               "Edited conf/app.ini in 1 place."}},
-             say("I changed max_users from 10 to 50 in conf/app.ini.",
-                 "已把 conf/app.ini 中的 max_users 从 10 改为 50。")),
-      worked(say("Sum up build.sh in a new file NOTES.md, then show me that file.",
-                 "把 build.sh 的概要写进新文件 NOTES.md，再给我看看这个文件。"),
-             {{"read_file", {{"path", "build.sh"}}, "cc -o app main.c\nstrip app"},
-              {"write_file",
-               {{"path", "NOTES.md"}, {"content", notes}},
-               "Created NOTES.md (3 lines)."},
-              {"read_file", {{"path", "NOTES.md"}}, notes}},
-             say("NOTES.md now says that build.sh compiles the program and removes its symbols.",
-                 "NOTES.md 已写好：build.sh 先编译程序，再去掉符号表。")),
-      worked(
-          say("Write twice.js with a function twice(n), then run it.",
-              "写一个 twice.js，里面有函数 twice(n)，然后运行它。"),
-          {{"write_file",
-            {{"path", "twice.js"},
-             {"content", "function twice(n) {\n  return 2 * n;\n}\n\nconsole.log(twice(21));\n"}},
-            "Created twice.js (5 lines)."},
-           {"bash", {{"command", "node twice.js"}}, "42"}},
-          say("I wrote twice.js and ran it. It printed 42.", "已写好并运行 twice.js，输出是 42。")),
-      worked(say("What does HTTP 404 mean?", "HTTP 404 是什么意思？"), {},
-             say("The server found nothing at that address.", "表示服务器在该地址找不到内容。")),
-      worked(say("hey", "早"), {}, say("Hello! What shall I work on?", "你好！需要我做什么？")),
-  };
+WorkedStep reading(const std::string& path, const std::string& content) {
+  return {"read_file", {{"path", path}}, content};
+}
+
+WorkedStep editing(const std::string& path, const char* old_text, const char* new_text) {
+  return {"edit_file",
+          {{"path", path}, {"old_text", old_text}, {"new_text", new_text}},
+          "Edited " + path + " in 1 place."};
+}
+
+WorkedStep searching(const char* query, const char* matches) {
+  return {"search_files", {{"query", query}}, matches};
+}
+
+WorkedStep running(const char* command, const char* output) {
+  return {"bash", {{"command", command}}, output};
+}
+
+WorkedStep writing(const std::string& path, const char* content) {
+  return {"write_file", {{"path", path}, {"content", content}}, "Created " + path + "."};
 }
 
 }  // namespace
 
+// A small model copies these closely, the last ones most. So each looks before it changes anything,
+// and its answer states what the results showed and no more.
 std::vector<std::vector<Message>> worked_examples() {
-  std::vector<std::vector<Message>> examples = examples_in(false);
-  std::ranges::move(examples_in(true), std::back_inserter(examples));
-  return examples;
+  const char* const files = "conf/app.ini, lib/db.js, lib/net.js";
+  const WorkedStep read_settings = reading("conf/app.ini", "log = on\nmax_users = 10");
+  const WorkedStep stop_logging = editing("conf/app.ini", "log = on", "log = off");
+  const char* const notes =
+      "# build.sh\n\nIt compiles the program, and then removes its symbols.\n";
+  return {
+      worked("a.txt", "hey", {}, "Hello! What shall I work on?"),
+      worked("a.txt", "What does HTTP 404 mean?", {}, "The server found nothing there."),
+      worked("build.sh, main.c", "Sum up build.sh in NOTES.md, then show me that file.",
+             {reading("build.sh", "cc -o app main.c\nstrip app"), writing("NOTES.md", notes),
+              reading("NOTES.md", notes)},
+             std::string("NOTES.md says:\n") + notes),
+      worked("none", "Write twice.js with a function twice(n), then run it.",
+             {writing("twice.js",
+                      "function twice(n) {\n  return 2 * n;\n}\n\nconsole.log(twice(21));\n"),
+              running("node twice.js", "42")},
+             "I wrote twice.js and ran it. It printed 42."),
+      worked("max.js, test_max.js", "node test_max.js fails. Fix it.",
+             {running("node test_max.js",
+                      "Error: The command ended with exit code 1.\ntest_max.js:3\n"
+                      "assert(max(1, 2) == 2)\nAssertionError"),
+              reading("max.js",
+                      "function max(a, b) {\n  // The larger one.\n  return a < b ? a : b;\n}"),
+              editing("max.js", "return a < b ? a : b;", "return a > b ? a : b;"),
+              running("node test_max.js", "passed")},
+             "I fixed the comparison in max.js. The test passes."),
+      worked(files, "Where is retry mentioned?", {searching("retry", "lib/net.js:8: retry(send);")},
+             "In lib/net.js, line 8."),
+      worked(
+          files, "Rename conn to link.",
+          {searching(
+               "conn",
+               "lib/db.js:1: let conn;\nlib/db.js:7: return conn;\nlib/net.js:2: db.conn.open();"),
+           running("sed -i 's/conn/link/g' lib/db.js lib/net.js", "(no output)")},
+          "I renamed conn to link in lib/db.js and lib/net.js."),
+      worked(files, "Turn logging off in conf/app.ini.", {read_settings, stop_logging},
+             "I set log = off in conf/app.ini."),
+      worked(files, "How many users does the app allow?", {read_settings},
+             "10 users (max_users in conf/app.ini)."),
+
+      worked("a.txt", "早", {}, "你好！需要我做什么？"),
+      worked(files, "哪里提到了重试？", {searching("重试", "lib/net.js:8: // 失败后重试")},
+             "在 lib/net.js 第 8 行。"),
+      worked(files, "请关闭日志。", {read_settings, stop_logging},
+             "已在 conf/app.ini 中设置 log = off。"),
+      worked(files, "最多允许多少用户？", {read_settings},
+             "10 个（conf/app.ini 中的 max_users）。"),
+  };
 }
 
 }  // namespace tenon

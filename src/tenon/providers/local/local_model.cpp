@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "tenon/providers/http_provider.hpp"
-#include "tenon/providers/local/window_guard.hpp"
-#include "tenon/providers/presets.hpp"
-
 namespace tenon {
 namespace {
 
@@ -78,15 +74,6 @@ void LocalModel::attach(const LocalOptions& options, const std::stop_token& stop
 bool LocalModel::needs_guidance() const {
   constexpr std::int64_t kReliableSize = 3'000'000'000;
   return !info_.has_tools || info_.parameters < kReliableSize;
-}
-
-std::unique_ptr<Provider> LocalModel::connect(const std::string& api) const {
-  Endpoint endpoint = find_preset(kLocalProvider)->endpoint;
-  endpoint.base_url = served_.url + "/v1";
-  endpoint.model = served_.model;
-  endpoint.api = api;
-  return std::make_unique<WindowGuard>(std::make_unique<HttpProvider>(endpoint, Environment()),
-                                       served_.url, served_.model, window_);
 }
 
 }  // namespace tenon

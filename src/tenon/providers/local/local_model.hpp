@@ -41,9 +41,6 @@ class LocalModel {
   /// Whether the model is too small for calls of its own, or has no format for them.
   bool needs_guidance() const;
 
-  /// A provider that must not outlive this.
-  std::unique_ptr<Provider> connect(const std::string& api) const;
-
  private:
   void start(const LocalOptions& options, const EventSink& emit, const std::stop_token& stop);
   void attach(const LocalOptions& options, const std::stop_token& stop);

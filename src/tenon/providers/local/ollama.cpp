@@ -6,7 +6,7 @@
 
 #include "tenon/core/text.hpp"
 #include "tenon/providers/service_error.hpp"
-#include "tenon/providers/wire.hpp"
+#include "tenon/providers/wire/wire.hpp"
 
 namespace tenon {
 namespace {
@@ -22,7 +22,7 @@ Json checked_body(const HttpResponse& response, std::string_view doing) {
 
 /// Those of Chat Completions, but with each call's arguments as an object.
 Json native_messages(const Request& request) {
-  Json messages = chat_messages(request);
+  Json messages = chat_messages({}, request);
   for (Json& message : messages) {
     if (!message.contains("tool_calls")) continue;
     for (Json& call : message["tool_calls"]) {
@@ -103,9 +103,9 @@ std::int64_t OllamaClient::count_tokens(const std::string& model, const Request&
                {"stream", false},
                {"truncate", false},
                {"options", {{"num_predict", 1}}}};
-  if (request.may_call && !request.tools.empty()) body["tools"] = chat_tools(request.tools);
+  if (request.may_call && !request.tools.empty()) body["tools"] = chat_tools({}, request.tools);
   const HttpResponse response = post("/api/chat", body, stop);
-  if (!response.ok()) throw service_error(response.status, response.body);
+  if (!response.ok()) throw_service_error(response);
   return integer_member(checked_body(response, "read the prompt"), "prompt_eval_count");
 }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tenon/providers/wire.hpp"
+#include "tenon/providers/wire/wire.hpp"
 
 namespace tenon {
 namespace {
@@ -12,8 +12,9 @@ namespace {
 /// No token is shorter than a byte, and JSON's framing outweighs a template's.
 std::int64_t most_tokens(const Request& request) {
   constexpr std::size_t kTemplateAllowance = 512;
-  return static_cast<std::int64_t>(to_text(chat_messages(request)).size() +
-                                   to_text(chat_tools(request.tools)).size() + kTemplateAllowance);
+  return static_cast<std::int64_t>(to_text(chat_messages({}, request)).size() +
+                                   to_text(chat_tools({}, request.tools)).size() +
+                                   kTemplateAllowance);
 }
 
 }  // namespace
@@ -28,7 +29,8 @@ WindowGuard::WindowGuard(std::unique_ptr<Provider> inner, std::string server_url
 Reply WindowGuard::complete(const Request& request, const EventSink& emit,
                             const std::stop_token& stop) {
   constexpr std::int64_t kMinReplyTokens = 32;
-  const std::int64_t wanted = request.max_output_tokens.value_or(kMaxReplyTokens);
+  const std::int64_t wanted =
+      request.max_output_tokens.value_or(std::max(kMaxReplyTokens, window_ / 4));
   std::int64_t room = window_ - most_tokens(request);
   try {
     if (room < wanted) room = window_ - ollama_.count_tokens(model_, request, stop);

@@ -13,7 +13,8 @@ namespace tenon {
 /// Owns the provider that it wraps.
 class WindowGuard final : public Provider {
  public:
-  /// Ends a small model's endless repetition, and is room for a file of some 400 lines.
+  /// Ends a small model's endless repetition, and is room for a file of some 400 lines. A window of
+  /// over four times this allows a quarter of itself.
   static constexpr std::int64_t kMaxReplyTokens = 4096;
 
   /// `window` is the server's real one.

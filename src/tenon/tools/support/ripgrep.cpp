@@ -211,6 +211,12 @@ class RipgrepRun {
 
 }  // namespace
 
+std::string_view ignored_files_hint(const Toolbox& toolbox) {
+  const Workspace& workspace = toolbox.workspace;
+  const bool ignores = workspace.status({".gitignore"}) || workspace.status({".git"});
+  return ignores ? " What .gitignore lists is skipped unless it is given as `path`." : "";
+}
+
 std::string run_ripgrep(Toolbox& toolbox, const RipgrepJob& job, const Context& context,
                         const RipgrepSink& sink) {
   return RipgrepRun(toolbox, job, context, sink).run();

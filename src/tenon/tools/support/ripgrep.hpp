@@ -25,7 +25,7 @@ using RipgrepSink = std::function<bool(std::string_view path, std::string_view l
 std::string run_ripgrep(Toolbox& toolbox, const RipgrepJob& job, const Context& context,
                         const RipgrepSink& sink);
 
-inline constexpr std::string_view kIgnoredFilesHint =
-    "What .gitignore lists is skipped unless it is given as `path`.";
+/// For a result that is empty: a space and a sentence, if the workspace has an ignore file.
+std::string_view ignored_files_hint(const Toolbox& toolbox);
 
 }  // namespace tenon

@@ -1,0 +1,19 @@
+// What a misspelt name was meant to be. Pure.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tenon {
+
+/// From 0 for names with nothing in common to 1 for those that differ only in letter case.
+double name_likeness(std::string_view first, std::string_view second);
+
+/// The most alike of `names`, or "" if none is near.
+std::string nearest_name(std::string_view wrong, const std::vector<std::string>& names);
+
+/// ` Did you mean "NAME"?`, or "".
+std::string did_you_mean(std::string_view wrong, const std::vector<std::string>& names);
+
+}  // namespace tenon

@@ -1,0 +1,78 @@
+#include "tenon/providers/guided_offer.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace tenon {
+namespace {
+
+struct PastStep {
+  const ToolCall* call;
+  const ToolResult* result;
+
+  bool has_failed() const { return result->outcome == Outcome::failed; }
+  bool is_setback() const { return has_failed() || result->content.starts_with(kNothingFound); }
+  bool operator==(const PastStep& other) const {
+    return call->name == other.call->name && call->arguments == other.call->arguments &&
+           result->content == other.result->content;
+  }
+};
+
+/// Since the user last spoke, in order.
+std::vector<PastStep> steps_of_task(const std::vector<Message>& messages) {
+  std::vector<PastStep> steps;
+  for (std::size_t end = messages.size(); end >= 2; end -= 2) {
+    const auto calls = messages[end - 2].all<ToolCall>();
+    const auto results = messages[end - 1].all<ToolResult>();
+    if (calls.empty() || results.empty() || !messages[end - 1].text().empty()) break;
+    steps.push_back({calls.back(), results.back()});
+  }
+  std::ranges::reverse(steps);
+  return steps;
+}
+
+bool is_looking_tool(const Request& request, const std::string& name) {
+  const auto tool = std::ranges::find(request.tools, name, &ToolSpec::name);
+  return tool == request.tools.end() || tool->only_reads;
+}
+
+/// Of those that change things, the tools whose latest call failed.
+std::set<std::string> failing_tools(const Request& request, const std::vector<PastStep>& steps) {
+  std::set<std::string> names;
+  for (const PastStep& step : steps) {
+    names.erase(step.call->name);
+    if (step.has_failed() && !is_looking_tool(request, step.call->name))
+      names.insert(step.call->name);
+  }
+  return names;
+}
+
+}  // namespace
+
+Offer guided_offer(const Request& request) {
+  constexpr int kMaxSetbacks = 3;
+  Offer offer;
+  if (!request.may_call) return offer;
+  for (const ToolSpec& tool : request.tools) offer.tools.push_back(&tool);
+  const std::vector<PastStep> steps = steps_of_task(request.messages);
+  if (steps.empty()) return offer;
+  const PastStep& last = steps.back();
+  const std::string& last_tool = last.call->name;
+  const bool is_repeat = std::count(steps.begin(), steps.end(), last) > 1;
+  std::erase_if(offer.tools, [&](auto* tool) { return is_repeat && tool->name == last_tool; });
+
+  const std::set<std::string> failing = failing_tools(request, steps);
+  const bool is_untested = last.result->outcome == Outcome::executed &&
+                           !is_looking_tool(request, last_tool) && !failing.empty();
+  if (!(last.is_setback() || is_untested) ||
+      std::ranges::count_if(steps, &PastStep::is_setback) > kMaxSetbacks) {
+    return offer;
+  }
+  Offer narrow{offer.tools, false};
+  std::erase_if(narrow.tools, [&](auto* tool) {
+    return !tool->only_reads && !failing.contains(tool->name) && tool->name != last_tool;
+  });
+  return narrow.tools.empty() ? offer : narrow;
+}
+
+}  // namespace tenon

@@ -1,0 +1,24 @@
+// Which replies a guided model may choose from at its next step. Pure.
+#pragma once
+
+#include <vector>
+
+#include "tenon/core/provider.hpp"
+
+namespace tenon {
+
+struct Offer {
+  std::vector<const ToolSpec*> tools;  ///< They point into the request's.
+  bool has_answer = true;
+};
+
+/// A small model repeats itself, gives up at the first setback, and does not test its fixes. So:
+///  - A tool that has just repeated a call of this task, with the same result, sits out one step.
+///  - After a call that failed or found nothing, the model must look or try again before it
+///  answers.
+///  - After a change, it must do the same if an earlier call of another tool still stands failed.
+/// It is never pushed to a tool that changes things unless it had chosen that itself, and past
+/// three setbacks it may give up.
+Offer guided_offer(const Request& request);
+
+}  // namespace tenon

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include "tenon/core/provider.hpp"
+
+namespace tenon {
+
+/// Makes a request again after a TransientError. Each wait is announced by a `retry` notice, which
+/// also voids the text that the failed try had streamed. Owns the provider that it wraps.
+class RetryingProvider final : public Provider {
+ public:
+  static constexpr int kDefaultTries = 8;
+  /// For a server that has never answered, whose address is more likely wrong than busy.
+  static constexpr int kMaxTriesToReach = 3;
+  static constexpr std::chrono::milliseconds kFirstWait{500};
+  static constexpr std::chrono::seconds kLongestWait{8};
+  static constexpr std::chrono::seconds kMaxAskedWait{600};  ///< Asked for more, it gives up.
+
+  explicit RetryingProvider(std::unique_ptr<Provider> inner, int tries = kDefaultTries)
+      : inner_(std::move(inner)), tries_(tries) {}
+
+  Reply complete(const Request& request, const EventSink& emit,
+                 const std::stop_token& stop) override;
+
+ private:
+  std::unique_ptr<Provider> inner_;
+  int tries_;
+  bool has_reached_ = false;
+};
+
+}  // namespace tenon

@@ -1,0 +1,138 @@
+#include <fmt/format.h>
+
+#include "tenon/os/sha256.hpp"
+#include "tenon/providers/wire/request_parts.hpp"
+#include "tenon/providers/wire/wire.hpp"
+
+namespace tenon {
+namespace {
+
+std::string chat_call_id(const Quirks& quirks, const std::string& id) {
+  constexpr std::size_t kSize = 9;
+  const bool fits = id.size() == kSize && id.find_first_of("_-") == std::string::npos;
+  return fits || !quirks.needs_short_ids ? id : sha256(id).substr(0, kSize);
+}
+
+Json text_parts(const std::string& text) {
+  return Json::array({{{"type", "text"}, {"text", text}}});
+}
+
+void return_as_it_came(const Reasoning& thought, Json& json) {
+  const std::string content = string_member(json, "content");
+  if (thought.field == kReasoningDetails) {
+    json[thought.field] = try_parse_json(thought.signature).value_or(Json::array());
+  } else if (thought.field == kThinkTags) {
+    json["content"] = fmt::format("<think>\n{}\n</think>\n\n{}", thought.text, content);
+  } else if (thought.field == "reasoning_content" || thought.field == "reasoning") {
+    json[thought.field] = string_member(json, thought.field) + thought.text;
+  }
+}
+
+void add_reasoning(const Endpoint& endpoint, const Message& message, Json& json) {
+  const std::optional<std::string>& field = endpoint.quirks.reasoning_field;
+  const bool is_own = is_from(endpoint, message);
+  std::string unsigned_text;
+  for (const Reasoning* thought : message.all<Reasoning>()) {
+    if (thought->signature.empty()) unsigned_text += thought->text;
+    if (is_own && !field) return_as_it_came(*thought, json);
+    if (!is_own || thought->field != kContentPart) continue;
+    Json parts = message.text().empty() ? Json::array() : text_parts(message.text());
+    parts.insert(parts.begin(),
+                 Json{{"type", "thinking"}, {"thinking", text_parts(thought->text)}});
+    json["content"] = std::move(parts);
+  }
+  if (field && !field->empty()) json[*field] = unsigned_text;
+}
+
+Json chat_calls(const Endpoint& endpoint, const Message& message) {
+  Json calls = Json::array();
+  for (const ToolCall* call : message.all<ToolCall>()) {
+    Json json = {{"id", chat_call_id(endpoint.quirks, call->id)},
+                 {"type", "function"},
+                 {"function", {{"name", call->name}, {"arguments", call->arguments}}}};
+    const Json extra = try_parse_json(call->wire_fields).value_or(Json());
+    const std::string& stand_in = endpoint.quirks.stand_in_signature;
+    if (is_from(endpoint, message) && extra.contains("extra_content")) {
+      json["extra_content"] = extra["extra_content"];
+    } else if (calls.empty() && !stand_in.empty()) {  // Only a reply's first call is signed.
+      json["extra_content"]["google"]["thought_signature"] = stand_in;
+    }
+    calls.push_back(std::move(json));
+  }
+  return calls;
+}
+
+Json chat_assistant_message(const Endpoint& endpoint, const Message& message) {
+  Json json = {{"role", "assistant"}, {"content", message.text()}};
+  add_reasoning(endpoint, message, json);
+  Json calls = chat_calls(endpoint, message);
+  if (!calls.empty()) json["tool_calls"] = std::move(calls);
+  if (endpoint.quirks.omits_empty_content && json["content"] == "") json.erase("content");
+  return json;
+}
+
+void add_user_messages(const Quirks& quirks, const Message& message, Json& messages) {
+  const auto results = message.all<ToolResult>();
+  for (const ToolResult* result : results) {
+    messages.push_back({{"role", "tool"},
+                        {"tool_call_id", chat_call_id(quirks, result->call_id)},
+                        {"content", result->content}});
+  }
+  const std::string text = message.text();
+  if (text.empty()) return;
+  if (!results.empty() && quirks.needs_reply_after_results) {
+    messages.push_back({{"role", "assistant"}, {"content", "I have the results."}});
+  }
+  messages.push_back({{"role", "user"}, {"content", text}});
+}
+
+}  // namespace
+
+Json chat_messages(const Endpoint& endpoint, const Request& request) {
+  Json messages = Json::array();
+  if (!request.system.empty()) {
+    messages.push_back({{"role", "system"}, {"content", request.system}});
+  }
+  for (const Message& message : request.messages) {
+    if (message.role == Role::assistant) {
+      messages.push_back(chat_assistant_message(endpoint, message));
+    } else {
+      add_user_messages(endpoint.quirks, message, messages);
+    }
+  }
+  return messages;
+}
+
+Json chat_tools(const Quirks& quirks, std::span<const ToolSpec> tools) {
+  Json json = Json::array();
+  for (const ToolSpec& tool : tools) {
+    json.push_back({{"type", "function"},
+                    {"function",
+                     {{"name", tool.name},
+                      {"description", tool.description},
+                      {"parameters", portable_schema(quirks, tool.parameters)}}}});
+  }
+  return json;
+}
+
+HttpRequest write_chat(const Endpoint& endpoint, const Request& request) {
+  const Quirks& quirks = endpoint.quirks;
+  Json body = {{"model", endpoint.model},
+               {"stream", true},
+               {"stream_options", {{"include_usage", true}}},
+               {"messages", chat_messages(endpoint, request)}};
+  if (sends_tools(endpoint, request)) {
+    body["tools"] = chat_tools(quirks, request.tools);
+    if (!request.may_call) body["tool_choice"] = "none";
+  }
+  if (!request.reply_schema.is_null()) {
+    body["response_format"] = {
+        {"type", "json_schema"},
+        {"json_schema", {{"name", "reply"}, {"schema", request.reply_schema}}}};
+  }
+  if (request.max_output_tokens) body[quirks.output_limit_field] = *request.max_output_tokens;
+  if (!endpoint.effort.empty()) body[Json::json_pointer(quirks.effort_field)] = endpoint.effort;
+  return finished_request(endpoint, endpoint.base_url + "/chat/completions", std::move(body));
+}
+
+}  // namespace tenon

@@ -1,0 +1,106 @@
+#include "tenon/providers/wire/request_parts.hpp"
+#include "tenon/providers/wire/wire.hpp"
+
+namespace tenon {
+namespace {
+
+/// Null for thinking that can't go back: another format's, or cut off before its signature.
+Json thinking_block(const Reasoning& thought) {
+  if (thought.signature.empty()) return nullptr;
+  if (thought.field == kServerBlock) return try_parse_json(thought.signature).value_or(Json());
+  if (thought.field == "redacted_thinking") {
+    return {{"type", "redacted_thinking"}, {"data", thought.signature}};
+  }
+  if (thought.field != "thinking") return nullptr;
+  return {{"type", "thinking"}, {"thinking", thought.text}, {"signature", thought.signature}};
+}
+
+Json content_block(const Block& block) {
+  return std::visit(Overloaded{[](const Text& text) -> Json {
+                                 return {{"type", "text"}, {"text", text.text}};
+                               },
+                               [](const Reasoning& thought) { return thinking_block(thought); },
+                               [](const ToolCall& call) -> Json {
+                                 return {{"type", "tool_use"},
+                                         {"id", call.id},
+                                         {"name", call.name},
+                                         {"input", parse_json(call.arguments)}};
+                               },
+                               [](const ToolResult& result) -> Json {
+                                 return {{"type", "tool_result"},
+                                         {"tool_use_id", result.call_id},
+                                         {"content", result.content},
+                                         {"is_error", result.outcome != Outcome::executed}};
+                               }},
+                    block);
+}
+
+Json block_messages(const Endpoint& endpoint, const Request& request) {
+  Json messages = Json::array();
+  for (const Message& message : request.messages) {
+    Json content = Json::array();
+    for (const Block& block : message.blocks) {
+      if (std::holds_alternative<Reasoning>(block) && !is_from(endpoint, message)) continue;
+      if (Json json = content_block(block); !json.is_null()) content.push_back(std::move(json));
+    }
+    messages.push_back({{"role", message.role == Role::user ? "user" : "assistant"},
+                        {"content", std::move(content)}});
+  }
+  return messages;
+}
+
+void mark_for_cache(Json& block) { block["cache_control"] = {{"type", "ephemeral"}}; }
+
+/// The end of this request, for the next to read; and the end of the last, since the service looks
+/// back only 20 blocks from a mark.
+void mark_latest_for_cache(Json& messages) {
+  int marks = 0;
+  for (auto message = messages.rbegin(); message != messages.rend() && marks < 2; ++message) {
+    if ((*message)["role"] != "user") continue;
+    mark_for_cache((*message)["content"].back());
+    ++marks;
+  }
+}
+
+void add_effort(const std::string& effort, Json& body) {
+  if (effort.empty()) return;
+  body["thinking"]["type"] = effort == "none" ? "disabled" : "adaptive";
+  if (effort != "none") body["output_config"]["effort"] = effort == "minimal" ? "low" : effort;
+}
+
+}  // namespace
+
+HttpRequest write_messages(const Endpoint& endpoint, const Request& request) {
+  Json body = {
+      {"model", endpoint.model},
+      {"stream", true},
+      {"max_tokens", request.max_output_tokens.value_or(endpoint.quirks.required_output_limit)}};
+  if (sends_tools(endpoint, request)) {
+    for (const ToolSpec& tool : request.tools) {
+      body["tools"].push_back(
+          {{"name", tool.name},
+           {"description", tool.description},
+           {"input_schema", portable_schema(endpoint.quirks, tool.parameters)}});
+    }
+    if (!request.may_call) body["tool_choice"] = {{"type", "none"}};
+  }
+  if (!request.system.empty()) {
+    body["system"].push_back(content_block(Text{request.system}));
+    mark_for_cache(body["system"].back());  // It covers the tools too, and outlasts a compaction.
+  }
+  body["messages"] = block_messages(endpoint, request);
+  mark_latest_for_cache(body["messages"]);
+  if (!request.reply_schema.is_null()) {
+    body["output_config"]["format"] = {{"type", "json_schema"}, {"schema", request.reply_schema}};
+  }
+  add_effort(endpoint.effort, body);
+
+  std::vector<std::string> headers = {"anthropic-version: 2023-06-01"};
+  // Compatible hosts take either this or the usual Authorization.
+  if (!endpoint.key.empty()) headers.push_back("x-api-key: " + endpoint.key);
+  const std::string& base = endpoint.base_url;
+  return finished_request(endpoint, base + (base.ends_with("/v1") ? "/messages" : "/v1/messages"),
+                          std::move(body), std::move(headers));
+}
+
+}  // namespace tenon

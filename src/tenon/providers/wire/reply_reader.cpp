@@ -1,0 +1,66 @@
+#include "tenon/providers/wire/reply_reader.hpp"
+
+#include <fmt/format.h>
+
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+[[noreturn]] void throw_endless(const std::string& limit) {
+  throw Error(ErrorKind::provider,
+              fmt::format("The model's reply passed the limit of {} without ending. Set "
+                          "--max-output-tokens, or use another model.",
+                          limit));
+}
+
+/// A reason that is in no list ends a reply as usual.
+Reply::Ending ending_for(const std::string& reason, bool has_output) {
+  const auto among = [lower = ascii_lower(reason)](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, lower) > 0;
+  };
+  if (among({"error", "network_error", "insufficient_system_resource",
+             "schema_enforcement_failed"}) ||
+      contains(ascii_lower(reason), "malformed_function_call")) {
+    throw TransientError(ErrorKind::provider,
+                         fmt::format("The model's service gave up on its reply ({}).", reason));
+  }
+  if (among({"model_context_window_exceeded"}) && !has_output) {
+    throw Error(ErrorKind::context, "The request filled the model's window. Shorten the prompt.");
+  }
+  if (among({"length", "model_length", "max_tokens", "model_context_window_exceeded"})) {
+    return Reply::Ending::truncated;
+  }
+  return among({"content_filter", "refusal", "sensitive"}) ? Reply::Ending::refused
+                                                           : Reply::Ending::complete;
+}
+
+}  // namespace
+
+Reply ReplyReader::finish() {
+  Reply reply{.message = {Role::assistant, take_blocks()}, .usage = usage};
+  reply.ending = ending_for(stop_reason, !reply.message.blocks.empty());
+  return reply;
+}
+
+void ReplyReader::keep(std::string& kept, std::string_view more) {
+  bytes_ += more.size();
+  if (bytes_ > kMaxBytes) throw_endless(human_size(kMaxBytes));
+  kept += more;
+}
+
+void ReplyReader::keep_text(std::string& kept, const std::string& more) {
+  keep(kept, more);
+  if (!more.empty()) emit_(TextEvent{more});
+}
+
+void ReplyReader::keep_reasoning(std::string& kept, const std::string& more) {
+  keep(kept, more);
+  if (!more.empty()) emit_(ReasoningEvent{more});
+}
+
+void ReplyReader::count_block() {
+  if (++blocks_ > kMaxBlocks) throw_endless(fmt::format("{} calls and other parts", kMaxBlocks));
+}
+
+}  // namespace tenon

@@ -1,0 +1,116 @@
+#include "tenon/providers/wire/request_parts.hpp"
+#include "tenon/providers/wire/wire.hpp"
+
+namespace tenon {
+namespace {
+
+/// Null for another format's reasoning, and for an item that only names what the service would have
+/// had to store.
+Json reasoning_item(const Reasoning& thought) {
+  if (thought.field != kReasoningItem) return nullptr;
+  Json item = try_parse_json(thought.signature).value_or(Json());
+  const bool stands_alone =
+      !string_member(item, "encrypted_content").empty() || !array_member(item, "content").empty();
+  return stands_alone ? item : Json();
+}
+
+Json text_item(const Text& text, const Json& fields) {
+  Json item = {{"type", "message"}, {"role", "assistant"}, {"content", text.text}};
+  if (fields.contains("id")) {
+    item["id"] = fields["id"];
+    item["status"] = "completed";
+    item["content"] = Json::array(
+        {{{"type", "output_text"}, {"text", text.text}, {"annotations", Json::array()}}});
+  }
+  if (fields.contains("phase")) item["phase"] = fields["phase"];
+  return item;
+}
+
+Json call_item(const ToolCall& call, const Json& fields) {
+  Json item = {{"type", "function_call"},
+               {"call_id", call.id},
+               {"name", call.name},
+               {"arguments", call.arguments},
+               {"status", "completed"}};
+  if (fields.contains("id")) item["id"] = fields["id"];
+  return item;
+}
+
+/// The service checks that reasoning and the item after it come back together. So reasoning goes
+/// only with such an item, and an item has its id only after reasoning.
+void add_reply_items(const Message& reply, bool is_own, Json& input) {
+  std::vector<Json> thoughts;
+  bool has_reasoned = false;
+  const auto fields_of = [&](const std::string& wire_fields) {
+    for (Json& thought : std::exchange(thoughts, {})) {
+      input.push_back(std::move(thought));
+      has_reasoned = true;
+    }
+    Json fields = is_own ? try_parse_json(wire_fields).value_or(Json()) : Json();
+    if (!has_reasoned && fields.is_object()) fields.erase("id");
+    return fields;
+  };
+  for (const Block& block : reply.blocks) {
+    if (const auto* thought = std::get_if<Reasoning>(&block)) {
+      Json item = is_own ? reasoning_item(*thought) : Json();
+      if (!item.is_null()) thoughts.push_back(std::move(item));
+    } else if (const auto* text = std::get_if<Text>(&block)) {
+      input.push_back(text_item(*text, fields_of(text->wire_fields)));
+    } else if (const auto* call = std::get_if<ToolCall>(&block)) {
+      input.push_back(call_item(*call, fields_of(call->wire_fields)));
+    }
+  }
+}
+
+Json input_items(const Endpoint& endpoint, const Request& request) {
+  Json input = Json::array();
+  for (const Message& message : request.messages) {
+    if (message.role == Role::assistant) {
+      add_reply_items(message, is_from(endpoint, message), input);
+      continue;
+    }
+    for (const ToolResult* result : message.all<ToolResult>()) {
+      input.push_back({{"type", "function_call_output"},
+                       {"call_id", result->call_id},
+                       {"output", result->content}});
+    }
+    const std::string text = message.text();
+    if (!text.empty()) input.push_back({{"type", "message"}, {"role", "user"}, {"content", text}});
+  }
+  return input;
+}
+
+}  // namespace
+
+HttpRequest write_responses(const Endpoint& endpoint, const Request& request) {
+  constexpr std::int64_t kLeastOutput = 16;
+  Json body = {{"model", endpoint.model},
+               {"stream", true},
+               {"store", false},
+               {"include", Json::array({"reasoning.encrypted_content"})}};
+  if (!request.system.empty()) body["instructions"] = request.system;
+  if (sends_tools(endpoint, request)) {
+    for (const ToolSpec& tool : request.tools) {
+      body["tools"].push_back({{"type", "function"},
+                               {"name", tool.name},
+                               {"description", tool.description},
+                               {"parameters", portable_schema(endpoint.quirks, tool.parameters)},
+                               {"strict", false}});  // Strict schemas have no optional arguments.
+    }
+    if (!request.may_call) body["tool_choice"] = "none";
+  }
+  body["input"] = input_items(endpoint, request);
+  if (!request.reply_schema.is_null()) {
+    body["text"]["format"] = {{"type", "json_schema"},
+                              {"name", "reply"},
+                              {"schema", request.reply_schema},
+                              {"strict", false}};
+  }
+  if (request.max_output_tokens) {
+    body["max_output_tokens"] = std::max(kLeastOutput, *request.max_output_tokens);
+  }
+  if (!endpoint.effort.empty()) body["reasoning"]["effort"] = endpoint.effort;
+  return finished_request(endpoint, endpoint.base_url + "/responses", std::move(body));
+}
+
+}  // namespace tenon

@@ -1,0 +1,102 @@
+#include "tenon/tools/support/existing_path.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/tools/support/nearby_files.hpp"
+
+namespace tenon {
+namespace {
+
+/// Ideographs, and the punctuation that goes with them.
+bool is_han(char32_t code) {
+  return (code >= 0x3001 && code <= 0x303F) || (code >= 0x3400 && code <= 0x9FFF) ||
+         (code >= 0xF900 && code <= 0xFAFF) || (code >= 0xFF01 && code <= 0xFF60) ||
+         (code >= 0x20000 && code <= 0x3FFFF);
+}
+
+std::string without_han_spaces(std::string_view name) {
+  std::string kept;
+  std::string spaces;
+  bool after_han = false;
+  while (!name.empty()) {
+    const Character character = first_character(name);
+    const std::string_view bytes = name.substr(0, character.size);
+    name.remove_prefix(character.size);
+    if (character.code == ' ' || character.code == 0x3000) {
+      spaces += bytes;
+      continue;
+    }
+    if (!after_han && !is_han(character.code)) kept += spaces;
+    spaces.clear();
+    kept += bytes;
+    after_han = is_han(character.code);
+  }
+  return after_han ? kept : kept + spaces;
+}
+
+std::vector<InsidePath> same_but_for_spaces(const Workspace& workspace, const InsidePath& path) {
+  std::vector<InsidePath> matches = {{"."}};
+  for (const std::string_view part : split(path.text, '/')) {
+    const std::string wanted = without_han_spaces(part);
+    for (const InsidePath& folder : std::exchange(matches, {})) {
+      const auto status = workspace.status(folder);
+      if (!status || !S_ISDIR(status->st_mode)) continue;
+      for_each_entry(workspace.open(folder, O_RDONLY | O_DIRECTORY).get(),
+                     [&](std::string_view name, unsigned char) {
+                       if (without_han_spaces(name) == wanted) matches.push_back(folder / name);
+                     });
+    }
+  }
+  return matches;
+}
+
+/// Nothing if the path exists, or has some other fault that the tool will report.
+std::optional<InsidePath> missing_path(Toolbox& toolbox, const std::string& given) {
+  try {
+    const auto [tree, path] = toolbox.readable(given);
+    if (&tree == &toolbox.workspace && !tree.status(path)) return path;
+  } catch (const std::runtime_error&) {
+  }
+  return std::nullopt;
+}
+
+Action prepare_existing(Toolbox& toolbox, const Tool& tool, Json arguments) {
+  Action action = tool.prepare(arguments);
+  const std::string given = string_member(arguments, "path");
+  const std::optional<InsidePath> missing = missing_path(toolbox, given);
+  if (!missing) return action;
+  const auto matches = is_ascii(given) ? std::vector<InsidePath>()
+                                       : same_but_for_spaces(toolbox.workspace, *missing);
+  if (matches.size() == 1) {
+    arguments["path"] = matches.front().text;
+    action = tool.prepare(arguments);
+    action.repairs.push_back(fmt::format("\"{}\" is taken as \"{}\", which differs only in spaces.",
+                                         given, matches.front().text));
+    return action;
+  }
+  // Suggestions come with the run, which knows what the rules hide. There is nothing to ask about.
+  for (Effect& effect : action.effects) {
+    if (effect.kind == Effect::Kind::write) toolbox.paths.for_writing(given);  // It may refuse.
+    effect.kind = Effect::Kind::read;
+  }
+  action.run = [&toolbox, path = *missing](Context& context) -> std::string {
+    throw ToolError(fmt::format("{} does not exist. {}", path.text,
+                                suggest_paths(toolbox, path, context.may_show)));
+  };
+  return action;
+}
+
+}  // namespace
+
+Tool with_existing_path(Toolbox& toolbox, Tool tool) {
+  Tool mending = tool;
+  mending.prepare = [&toolbox, tool = std::move(tool)](const Json& arguments) {
+    return prepare_existing(toolbox, tool, arguments);
+  };
+  return mending;
+}
+
+}  // namespace tenon

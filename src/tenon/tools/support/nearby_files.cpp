@@ -1,0 +1,85 @@
+#include "tenon/tools/support/nearby_files.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "tenon/core/nearest.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+/// Breadth first from `start`, and then from the root. Folders end in a slash.
+std::vector<std::string> first_paths(const Toolbox& toolbox, const InsidePath& start,
+                                     std::size_t most, const MayShow& may_show) {
+  std::vector<std::string> paths;
+  std::deque<InsidePath> folders = {start};
+  if (start.text != ".") folders.push_back({"."});
+  for (; !folders.empty() && paths.size() < most; folders.pop_front()) {
+    const InsidePath folder = folders.front();
+    try {
+      const Fd fd = toolbox.workspace.open(folder, O_RDONLY | O_DIRECTORY);
+      for_each_entry(fd.get(), [&](std::string_view name, unsigned char type) {
+        const InsidePath path = folder / name;
+        if (paths.size() == most || is_bulky_folder(name) || name == ".tenon") return;
+        if (toolbox.paths.is_hidden_by_name(path) || !may_show(path.text)) return;
+        paths.push_back(type == DT_DIR ? path.text + "/" : path.text);
+        if (type == DT_DIR && path.text != start.text) folders.push_back(path);
+      });
+    } catch (const std::runtime_error&) {  // Missing or unreadable, so nothing there is of use.
+    }
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+}  // namespace
+
+bool is_bulky_folder(std::string_view name) {
+  return name == ".git" || name == "node_modules" || name == "__pycache__" || name == ".venv";
+}
+
+std::string files_overview(const Toolbox& toolbox, const MayShow& may_show) {
+  constexpr std::size_t kMaxLooked = 500;
+  constexpr std::size_t kMaxShown = 30;
+  constexpr std::size_t kMaxBytes = 700;
+  const std::vector<std::string> all = first_paths(toolbox, {"."}, kMaxLooked, may_show);
+  std::vector<std::string> shown = all;
+  std::erase_if(shown, [](const std::string& path) { return path.ends_with('/'); });
+  if (shown.size() > kMaxShown || shown.empty() || all.size() == kMaxLooked) {
+    shown = all;
+    std::erase_if(shown, [](const std::string& path) { return path.find('/') < path.size() - 1; });
+  }
+  std::string line;
+  for (const std::string& path : shown) {
+    if (line.size() + path.size() > kMaxBytes) return line + " and more";
+    if (!contains(path, "\n")) line += (line.empty() ? "" : ", ") + make_valid_utf8(path);
+  }
+  return line.empty() ? "none" : line;
+}
+
+std::string suggest_paths(const Toolbox& toolbox, const InsidePath& missing,
+                          const MayShow& may_show) {
+  constexpr std::size_t kMaxLooked = 5000;
+  constexpr std::size_t kMaxSuggested = 3;
+  constexpr double kNear = 0.7;
+  std::vector<std::pair<double, std::string>> near;
+  for (const std::string& path : first_paths(toolbox, missing.parent(), kMaxLooked, may_show)) {
+    const InsidePath bare{path.substr(0, path.size() - (path.ends_with('/') ? 1 : 0))};
+    const double likeness = name_likeness(missing.name(), bare.name());
+    if (likeness >= kNear)
+      near.emplace_back(-likeness - name_likeness(missing.text, bare.text) / 10, path);
+  }
+  if (near.empty()) return fmt::format("The files are: {}", files_overview(toolbox, may_show));
+  std::ranges::sort(near);
+  near.resize(std::min(near.size(), kMaxSuggested));
+  std::string names;
+  for (const auto& [rank, path] : near) names += (names.empty() ? "" : " or ") + path;
+  return fmt::format("Did you mean {}?", names);
+}
+
+}  // namespace tenon

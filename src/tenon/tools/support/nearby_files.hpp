@@ -1,0 +1,24 @@
+// A bounded look at which files there are, for a model that does not know.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "tenon/tools/toolbox.hpp"
+
+namespace tenon {
+
+using MayShow = std::function<bool(std::string_view path)>;
+
+/// Folders that would crowd everything else out of a listing.
+bool is_bulky_folder(std::string_view name);
+
+/// One short line: all the files of a small workspace, or the top level of a larger one.
+std::string files_overview(const Toolbox& toolbox, const MayShow& may_show);
+
+/// A sentence with the paths that are most like `missing`, or else with the overview.
+std::string suggest_paths(const Toolbox& toolbox, const InsidePath& missing,
+                          const MayShow& may_show);
+
+}  // namespace tenon
