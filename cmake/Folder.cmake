@@ -10,7 +10,7 @@ target_compile_options(tenon_options INTERFACE
   # GCC 12 sees overlaps and uninitialised reads in std::string that are not there.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
 target_compile_definitions(tenon_options INTERFACE TENON_VERSION="${PROJECT_VERSION}")
-target_include_directories(tenon_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(tenon_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_link_libraries(tenon_options INTERFACE
   fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
@@ -41,4 +41,15 @@ function(tenon_folder name)
   tenon_configure(tenon_${name})
   list(TRANSFORM arg_USES PREPEND tenon_)
   target_link_libraries(tenon_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
+endfunction()
+
+# Lets the target's sources include each file as a string literal, from NAME.inc.
+function(tenon_embed target)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file FILENAME name)
+    file(READ ${file} content)
+    file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"embedded(@content@)embedded\"" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 endfunction()

@@ -9,7 +9,7 @@ SOURCE = ROOT / "src/tenon"
 
 
 def files_by_folder():
-    files = [(path.relative_to(SOURCE).parts[0], path) for path in SOURCE.rglob("*.?pp")]
+    files = [(path.relative_to(SOURCE).parts[0], path) for path in SOURCE.glob("*/**/*.?pp")]
     assert files
     return files
 
@@ -24,6 +24,7 @@ def test_a_folder_includes_only_those_that_it_uses():
 
 def test_nothing_outside_the_tools_knows_their_names(tenon):
     names = [tool["name"] for tool in json.loads(tenon("tools", "--json").out)]
+    names.remove("task")  # Also the type of a session's record.
     for folder, path in files_by_folder():
         if folder != "tools":
             assert not [name for name in names if f'"{name}"' in path.read_text()], path

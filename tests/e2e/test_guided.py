@@ -75,6 +75,7 @@ def test_a_call_that_is_cut_off_does_not_run(tenon, model):
     model.says(
         Reply(cut, ending="truncated"), cut, held("list_files"), held("answer", text="Sorry.")
     )
+    model.says('"yes"')
     assert tenon.task("--mode", "auto").outcomes == ["failed", "failed", "executed"]
     assert not tenon.has("a")
 
@@ -138,3 +139,29 @@ def test_the_first_prompt_names_the_files_that_no_rule_hides(tenon, model):
     model.says(held("answer", text="."))
     tenon.task("--deny", "read_file:private/**")
     assert "Files: src/a.py\\n" in model.requests[0].text().replace('"}', "\\n")
+
+
+@pytest.mark.parametrize("verdict", ["yes", "no"])
+def test_an_answer_after_a_failure_is_checked_against_the_task(tenon, model, verdict):
+    model.says(held("bash", command="false"), held("list_files"), held("answer", text="Fixed."))
+    model.says(f'"{verdict}"', held("bash", command="true"), held("answer", text="Now fixed."))
+    run = tenon.task("--mode", "auto", prompt="Fix it.")
+    assert "The task was: Fix it." in model.requests[3].text()
+    assert run.done["answer"] == {"yes": "Fixed.", "no": "Now fixed."}[verdict]
+    assert run.done["usage"]["input_tokens"] == 100 * len(model.requests)
+
+
+def test_a_figure_that_no_result_shows_sends_the_model_to_look(tenon, model):
+    tenon.write("a", "port 8431")
+    model.says(held("list_files"), held("answer", text="8080"), held("read_file", path="a"))
+    model.says(held("answer", text="8431"))
+    run = tenon.task()
+    assert (run.done["answer"], run.notices) == ("8431", ["retry"])
+    assert not {"answer", "bash"} & offers(model)[2]
+
+
+def test_a_file_is_not_replaced_unread(tenon, model):
+    tenon.write("a", "old")
+    write = held("write_file", path="a", content="new")
+    model.says(write, held("read_file", path="a"), write, held("answer", text="."))
+    assert tenon.task("--mode", "auto").outcomes == ["failed", "executed", "executed"]

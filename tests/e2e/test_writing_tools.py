@@ -45,3 +45,19 @@ def test_the_encoding_argument_beats_the_setting(tenon):
     tenon.ok("edit_file", "--encoding", "gbk", path="a", old_text="文", new_text="国")
     assert tenon.read("a") == "中国".encode("gbk")
     assert tenon.ok("read_file", path="a", encoding="GB2312") == "中国\n"
+
+
+def test_single_quotes_stand_for_double_ones_if_the_edit_keeps_them(tenon):
+    tenon.write("a.py", 'say("hi", 1)\n')
+    assert "not in a.py" in tenon.fails(
+        "edit_file", path="a.py", old_text="say('hi'", new_text="say('it's'"
+    )
+    tenon.ok("edit_file", path="a.py", old_text="say('hi', 1)", new_text="say('hi', 2)")
+    assert tenon.read("a.py") == b'say("hi", 2)\n'
+
+
+def test_an_edit_that_renames_says_where_the_old_name_is_left(tenon):
+    tenon.write("a.py", "import old\nolder = True\nold.run(True)\n")
+    result = tenon.ok("edit_file", path="a.py", old_text="import old", new_text="import new")
+    assert result.endswith("old is still in this file:\n3: old.run(True)\n")
+    assert "still" not in tenon.ok("edit_file", path="a.py", old_text="= True", new_text="= False")

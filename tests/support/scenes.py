@@ -1,6 +1,7 @@
 """Set-ups that several test files need."""
 
 import subprocess
+import textwrap
 
 from support.model_server import ModelServer
 from support.streams import call
@@ -44,3 +45,11 @@ def make_repository(tenon):
 def killed_at(system_call, when=1):
     """A wrapper that kills tenon as it makes that call."""
     return ["strace", "-fqo/dev/null", f"-einject={system_call}:signal=KILL:when={when}"]
+
+
+def own_tool(tenon, name, content):
+    """One of the user's own, which needs no trust."""
+    path = tenon.home / ".config/tenon/tools" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(textwrap.dedent(content).encode() if isinstance(content, str) else content)
+    return path

@@ -30,45 +30,45 @@ struct AgentTest : testing::Test {
 };
 
 TEST_F(AgentTest, UsesAToolAddedFromOutside) {
-  provider.says({ToolCall{"a", "sum", R"({"numbers":[19,23]})"}});
-  provider.says({Text{"It is 42."}});
+  provider.replies({ToolCall{"a", "sum", R"({"numbers":[19,23]})"}});
+  provider.replies({Text{"It is 42."}});
   const TaskState task = agent.run("Add them.");
   EXPECT_EQ(task.status, TaskStatus::done);
   EXPECT_EQ(task.answer, "It is 42.");
-  EXPECT_EQ(provider.requests[0].tools[0].name, "sum");
-  EXPECT_EQ(provider.requests[1].messages.back(), (Message{Role::user, {ToolResult{"a", "42"}}}));
+  EXPECT_EQ(provider.requests()[0].tools[0].name, "sum");
+  EXPECT_EQ(provider.requests()[1].messages.back(), (Message{Role::user, {ToolResult{"a", "42"}}}));
 }
 
 TEST_F(AgentTest, EachTaskHasItsOwnStateAndExtendsTheHistory) {
-  provider.says({Text{"One."}});
-  provider.says({Text{"Two."}});
+  provider.replies({Text{"One."}});
+  provider.replies({Text{"Two."}});
   agent.run("First.");
   EXPECT_EQ(agent.run("Second.").steps_used, 1);
   const std::vector<Message> expected = {{Role::user, {Text{"Preamble."}, Text{"First."}}},
                                          {Role::assistant, {Text{"One."}}},
                                          {Role::user, {Text{"Second."}}}};
-  EXPECT_EQ(provider.requests[1].messages, expected);
+  EXPECT_EQ(provider.requests()[1].messages, expected);
 }
 
 TEST_F(AgentTest, CallsWithNoIdGetDistinctOnes) {
-  provider.says({ToolCall{"", "sum", "{}"}, ToolCall{"", "sum", "{}"}});
+  provider.replies({ToolCall{"", "sum", "{}"}, ToolCall{"", "sum", "{}"}});
   const TaskState task = agent.run("Go.");
   ASSERT_EQ(task.steps.size(), 2U);
   EXPECT_NE(task.steps[0].call.id, task.steps[1].call.id);
 }
 
 TEST_F(AgentTest, TheStatusIsStoppedEvenIfTheSummaryFails) {
-  provider.says({ToolCall{"a", "sum", "{}"}});
-  provider.says({ToolCall{"b", "sum", "{}"}});
+  provider.replies({ToolCall{"a", "sum", "{}"}});
+  provider.replies({ToolCall{"b", "sum", "{}"}});
   EXPECT_EQ(agent.run("Go.").status, TaskStatus::stopped);
-  EXPECT_FALSE(provider.requests.back().may_call);
+  EXPECT_FALSE(provider.requests().back().may_call);
 }
 
 TEST_F(AgentTest, AStoppedTokenSendsNothing) {
   std::stop_source source;
   source.request_stop();
   EXPECT_EQ(agent.run("Go.", source.get_token()).status, TaskStatus::interrupted);
-  EXPECT_TRUE(provider.requests.empty());
+  EXPECT_TRUE(provider.requests().empty());
 }
 
 }  // namespace

@@ -28,13 +28,13 @@ ToolResult result_of(const std::function<std::string()>& handler, std::size_t li
   Registry registry;
   registry.add(make_tool<Empty>("t", "", {}, [&](const Empty&, Context&) { return handler(); }));
   RecordingPolicy policy;
-  return Dispatcher(registry, policy).dispatch({"id", "t", ""}, {}, limit);
+  return Dispatcher(registry, policy).dispatch({"id", "t", ""}, {{}, limit});
 }
 
 struct DispatchTest : testing::Test {
   DispatchTest() { registry.add(copy_tool()); }
   ToolResult copy(const std::string& arguments) {
-    return Dispatcher(registry, policy).dispatch({"id", "copy", arguments}, {});
+    return Dispatcher(registry, policy).dispatch({"id", "copy", arguments});
   }
 
   Registry registry;

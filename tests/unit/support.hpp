@@ -3,30 +3,13 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include <deque>
 #include <string>
 #include <vector>
 
 #include "tenon/core/policy.hpp"
-#include "tenon/core/provider.hpp"
+#include "tenon/core/scripted_provider.hpp"
 
 namespace tenon::test {
-
-class ScriptedProvider final : public Provider {
- public:
-  void says(std::vector<Block> blocks) { script.push_back({{Role::assistant, std::move(blocks)}}); }
-
-  Reply complete(const Request& request, const EventSink&, const std::stop_token&) override {
-    requests.push_back(request);
-    if (script.empty()) throw Error(ErrorKind::provider, "The script has ended.");
-    Reply reply = std::move(script.front());
-    script.pop_front();
-    return reply;
-  }
-
-  std::deque<Reply> script;
-  std::vector<Request> requests;
-};
 
 class RecordingPolicy final : public Policy {
  public:

@@ -32,6 +32,7 @@ std::string known_key(std::string_view written, const std::vector<std::string>& 
                       const std::string& origin) {
   std::string key = ascii_lower(written);
   std::ranges::replace(key, '-', '_');
+  if (key == "mcpservers") key = kServersKey;
   if (std::ranges::count(keys, key) > 0) return key;
   config_error(origin,
                fmt::format("there is no such setting.{} There are {}; a key goes in LLM_API_KEY.",
@@ -39,7 +40,7 @@ std::string known_key(std::string_view written, const std::vector<std::string>& 
 }
 
 std::vector<std::string> top_keys() {
-  std::vector<std::string> keys = {"version", "presets"};
+  std::vector<std::string> keys = {"version", "presets", kServersKey};
   for (const SettingSpec& spec : setting_table()) keys.emplace_back(spec.key);
   return keys;
 }
@@ -55,7 +56,10 @@ std::vector<std::string> words_of(std::string_view key, const toml::node& node,
                                   const std::string& origin) {
   const auto spec = std::ranges::find(setting_table(), key, &SettingSpec::key);
   std::vector<std::string> words;
-  if (node.is_table() && key == "extra_body") return {json_text(*node.as_table())};
+  if (!node.is_table() && key == kServersKey)
+    config_error(origin, "write each as a table [mcpServers.NAME].");
+  if (node.is_table() && (key == "extra_body" || key == kServersKey))
+    return {json_text(*node.as_table())};
   if (node.is_table() && key == "headers") {
     for (const auto& [name, value] : *node.as_table()) {
       words.push_back(fmt::format("{}: {}", name.str(), scalar_text(value, origin)));

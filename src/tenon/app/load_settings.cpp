@@ -51,6 +51,23 @@ std::string describe_files(const TrustSubject& folder) {
   return text;
 }
 
+std::string describe_servers(const Json& servers) {
+  std::string text;
+  for (const auto& [name, entry] : servers.items()) {
+    text += fmt::format("  The MCP server {}, which is not confined: {}\n", name, to_text(entry));
+  }
+  return text;
+}
+
+ToolFolder tools_among(const TrustSubject& settings_folder) {
+  constexpr std::string_view kStart = "tools/";
+  ToolFolder tools{settings_folder.path / "tools"};
+  for (const auto& [name, content] : settings_folder.files) {
+    if (name.starts_with(kStart)) tools.files[name.substr(kStart.size())] = content;
+  }
+  return tools;
+}
+
 class SettingsLoader {
  public:
   explicit SettingsLoader(const SettingSources& sources)
@@ -70,10 +87,25 @@ class SettingsLoader {
                                         variable_layer(dotenv, env_file.string() + ": "), user};
 
     const fs::path workspace = Workspace(named_workspace(layers, environment)).root();
-    layers.insert(layers.end() - 1, read_workspace_config(workspace / ".tenon"));
+    const TrustSubject folder = trusted_folder(workspace / ".tenon");
+    layers.insert(layers.end() - 1,
+                  {read_workspace_config(folder), read_servers(workspace / ".mcp.json")});
     Settings settings = merge_settings(layers, environment);
     settings.workspace = workspace;
     if (!sources_.env_file.empty()) settings.env_file = env_file;
+    if (!sources_.reads_servers) settings.mcp_servers.clear();
+    const TrustSubject own_tools = TrustSubject::read_folder(folders_.config / "tools");
+    settings.tool_folders = {tools_among(folder), {own_tools.path, own_tools.files}};
+    settings.skill_folders = {folders_.config / "skills",
+                              fs::path(value_of(environment, "HOME")) / ".agents/skills"};
+    return settings;
+  }
+
+  Settings load_without_files() const {
+    Settings settings = merge_settings({sources_.flags, variable_layer(sources_.environment, "")},
+                                       sources_.environment);
+    settings.workspace = Workspace(settings.workspace).root();
+    settings.reads_files = false;
     return settings;
   }
 
@@ -92,11 +124,34 @@ class SettingsLoader {
     return trusted ? variables : Environment();
   }
 
-  SettingLayer read_workspace_config(const fs::path& folder) const {
+  /// Has no files unless it is trusted.
+  TrustSubject trusted_folder(const fs::path& folder) const {
     TrustSubject subject = TrustSubject::read_folder(folder);
-    if (subject.files.empty() || !is_trusted(subject, describe_files(subject))) return {};
-    SettingLayer layer =
-        parse_config(decode_marked(subject.files["config.toml"]), folder / "config.toml");
+    if (!subject.files.empty() && !is_trusted(subject, describe_files(subject)))
+      subject.files.clear();
+    return subject;
+  }
+
+  SettingLayer read_servers(const fs::path& path) const {
+    const std::optional<std::string> bytes =
+        sources_.reads_servers ? read_small_file(path) : std::nullopt;
+    if (!bytes || is_blank(decode_marked(*bytes))) return {};
+    try {
+      const Json servers = member(parse_json(decode_marked(*bytes)), "mcpServers");
+      if (!servers.is_object()) throw JsonError("it has no object \"mcpServers\"");
+      if (servers.empty() || !is_trusted({path, {{"", *bytes}}}, describe_servers(servers)))
+        return {};
+      return {{kServersKey, {{to_text(servers)}, path}}};
+    } catch (const JsonError& error) {
+      throw Error(ErrorKind::config,
+                  fmt::format("{} can't be read: {}.", path.string(), error.what()));
+    }
+  }
+
+  static SettingLayer read_workspace_config(const TrustSubject& folder) {
+    const auto file = folder.files.find("config.toml");
+    if (file == folder.files.end()) return {};
+    SettingLayer layer = parse_config(decode_marked(file->second), folder.path / "config.toml");
     if (layer.contains("workspace")) {
       throw Error(ErrorKind::config,
                   layer["workspace"].origin + ": a workspace can't move itself. Use -C.");
@@ -128,7 +183,8 @@ class SettingsLoader {
 
 Settings load_settings(const SettingSources& sources) {
   try {
-    return SettingsLoader(sources).load();
+    const SettingsLoader loader(sources);
+    return sources.reads_files ? loader.load() : loader.load_without_files();
   } catch (const std::system_error& error) {
     throw Error(ErrorKind::config, error.what());
   }

@@ -16,6 +16,9 @@ struct SettingSources {
   /// Is told of settings that are not trusted yet, and says whether to trust them from now on. If
   /// not, they are left out. Empty where there is nobody to ask: they are then an error.
   std::function<bool(const std::string& description)> ask_trust = {};
+
+  bool reads_files = true;    ///< If not, only the flags and the environment count.
+  bool reads_servers = true;  ///< If not, there are no MCP servers, and `.mcp.json` needs no trust.
 };
 
 /// Strongest first: flags, environment, `.env` in the current folder, the workspace's

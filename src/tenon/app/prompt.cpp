@@ -2,15 +2,22 @@
 
 #include <fmt/format.h>
 
+#include "tenon/core/text.hpp"
+
 namespace tenon {
 
-std::string system_prompt() {
-  return "You are tenon, an agent that works on the user's files in a workspace on Linux.\n"
-         "Use the tools to look and to act. Never pretend to have read, changed or run something.\n"
-         "Read a file before you edit or describe it. Do every part of the task, then check your "
-         "work.\n"
-         "If a call fails or is refused, say so truthfully; do not work around a refusal.\n"
-         "Answer briefly, in the user's language.";
+std::string system_prompt(const std::vector<std::string>& additions) {
+  std::string prompt =
+      "You are tenon, an agent that works on the user's files in a workspace on Linux.\n"
+      "Use the tools to look and to act. Never pretend to have read, changed or run something.\n"
+      "Read a file before you edit or describe it. Do every part of the task, then check your "
+      "work.\n"
+      "If a call fails or is refused, say so truthfully; do not work around a refusal.\n"
+      "Answer briefly, in the user's language.";
+  for (const std::string& addition : additions) {
+    if (!is_blank(addition)) prompt.append("\n\n").append(trim(addition));
+  }
+  return prompt;
 }
 
 std::string workspace_preamble(const std::filesystem::path& root) {

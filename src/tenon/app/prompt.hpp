@@ -3,11 +3,12 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace tenon {
 
-/// The same in every folder and at every time, so that providers keep it cached.
-std::string system_prompt();
+/// With `additions` at its end. Nothing else in it varies, so that providers keep it cached.
+std::string system_prompt(const std::vector<std::string>& additions);
 
 /// Goes with the first prompt.
 std::string workspace_preamble(const std::filesystem::path& root);

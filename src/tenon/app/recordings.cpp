@@ -7,12 +7,14 @@ namespace tenon {
 namespace {
 
 /// Lets a recording be replayed in a copy of its workspace.
-std::string moved(std::string text, const std::string& from, const std::string& to) {
-  if (from.size() < 2) return text;
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
+std::string moved(const std::string& text, const std::string& from, const std::string& to) {
+  return from.size() < 2 ? text : replace_all(text, from, to);
+}
+
+/// A sub-agent's own calls are steps of the recording, so only its answer is left to give.
+std::string recorded_answer(const ToolResult& result) {
+  if (result.outcome == Outcome::executed) return result.content;
+  throw ToolError(result.content.substr(result.content.find(' ') + 1));
 }
 
 }  // namespace
@@ -44,7 +46,8 @@ Recording open_recording(const Settings& settings, const std::string& id_or_file
 ReplayOutcome replay_recording(const Recording& recording, const Settings& settings,
                                const Frontend& frontend, const std::stop_token& stop) {
   Workbench workbench(settings, frontend);
-  workbench.start(frontend.emit);
+  workbench.recover();
+  workbench.load_tools(settings, stop);
   const Dispatcher dispatcher = workbench.dispatcher();
   const History::Task undoable(workbench.history(), "", "replay " + recording.id);
   const Folders& folders = settings.folders;
@@ -61,8 +64,11 @@ ReplayOutcome replay_recording(const Recording& recording, const Settings& setti
       step.call.arguments = here(step.call.arguments);
       step.result.content = here(step.result.content);
       const ToolResult now = dispatcher.dispatch(
-          step.call, stop, task.window > 0 ? result_limit(task.window) : kMaxResultBytes,
-          frontend.emit);
+          step.call,
+          {.stop = stop,
+           .max_result_bytes = task.window > 0 ? result_limit(task.window) : kMaxResultBytes,
+           .emit = frontend.emit,
+           .delegate = [&](auto&) { return recorded_answer(step.result); }});
       throw_if_stopped(stop);
       if (now != step.result) {
         outcome.difference = {step, now};

@@ -17,50 +17,74 @@ std::string model_label(const ModelChoice& choice) {
 
 }  // namespace
 
-Session::Session(const Settings& settings, const Frontend& frontend,
-                 const std::optional<std::string>& resume, const std::stop_token& stop)
-    : workbench_(settings, frontend) {
-  ModelChoice choice = choose_model(settings, stop);
-  const fs::path& root = workbench_.workspace().root();
-  const SessionFolder sessions(settings.folders.sessions(root));
-  const fs::path path = resume ? sessions.find(*resume) : sessions.make_room();
-  file_.emplace(path, root, secrets_in(settings.environment));
-  Recording recording = resume ? Recording::read(path) : Recording();
+Session::Session(Settings settings, Frontend frontend, const std::optional<std::string>& resume,
+                 const std::stop_token& stop, Additions additions)
+    : settings_(std::move(settings)),
+      frontend_(std::move(frontend)),
+      additions_(std::move(additions)),
+      workbench_(settings_, frontend_, additions_.tools) {
+  const std::optional<ModelChoice> choice =
+      additions_.provider ? std::nullopt : std::optional(choose_model(settings_, stop));
+  model_label_ = choice ? model_label(*choice) : "the program's own";
+  Recording recording = open_file(resume);
 
   Sandbox& sandbox = workbench_.sandbox();
-  frontend.emit(
-      SessionEvent{file_->id(), root, model_label(choice), std::string(name_of(sandbox.tier()))});
+  frontend_.emit(SessionEvent{id(), workbench_.workspace().root(), model_label_,
+                              std::string(name_of(sandbox.tier()))});
   for (const std::string& message : {sandbox.shortfall(), recording.damage_warning()}) {
-    if (!message.empty()) frontend.emit(warning(message));
+    if (!message.empty()) frontend_.emit(warning(message));
   }
-  workbench_.start(frontend.emit);
-
-  choice.endpoint.session = file_->id();
-  model_.emplace(settings, choice, frontend, stop);
-  std::int64_t window = model_->window();
-  if (!settings.context_window && recording.lowered_windows.contains(model_label(choice))) {
-    window = std::min(window, recording.lowered_windows.at(model_label(choice)));
-  }
-  file_->set_model(model_label(choice), window);
-  dispatcher_.emplace(workbench_.dispatcher(&*file_));
-  agent_.emplace(model_->provider(), *dispatcher_,
-                 AgentOptions{system_prompt(),
-                              model_->is_small() ? files_preamble(workbench_.overview())
-                                                 : workspace_preamble(root),
-                              settings.max_steps, settings.max_output_tokens, window, &*file_,
-                              std::move(recording.entries)},
-                 frontend.emit);
-  close_open_calls(recording, frontend.emit);
-  if (!recording.tasks.empty() && recording.tasks.back().state.status != TaskStatus::done) {
-    unfinished_goal_ = recording.tasks.back().state.goal;
-  }
+  workbench_.recover();
+  workbench_.load_tools(settings_, stop);
+  if (choice) connect(*choice, stop);
+  start_agent(std::move(recording));
 }
 
-void Session::close_open_calls(const Recording& recording, const EventSink& emit) {
+Recording Session::open_file(const std::optional<std::string>& resume) {
+  const fs::path& root = workbench_.workspace().root();
+  const SessionFolder sessions(settings_.folders.sessions(root));
+  const fs::path path = resume ? sessions.find(*resume) : sessions.make_room();
+  auto file = std::make_unique<SessionFile>(path, root, secrets_in(settings_.environment));
+  Recording recording = resume ? Recording::read(path) : Recording();
+  file_ = std::move(file);
+  const bool is_unfinished =
+      !recording.tasks.empty() && recording.tasks.back().state.status != TaskStatus::done;
+  unfinished_goal_ = is_unfinished ? recording.tasks.back().state.goal : "";
+  return recording;
+}
+
+void Session::connect(ModelChoice choice, const std::stop_token& stop) {
+  choice.endpoint.session = id();
+  model_ = std::make_unique<ConnectedModel>(settings_, std::move(choice), frontend_, stop);
+}
+
+void Session::start_agent(Recording recording) {
+  const bool is_small = model_ && model_->is_small();
+  std::int64_t window =
+      model_ ? model_->window() : settings_.context_window.value_or(kDefaultWindow);
+  if (!settings_.context_window && recording.lowered_windows.contains(model_label_)) {
+    window = std::min(window, recording.lowered_windows.at(model_label_));
+  }
+  workbench_.require_reading(is_small);
+  file_->set_model(model_label_, window);
+  AgentOptions options{
+      .system_prompt = system_prompt({additions_.instructions, workbench_.instructions(settings_)}),
+      .preamble = is_small ? files_preamble(workbench_.overview())
+                           : workspace_preamble(workbench_.workspace().root()),
+      .max_steps = settings_.max_steps,
+      .max_output_tokens = settings_.max_output_tokens,
+      .window = window,
+      .journal = file_.get(),
+      .history = std::move(recording.entries),
+      .organises = !is_small || !settings_.tools.empty(),
+      .interjection = frontend_.interjection};
+  dispatcher_.emplace(workbench_.dispatcher(file_.get()));
+  agent_.emplace(model_ ? model_->provider() : *additions_.provider, *dispatcher_,
+                 std::move(options), frontend_.emit);
   for (const RecordedStep& step : recording.left_open) {
     agent_->add({{Role::user, {step.result}}, Entry::Kind::result});
-    emit(CallEvent{step.call});
-    emit(ResultEvent{step.call.name, step.result, {}});
+    frontend_.emit(CallEvent{step.call});
+    frontend_.emit(ResultEvent{step.call.name, step.result, {}});
   }
 }
 

@@ -12,28 +12,44 @@
 
 namespace tenon {
 
+/// What an embedding program brings.
+struct Additions {
+  std::vector<Tool> tools = {};
+  std::string instructions = {};
+  std::shared_ptr<Provider> provider = {};
+};
+
 /// The one place that wires an agent together from settings. Owns every part, the local model's
-/// server too. One thread at a time may use it.
+/// server too. One thread at a time may use it. Members throw Error or Interrupted.
 class Session {
  public:
-  /// Emits the `session` event, then makes the model ready. `resume` is a stored session's id, or
-  /// "" for the latest. Throws Error or Interrupted.
-  Session(const Settings& settings, const Frontend& frontend,
-          const std::optional<std::string>& resume, const std::stop_token& stop);
+  /// Emits the `session` event, then makes the tools and the model ready. `resume` is a stored
+  /// session's id, or "" for the latest.
+  Session(Settings settings, Frontend frontend, const std::optional<std::string>& resume,
+          const std::stop_token& stop, Additions additions = {});
 
+  /// Reports a failure in the state.
   TaskState run(const std::string& prompt, const std::stop_token& stop);
 
   /// The goal of the task that a resumed session left unfinished, or "".
   const std::string& unfinished_goal() const { return unfinished_goal_; }
 
-  std::string_view sandbox_name() { return name_of(workbench_.sandbox().tier()); }
+  std::string id() const { return file_->id(); }
+  Workbench& workbench() { return workbench_; }
 
  private:
-  void close_open_calls(const Recording& recording, const EventSink& emit);
+  /// Returns what the file holds already.
+  Recording open_file(const std::optional<std::string>& resume);
+  void connect(ModelChoice choice, const std::stop_token& stop);
+  void start_agent(Recording recording);
 
+  Settings settings_;
+  Frontend frontend_;
+  Additions additions_;
   Workbench workbench_;
-  std::optional<SessionFile> file_;
-  std::optional<ConnectedModel> model_;
+  std::unique_ptr<SessionFile> file_;
+  std::string model_label_;
+  std::unique_ptr<ConnectedModel> model_;  ///< Null if the provider is the embedding program's.
   std::optional<Dispatcher> dispatcher_;
   std::optional<Agent> agent_;
   std::string unfinished_goal_;

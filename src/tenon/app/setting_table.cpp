@@ -21,6 +21,7 @@ constexpr auto kSettings = std::to_array<SettingSpec>({
     {"allow", "", "", "RULE", "Run this without asking (repeatable)", Shape::list},
     {"deny", "", "", "RULE", "Never run this (repeatable)", Shape::list},
     {"commands", "", "", "A,B", "Offer no shell, and only these programs", Shape::list},
+    {"tools", "", "", "A,B*,-C", "Offer only these tools; with -, all but these", Shape::list},
     {"sandbox", "", "", "auto|bubblewrap|landlock|off", "How commands are confined"},
     {"max_steps", "", "", "N", "Model replies in a task (default: 200)"},
     {"max_output_tokens", "", "", "TOKENS", "In one reply (default: the service's)"},

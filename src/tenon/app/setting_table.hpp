@@ -29,6 +29,9 @@ std::vector<std::string> key_variables();
 /// Whether tenon reads this variable, and so takes it from a `.env`.
 bool is_own_variable(std::string_view name);
 
+/// In a layer, the JSON of a source's `mcpServers`.
+inline constexpr const char* kServersKey = "mcp_servers";
+
 struct SettingValue {
   std::vector<std::string> words;  ///< One, unless the setting is a list.
   std::string origin;              ///< For messages: the flag, the variable or the file.

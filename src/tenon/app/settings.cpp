@@ -36,6 +36,13 @@ void read_tool_settings(const LayerReader& read, Settings& settings) {
   settings.allow = read.gathered("allow");
   settings.deny = read.gathered("deny");
   settings.commands = read.comma_list("commands");
+  settings.tools = read.comma_list("tools");
+  for (const std::string& servers : read.gathered(kServersKey)) {
+    const Json named = parse_json(servers);
+    for (const auto& [name, entry] : named.items()) {
+      if (!settings.mcp_servers.contains(name)) settings.mcp_servers[name] = entry;
+    }
+  }
   settings.encoding = read.text("encoding");
   try {
     named_encoding(settings.encoding);

@@ -10,6 +10,7 @@
 #include "tenon/os/files.hpp"
 #include "tenon/policy/mode_policy.hpp"
 #include "tenon/providers/presets.hpp"
+#include "tenon/tools/own/own_tool.hpp"
 
 namespace tenon {
 
@@ -42,6 +43,11 @@ struct Settings {
   std::vector<std::string> allow;
   std::vector<std::string> deny;
   std::vector<std::string> commands;
+  std::vector<std::string> tools;
+  std::vector<ToolFolder> tool_folders;  ///< The workspace's, if it is trusted, then the user's.
+  std::vector<fs::path> skill_folders;
+  Json mcp_servers = Json::object();
+  bool reads_files = true;
   int max_steps = 200;
   std::optional<std::int64_t> context_window;
   std::optional<std::int64_t> max_output_tokens;

@@ -18,6 +18,8 @@ TrustSubject TrustSubject::read_folder(const fs::path& folder) {
   std::size_t bytes = 0;
   for (const auto& entry :
        fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
+    // Python writes these when a tool's file is imported. They are not used, so they need no trust.
+    if (entry.path().parent_path().filename() == "__pycache__") continue;
     if (auto content = read_small_file(entry.path(), kMaxBytes)) {
       bytes += content->size();
       subject.files[entry.path().lexically_relative(folder)] = std::move(*content);

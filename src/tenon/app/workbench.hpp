@@ -17,18 +17,18 @@ struct Frontend {
   EventSink emit;
   Asker ask = {};
   std::function<bool(const std::string& question)> confirm = {};
+  std::function<std::string()> interjection = {};  ///< As in AgentOptions.
 };
 
-/// A sandbox runs this same program as its supervisor. If `argv` says that this is that run, does
-/// its work and returns the exit code.
-std::optional<int> supervise_if_asked(std::span<char*> argv);
+/// For a call that no model made.
+Context context_without_model(const Settings& settings, EventSink emit, std::stop_token stop);
 
 /// Owns all that runs calls, with no model: the workspace, the sandbox, the tools, the policy and
-/// undo. Not thread-safe. The program's `main` must begin with `supervise_if_asked`.
+/// undo. Not thread-safe.
 class Workbench {
  public:
-  /// Throws Error.
-  Workbench(const Settings& settings, const Frontend& frontend);
+  /// Has no tools until they are loaded. `added` are an embedding program's. Throws Error.
+  Workbench(const Settings& settings, const Frontend& frontend, std::vector<Tool> added = {});
   Workbench(const Workbench&) = delete;
   Workbench& operator=(const Workbench&) = delete;
 
@@ -38,6 +38,9 @@ class Workbench {
   /// The workspace's first files, as far as the rules let every tool see them.
   std::string overview() const;
 
+  /// Whether a file that the model has not read is safe from being replaced.
+  void require_reading(bool is_required) { toolbox_.requires_reading = is_required; }
+
   Sandbox& sandbox() { return sandbox_; }
 
   History& history() { return history_; }
@@ -46,10 +49,23 @@ class Workbench {
   /// What it runs is recorded for undo, and first in `file`, if there is one. Borrows from both.
   Dispatcher dispatcher(SessionFile* file = nullptr);
 
-  /// Restores files that a killed run left torn, and warns of that and of rules that name no tool.
-  void start(const EventSink& emit) const;
+  /// Restores files that a killed run left torn, with a warning.
+  void recover() const;
+
+  /// The built-in tools, the user's own, and those of MCP servers, which it starts; all in place of
+  /// any earlier ones. With `wanted`, it stops once it has that tool. Faults are warnings. Throws
+  /// Interrupted, or Error if an added tool's name is taken.
+  void load_tools(const Settings& settings, const std::stop_token& stop,
+                  const std::string& wanted = "");
+
+  /// The user's AGENTS.md, then the workspace's.
+  std::string instructions(const Settings& settings) const;
 
  private:
+  void choose_offered(const std::vector<std::string>& patterns, bool is_whole);
+  void warn_of_idle_rules() const;
+
+  std::vector<Tool> added_;
   Workspace workspace_;
   std::vector<Rule> allow_;
   std::vector<Rule> deny_;

@@ -10,7 +10,8 @@ int call(Invocation& invocation) {
   }
   const Frontend frontend = invocation.frontend();
   Workbench workbench(settings, frontend);
-  workbench.start(frontend.emit);
+  workbench.recover();
+  workbench.load_tools(settings, invocation.stop(), call.name);
 
   const EventSink emit = [&](const Event& event) {
     const bool is_notice = std::holds_alternative<NoticeEvent>(event);
@@ -18,8 +19,7 @@ int call(Invocation& invocation) {
   };
   const History::Task undoable(workbench.history(), "", call.name + " " + call.arguments);
   const ToolResult result = workbench.dispatcher().dispatch(
-      call, invocation.stop(),
-      settings.context_window ? result_limit(*settings.context_window) : kMaxResultBytes, emit);
+      call, context_without_model(settings, emit, invocation.stop()));
   if (!settings.json) {
     invocation.console.out(result.content + (result.content.ends_with('\n') ? "" : "\n"));
   }

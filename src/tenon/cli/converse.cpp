@@ -40,9 +40,9 @@ int converse(Invocation& invocation) {
     invocation.display.style.stream = true;
     Session session(settings, invocation.frontend(), invocation.arguments.resume,
                     invocation.stop());
-    invocation.console.note(
-        fmt::format("tenon {} in {} (sandbox: {}). Type a task; quit or Ctrl-D ends.",
-                    TENON_VERSION, settings.workspace.string(), session.sandbox_name()));
+    invocation.console.note(fmt::format(
+        "tenon {} in {} (sandbox: {}). Type a task; quit or Ctrl-D ends.", TENON_VERSION,
+        settings.workspace.string(), name_of(session.workbench().sandbox().tier())));
     while (const std::optional<std::string> prompt = next_prompt(invocation)) {
       session.run(*prompt, invocation.stop());
     }

@@ -4,10 +4,11 @@
 namespace tenon::cli {
 
 int diff(Invocation& invocation) {
+  invocation.arguments.sources.reads_servers = false;
   const Settings settings = invocation.settings();
   const Frontend frontend = invocation.quiet_frontend();
   Workbench workbench(settings, frontend);
-  workbench.start(frontend.emit);
+  workbench.recover();
   Console& console = invocation.console;
   const auto goal =
       workbench.history().diff([&](auto text) { console.out(text); }, invocation.stop());

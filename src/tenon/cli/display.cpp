@@ -74,6 +74,18 @@ void Display::on(const ResultEvent& event) {
                             : "  " + brief_result(result));
 }
 
+void Display::on(const OutputEvent& event) {
+  if (console_.err_is_terminal()) console_.status(split(trim(event.text), '\n').back());
+}
+
+void Display::on(const PlanEvent& event) {
+  for (const PlanItem& item : event.items) {
+    const std::string_view open_mark = item.status == "pending" ? " " : ">";
+    console_.note(fmt::format("  [{}] {}", item.status == "done" ? "x" : open_mark,
+                              one_line(item.text, 300)));
+  }
+}
+
 void Display::on(const NoticeEvent& event) {
   if (event.kind == NoticeEvent::Kind::retry && !streams()) remark_.clear();
   if (!remark_.empty() && event.kind == NoticeEvent::Kind::retry) end_remark();

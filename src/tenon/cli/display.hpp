@@ -34,6 +34,8 @@ class Display {
   void on(const ReasoningEvent& event);
   void on(const CallEvent& event);
   void on(const ResultEvent& event);
+  void on(const OutputEvent& event);
+  void on(const PlanEvent& event);
   void on(const NoticeEvent& event);
   void on(const ProgressEvent& event);
   void on(const DoneEvent& event);

@@ -72,8 +72,8 @@ Answer Questioner::ask(const Question& question, const std::stop_token& stop) {
     text += fmt::format(" [a: always allow {} in this session]", question.always);
   }
   const std::string reply = reply_to(text, stop);
-  if (reply == "a") return Answer::always;
-  return is_yes(reply) ? Answer::yes : Answer::no;
+  if (reply == "a") return {Answer::always};
+  return {is_yes(reply) ? Answer::yes : Answer::no};
 }
 
 std::string Questioner::reply_to(const std::string& question, const std::stop_token& stop) {

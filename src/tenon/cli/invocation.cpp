@@ -28,9 +28,13 @@ Settings Invocation::settings() {
     };
   }
   Settings settings = load_settings(sources);
+  adopt(settings);
+  return settings;
+}
+
+void Invocation::adopt(const Settings& settings) {
   console.hide(secrets_in(settings.environment));
   display.style = {settings.json, settings.trace, console.out_is_terminal()};
-  return settings;
 }
 
 Frontend Invocation::frontend() {

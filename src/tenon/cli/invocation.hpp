@@ -33,6 +33,9 @@ struct Invocation {
   /// Asks for trust where there is a terminal, and sets the display up. Throws Error.
   Settings settings();
 
+  /// Sets the display up for settings that were loaded in another way.
+  void adopt(const Settings& settings);
+
   /// Borrows from this.
   Frontend frontend();
 
@@ -63,6 +66,8 @@ int run(Invocation& invocation);
 int demo(Invocation& invocation);
 int serve(Invocation& invocation);
 int list_tools(Invocation& invocation);
+int new_tool(Invocation& invocation);
+int serve_mcp(Invocation& invocation);
 int call(Invocation& invocation);
 int trust(Invocation& invocation);
 int list_sessions(Invocation& invocation);

@@ -8,6 +8,7 @@
 namespace tenon::cli {
 
 int list_sessions(Invocation& invocation) {
+  invocation.arguments.sources.reads_servers = false;
   const Settings settings = invocation.settings();
   Json listing = Json::array();
   for_each_recording(settings, invocation.quiet_frontend().emit, [&](const Recording& recording) {

@@ -5,10 +5,11 @@
 namespace tenon::cli {
 
 int list_tools(Invocation& invocation) {
+  if (!invocation.arguments.operands.empty()) return new_tool(invocation);
   const Settings settings = invocation.settings();
   const Frontend frontend = invocation.quiet_frontend();
-  const Workbench workbench(settings, frontend);
-  workbench.start(frontend.emit);
+  Workbench workbench(settings, frontend);
+  workbench.load_tools(settings, invocation.stop());
   Json listing = Json::array();
   std::string text;
   for (const Tool& tool : workbench.registry().tools()) {

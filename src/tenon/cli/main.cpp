@@ -27,7 +27,11 @@ std::vector<Subcommand> subcommands() {
       {"run", "Do one task, and print the answer", run, {{"prompt", "Piped input is added to it"}}},
       {"demo", "Watch a real task on a sample project", demo},
       {"serve", "Keep the local model loaded", serve},
-      {"tools", "List the tools", list_tools},
+      {"tools",
+       "List the tools; `tools new NAME` writes one of your own",
+       list_tools,
+       {{"new", "The word new"}, {"name", "NAME for Python, NAME.sh for a script"}}},
+      {"mcp", "Serve the tools over MCP, on standard input and output", serve_mcp},
       {"call",
        "Run one tool, with no model",
        call,
@@ -132,7 +136,6 @@ int parse_and_run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    if (const auto code = tenon::supervise_if_asked({argv, argv + argc})) return *code;
     return tenon::cli::parse_and_run(argc, argv);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "tenon: %s\n", error.what());

@@ -6,6 +6,7 @@
 namespace tenon::cli {
 
 int serve(Invocation& invocation) {
+  invocation.arguments.sources.reads_servers = false;
   Settings settings = invocation.settings();
   settings.base_url.clear();
   const Frontend frontend = invocation.quiet_frontend();

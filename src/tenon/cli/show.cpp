@@ -34,6 +34,7 @@ std::string task_text(const RecordedTask& task, bool whole) {
 }  // namespace
 
 int show(Invocation& invocation) {
+  invocation.arguments.sources.reads_servers = false;
   const Settings settings = invocation.settings();
   const Recording recording =
       open_recording(settings, invocation.operand(0), invocation.quiet_frontend().emit);

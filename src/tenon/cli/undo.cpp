@@ -8,10 +8,11 @@ namespace tenon::cli {
 namespace {
 
 int travel(Invocation& invocation, bool back) {
+  invocation.arguments.sources.reads_servers = false;
   const Settings settings = invocation.settings();
   const Frontend frontend = invocation.quiet_frontend();
   Workbench workbench(settings, frontend);
-  workbench.start(frontend.emit);
+  workbench.recover();
   History& history = workbench.history();
   const auto report = back ? history.undo(workbench.rewrites(), invocation.stop())
                            : history.redo(workbench.rewrites(), invocation.stop());

@@ -4,7 +4,6 @@
 
 #include <unordered_set>
 
-#include "tenon/core/cycle_watch.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -35,14 +34,24 @@ void give_ids(std::vector<Block>& blocks, std::size_t entry) {
 }  // namespace
 
 Agent::Agent(Provider& provider, const Dispatcher& dispatcher, AgentOptions options, EventSink emit)
-    : dispatcher_(dispatcher),
+    : provider_(provider),
+      dispatcher_(dispatcher),
       options_(std::move(options)),
       emit_(emit ? std::move(emit) : [](const Event&) {}),
       transcript_(std::move(options_.history), options_.journal),
-      window_(provider, transcript_, options_.window, options_.preamble) {}
+      window_(provider, transcript_, options_.window, options_.preamble) {
+  choose_tools();
+}
+
+void Agent::choose_tools() {
+  tools_ = dispatcher_.registry().specs();
+  std::erase_if(tools_,
+                [&](const ToolSpec& tool) { return tool.organises && !options_.organises; });
+}
 
 TaskState Agent::run(const std::string& prompt, const std::stop_token& stop) {
   TaskState task{.goal = make_valid_utf8(prompt)};
+  choose_tools();  // The registry may change between tasks.
   Journal* journal = options_.journal;
   if (journal != nullptr) journal->begin_task(task.goal);
   try {
@@ -67,6 +76,10 @@ void Agent::work(TaskState& task, const std::stop_token& stop) {
   CycleWatch cycles;
   bool was_empty = false;
   while (task.steps_used < options_.max_steps) {
+    if (const std::string said = options_.interjection ? options_.interjection() : "";
+        !said.empty()) {
+      add_text(Entry::Kind::note, make_valid_utf8(said));
+    }
     emit_(StepEvent{task.steps_used + 1, options_.max_steps});
     const Reply reply = ask_model(task, true, stop);
     ++task.steps_used;
@@ -81,7 +94,7 @@ void Agent::work(TaskState& task, const std::stop_token& stop) {
       if (cut_off) emit_(warning("The answer was cut off at the model's output limit."));
       return;
     }
-    for (const ToolCall* call : calls) cycles.add(*call, run_call(*call, cut_off, task, stop));
+    run_calls(reply, cycles, task, stop);
     throw_if_stopped(stop);
     const CycleWatch::Verdict verdict = cycles.judge();
     if (verdict == CycleWatch::Verdict::warn) {
@@ -115,13 +128,7 @@ void Agent::summarise(const std::string& cause, TaskState& task, const std::stop
 Reply Agent::ask_model(TaskState& task, bool may_call, const std::stop_token& stop) {
   throw_if_stopped(stop);
   require_journal();
-  Reply reply = window_.complete({options_.system_prompt,
-                                  {},
-                                  dispatcher_.registry().specs(),
-                                  may_call,
-                                  {},
-                                  options_.max_output_tokens},
-                                 task.usage, emit_, stop);
+  Reply reply = window_.complete(request(may_call), task.usage, emit_, stop);
   if (reply.ending == Reply::Ending::refused) {
     throw Error(ErrorKind::refusal,
                 std::string(trim("The model's service declined this task. Reword it, or choose "
@@ -136,22 +143,35 @@ Reply Agent::ask_model(TaskState& task, bool may_call, const std::stop_token& st
   return reply;
 }
 
-ToolResult Agent::run_call(const ToolCall& call, bool cut_off, TaskState& task,
-                           const std::stop_token& stop) {
+Request Agent::request(bool may_call) const {
+  return {options_.system_prompt, {}, tools_, may_call, {}, options_.max_output_tokens};
+}
+
+bool Agent::compact(const std::stop_token& stop) {
+  return window_.compact_now(request(true), emit_, stop);
+}
+
+void Agent::run_calls(const Reply& reply, CycleWatch& cycles, TaskState& task,
+                      const std::stop_token& stop) {
+  const auto calls = reply.message.all<ToolCall>();
+  auto next = calls.begin();
+  Context context{stop, result_limit(window_.tokens())};
   // A result is in the journal before anyone is told of it.
-  const EventSink record = [&](const Event& event) {
+  context.emit = [&](const Event& event) {
     if (const auto* ended = std::get_if<ResultEvent>(&event)) {
       transcript_.append({{Role::user, {ended->result}}, Entry::Kind::result});
-      task.steps.push_back({call, ended->result.outcome});
+      task.steps.push_back({**next, ended->result.outcome});
+      cycles.add(**next++, ended->result);
     }
     emit_(event);
   };
-  if (!cut_off) return dispatcher_.dispatch(call, stop, result_limit(window_.tokens()), record);
-  ToolResult result{call.id, kCutOffResult, Outcome::failed};
-  record(CallEvent{call});
-  record(repair(call.name + ": The reply was cut off, so the call is not run."));
-  record(ResultEvent{call.name, result, {}});
-  return result;
+  if (options_.organises) context.delegate = [&](auto& job) { return delegate(job, task, stop); };
+  if (reply.ending != Reply::Ending::truncated) return dispatcher_.dispatch_all(calls, context);
+  for (const ToolCall* call : calls) {
+    context.emit(CallEvent{*call});
+    context.emit(repair(call->name + ": The reply was cut off, so the call is not run."));
+    context.emit(ResultEvent{call->name, {call->id, kCutOffResult, Outcome::failed}, {}});
+  }
 }
 
 void Agent::add_text(Entry::Kind kind, std::string text) {

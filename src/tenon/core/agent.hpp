@@ -4,6 +4,7 @@
 #include <string>
 
 #include "tenon/core/context_window.hpp"
+#include "tenon/core/cycle_watch.hpp"
 #include "tenon/core/dispatch.hpp"
 #include "tenon/core/event.hpp"
 #include "tenon/core/provider.hpp"
@@ -21,6 +22,9 @@ struct AgentOptions {
   std::int64_t window = 128'000;    ///< The model's, in tokens.
   Journal* journal = nullptr;       ///< Borrowed.
   std::vector<Entry> history = {};  ///< Of a session that is resumed.
+  bool organises = true;  ///< Whether it has the tools that organise, and so may have sub-agents.
+  /// Asked before each step for what the user has said since the last, or "".
+  std::function<std::string()> interjection = {};
 };
 
 /// The loop. Borrows the provider and the dispatcher, which must outlive it. One thread at a time
@@ -37,21 +41,33 @@ class Agent {
   /// Adds what happened outside a task, such as an undo, for the model to read with its next.
   void add(Entry entry) { transcript_.append(std::move(entry)); }
 
+  /// Summarises the history now. False if it can't be made smaller. Throws Interrupted.
+  bool compact(const std::stop_token& stop);
+
+  /// About how many tokens the next request would have, and how many it may.
+  std::int64_t tokens_used() const { return window_.tokens_used(request(true)); }
+  std::int64_t window() const { return window_.tokens(); }
+
   const Transcript& transcript() const { return transcript_; }
 
  private:
+  void choose_tools();
   void work(TaskState& task, const std::stop_token& stop);
   void nudge(const NoticeEvent& for_user, std::string for_model);
   void summarise(const std::string& cause, TaskState& task, const std::stop_token& stop);
   Reply ask_model(TaskState& task, bool may_call, const std::stop_token& stop);
-  ToolResult run_call(const ToolCall& call, bool cut_off, TaskState& task,
-                      const std::stop_token& stop);
+  Request request(bool may_call) const;
+  void run_calls(const Reply& reply, CycleWatch& cycles, TaskState& task,
+                 const std::stop_token& stop);
+  std::string delegate(const std::string& job, TaskState& task, const std::stop_token& stop);
   void add_text(Entry::Kind kind, std::string text);
   void require_journal() const;
 
+  Provider& provider_;
   const Dispatcher& dispatcher_;
   AgentOptions options_;
   EventSink emit_;
+  std::vector<ToolSpec> tools_;
   Transcript transcript_;
   ContextWindow window_;
 };

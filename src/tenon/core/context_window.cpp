@@ -69,6 +69,7 @@ Reply ContextWindow::complete(Request request, Usage& usage, const EventSink& em
     try {
       Reply reply = provider_.complete(request, emit, stop);
       usage += reply.usage;
+      usage += reply.other_usage;
       commit();
       return reply;
     } catch (const Error& error) {
@@ -78,6 +79,22 @@ Reply ContextWindow::complete(Request request, Usage& usage, const EventSink& em
       if (!compact(errand)) throw;
     }
   }
+}
+
+bool ContextWindow::compact_now(Request request, const EventSink& emit,
+                                const std::stop_token& stop) {
+  if (transcript_.entries().empty()) return false;
+  request.messages = normalise(visible_entries(transcript_.entries()));
+  Usage usage;
+  std::optional<Entry> without_summary;
+  if (!compact({request, usage, emit, stop, without_summary})) return false;
+  if (without_summary) transcript_.append(std::move(*without_summary));
+  return true;
+}
+
+std::int64_t ContextWindow::tokens_used(Request request) const {
+  request.messages = normalise(visible_entries(transcript_.entries()));
+  return expected_tokens(request);
 }
 
 std::int64_t ContextWindow::threshold(const Request& request) const {
@@ -143,7 +160,7 @@ bool ContextWindow::compact(const Errand& errand) {
   std::vector<Entry> older = visible_entries(transcript_.entries());
   Compaction kept = choose_kept(older, room / 4, room * 3 / 5);
   kept.lowered_window = lowered_ ? tokens_ : 0;
-  Entry entry = summary_entry(kept, "", room);
+  Entry entry = summary_entry(request, kept, "", room);
   if (!would_shrink(request, entry)) return false;
 
   std::erase_if(older, [&](const Entry& candidate) {
@@ -152,8 +169,9 @@ bool ContextWindow::compact(const Errand& errand) {
   const bool has_steps = latest(older, Entry::Kind::reply) != nullptr;
   const auto summary =
       has_steps ? summarise(older, std::min(room / 5, kMaxSummary), errand) : std::nullopt;
-  const bool summarised = summary && would_shrink(request, summary_entry(kept, *summary, room));
-  if (summarised) entry = summary_entry(kept, *summary, room);
+  const bool summarised =
+      summary && would_shrink(request, summary_entry(request, kept, *summary, room));
+  if (summarised) entry = summary_entry(request, kept, *summary, room);
   request.messages = messages_after(entry);
   if (summarised) {
     transcript_.append(std::move(entry));
@@ -193,8 +211,8 @@ std::optional<std::string> ContextWindow::summarise(std::span<const Entry> older
 }
 
 /// The summary is the last block. With no new one, the one before it stays.
-Entry ContextWindow::summary_entry(const Compaction& compaction, const std::string& summary,
-                                   std::int64_t room) const {
+Entry ContextWindow::summary_entry(const Request& request, const Compaction& compaction,
+                                   const std::string& summary, std::int64_t room) const {
   const std::span<const Entry> entries = transcript_.entries();
   const auto kept = std::ranges::find_if(
       entries, [&](const Entry& entry) { return entry.number >= compaction.keep_from; });
@@ -206,6 +224,7 @@ Entry ContextWindow::summary_entry(const Compaction& compaction, const std::stri
                       {Text{preamble_},
                        Text{"(Earlier steps of this conversation are left out, to save room.)"},
                        Text{earlier_prompts({entries.begin(), kept}, compaction.prompt, room / 6)},
+                       Text{lasting_results({entries.begin(), kept}, request.tools, room / 5)},
                        Text{summary.empty() ? carried : "A summary of them:\n" + summary}}},
           .kind = Entry::Kind::summary,
           .compaction = compaction};

@@ -27,6 +27,12 @@ class ContextWindow {
   /// `request` has all but its messages. Adds what is used, by summaries too, to `usage`.
   Reply complete(Request request, Usage& usage, const EventSink& emit, const std::stop_token& stop);
 
+  /// Compacts whether or not it is needed. False if the request can't be made smaller.
+  bool compact_now(Request request, const EventSink& emit, const std::stop_token& stop);
+
+  /// About how many tokens `request` would have with its messages.
+  std::int64_t tokens_used(Request request) const;
+
   /// Falls when the service says that a request was too long.
   std::int64_t tokens() const { return tokens_; }
 
@@ -55,8 +61,8 @@ class ContextWindow {
   bool compact(const Errand& errand);
   std::optional<std::string> summarise(std::span<const Entry> older, std::int64_t summary_tokens,
                                        const Errand& errand);
-  Entry summary_entry(const Compaction& compaction, const std::string& summary,
-                      std::int64_t room) const;
+  Entry summary_entry(const Request& request, const Compaction& compaction,
+                      const std::string& summary, std::int64_t room) const;
 
   Provider& provider_;
   Transcript& transcript_;

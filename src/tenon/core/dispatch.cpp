@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
 
 #include "tenon/core/error.hpp"
 #include "tenon/core/mend_arguments.hpp"
@@ -29,6 +32,33 @@ Action prepare_mended(const Tool& tool, const std::string& text) {
   return action;
 }
 
+ToolResult result_of(const ToolCall& call, const std::function<std::string()>& work) {
+  try {
+    return {call.id, work(), Outcome::executed};
+  } catch (const Interrupted& error) {
+    return {call.id, fmt::format("Cancelled: {}", error.what()), Outcome::cancelled};
+  } catch (const Refusal& error) {
+    return {call.id, fmt::format("Refused: {}", error.what()), Outcome::denied};
+  } catch (const ToolError& error) {
+    return {call.id, fmt::format("Error: {}", error.what()), Outcome::failed};
+  } catch (const std::exception& error) {
+    return {call.id,
+            fmt::format("Error: {}\nCheck the arguments, or try another way.", error.what()),
+            Outcome::failed};
+  } catch (...) {
+    return {call.id, "Error: The tool failed without a message. Try another way.", Outcome::failed};
+  }
+}
+
+/// Both ends stay, since tools put their verdict and their own notices last.
+std::string fitted(const std::string& whole, std::size_t max_bytes) {
+  return keep_ends(
+      whole, max_bytes,
+      fmt::format(
+          "\n[Cut here: the whole result has {} bytes. Ask for a smaller part to see the rest.]\n",
+          whole.size()));
+}
+
 }  // namespace
 
 std::size_t result_limit(std::int64_t window_tokens) {
@@ -42,34 +72,92 @@ Dispatcher::Dispatcher(const Registry& registry, Policy& policy, Secrets secrets
       secrets_(std::move(secrets)),
       runner_(std::move(runner)) {}
 
-ToolResult Dispatcher::dispatch(const ToolCall& call, const std::stop_token& stop,
-                                std::size_t max_bytes) const {
-  return dispatch(call, stop, max_bytes, [](const Event&) {});
+/// A call that has been checked.
+struct Dispatcher::Job {
+  const ToolCall* call;
+  Action action = {};
+  std::exception_ptr obstacle = {};  ///< Why it may not run.
+};
+
+ToolResult Dispatcher::dispatch(const ToolCall& call, const Context& shared) const {
+  shared.emit(CallEvent{call});
+  const ResultEvent ended = run(admit(call, shared), shared);
+  shared.emit(ended);
+  return ended.result;
 }
 
-ToolResult Dispatcher::fitted_result(const ToolCall& call, const std::stop_token& stop,
-                                     std::size_t max_bytes, const EventSink& emit) const {
-  Context context{stop, max_bytes,
-                  [&](std::string_view path) { return policy_.may_show(call.name, path); }};
-  ToolResult result = attempt(call, context, emit);
-  const std::string whole = secrets_.mask(make_valid_utf8(result.content));
-  // Both ends stay, since tools put their verdict and their own notices last.
-  result.content = keep_ends(
-      whole, max_bytes,
-      fmt::format(
-          "\n[Cut here: the whole result has {} bytes. Ask for a smaller part to see the rest.]\n",
-          whole.size()));
-  return result;
+void Dispatcher::dispatch_all(std::span<const ToolCall* const> calls, const Context& shared) const {
+  while (!calls.empty()) {
+    std::size_t count = 0;
+    while (count < calls.size() && may_overlap(*calls[count])) ++count;
+    if (count > 1) {
+      run_together(calls.first(count), shared);
+    } else {
+      dispatch(*calls.front(), shared);
+    }
+    calls = calls.subspan(std::max<std::size_t>(count, 1));
+  }
 }
 
-ToolResult Dispatcher::dispatch(const ToolCall& call, const std::stop_token& stop,
-                                std::size_t max_bytes, const EventSink& emit) const {
-  emit(CallEvent{call});
+bool Dispatcher::may_overlap(const ToolCall& call) const {
+  const Tool* tool = registry_.find(call.name);
+  return tool != nullptr && tool->spec.only_reads;
+}
+
+void Dispatcher::run_together(std::span<const ToolCall* const> calls, const Context& shared) const {
+  std::vector<Job> jobs;
+  jobs.reserve(calls.size());
+  for (const ToolCall* call : calls) jobs.push_back(admit(*call, shared));
+  Context quiet = shared;
+  quiet.emit = [](const Event&) {};
+  std::vector<std::promise<ResultEvent>> ends(jobs.size());
+  std::vector<std::future<ResultEvent>> results;
+  results.reserve(ends.size());
+  for (auto& end : ends) results.push_back(end.get_future());
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::jthread> workers;
+  while (workers.size() < std::min(kMaxAtOnce, jobs.size())) {
+    workers.emplace_back([&] {
+      for (std::size_t i = next++; i < jobs.size(); i = next++)
+        ends[i].set_value(run(jobs[i], quiet));
+    });
+  }
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    shared.emit(CallEvent{*jobs[i].call});
+    shared.emit(results[i].get());
+  }
+}
+
+Dispatcher::Job Dispatcher::admit(const ToolCall& call, const Context& shared) const {
+  Job job{&call};
+  try {
+    throw_if_stopped(shared.stop);
+    job.action = prepare(call);
+    for (const std::string& change : job.action.repairs)
+      shared.emit(repair(call.name + ": " + change));
+    policy_.authorise(call.name, job.action, shared.stop);
+  } catch (...) {
+    job.obstacle = std::current_exception();
+  }
+  return job;
+}
+
+ResultEvent Dispatcher::run(const Job& job, Context context) const {
+  const ToolCall& call = *job.call;
+  context.may_show = [&](std::string_view path) { return policy_.may_show(call.name, path); };
+  context.emit = [this, emit = std::move(context.emit)](const Event& event) {
+    const auto* output = std::get_if<OutputEvent>(&event);
+    output == nullptr ? emit(event) : emit(OutputEvent{secrets_.mask(output->text)});
+  };
   const auto start = std::chrono::steady_clock::now();
-  ToolResult result = fitted_result(call, stop, max_bytes, emit);
+  ToolResult result = result_of(call, [&] {
+    if (job.obstacle) std::rethrow_exception(job.obstacle);
+    throw_if_stopped(context.stop);
+    return runner_ ? runner_(call, job.action, context) : job.action.run(context);
+  });
+  result.content = fitted(secrets_.mask(make_valid_utf8(result.content)), context.max_result_bytes);
   const auto time = std::chrono::steady_clock::now() - start;
-  emit(ResultEvent{call.name, result, duration_cast<std::chrono::milliseconds>(time)});
-  return result;
+  return {call.name, std::move(result), duration_cast<std::chrono::milliseconds>(time)};
 }
 
 Action Dispatcher::prepare(const ToolCall& call) const {
@@ -85,31 +173,6 @@ Action Dispatcher::prepare(const ToolCall& call) const {
     throw;
   } catch (const ToolError& error) {
     throw ToolError(fmt::format("{} Call it again as {}.", error.what(), signature(tool->spec)));
-  }
-}
-
-ToolResult Dispatcher::attempt(const ToolCall& call, Context& context,
-                               const EventSink& emit) const {
-  try {
-    throw_if_stopped(context.stop);
-    const Action action = prepare(call);
-    for (const std::string& change : action.repairs) emit(repair(call.name + ": " + change));
-    policy_.authorise(call.name, action, context.stop);
-    throw_if_stopped(context.stop);
-    return {call.id, runner_ ? runner_(call, action, context) : action.run(context),
-            Outcome::executed};
-  } catch (const Interrupted& error) {
-    return {call.id, fmt::format("Cancelled: {}", error.what()), Outcome::cancelled};
-  } catch (const Refusal& error) {
-    return {call.id, fmt::format("Refused: {}", error.what()), Outcome::denied};
-  } catch (const ToolError& error) {
-    return {call.id, fmt::format("Error: {}", error.what()), Outcome::failed};
-  } catch (const std::exception& error) {
-    return {call.id,
-            fmt::format("Error: {}\nCheck the arguments, or try another way.", error.what()),
-            Outcome::failed};
-  } catch (...) {
-    return {call.id, "Error: The tool failed without a message. Try another way.", Outcome::failed};
   }
 }
 

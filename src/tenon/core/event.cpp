@@ -45,6 +45,15 @@ Json event_json(const ResultEvent& event) {
           {"ms", event.time.count()}};
 }
 
+Json event_json(const OutputEvent& event) { return {{"type", "output"}, {"text", event.text}}; }
+
+Json event_json(const PlanEvent& event) {
+  Json items = Json::array();
+  for (const PlanItem& item : event.items)
+    items.push_back({{"text", item.text}, {"status", item.status}});
+  return {{"type", "plan"}, {"items", std::move(items)}};
+}
+
 Json event_json(const NoticeEvent& event) {
   return {{"type", "notice"}, {"kind", name_of(event.kind)}, {"message", event.message}};
 }

@@ -44,6 +44,21 @@ struct ResultEvent {
   std::chrono::milliseconds time;
 };
 
+/// The latest output of a call that is still running.
+struct OutputEvent {
+  std::string text;
+};
+
+struct PlanItem {
+  std::string text;
+  std::string status;  ///< "pending", "in_progress" or "done".
+};
+
+/// The model's whole plan, each time that it changes.
+struct PlanEvent {
+  std::vector<PlanItem> items;
+};
+
 struct NoticeEvent {
   enum class Kind { retry, compaction, repair, warning };
   Kind kind;
@@ -61,8 +76,10 @@ struct DoneEvent {
   TaskState task;
 };
 
-using Event = std::variant<SessionEvent, StepEvent, TextEvent, ReasoningEvent, CallEvent,
-                           ResultEvent, NoticeEvent, ProgressEvent, DoneEvent>;
+/// Later versions may add kinds, so a visitor should pass over those that it does not know.
+using Event =
+    std::variant<SessionEvent, StepEvent, TextEvent, ReasoningEvent, CallEvent, ResultEvent,
+                 NoticeEvent, ProgressEvent, DoneEvent, OutputEvent, PlanEvent>;
 
 /// Called on the thread that runs the agent. The event is only lent, and a sink must not throw.
 using EventSink = std::function<void(const Event&)>;

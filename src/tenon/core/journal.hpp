@@ -15,6 +15,8 @@ class Journal {
 
   virtual void begin_task(const std::string& goal) = 0;
   virtual void add(const Entry& entry) = 0;
+  /// A sub-agent's call, which is no part of the transcript.
+  virtual void add_delegated(const ToolCall& /*call*/, const ToolResult& /*result*/) {}
   virtual void end_task(const TaskState& task) = 0;
 
   /// Why something of this task could not be written.

@@ -88,7 +88,8 @@ void check_argument_names(const Json& schema, const Json& arguments);
 
 /// Declares a tool. `handler` returns the result for the model, or throws. `preview` shows a person
 /// what the call would do; without one they see its arguments. The tool owns copies of both, and
-/// they run on the agent's thread. For no arguments, write `make_tool<Empty>(name, text, {}, ...)`.
+/// they run on the agent's thread; but if the only effects are `reads`, handlers may run on several
+/// threads at once. For no arguments, write `make_tool<Empty>(name, text, {}, ...)`.
 template <class Args>
 Tool make_tool(std::string name, std::string description,
                std::initializer_list<Parameter<Args>> declared,

@@ -26,7 +26,8 @@ struct Reply {
   enum class Ending { complete, truncated, refused };
   Message message = {Role::assistant, {}};
   Ending ending = Ending::complete;
-  Usage usage = {};
+  Usage usage = {};        ///< Of the request that it answers.
+  Usage other_usage = {};  ///< Of any others that it took.
 };
 
 /// Serves one request at a time.

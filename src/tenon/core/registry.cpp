@@ -19,6 +19,14 @@ void Registry::add(Tool tool) {
   tools_.push_back(std::move(tool));
 }
 
+void Registry::keep_only(const std::function<bool(const std::string& name)>& is_wanted) {
+  Registry kept;
+  for (Tool& tool : tools_) {
+    if (is_wanted(tool.spec.name)) kept.add(std::move(tool));
+  }
+  *this = std::move(kept);
+}
+
 const Tool* Registry::find(std::string_view name) const {
   const auto found = index_.find(name);
   return found == index_.end() ? nullptr : &tools_[found->second];

@@ -15,6 +15,9 @@ class Registry {
   /// Throws std::invalid_argument if the name is taken, or is one that services refuse.
   void add(Tool tool);
 
+  /// Removes the tools for whose name `is_wanted` is false.
+  void keep_only(const std::function<bool(const std::string& name)>& is_wanted);
+
   /// Null if there is none. Valid until the next add.
   const Tool* find(std::string_view name) const;
 

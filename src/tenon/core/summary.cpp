@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "tenon/core/text.hpp"
 #include "tenon/core/tokens.hpp"
@@ -91,6 +92,28 @@ std::string earlier_prompts(std::span<const Entry> entries, std::int64_t except,
     }
   }
   return prompts.empty() ? "" : "The user said earlier:\n" + fit_pieces(prompts, max_tokens);
+}
+
+std::string lasting_results(std::span<const Entry> entries, std::span<const ToolSpec> tools,
+                            std::int64_t max_tokens) {
+  std::map<std::string, std::string> tool_of_call;
+  std::map<std::string, std::string> latest;
+  for (const Entry& entry : entries) {
+    for (const ToolCall* call : entry.message.all<ToolCall>()) tool_of_call[call->id] = call->name;
+    for (const ToolResult* result : entry.message.all<ToolResult>()) {
+      const auto tool = std::ranges::find(tools, tool_of_call[result->call_id], &ToolSpec::name);
+      if (tool != tools.end() && tool->outlasts_compaction &&
+          result->outcome == Outcome::executed) {
+        latest[tool->name] = result->content;
+      }
+    }
+  }
+  std::vector<std::string> pieces;
+  pieces.reserve(latest.size());
+  for (const auto& [name, content] : latest) {
+    pieces.push_back(fmt::format("The last result of {} among them:\n{}", name, content));
+  }
+  return fit_pieces(pieces, max_tokens);
 }
 
 }  // namespace tenon

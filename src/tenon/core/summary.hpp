@@ -19,4 +19,8 @@ Request summary_request(std::span<const Entry> older, std::int64_t max_tokens,
 std::string earlier_prompts(std::span<const Entry> entries, std::int64_t except,
                             std::int64_t max_tokens);
 
+/// The latest result among `entries` of each tool that outlasts a compaction; "" if there is none.
+std::string lasting_results(std::span<const Entry> entries, std::span<const ToolSpec> tools,
+                            std::int64_t max_tokens);
+
 }  // namespace tenon

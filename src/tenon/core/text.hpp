@@ -48,6 +48,9 @@ std::string fold_case(std::string_view text);
 
 bool contains(std::string_view text, std::string_view part);
 
+/// `from` must not be empty.
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
 /// The parts between separators, empty ones too.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

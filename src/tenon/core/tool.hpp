@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tenon/core/event.hpp"
 #include "tenon/core/json.hpp"
 
 namespace tenon {
@@ -23,6 +24,17 @@ struct Context {
   std::size_t max_result_bytes = kMaxResultBytes;
   /// A tool that walks a folder leaves out each path for which this is false.
   std::function<bool(std::string_view path)> may_show = [](std::string_view) { return true; };
+  /// For what the user should see while the call runs.
+  EventSink emit = [](const Event&) {};
+
+  /// A workspace file's bytes, and their all-or-nothing replacement. Both keep to the workspace and
+  /// its guarded paths, and throw ToolError. Declare the path with `reads` or `writes`, so that
+  /// rules and undo cover it. Empty where there is no workspace.
+  std::function<std::string(const std::string& path)> read = {};
+  std::function<void(const std::string& path, std::string_view bytes)> write = {};
+
+  /// Has a sub-agent do a job, and returns its answer. Empty where there can be none.
+  std::function<std::string(const std::string& job)> delegate = {};
 };
 
 /// One thing that a call would do. Approval reads these, never the tool's name.
@@ -32,6 +44,8 @@ struct Effect {
     write,    ///< `target` is a path.
     command,  ///< `target` is a shell command.
     need,     ///< A right beyond the usual. `target` is "network", "git" or an absolute path.
+    program,  ///< A program runs in the sandbox, with no more rights than the other effects give.
+    outside,  ///< Something happens beyond the sandbox. `target` says where, for people.
   };
   Kind kind;
   std::string target;
@@ -51,8 +65,11 @@ struct Action {
 struct ToolSpec {
   std::string name;
   std::string description;
-  Json parameters;          ///< A JSON schema of type object.
-  bool only_reads = false;  ///< Whatever its arguments, it changes nothing.
+  Json parameters;  ///< A JSON schema of type object.
+  /// Whatever its arguments, it changes nothing. Its calls may then run on several threads at once.
+  bool only_reads = false;
+  bool outlasts_compaction = false;  ///< Its latest result stays in view of the model.
+  bool organises = false;  ///< It serves a large task, so sub-agents and small models lack it.
 };
 
 struct Tool {

@@ -68,6 +68,7 @@ class Transfer {
 
     for (const std::string& header : request_.headers) add_header(header);
     if (request_.resume_from > 0) add_header(fmt::format("Range: bytes={}-", request_.resume_from));
+    if (request_.deletes) curl_easy_setopt(easy_, CURLOPT_CUSTOMREQUEST, "DELETE");
     if (request_.json) {
       add_header("Content-Type: application/json");
       add_header("Expect:");  // Or curl waits for "100 Continue" before a large body.
@@ -89,13 +90,16 @@ class Transfer {
 
   static std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* self) {
     constexpr std::size_t kMaxHeaders = 1000;
-    auto& headers = static_cast<Transfer*>(self)->response_.headers;
+    auto& transfer = *static_cast<Transfer*>(self);
+    auto& headers = transfer.response_.headers;
     const std::string_view line(data, size);
     const std::size_t colon = line.find(':');
     if (line.starts_with("HTTP/")) {
       headers.clear();  // They were a proxy's, or a redirect's.
     } else if (colon != std::string_view::npos) {
-      headers[ascii_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
+      const std::string name = ascii_lower(line.substr(0, colon));
+      headers[name] = trim(line.substr(colon + 1));
+      if (transfer.request_.on_header) transfer.request_.on_header(name, headers[name]);
     }
     return headers.size() > kMaxHeaders ? 0 : size;
   }

@@ -20,9 +20,12 @@ struct HttpRequest {
   std::string url;
   std::vector<std::string> headers = {};  ///< "Name: value".
   std::optional<std::string> json = {};   ///< Makes the request a POST.
+  bool deletes = false;                   ///< Makes it a DELETE.
   std::size_t resume_from = 0;            ///< Asks for the body from this byte on.
   bool follow_redirects = false;          ///< Authorization never follows one to another host.
   std::chrono::seconds max_silence{120};  ///< A sink may change it as the response arrives.
+  std::function<void(const std::string& name, const std::string& value)> on_header =
+      {};  ///< Must not throw.
 };
 
 struct HttpResponse {

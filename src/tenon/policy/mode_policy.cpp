@@ -11,6 +11,14 @@
 namespace tenon {
 namespace {
 
+constexpr const char* kNoSandbox = "There is no sandbox: it has all of your rights.";
+constexpr const char* kNoUndo = "Undo could not take it back.";
+
+/// No pattern can say anything of what one does.
+bool is_program(const Effect& effect) {
+  return effect.kind == Effect::Kind::program || effect.kind == Effect::Kind::outside;
+}
+
 bool applies(const Rule& rule, std::string_view tool, const Effect& effect) {
   return effect.kind == Effect::Kind::need ? rule.is_for_needs() : rule.is_for(tool);
 }
@@ -61,6 +69,7 @@ void ModePolicy::refuse_if_denied(std::string_view tool, const std::vector<Effec
 }
 
 bool ModePolicy::denies(const Rule& rule, const Effect& effect) const {
+  if (is_program(effect)) return false;
   if (effect.kind == Effect::Kind::command) return may_run(rule, effect.target);
   const std::string as_written = std::filesystem::path(effect.target).lexically_normal();
   return rule.touches_path(as_written) ||
@@ -73,6 +82,7 @@ bool ModePolicy::is_allowed(std::string_view tool, const Effect& effect) const {
       return applies(rule, tool, effect) && matches(rule);
     });
   };
+  if (is_program(effect)) return any_rule([](const Rule& rule) { return rule.matches_path("."); });
   if (effect.kind != Effect::Kind::command) {
     const bool is_need = effect.kind == Effect::Kind::need;
     const std::string path = is_need ? effect.target : options_.resolve(effect.target);
@@ -90,6 +100,7 @@ std::optional<ModePolicy::Doubt> ModePolicy::doubt_about(std::string_view tool,
                                                          const std::stop_token& stop) const {
   if (effect.kind == Effect::Kind::read) return std::nullopt;
   if (effect.kind == Effect::Kind::command) return doubt_about_command(tool, effect, stop);
+  if (is_program(effect)) return doubt_about_program(tool, effect);
   if (options_.mode == Mode::read_only) {
     throw Refusal("The mode is read-only. The user can change it with --mode.");
   }
@@ -97,7 +108,17 @@ std::optional<ModePolicy::Doubt> ModePolicy::doubt_about(std::string_view tool,
   if (effect.kind == Effect::Kind::need) {
     return Doubt{fmt::format("{}:{}", Rule::kNeeds, effect.target), describe_need(effect.target)};
   }
+  if (effect.target == "." && !options_.undoable(stop)) return Doubt{std::string(tool), kNoUndo};
   return options_.mode == Mode::automatic ? std::nullopt : std::optional(Doubt{std::string(tool)});
+}
+
+std::optional<ModePolicy::Doubt> ModePolicy::doubt_about_program(std::string_view tool,
+                                                                 const Effect& effect) const {
+  const bool is_outside = effect.kind == Effect::Kind::outside;
+  if ((!is_outside && options_.confined()) || is_allowed(tool, effect)) return std::nullopt;
+  return Doubt{
+      std::string(tool),
+      is_outside ? fmt::format("It runs in {}, outside the sandbox.", effect.target) : kNoSandbox};
 }
 
 std::optional<ModePolicy::Doubt> ModePolicy::doubt_about_command(
@@ -115,8 +136,8 @@ std::optional<ModePolicy::Doubt> ModePolicy::doubt_about_command(
     return Doubt{"", "Its variables or substitutions could hide what a --deny rule forbids."};
   }
   if (is_allowed(tool, effect)) return std::nullopt;
-  if (!confined) return Doubt{std::string(tool), "There is no sandbox: it has all of your rights."};
-  if (!undoable) return Doubt{std::string(tool), "Undo could not take it back."};
+  if (!confined) return Doubt{std::string(tool), kNoSandbox};
+  if (!undoable) return Doubt{std::string(tool), kNoUndo};
   return options_.mode == Mode::ask ? std::optional(Doubt{std::string(tool)}) : std::nullopt;
 }
 
@@ -126,10 +147,11 @@ void ModePolicy::ask(std::string_view tool, const Action& action, const std::vec
   std::vector<std::string> rules;
   std::vector<std::string> cautions;
   for (const Doubt& doubt : doubts) {
-    if (!doubt.rule.empty()) rules.push_back(doubt.rule);
+    if (!doubt.rule.empty() && std::ranges::count(rules, doubt.rule) == 0)
+      rules.push_back(doubt.rule);
     if (!doubt.caution.empty()) cautions.push_back(doubt.caution);
   }
-  const bool settled_by_rules = rules.size() == doubts.size();
+  const bool settled_by_rules = std::ranges::count(doubts, "", &Doubt::rule) == 0;
   const std::string caution = fmt::format("{}", fmt::join(cautions, " "));
   if (!options_.ask) {
     std::ranges::transform(rules, rules.begin(), shell_quote);
@@ -141,8 +163,11 @@ void ModePolicy::ask(std::string_view tool, const Action& action, const std::vec
   }
   const Answer answer = options_.ask(
       {std::string(tool), preview, caution, fmt::format("{}", fmt::join(rules, " and "))}, stop);
-  if (answer == Answer::no) throw Refusal("The user said no. Nothing was done.");
-  if (answer == Answer::always) always_.insert(rules.begin(), rules.end());
+  if (answer.choice == Answer::no) {
+    throw Refusal("The user said no. Nothing was done." +
+                  (answer.words.empty() ? "" : " They said: " + answer.words));
+  }
+  if (answer.choice == Answer::always) always_.insert(rules.begin(), rules.end());
 }
 
 }  // namespace tenon

@@ -6,23 +6,12 @@
 #include <vector>
 
 #include "tenon/core/policy.hpp"
+#include "tenon/core/question.hpp"
 #include "tenon/policy/rule.hpp"
 
 namespace tenon {
 
 enum class Mode { read_only, ask, automatic };
-
-struct Question {
-  std::string tool;
-  std::string preview;  ///< A diff or a command. Not yet safe to print.
-  std::string caution;  ///< What makes this more than an ordinary action, or "".
-  std::string always;   ///< What the answer `always` would cover.
-};
-
-enum class Answer { no, yes, always };
-
-/// Blocks until a person answers. Throws Interrupted.
-using Asker = std::function<Answer(const Question&, const std::stop_token&)>;
 
 struct PolicyOptions {
   Mode mode = Mode::ask;
@@ -39,13 +28,16 @@ struct PolicyOptions {
 };
 
 /// Decides from the mode, the rules and an action's effects. Remembers each `always`.
-/// Not thread-safe.
+/// Not thread-safe, but for `may_show`.
 class ModePolicy final : public Policy {
  public:
   explicit ModePolicy(PolicyOptions options) : options_(std::move(options)) {}
 
   void authorise(std::string_view tool, const Action& action, const std::stop_token& stop) override;
   bool may_show(std::string_view tool, std::string_view path) const override;
+
+  Mode mode() const { return options_.mode; }
+  void set_mode(Mode mode) { options_.mode = mode; }
 
  private:
   /// A reason to ask.
@@ -61,6 +53,7 @@ class ModePolicy final : public Policy {
                                    const std::stop_token& stop) const;
   std::optional<Doubt> doubt_about_command(std::string_view tool, const Effect& effect,
                                            const std::stop_token& stop) const;
+  std::optional<Doubt> doubt_about_program(std::string_view tool, const Effect& effect) const;
   void ask(std::string_view tool, const Action& action, const std::vector<Doubt>& doubts,
            const std::stop_token& stop);
 

@@ -94,15 +94,42 @@ ToolCall read_guided(const Message& reply, const std::string& answer_name,
 Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
                                const std::stop_token& stop) {
   if (request.tools.empty()) return inner_->complete(request, emit, stop);
+  const bool has_had_its_step = one_step_ && !request.messages.back().all<ToolResult>().empty();
+  Reply reply = ask(request, has_had_its_step ? Offer() : guided_offer(request), emit, stop);
+  if (has_had_its_step || reply.ending != Reply::Ending::complete ||
+      !reply.message.all<ToolCall>().empty())
+    return reply;
+  const std::optional<AnswerDoubt> doubt = doubt_about_answer(request, reply.message.text());
+  if (!doubt || (doubt->needs_check && !finds_unfinished(request, reply.other_usage, stop)))
+    return reply;
+  emit(NoticeEvent{NoticeEvent::Kind::retry, doubt->cause + ", so the model goes on."});
+  Reply next = ask(request, doubt->instead, emit, stop);
+  next.other_usage = reply.usage;
+  next.other_usage += reply.other_usage;
+  return next;
+}
+
+bool GuidedProvider::finds_unfinished(const Request& request, Usage& usage,
+                                      const std::stop_token& stop) {
+  try {
+    const Reply verdict = inner_->complete(
+        check_request(guided_request(request, examples_, {}), request), [](const Event&) {}, stop);
+    usage += verdict.usage;
+    return trim(verdict.message.text()) == "\"no\"";
+  } catch (const Error&) {  // The answer is there, and is better than an error.
+    return false;
+  }
+}
+
+Reply GuidedProvider::ask(const Request& request, const Offer& offer, const EventSink& emit,
+                          const std::stop_token& stop) {
   const std::string answer_name = answer_tool_name(request.tools);
   AnswerStream answer(answer_name, emit);
   const EventSink filter = [&](const Event& event) {
     const auto* text = std::get_if<TextEvent>(&event);
     text != nullptr ? answer.add(text->text) : emit(event);
   };
-  Request offered = request;
-  if (one_step_ && !request.messages.back().all<ToolResult>().empty()) offered.may_call = false;
-  Reply reply = inner_->complete(guided_request(offered, examples_), filter, stop);
+  Reply reply = inner_->complete(guided_request(request, examples_, offer), filter, stop);
 
   ToolCall call = read_guided(reply.message, answer_name, answer);
   std::vector<Block>& blocks = reply.message.blocks;

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "tenon/core/provider.hpp"
+#include "tenon/providers/guided_offer.hpp"
 
 namespace tenon {
 
@@ -25,6 +25,10 @@ class GuidedProvider final : public Provider {
                  const std::stop_token& stop) override;
 
  private:
+  Reply ask(const Request& request, const Offer& offer, const EventSink& emit,
+            const std::stop_token& stop);
+  bool finds_unfinished(const Request& request, Usage& usage, const std::stop_token& stop);
+
   std::unique_ptr<Provider> inner_;
   std::vector<Example> examples_;
   bool one_step_;

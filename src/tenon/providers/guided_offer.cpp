@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "tenon/core/text.hpp"
+
 namespace tenon {
 namespace {
 
@@ -47,6 +49,27 @@ std::set<std::string> failing_tools(const Request& request, const std::vector<Pa
   return names;
 }
 
+bool mentions(const std::vector<Message>& messages, std::string_view figure) {
+  return std::ranges::any_of(messages, [&](const Message& message) {
+    return contains(message.text(), figure) ||
+           std::ranges::any_of(message.all<ToolResult>(),
+                               [&](auto* result) { return contains(result->content, figure); });
+  });
+}
+
+/// Smaller numbers are mostly counts, which no result spells out.
+bool has_unfounded_figure(const std::vector<Message>& messages, std::string_view answer) {
+  constexpr std::string_view kDigits = "0123456789";
+  constexpr std::size_t kLeastDigits = 3;
+  while (answer.find_first_of(kDigits) != std::string_view::npos) {
+    answer.remove_prefix(answer.find_first_of(kDigits));
+    const std::string_view figure = answer.substr(0, answer.find_first_not_of(kDigits));
+    if (figure.size() >= kLeastDigits && !mentions(messages, figure)) return true;
+    answer.remove_prefix(figure.size());
+  }
+  return false;
+}
+
 }  // namespace
 
 Offer guided_offer(const Request& request) {
@@ -73,6 +96,24 @@ Offer guided_offer(const Request& request) {
     return !tool->only_reads && !failing.contains(tool->name) && tool->name != last_tool;
   });
   return narrow.tools.empty() ? offer : narrow;
+}
+
+std::optional<AnswerDoubt> doubt_about_answer(const Request& request, std::string_view answer) {
+  constexpr std::ptrdiff_t kMaxSteps = 3;
+  const std::vector<PastStep> steps = steps_of_task(request.messages);
+  Offer offer{guided_offer(request).tools, false};
+  if (steps.empty() || offer.tools.empty() || steps.back().result->outcome == Outcome::denied)
+    return std::nullopt;
+  const auto since_failure = steps.end() - std::ranges::find_if(steps, &PastStep::has_failed);
+  if (!failing_tools(request, steps).empty() && since_failure <= kMaxSteps) {
+    return AnswerDoubt{"A call has failed, and nothing has mended that", offer, true};
+  }
+  std::erase_if(offer.tools, [](auto* tool) { return !tool->only_reads; });
+  if (std::ssize(steps) >= kMaxSteps || offer.tools.empty() ||
+      !has_unfounded_figure(request.messages, answer)) {
+    return std::nullopt;
+  }
+  return AnswerDoubt{"The answer has a figure that no result shows", offer, false};
 }
 
 }  // namespace tenon

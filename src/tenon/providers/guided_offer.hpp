@@ -21,4 +21,15 @@ struct Offer {
 /// three setbacks it may give up.
 Offer guided_offer(const Request& request);
 
+/// A reason not to take an answer as it is.
+struct AnswerDoubt {
+  std::string cause;  ///< For the user.
+  Offer instead;
+  bool needs_check;  ///< It counts only if the model itself then finds the task unfinished.
+};
+
+/// A small model reports success after a failure, and makes figures up. Each doubt lasts for three
+/// steps at most.
+std::optional<AnswerDoubt> doubt_about_answer(const Request& request, std::string_view answer);
+
 }  // namespace tenon

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "tenon/core/text.hpp"
-#include "tenon/providers/guided_offer.hpp"
 
 namespace tenon {
 namespace {
@@ -113,17 +112,31 @@ std::string answer_tool_name(std::span<const ToolSpec> tools) {
   return name;
 }
 
-Request guided_request(const Request& request, std::span<const std::vector<Message>> examples) {
+Request guided_request(const Request& request, std::span<const std::vector<Message>> examples,
+                       const Offer& offer) {
   const ToolSpec answer = answer_tool(request.tools);
   Request guided{request.system + "\n\n" + instructions(request, examples), {}};
   for (const Message& message : request.messages) {
     guided.messages.push_back({message.role, {Text{message_text(message, answer.name)}}});
   }
   Json& choices = guided.reply_schema["anyOf"];
-  const Offer offer = guided_offer(request);
   for (const ToolSpec* tool : offer.tools) choices.push_back(call_schema(*tool));
   if (offer.has_answer) choices.push_back(call_schema(answer));
   guided.max_output_tokens = request.max_output_tokens;
+  return guided;
+}
+
+Request check_request(Request guided, const Request& request) {
+  const auto prompt = std::find_if(
+      request.messages.rbegin(), request.messages.rend(),
+      [](auto& message) { return message.role == Role::user && !message.text().empty(); });
+  const std::string task =
+      prompt == request.messages.rend() ? "" : prompt->all<Text>().back()->text;
+  guided.messages.back().blocks.emplace_back(
+      Text{fmt::format("The task was: {}\nDo the results above show that it is done, or hold its "
+                       "answer? Reply \"yes\" or \"no\".",
+                       abbreviate(task, 500))});
+  guided.reply_schema = {{"type", "string"}, {"enum", Json::array({"yes", "no"})}};
   return guided;
 }
 

@@ -5,14 +5,19 @@
 #include <string>
 #include <vector>
 
-#include "tenon/core/provider.hpp"
+#include "tenon/providers/guided_offer.hpp"
 
 namespace tenon {
 
 /// The answer is one more tool, with the argument `text`: "answer", unless that name is taken.
 std::string answer_tool_name(std::span<const ToolSpec> tools);
 
-/// `request` with its tools and calls turned into text, and a schema for the reply.
-Request guided_request(const Request& request, std::span<const std::vector<Message>> examples);
+/// `request` with its tools and calls turned into text, and a schema that holds the reply to
+/// `offer`.
+Request guided_request(const Request& request, std::span<const std::vector<Message>> examples,
+                       const Offer& offer);
+
+/// Turns the guided form of `request` into the question whether its task is done: "yes" or "no".
+Request check_request(Request guided, const Request& request);
 
 }  // namespace tenon

@@ -146,7 +146,7 @@ Reply HttpProvider::through_pauses(const Request& request, const EventSink& emit
     const std::unique_ptr<ReplyReader> reader = format_.reader(emit);
     Reply part = stream(resumed ? *resumed : request, *reader, stop);
     std::ranges::move(part.message.blocks, std::back_inserter(whole.message.blocks));
-    whole.usage += part.usage;
+    whole.other_usage += std::exchange(whole.usage, part.usage);
     whole.ending = part.ending;
     if (!reader->is_paused()) return whole;
     resumed = request;

@@ -32,8 +32,8 @@ class Wrapper {
     if (!whole_root) covers_.emplace_back("/");
     for (const fs::path& cover : covers_) add({"--remount-ro", cover});
 
-    const Fd& program = opened_.emplace_back(checked_fd(
-        ::open(plan_.supervisor.c_str(), O_PATH | O_CLOEXEC), plan_.supervisor.native()));
+    const Fd& program = opened_.emplace_back(
+        checked_fd(::open(launch_.argv.front().c_str(), O_PATH | O_CLOEXEC), launch_.argv.front()));
     launch_.argv.front() = "/proc/self/fd/" + std::to_string(launch_.fds.size());
     launch_.fds.push_back(program.get());
     add({"--chdir", "/", "--"});

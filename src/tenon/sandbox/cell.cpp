@@ -41,8 +41,7 @@ Cell::Cell(const CellPlan& plan, const std::stop_token& stop) {
   control_ = std::move(sockets.ours);
   const Fd errors = memory_file();
   const Fd ruleset = plan.tier == Tier::landlock ? ruleset_for(plan) : Fd();
-  Launch launch{.argv = {plan.supervisor, std::string(kSupervisorFlag),
-                         std::string(name_of(plan.tier)), plan.network ? "network" : "closed"},
+  Launch launch{.argv = supervisor_arguments(name_of(plan.tier), plan.network),
                 .fds = {-1, -1, errors.get(), sockets.theirs.get(), ruleset.get(), plan.witness}};
   std::vector<Fd> mounted;
   if (plan.tier == Tier::bubblewrap) mounted = wrap_in_bubblewrap(launch, plan);

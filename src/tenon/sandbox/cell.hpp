@@ -18,7 +18,6 @@ struct CellPlan {
   View view = {};
   bool network = false;
   fs::path temporary = {};  ///< The private temporary folder. Under bubblewrap it appears as /tmp.
-  fs::path supervisor = {};
   fs::path bubblewrap = {};
   int witness = -1;  ///< A file that the supervisor holds open, and touches once all has ended.
 };

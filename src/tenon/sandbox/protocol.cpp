@@ -12,10 +12,10 @@
 namespace tenon {
 namespace {
 
-/// One message: the number of arguments, and four descriptors. The command's words are in a file,
+/// One message: the number of arguments, and six descriptors. The command's words are in a file,
 /// as they can be longer than a message.
 struct Envelope {
-  using Descriptors = std::array<int, 4>;
+  using Descriptors = std::array<int, 6>;
 
   Envelope() {
     header.msg_iov = &data;
@@ -64,7 +64,12 @@ Command read_words(const Fd& file, std::size_t argument_count) {
 
 void send_order(int control, const Command& command, int reply, const Pipe& output) {
   const Fd words = words_file(command);
-  const Envelope::Descriptors fds = {words.get(), reply, output.read.get(), output.write.get()};
+  const Envelope::Descriptors fds = {words.get(),
+                                     reply,
+                                     output.read.get(),
+                                     output.write.get(),
+                                     command.input < 0 ? output.read.get() : command.input,
+                                     command.errors < 0 ? output.write.get() : command.errors};
   Envelope envelope;
   envelope.argument_count = command.argv.size();
   cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
@@ -83,8 +88,14 @@ std::optional<Order> receive_order(int control) {
   const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
   if (rights == nullptr || rights->cmsg_len != CMSG_LEN(sizeof fds)) return std::nullopt;
   std::memcpy(fds.data(), CMSG_DATA(rights), sizeof fds);
-  return Order{
-      read_words(Fd(fds[0]), envelope.argument_count), Fd(fds[1]), {Fd(fds[2]), Fd(fds[3])}};
+  Fd input(fds[4]);
+  // A message can't leave a descriptor out, so a pipe stands for no input.
+  if (S_ISFIFO(status_of(input.get()).st_mode)) input = Fd();
+  return Order{read_words(Fd(fds[0]), envelope.argument_count),
+               Fd(fds[1]),
+               {Fd(fds[2]), Fd(fds[3])},
+               std::move(input),
+               Fd(fds[5])};
 }
 
 void send_status(int socket, const ExitStatus& status) {

@@ -20,6 +20,8 @@ struct Command {
   /// A path, never a descriptor: one from outside would lead back out of the sandbox's mounts.
   std::string folder;
   Environment environment;
+  int input = -1;   ///< A file, or -1 for none. Borrowed, as is the next.
+  int errors = -1;  ///< -1 for them to go with the output.
 };
 
 /// A command as the supervisor gets it.
@@ -28,6 +30,8 @@ struct Order {
   /// Gets the ExitStatus. Once tenon shuts its end, a command that is still running is killed.
   Fd reply;
   Pipe output;
+  Fd input;
+  Fd errors;
 };
 
 void send_order(int control, const Command& command, int reply, const Pipe& output);

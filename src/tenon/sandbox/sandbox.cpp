@@ -101,7 +101,7 @@ const fs::path& Sandbox::temporary() {
 }
 
 CellPlan Sandbox::base_plan(Tier tier) {
-  CellPlan plan{.tier = tier, .supervisor = options_.supervisor};
+  CellPlan plan{.tier = tier};
   if (tier == Tier::off) return plan;
   plan.view = programs();
   plan.temporary = temporary();
@@ -109,7 +109,8 @@ CellPlan Sandbox::base_plan(Tier tier) {
   return plan;
 }
 
-CellPlan Sandbox::plan_for(const Guards& guards, const std::vector<std::string>& needs) {
+CellPlan Sandbox::plan_for(const Guards& guards, const std::vector<std::string>& needs,
+                           bool writes) {
   CellPlan plan = base_plan(tier());
   plan.witness = options_.witness();
   plan.network = wants(needs, "network");
@@ -119,7 +120,7 @@ CellPlan Sandbox::plan_for(const Guards& guards, const std::vector<std::string>&
   std::error_code unwritable;  // Commands must run all the same.
   make_private_folders(options_.outputs, unwritable);
   view.add(options_.outputs, Access::read);
-  const Access usual = options_.read_only ? Access::read : Access::write;
+  const Access usual = options_.read_only || !writes ? Access::read : Access::write;
   view.add(workspace_.root(), usual);
 
   const Access git = wants(needs, "git") ? usual : Access::read;
@@ -185,6 +186,24 @@ CommandEnd Sandbox::run(const ConfinedCommand& command, Deadline deadline,
   return end;
 }
 
+CommandEnd Sandbox::run_program(const ConfinedCommand& command, const ProgramRights& rights,
+                                Deadline deadline, const std::stop_token& stop,
+                                const OutputSink& sink) {
+  std::unique_lock lock(planning_);
+  const Guards guards = tier() == Tier::bubblewrap ? guarded_.survey(stop) : Guards();
+  CellPlan plan = plan_for(guards, command.needs, rights.writes);
+  plan.view.add(rights.code, Access::read);
+  Command order{command.argv, workspace_.root(), environment_for(command), rights.input,
+                rights.errors};
+  lock.unlock();
+  for (const auto& [name, value] : rights.variables) order.environment[name] = value;
+  return Cell(plan, stop).run(order, deadline, stop, sink);
+}
+
+void Sandbox::set_read_only(bool read_only) {
+  if (std::exchange(options_.read_only, read_only) != read_only) cell_.reset();
+}
+
 std::unique_ptr<Process> Sandbox::start_reader(Launch launch, const fs::path& folder) {
   std::string& name = launch.argv.front();
   const auto program = find_own_program(name);
@@ -194,7 +213,9 @@ std::unique_ptr<Process> Sandbox::start_reader(Launch launch, const fs::path& fo
   name = *program;
   if (landlock_version() == 0) return std::make_unique<Process>(launch);
 
+  std::unique_lock lock(planning_);
   View view = programs();
+  lock.unlock();
   view.add(*program, Access::read);
   view.add("/dev/null", Access::write);
   view.add(folder, Access::read);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,8 +18,6 @@ struct SandboxOptions {
   std::vector<fs::path> closed = {};  ///< Even where they lie within a folder that is open.
   fs::path outputs = {};  ///< A folder that commands may read. It is made if it is missing.
   std::function<int()> witness = [] { return -1; };  ///< As in CellPlan.
-  /// A program whose `main` hands over to supervisor_main.
-  fs::path supervisor = "/proc/self/exe";
 };
 
 struct ConfinedCommand {
@@ -28,9 +27,18 @@ struct ConfinedCommand {
       {};  ///< "network", "git", or absolute paths with no link in them.
 };
 
+/// What sets a tool's program apart from a command. Descriptors are borrowed.
+struct ProgramRights {
+  bool writes = false;
+  fs::path code;  ///< A folder that it may read too.
+  Environment variables;
+  int input;
+  int errors;
+};
+
 /// Runs a session's commands in one cell, which starts with the first. A command with `needs` gets
-/// a cell of its own, which ends with it. Borrows the workspace and the guarded paths. Not
-/// thread-safe.
+/// a cell of its own, which ends with it. Borrows the workspace and the guarded paths. Once
+/// `tier` has been called, `run_program` and `start_reader` may be called on several threads.
 class Sandbox {
  public:
   /// Throws Error if a tier is asked for and can't be had.
@@ -46,6 +54,13 @@ class Sandbox {
   /// As Cell::run. Anything that the model should know of the sandbox goes to `sink` first.
   CommandEnd run(const ConfinedCommand& command, Deadline deadline, const std::stop_token& stop,
                  const OutputSink& sink);
+
+  /// As `run`, but in a cell of its own.
+  CommandEnd run_program(const ConfinedCommand& command, const ProgramRights& rights,
+                         Deadline deadline, const std::stop_token& stop, const OutputSink& sink);
+
+  /// Takes effect with the next command, and ends background processes.
+  void set_read_only(bool read_only);
 
   /// Starts a program of tenon's own that only reads the workspace, in any tier: under Landlock, if
   /// the kernel has it. Throws ToolError if `launch` names no program on PATH.
@@ -64,9 +79,11 @@ class Sandbox {
   const View& programs();
   const fs::path& temporary();
   CellPlan base_plan(Tier tier);
-  CellPlan plan_for(const Guards& guards, const std::vector<std::string>& needs);
+  CellPlan plan_for(const Guards& guards, const std::vector<std::string>& needs,
+                    bool writes = true);
   Environment environment_for(const ConfinedCommand& command);
 
+  std::mutex planning_;  ///< For what is worked out once, and for the guarded paths.
   const Workspace& workspace_;
   GuardedPaths& guarded_;
   SandboxOptions options_;

@@ -18,6 +18,7 @@
 namespace tenon {
 namespace {
 
+constexpr std::string_view kSupervisorFlag = "--tenon-supervise";
 constexpr int kCannotRun = 127;  // As in a shell.
 
 /// Adopts the orphans among this process's descendants, so that none can slip away.
@@ -104,12 +105,16 @@ void keep(Order order) {
   pid_t command = -1;
   try {
     if (::chdir(order.command.folder.c_str()) != 0) throw_errno(order.command.folder);
-    command = spawn({order.command.argv, order.command.environment, -1, {-1, output, output}});
+    command = spawn({order.command.argv,
+                     order.command.environment,
+                     -1,
+                     {order.input.get(), output, order.errors.get()}});
   } catch (const std::exception& error) {
     write_all(output, fmt::format("{}\n", error.what()), "write");
     return send_status(order.reply.get(), {kCannotRun, 0});
   }
   order.output.write = Fd();
+  order.errors = Fd();
   if (!await_command(reaper, command, order.reply.get())) {
     reaper.kill_all();
     return send_status(order.reply.get(), {0, SIGKILL});
@@ -146,13 +151,7 @@ void serve_orders(std::string_view tier, bool network) {
   }
 }
 
-}  // namespace
-
-bool is_supervisor_call(std::span<char*> argv) {
-  return argv.size() == 4 && argv[1] == kSupervisorFlag;
-}
-
-int supervisor_main(std::span<char*> argv) {
+int supervise(std::string_view tier, bool network) {
   ::closefrom(kWitnessFd + 1);
   ::prctl(PR_SET_DUMPABLE, 0);         // Commands can't trace it, or open its descriptors.
   ::prctl(PR_SET_NAME, "supervisor");  // It must outlive `pkill tenon`, to clean up.
@@ -161,7 +160,7 @@ int supervisor_main(std::span<char*> argv) {
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
 
   const Reaper reaper;
-  const pid_t server = fork_to([&] { serve_orders(argv[2], argv[3] == std::string("network")); });
+  const pid_t server = fork_to([&] { serve_orders(tier, network); });
   std::array<pollfd, 2> watched = {{{kControlFd, POLLRDHUP, 0}, {reaper.fd(), POLLIN, 0}}};
   for (bool serving = server > 0; serving && watched[0].revents == 0;) {
     ::poll(watched.data(), watched.size(), -1);
@@ -170,6 +169,24 @@ int supervisor_main(std::span<char*> argv) {
   reaper.kill_all();
   if (S_ISREG(status_of(kWitnessFd).st_mode)) ::futimens(kWitnessFd, nullptr);
   return 0;
+}
+
+/// Runs before `main` and the program's own static objects, with the arguments that glibc gives
+/// such functions. So any program that links this library can be its own supervisor.
+[[gnu::constructor(101)]] void supervise_if_asked(int argc, char** argv) {
+  if (argc != 4 || argv[1] != kSupervisorFlag) return;
+  try {
+    ::_exit(supervise(argv[2], argv[3] == std::string_view("network")));
+  } catch (const std::exception&) {
+    ::_exit(1);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> supervisor_arguments(std::string_view tier, bool network) {
+  return {"/proc/self/exe", std::string(kSupervisorFlag), std::string(tier),
+          network ? "network" : "closed"};
 }
 
 }  // namespace tenon

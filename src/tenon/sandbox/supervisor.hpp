@@ -5,18 +5,13 @@
 //        `- keeper   one for each command; adopts all that the command starts
 #pragma once
 
-#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace tenon {
 
-/// The first argument that makes a program the supervisor.
-inline constexpr std::string_view kSupervisorFlag = "--supervise";
-
-/// Whether `main` was given these to be the supervisor.
-bool is_supervisor_call(std::span<char*> argv);
-
-/// The whole of `main` for such a call, before any thread is started. Returns the exit code.
-int supervisor_main(std::span<char*> argv);
+/// The command that starts this same program as a supervisor, whose `main` is then never reached.
+std::vector<std::string> supervisor_arguments(std::string_view tier, bool network);
 
 }  // namespace tenon

@@ -24,6 +24,7 @@ class RecordingBuilder {
     if (type == "session") recording_.workspace = string_member(record, "workspace");
     if (type == "task") begin_task(record);
     if (type == "entry") add_entry(read_entry(record));
+    if (type == "delegated") add_delegated(read_entry(record).message);
     if (type == "intent") mark_started(string_member(record, "id"));
     if (type == "done") {
       read_ending(record, task().state);
@@ -83,6 +84,18 @@ class RecordingBuilder {
       open_.erase(open);
     }
     recording_.entries.push_back(std::move(entry));
+  }
+
+  /// A sub-agent's step comes before that of the call which started it.
+  void add_delegated(const Message& step) {
+    const auto calls = step.all<ToolCall>();
+    const auto results = step.all<ToolResult>();
+    if (calls.empty() || results.empty()) return;
+    std::vector<RecordedStep>& steps = task().steps;
+    const std::size_t place = open_.empty() ? steps.size() : open_.front();
+    steps.insert(steps.begin() + static_cast<std::ptrdiff_t>(place),
+                 {*calls.front(), *results.front()});
+    for (std::size_t& index : open_) ++index;
   }
 
   /// No service takes a result without its call, and this one's is lost.

@@ -81,12 +81,23 @@ void SessionFile::begin_task(const std::string& goal) {
                   {"window", window_}});
 }
 
-void SessionFile::add(const Entry& entry) { append("entry", entry_fields(entry)); }
+void SessionFile::add(const Entry& entry) {
+  const std::lock_guard lock(writing_);
+  append("entry", entry_fields(entry));
+}
+
+void SessionFile::add_delegated(const ToolCall& call, const ToolResult& result) {
+  const std::lock_guard lock(writing_);
+  append("delegated", entry_fields({{Role::user, {call, result}}}));
+}
 
 void SessionFile::end_task(const TaskState& task) { append("done", ending_fields(task)); }
 
 void SessionFile::intend(const ToolCall& call, const Action& action) {
-  const auto only_reads = [](const Effect& effect) { return effect.kind == Effect::Kind::read; };
+  const auto only_reads = [](const Effect& effect) {
+    return effect.kind == Effect::Kind::read || effect.kind == Effect::Kind::program;
+  };
+  const std::lock_guard lock(writing_);
   if (!failure_)
     append("intent", {{"id", call.id}}, !std::ranges::all_of(action.effects, only_reads));
   if (failure_) throw ToolError(fmt::format("This call was not run. {}", failure_->what()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -12,7 +13,7 @@
 namespace tenon {
 
 /// Appends to one session's file, which it keeps locked against other processes. A new file is made
-/// with the first task. Not thread-safe.
+/// with the first task. Only `intend` may be called on several threads, and beside `add`.
 class SessionFile final : public Journal {
  public:
   /// Throws Error if the file exists and is in use or can't be written.
@@ -25,6 +26,7 @@ class SessionFile final : public Journal {
 
   void begin_task(const std::string& goal) override;
   void add(const Entry& entry) override;
+  void add_delegated(const ToolCall& call, const ToolResult& result) override;
   void end_task(const TaskState& task) override;
   std::optional<Error> failure() const override { return failure_; }
 
@@ -37,6 +39,7 @@ class SessionFile final : public Journal {
   void append(std::string_view type, const Json& fields, bool sync = false);
   Error unwritable(const std::system_error& cause) const;
 
+  std::mutex writing_;
   fs::path path_;
   std::string workspace_;
   Secrets secrets_;

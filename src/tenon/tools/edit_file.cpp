@@ -5,6 +5,7 @@
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/existing_path.hpp"
+#include "tenon/tools/support/leftovers.hpp"
 #include "tenon/tools/support/save_file.hpp"
 #include "tenon/tools/support/text_edit.hpp"
 #include "tenon/tools/support/text_file.hpp"
@@ -54,7 +55,7 @@ std::string edit_text(Toolbox& toolbox, const EditArgs& args) {
       diff_hunks(with_lf(plan.before.text), with_lf(plan.after.text), kShownLines, 1);
   for (const std::string_view line : split(trim(hunks), '\n'))
     result += abbreviate(line, 300) + "\n";
-  return result;
+  return result + leftover_note(args.old_text, args.new_text, plan.after.text);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tenon/core/event.hpp"
 #include "tenon/os/rewrite_log.hpp"
 #include "tenon/sandbox/sandbox.hpp"
 #include "tenon/tools/support/saved_outputs.hpp"
@@ -21,15 +22,18 @@ struct Readable {
 };
 
 /// What the built-in tools work with. They borrow it, so it must outlive them, as its own referents
-/// must outlive it. Not thread-safe.
+/// must outlive it. Tools that only read may use it on several threads.
 struct Toolbox {
   const Workspace& workspace;
   const GuardedPaths& paths;  ///< Every path from a model goes through this.
   Sandbox& sandbox;
   SavedOutputs outputs;
   RewriteLog rewrites;
-  std::string encoding = {};               ///< For files with no BOM; empty for UTF-8.
-  std::vector<std::string> commands = {};  ///< If any: the only programs that may run.
+  std::string encoding = {};                 ///< For files with no BOM; empty for UTF-8.
+  std::vector<std::string> commands = {};    ///< If any: the only programs that may run.
+  std::vector<fs::path> skill_folders = {};  ///< The user's own.
+  EventSink warn = [](const Event&) {};      ///< For faults that are found while tools are made.
+  bool requires_reading = false;  ///< Before a file is replaced. A small model does it blindly.
   SeenFiles seen = {};
 
   /// A path in the workspace, or that of a command's saved output.

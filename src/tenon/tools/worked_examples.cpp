@@ -32,6 +32,12 @@ WorkedStep editing(const std::string& path, const char* old_text, const char* ne
           "Edited " + path + " in 1 place."};
 }
 
+WorkedStep renaming(const std::string& path, const std::string& places) {
+  return {"edit_file",
+          {{"path", path}, {"old_text", "conn"}, {"new_text", "link"}, {"replace_all", true}},
+          "Edited " + path + " in " + places + "."};
+}
+
 WorkedStep searching(const char* query, const char* matches) {
   return {"search_files", {{"query", query}}, matches};
 }
@@ -66,15 +72,14 @@ std::vector<std::vector<Message>> worked_examples() {
                       "function twice(n) {\n  return 2 * n;\n}\n\nconsole.log(twice(21));\n"),
               running("node twice.js", "42")},
              "I wrote twice.js and ran it. It printed 42."),
-      worked("max.js, test_max.js", "node test_max.js fails. Fix it.",
-             {running("node test_max.js",
-                      "Error: The command ended with exit code 1.\ntest_max.js:3\n"
-                      "assert(max(1, 2) == 2)\nAssertionError"),
-              reading("max.js",
-                      "function max(a, b) {\n  // The larger one.\n  return a < b ? a : b;\n}"),
-              editing("max.js", "return a < b ? a : b;", "return a > b ? a : b;"),
-              running("node test_max.js", "passed")},
-             "I fixed the comparison in max.js. The test passes."),
+      worked("age.py, test_age.py", "The tests fail. Find the cause and fix it.",
+             {running("python3 test_age.py",
+                      "Error: The command ended with exit code 1.\nFile \"test_age.py\", line 3\n"
+                      "assert is_adult(18)\nAssertionError"),
+              reading("age.py", "def is_adult(age):\n    return age > 18\n"),
+              editing("age.py", "    return age > 18", "    return age >= 18"),
+              running("python3 test_age.py", "passed")},
+             "I fixed the comparison in age.py. The test passes."),
       worked(files, "Where is retry mentioned?", {searching("retry", "lib/net.js:8: retry(send);")},
              "In lib/net.js, line 8."),
       worked(
@@ -82,7 +87,7 @@ std::vector<std::vector<Message>> worked_examples() {
           {searching(
                "conn",
                "lib/db.js:1: let conn;\nlib/db.js:7: return conn;\nlib/net.js:2: db.conn.open();"),
-           running("sed -i 's/conn/link/g' lib/db.js lib/net.js", "(no output)")},
+           renaming("lib/db.js", "2 places"), renaming("lib/net.js", "1 place")},
           "I renamed conn to link in lib/db.js and lib/net.js."),
       worked(files, "Turn logging off in conf/app.ini.", {read_settings, stop_logging},
              "I set log = off in conf/app.ini."),

@@ -29,6 +29,11 @@ struct PlannedWrite {
 TextFile load_unchanged(Toolbox& toolbox, const InsidePath& path, const WriteArgs& args) {
   const Fd file = toolbox.workspace.open_file(path, O_RDONLY);
   if (!args.append.value_or(false)) {
+    if (toolbox.requires_reading && !toolbox.seen.knows(path) &&
+        status_of(file.get()).st_size > 0) {
+      throw ToolError(fmt::format(
+          "{} exists, and was not replaced, as you have not read it. Read it first.", path.text));
+    }
     if (toolbox.seen.has_changed(path, file.get())) {
       throw ToolError(fmt::format(
           "{} has changed since you read it, so it was not replaced. Read it again first.",

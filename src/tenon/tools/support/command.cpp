@@ -27,6 +27,25 @@ std::string sandbox_hint(Toolbox& toolbox, std::string_view output) {
   return "\n[If the sandbox is the cause, bash's `needs` can ask for network, git or a path.]";
 }
 
+/// Shows the end of a command's output, some ten times a second at most.
+class LiveOutput {
+ public:
+  explicit LiveOutput(const EventSink& emit) : emit_(emit) {}
+
+  void add(std::string_view bytes) {
+    constexpr std::size_t kShownBytes = 1000;
+    latest_ = std::string(tail_bytes(latest_.append(tail_bytes(bytes, kShownBytes)), kShownBytes));
+    if (Clock::now() < next_) return;
+    next_ = Clock::now() + std::chrono::milliseconds(100);
+    emit_(OutputEvent{make_valid_utf8(latest_)});
+  }
+
+ private:
+  const EventSink& emit_;
+  std::string latest_;
+  Deadline next_;
+};
+
 }  // namespace
 
 std::string run_command_call(Toolbox& toolbox, const CommandCall& call, const Context& context) {
@@ -38,8 +57,10 @@ std::string run_command_call(Toolbox& toolbox, const CommandCall& call, const Co
   toolbox.workspace.open(folder, O_PATH | O_DIRECTORY);
 
   OutputCapture capture(context.max_result_bytes - kNoticeRoom, toolbox.outputs);
+  LiveOutput live(context.emit);
   const OutputSink keep = [&](std::string_view bytes) {
     capture.add(bytes);
+    live.add(bytes);
     return true;
   };
   CommandEnd end{};
@@ -50,6 +71,13 @@ std::string run_command_call(Toolbox& toolbox, const CommandCall& call, const Co
     throw Interrupted("The user ended the command.\n" + capture.text());
   }
   std::string output = capture.text();
+  require_exit(end, seconds, output);
+  if (end.status.ok()) return output;
+  throw ToolError(fmt::format("The command ended with {}.\n{}{}", describe(end.status), output,
+                              sandbox_hint(toolbox, output)));
+}
+
+void require_exit(const CommandEnd& end, std::size_t seconds, const std::string& output) {
   if (end.kind == CommandEnd::Kind::timed_out) {
     throw ToolError(
         fmt::format("The command timed out after {} s, and was ended.\n{}", seconds, output));
@@ -57,9 +85,6 @@ std::string run_command_call(Toolbox& toolbox, const CommandCall& call, const Co
   if (end.kind == CommandEnd::Kind::lost) {
     throw ToolError("The command's supervisor was killed, so every command was ended.\n" + output);
   }
-  if (end.status.ok()) return output;
-  throw ToolError(fmt::format("The command ended with {}.\n{}{}", describe(end.status), output,
-                              sandbox_hint(toolbox, output)));
 }
 
 std::string command_preview(const Toolbox& toolbox, const std::string& command,

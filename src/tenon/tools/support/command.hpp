@@ -24,6 +24,9 @@ struct CommandCall {
 /// Returns the output. Throws ToolError with it, if the command fails or runs out of time.
 std::string run_command_call(Toolbox& toolbox, const CommandCall& call, const Context& context);
 
+/// Throws ToolError, with the output, unless the command ran to its own end.
+void require_exit(const CommandEnd& end, std::size_t seconds, const std::string& output);
+
 /// For the person who is asked about a command.
 std::string command_preview(const Toolbox& toolbox, const std::string& command,
                             const std::optional<Path>& cwd);

@@ -30,6 +30,7 @@ SavedOutputs::File SavedOutputs::create() const {
 
 const Workspace* SavedOutputs::folder_of(const std::string& path) {
   if (fs::path(path).parent_path() != path_ || !fs::is_directory(path_)) return nullptr;
+  const std::lock_guard lock(opening_);
   return folder_ ? &*folder_ : &folder_.emplace(path_);
 }
 

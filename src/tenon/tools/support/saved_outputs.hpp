@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -8,7 +9,7 @@
 
 namespace tenon {
 
-/// The folder, outside the workspace, in which long output waits to be read. Not thread-safe.
+/// The folder, outside the workspace, in which long output waits to be read. Thread-safe.
 class SavedOutputs {
  public:
   static constexpr std::size_t kMaxFileBytes = 64'000'000;
@@ -30,6 +31,7 @@ class SavedOutputs {
 
  private:
   fs::path path_;
+  std::mutex opening_;
   std::optional<Workspace> folder_;
 };
 

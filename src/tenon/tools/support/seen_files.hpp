@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <string>
 
 #include "tenon/os/workspace.hpp"
@@ -8,10 +9,15 @@
 namespace tenon {
 
 /// What each file held when the model last saw it, so that it can't overwrite a later change
-/// unawares. The descriptors are open for reading, and their offsets stay. Not thread-safe.
+/// unawares. The descriptors are open for reading, and their offsets stay. `remember` may be called
+/// on several threads.
 class SeenFiles {
  public:
-  void remember(const InsidePath& path, int fd) { seen_[path.text] = fingerprint(fd); }
+  void remember(const InsidePath& path, int fd) {
+    const std::size_t content = fingerprint(fd);
+    const std::lock_guard lock(remembering_);
+    seen_[path.text] = content;
+  }
   bool knows(const InsidePath& path) const { return seen_.contains(path.text); }
 
   /// False for a file that was never seen.
@@ -22,6 +28,7 @@ class SeenFiles {
  private:
   static std::size_t fingerprint(int fd);
 
+  std::mutex remembering_;
   std::map<std::string, std::size_t> seen_;
 };
 

@@ -194,6 +194,20 @@ std::optional<EditedText> try_edit_of_last_line(const TextFile& file, const Edit
   return edited;
 }
 
+/// To spare itself escapes in JSON, a small model writes ' for each ". That is undone only if the
+/// edit neither adds nor removes one.
+std::optional<EditedText> try_edit_in_double_quotes(const TextFile& file, const Edit& edit) {
+  const auto quotes = [](std::string_view text) { return std::ranges::count(text, '\''); };
+  if (quotes(edit.old_text) != quotes(edit.new_text) || contains(edit.new_text, "\""))
+    return std::nullopt;
+  const std::string old_text = replace_all(std::string(edit.old_text), "'", "\"");
+  const std::string new_text = replace_all(std::string(edit.new_text), "'", "\"");
+  std::optional<EditedText> edited =
+      try_edit(file, file.text, {old_text, new_text}, Likeness::exact);
+  if (edited) edited->loose = true;
+  return edited;
+}
+
 }  // namespace
 
 EditedText apply_edit(const TextFile& file, const Edit& edit) {
@@ -212,6 +226,7 @@ EditedText apply_edit(const TextFile& file, const Edit& edit) {
   std::optional<EditedText> edited = try_edit(file, file.text, plain, Likeness::exact);
   if (!edited) edited = try_edit(file, file.text, plain, Likeness::loose);
   if (!edited) edited = try_edit_of_last_line(file, plain);
+  if (!edited) edited = try_edit_in_double_quotes(file, plain);
   if (edited) return std::move(*edited);
   throw ToolError(fmt::format("old_text is not in {}. Copy it exactly from the file. {}", file.name,
                               closest_lines(file.text, old_text)));

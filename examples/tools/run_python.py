@@ -1,0 +1,23 @@
+import subprocess
+import sys
+
+EFFECTS = ["write"]
+TIMEOUT = 60
+
+
+def run_python(code: str) -> str:
+    """Run Python code in the workspace, with no network, and give what it prints.
+
+    Args:
+        code: A whole program.
+    """
+    done = subprocess.run(
+        [sys.executable, "-"],
+        input=code,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    if done.returncode != 0:
+        raise RuntimeError(done.stdout)
+    return done.stdout

@@ -1,0 +1,44 @@
+#include "tenon/app/new_tool.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "tenon/app/trust.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/os/workspace.hpp"
+#include "tenon/tools/own/load_tools.hpp"
+
+namespace tenon {
+
+fs::path write_new_tool(const Settings& settings, const Registry& registry,
+                        const std::string& name) {
+  const bool is_python = !name.ends_with(".sh");
+  const std::string stem =
+      name.ends_with(".py") || !is_python ? name.substr(0, name.size() - 3) : name;
+  if (!is_valid_tool_name(stem) || std::isalpha(stem.front()) == 0 ||
+      (is_python && contains(stem, "-"))) {
+    throw Error(ErrorKind::config,
+                "A tool's name is a letter, then up to 63 letters, digits and _.");
+  }
+  const std::string file = "tools/" + stem + (is_python ? ".py" : ".sh");
+  TrustSubject folder = TrustSubject::read_folder(settings.workspace / ".tenon");
+  if (registry.find(stem) != nullptr || folder.files.contains(file)) {
+    throw Error(ErrorKind::config,
+                fmt::format("There is already a tool named \"{}\". Choose another name.", stem));
+  }
+  const TrustStore store(settings.folders.state);
+  const bool was_trusted = folder.files.empty() || store.trusts(folder);
+  folder.files[file] = tool_template(stem, is_python);
+
+  const Workspace workspace(settings.workspace);
+  const InsidePath path = workspace.resolve(".tenon/" + file);
+  const Fd written =
+      checked_fd(::openat(workspace.make_folders(path.parent()).get(), path.name().c_str(),
+                          O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, is_python ? 0666 : 0777),
+                 path.text);
+  write_all(written.get(), folder.files[file], path.text);
+  if (was_trusted) store.remember(folder);
+  return folder.path / file;
+}
+
+}  // namespace tenon

@@ -1,0 +1,32 @@
+#include <unistd.h>
+
+#include "tenon/cli/invocation.hpp"
+#include "tenon/mcp/server.hpp"
+
+namespace tenon::cli {
+
+int serve_mcp(Invocation& invocation) {
+  // Standard input is the protocol's, so nobody can be asked. And `.mcp.json` may name this very
+  // command, which would then start itself without end.
+  SettingSources sources = invocation.arguments.sources;
+  sources.reads_servers = false;
+  const Settings settings = load_settings(sources);
+  invocation.adopt(settings);
+  const Frontend frontend{invocation.quiet_frontend().emit};
+  const EventSink emit = [&](const Event& event) {
+    if (settings.trace || std::holds_alternative<NoticeEvent>(event)) frontend.emit(event);
+  };
+  Workbench workbench(settings, frontend);
+  workbench.recover();
+  workbench.load_tools(settings, invocation.stop());
+  const Dispatcher dispatcher = workbench.dispatcher();
+  const auto handle = [&](const ToolCall& call, const std::stop_token& stop) {
+    const History::Task undoable(workbench.history(), "", call.name + " " + call.arguments);
+    return dispatcher.dispatch(call, context_without_model(settings, emit, stop));
+  };
+  mcp::serve_tools(workbench.registry().specs(), handle, STDIN_FILENO, STDOUT_FILENO,
+                   invocation.stop());
+  return kExitDone;
+}
+
+}  // namespace tenon::cli

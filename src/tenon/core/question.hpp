@@ -1,0 +1,26 @@
+// What a person is asked before a call runs. Plain values.
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string>
+
+namespace tenon {
+
+struct Question {
+  std::string tool;
+  std::string preview;  ///< A diff or a command. Not yet safe to print.
+  std::string caution;  ///< What makes this more than an ordinary action, or "".
+  std::string always;   ///< What the answer `always` would cover.
+};
+
+struct Answer {
+  enum Choice { no, yes, always };
+  Choice choice = no;
+  std::string words = {};  ///< With `no`: what the model should do instead.
+};
+
+/// Called on the agent's thread, and blocks until a person answers. May throw Interrupted.
+using Asker = std::function<Answer(const Question&, const std::stop_token&)>;
+
+}  // namespace tenon

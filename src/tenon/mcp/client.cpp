@@ -1,0 +1,153 @@
+#include "tenon/mcp/client.hpp"
+
+#include <fmt/format.h>
+#include <openssl/evp.h>
+
+#include "tenon/core/text.hpp"
+#include "tenon/core/tool.hpp"
+#include "tenon/mcp/protocol.hpp"
+
+namespace tenon::mcp {
+namespace {
+
+/// As it is if a header can hold it, else in the protocol's form of Base64.
+std::string header_value(const std::string& text) {
+  const bool is_plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+  if (is_plain && !text.empty() && trim(text) == text && !text.starts_with("=?base64?"))
+    return text;
+  const std::vector<unsigned char> bytes(text.begin(), text.end());
+  std::vector<unsigned char> encoded(bytes.size() / 3 * 4 + 5);
+  const int size = EVP_EncodeBlock(encoded.data(), bytes.data(), static_cast<int>(bytes.size()));
+  return fmt::format("=?base64?{}?=", std::string(encoded.begin(), encoded.begin() + size));
+}
+
+/// A server may ask for arguments to be repeated in headers, for its gateways.
+void add_mirrored(const Json& schema, const Json& value, std::vector<std::string>& headers) {
+  const std::string name = string_member(schema, "x-mcp-header");
+  if (is_valid_tool_name(name) && value.is_primitive() && !value.is_null()) {
+    headers.push_back(
+        fmt::format("Mcp-Param-{}: {}", name,
+                    header_value(value.is_string() ? value.get<std::string>() : to_text(value))));
+  }
+  for (const auto& [key, property] : member(schema, "properties").items()) {
+    add_mirrored(property, member(value, key), headers);
+  }
+}
+
+bool lists_stateless(const Json& revisions) {
+  return std::find(revisions.begin(), revisions.end(), kStatelessRevision) != revisions.end();
+}
+
+Json result_in(const std::optional<Json>& response, std::chrono::seconds limit) {
+  if (!response) throw ToolError(fmt::format("It did not answer in {} s.", limit.count()));
+  const Json& error = member(*response, "error");
+  if (error.is_null()) return member(*response, "result");
+  throw ToolError("It answered with an error: " +
+                  abbreviate(string_member(error, "message"), 2000));
+}
+
+}  // namespace
+
+std::vector<Json> Client::list_tools(const std::stop_token& stop) {
+  const Deadline deadline = Clock::now() + config_.startup_timeout;
+  connect(deadline, stop);
+  std::vector<Json> tools;
+  Json parameters = Json::object();
+  for (std::size_t pages = 0; pages <= kMaxTools && tools.size() <= kMaxTools; ++pages) {
+    const Json page =
+        result_in(exchange("tools/list", parameters, deadline, stop), config_.startup_timeout);
+    for (const Json& tool : array_member(page, "tools")) tools.push_back(tool);
+    if (string_member(page, "nextCursor").empty() && tools.size() <= kMaxTools) return tools;
+    parameters["cursor"] = member(page, "nextCursor");
+  }
+  throw ToolError(fmt::format("Its list has more than {} tools or pages.", kMaxTools));
+}
+
+Json Client::call_tool(const Json& tool, const Json& arguments, const std::stop_token& stop) {
+  if (!transport_) connect(Clock::now() + config_.startup_timeout, stop);
+  const std::string name = string_member(tool, "name");
+  std::vector<std::string> headers = {"Mcp-Name: " + header_value(name)};
+  add_mirrored(member(tool, "inputSchema"), arguments, headers);
+  try {
+    const std::optional<Json> response =
+        exchange("tools/call", {{"name", name}, {"arguments", arguments}},
+                 Clock::now() + config_.call_timeout, stop, headers);
+    if (!response) cancel_latest();
+    return result_in(response, config_.call_timeout);
+  } catch (const Interrupted&) {
+    cancel_latest();
+    throw;
+  } catch (const Disconnected& error) {
+    transport_.reset();
+    throw ToolError(fmt::format("{}\nThe next call connects to it afresh.", error.what()));
+  }
+}
+
+void Client::open_transport() {
+  transport_ = config_.url.empty() ? stdio_transport(config_, surroundings_)
+                                   : http_transport(config_, surroundings_);
+}
+
+void Client::connect(Deadline deadline, const std::stop_token& stop) {
+  try {
+    open_transport();
+    if (!is_stateless_ || !discovers(deadline, stop)) initialise(deadline, stop);
+  } catch (...) {
+    transport_.reset();
+    throw;
+  }
+}
+
+bool Client::discovers(Deadline deadline, const std::stop_token& stop) {
+  if (config_.url.empty()) deadline = std::min(deadline, Clock::now() + kMaxDiscovery);
+  try {
+    const Json response =
+        exchange("server/discover", Json::object(), deadline, stop).value_or(Json());
+    return lists_stateless(member(member(response, "result"), "supportedVersions"));
+  } catch (const Disconnected&) {  // Some older servers end at a method that they don't know.
+    open_transport();
+    return false;
+  }
+}
+
+void Client::initialise(Deadline deadline, const std::stop_token& stop) {
+  is_stateless_ = false;
+  const Json offer = {{"protocolVersion", kSessionRevisions.front()},
+                      {"capabilities", Json::object()},
+                      {"clientInfo", own_identity()}};
+  const std::optional<Json> response = exchange("initialize", offer, deadline, stop);
+  // A stateless server that was merely slow to start says so now.
+  is_stateless_ =
+      response && lists_stateless(member(member(member(*response, "error"), "data"), "supported"));
+  if (is_stateless_) return;
+  const std::string revision =
+      string_member(result_in(response, config_.startup_timeout), "protocolVersion");
+  if (!is_session_revision(revision)) {
+    throw ToolError(fmt::format("It speaks the revision \"{}\", and tenon does not.",
+                                abbreviate(revision, 40)));
+  }
+  transport_->notify(notification("notifications/initialized"));
+}
+
+std::optional<Json> Client::exchange(const std::string& method, Json parameters, Deadline deadline,
+                                     const std::stop_token& stop,
+                                     std::vector<std::string> headers) {
+  if (is_stateless_) {
+    parameters["_meta"] = {{kRevisionKey, kStatelessRevision},
+                           {"io.modelcontextprotocol/clientInfo", own_identity()},
+                           {"io.modelcontextprotocol/clientCapabilities", Json::object()}};
+    headers.push_back(fmt::format("MCP-Protocol-Version: {}", kStatelessRevision));
+    headers.push_back("Mcp-Method: " + method);
+  } else {
+    headers.clear();
+  }
+  Json request = notification(method, std::move(parameters));
+  request["id"] = ++latest_id_;
+  return transport_->exchange(request, headers, deadline, stop);
+}
+
+void Client::cancel_latest() {
+  transport_->notify(notification("notifications/cancelled", {{"requestId", latest_id_}}));
+}
+
+}  // namespace tenon::mcp

@@ -1,0 +1,169 @@
+#include "tenon/mcp/server.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "tenon/core/text.hpp"
+#include "tenon/mcp/protocol.hpp"
+#include "tenon/os/fd.hpp"
+
+namespace tenon::mcp {
+namespace {
+
+/// Older revisions pass over the fields that they don't know.
+Json completed(Json result, bool may_be_cached = false) {
+  result["resultType"] = "complete";
+  if (may_be_cached) result.update({{"cacheScope", "private"}, {"ttlMs", 0}});
+  return result;
+}
+
+Json known_revisions() {
+  Json revisions = kSessionRevisions;
+  revisions.insert(revisions.begin(), kStatelessRevision);
+  return revisions;
+}
+
+class Server {
+ public:
+  Server(std::span<const ToolSpec> tools, const CallHandler& handle, int output)
+      : tools_(tools), handle_(handle), output_(output) {}
+
+  void receive(std::string_view line) {
+    const std::optional<Json> message = try_parse_json(line);
+    if (!message) return send(failure(nullptr, kParseError, "This is not JSON."));
+    const std::string method = string_member(*message, "method");
+    const Json& id = member(*message, "id");
+    const Json& parameters = member(*message, "params");
+    if (method.empty()) return send(failure(id, kInvalidRequest, "Send one request a line."));
+    if (method == "notifications/cancelled") return cancel(member(parameters, "requestId"));
+    if (id.is_null()) return;
+    const std::string revision = string_member(member(parameters, "_meta"), kRevisionKey);
+    if (!revision.empty() && revision != kStatelessRevision && !is_session_revision(revision)) {
+      return send(failure(id, kUnsupportedRevision, "Unsupported protocol version",
+                          {{"supported", known_revisions()}, {"requested", revision}}));
+    }
+    if (method == "tools/call") return enqueue(id, parameters);
+    const Json result = answer(method, parameters);
+    send(result.is_null() ? failure(id, kNoSuchMethod, "Method not found") : success(id, result));
+  }
+
+  void send(const Json& message) {
+    const std::lock_guard lock(sending_);
+    try {
+      write_all(output_, to_text(message) + "\n", "write");
+    } catch (const std::system_error&) {  // The client has gone, and so the input ends too.
+    }
+  }
+
+  void await_calls(const std::stop_token& stop) {
+    std::unique_lock lock(queueing_);
+    changed_.wait(lock, stop, [&] { return calls_.empty(); });
+  }
+
+ private:
+  static constexpr std::size_t kMaxWaiting = 1000;
+
+  struct Pending {
+    Json id;
+    ToolCall call;
+    std::stop_source cancel = {};
+  };
+
+  Json answer(const std::string& method, const Json& parameters) const {
+    const Json capabilities = {{"tools", Json::object()}};
+    if (method == "ping") return Json::object();
+    if (method == "tools/list") return completed({{"tools", listing()}}, true);
+    if (method == "server/discover") {
+      return completed({{"supportedVersions", known_revisions()},
+                        {"capabilities", capabilities},
+                        {"_meta", {{"io.modelcontextprotocol/serverInfo", own_identity()}}}},
+                       true);
+    }
+    if (method != "initialize") return nullptr;
+    const std::string wanted = string_member(parameters, "protocolVersion");
+    return {{"protocolVersion",
+             is_session_revision(wanted) ? std::string_view(wanted) : kSessionRevisions.front()},
+            {"capabilities", capabilities},
+            {"serverInfo", own_identity()}};
+  }
+
+  Json listing() const {
+    Json tools = Json::array();
+    for (const ToolSpec& tool : tools_) {
+      tools.push_back({{"name", tool.name},
+                       {"description", tool.description},
+                       {"inputSchema", tool.parameters},
+                       {"annotations", {{"readOnlyHint", tool.only_reads}}}});
+    }
+    return tools;
+  }
+
+  void enqueue(const Json& id, const Json& parameters) {
+    const std::string name = string_member(parameters, "name");
+    if (name.empty()) return send(failure(id, kInvalidParameters, "The call names no tool."));
+    const Json& arguments = member(parameters, "arguments");
+    const std::lock_guard lock(queueing_);
+    if (calls_.size() == kMaxWaiting)
+      return send(failure(id, kInvalidRequest, "Too many calls are waiting."));
+    calls_.push_back({id, {to_text(id), name, arguments.is_null() ? "{}" : to_text(arguments)}});
+    changed_.notify_all();
+  }
+
+  void cancel(const Json& id) {
+    const std::lock_guard lock(queueing_);
+    for (Pending& pending : calls_) {
+      if (pending.id == id) pending.cancel.request_stop();
+    }
+  }
+
+  /// A call stays in the queue while it runs, so that it can be cancelled.
+  void work(const std::stop_token& closing) {
+    std::unique_lock lock(queueing_);
+    while (changed_.wait(lock, closing, [&] { return !calls_.empty(); })) {
+      Pending pending = calls_.front();
+      lock.unlock();
+      const std::stop_callback on_closing(closing, [&] { pending.cancel.request_stop(); });
+      const ToolResult result = handle_(pending.call, pending.cancel.get_token());
+      const Json content = Json::array({{{"type", "text"}, {"text", result.content}}});
+      if (!pending.cancel.stop_requested()) {
+        send(success(pending.id, completed({{"content", content},
+                                            {"isError", result.outcome != Outcome::executed}})));
+      }
+      lock.lock();
+      calls_.pop_front();
+      changed_.notify_all();
+    }
+  }
+
+  std::span<const ToolSpec> tools_;
+  const CallHandler& handle_;
+  int output_;
+  std::mutex sending_;
+  std::mutex queueing_;
+  std::condition_variable_any changed_;
+  std::deque<Pending> calls_;
+  std::jthread worker_{[this](const std::stop_token& closing) { work(closing); }};
+};
+
+}  // namespace
+
+void serve_tools(std::span<const ToolSpec> tools, const CallHandler& handle, int input, int output,
+                 const std::stop_token& stop) {
+  Server server(tools, handle, output);
+  LineSplitter lines;
+  const auto receive = [&](std::string_view line) { server.receive(line); };
+  std::vector<char> buffer(65536);
+  while (wait_readable({input}, kNever, stop)) {
+    const std::size_t size = read_some(input, buffer, "Cannot read a request");
+    if (size == 0) break;
+    if (lines.feed({buffer.data(), size}, receive)) continue;
+    server.send(failure(nullptr, kInvalidRequest,
+                        "A message may have " + human_size(kMaxMessageBytes) + " at most."));
+  }
+  lines.feed("\n", receive);
+  server.await_calls(stop);
+}
+
+}  // namespace tenon::mcp

@@ -1,0 +1,75 @@
+"""Calls the function argv[2] of the file argv[1] with the JSON object on standard input.
+
+Standard output is the result alone: what the function prints goes to standard error. This is
+compiled into tenon, and runs on Python 3.9 or later.
+"""
+
+import sys
+
+# The workspace's files must not stand in for the standard library.
+sys.path = [folder for folder in sys.path if folder]
+
+
+def call(path: str, name: str) -> object:
+    import importlib.util
+    import inspect
+    import json
+    import os
+
+    given = json.load(sys.stdin.buffer)
+    sys.path += [os.path.dirname(path), os.getcwd()]
+    spec = importlib.util.spec_from_file_location("tenon_tool", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    function = getattr(module, name)
+    positional = []
+    for key, parameter in inspect.signature(function).parameters.items():
+        default = None if parameter.default is parameter.empty else parameter.default
+        if parameter.kind is parameter.POSITIONAL_ONLY:
+            positional.append(given.pop(key, default))
+        elif parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            given.setdefault(key, default)
+    result = function(*positional, **given)
+    if inspect.iscoroutine(result):
+        import asyncio
+
+        return asyncio.run(result)
+    return result
+
+
+def plain(value: object) -> object:
+    import dataclasses
+
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return dataclasses.asdict(value)
+    return list(value) if isinstance(value, (set, frozenset)) else str(value)
+
+
+def report(error: Exception) -> None:
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith("<")]
+    lines = [*traceback.format_list(own[-4:]), *traceback.format_exception_only(type(error), error)]
+    sys.stderr.write("".join(lines))
+
+
+def main() -> None:
+    import json
+    import os
+
+    with open(os.dup(1), "w", encoding="utf-8", errors="replace") as output:
+        os.dup2(2, 1)
+        try:
+            result = call(sys.argv[1], sys.argv[2])
+            if not isinstance(result, str):
+                result = json.dumps(result, ensure_ascii=False, default=plain)
+        except Exception as error:
+            report(error)
+            sys.exit(1)
+        output.write(result)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <stop_token>
+
+#include "tenon/tools/own/own_tool.hpp"
+#include "tenon/tools/toolbox.hpp"
+
+namespace tenon {
+
+/// What each source declares, by its file's name. Python parses, but never runs, those that are not
+/// in the `cache` folder yet. Throws Interrupted.
+std::map<std::string, FileTools> describe_python(const std::map<std::string, std::string>& sources,
+                                                 const Toolbox& toolbox, const fs::path& cache,
+                                                 const std::stop_token& stop);
+
+/// The command that calls a function: in the workspace's virtual environment, if there is one.
+/// Throws ToolError if there is no Python.
+std::vector<std::string> python_call(const Toolbox& toolbox, const fs::path& file,
+                                     const std::string& function);
+
+}  // namespace tenon

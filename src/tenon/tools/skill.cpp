@@ -1,0 +1,106 @@
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "tenon/core/make_tool.hpp"
+#include "tenon/core/nearest.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/tools/support/instruction_files.hpp"
+
+namespace tenon::tools {
+namespace {
+
+struct Skill {
+  fs::path folder;  ///< Relative, if it is the workspace's.
+  std::string description;
+};
+
+using Skills = std::map<std::string, Skill>;
+
+struct SkillArgs {
+  std::string name;
+  std::optional<Path> file;
+};
+
+void add_skill(const Toolbox& toolbox, const fs::path& folder, Skills& skills) {
+  constexpr std::size_t kMaxSkills = 200;
+  constexpr std::size_t kMaxDescription = 1024;
+  const fs::path file = folder / "SKILL.md";
+  try {
+    const std::optional<std::string> text = read_instructions(toolbox, file);
+    if (!text) return;
+    const std::string description = front_matter_value(*text, "description");
+    if (description.empty())
+      throw ToolError("It must start with `---`, `description: ...` and `---`.");
+    if (skills.size() == kMaxSkills)
+      throw ToolError(fmt::format("There are {} already.", kMaxSkills));
+    skills.try_emplace(make_valid_utf8(folder.filename().native()),
+                       Skill{folder, abbreviate(description, kMaxDescription)});
+  } catch (const std::runtime_error& error) {
+    toolbox.warn(
+        warning(fmt::format("{}:1: This skill is left out. {}", file.string(), error.what())));
+  }
+}
+
+/// The workspace's hide the user's of the same name.
+Skills find_skills(const Toolbox& toolbox) {
+  std::vector<fs::path> parents = toolbox.skill_folders;
+  parents.insert(parents.begin(), ".agents/skills");
+  Skills skills;
+  for (const fs::path& parent : parents) {
+    std::set<fs::path> names;
+    std::error_code missing;
+    for (const auto& entry : fs::directory_iterator(toolbox.workspace.root() / parent, missing)) {
+      names.insert(entry.path().filename());
+    }
+    for (const fs::path& name : names) add_skill(toolbox, parent / name, skills);
+  }
+  return skills;
+}
+
+std::string load_skill(const Toolbox& toolbox, const Skills& skills, const SkillArgs& args,
+                       const Context& context) {
+  if (!skills.contains(args.name)) {
+    std::vector<std::string> names;
+    for (const auto& [name, skill] : skills) names.push_back(name);
+    throw ToolError(fmt::format("There is no skill \"{}\".{}", abbreviate(args.name, 80),
+                                did_you_mean(args.name, names)));
+  }
+  const fs::path& folder = skills.at(args.name).folder;
+  fs::path path = folder / "SKILL.md";
+  if (args.file) {  // Held to the skill's own folder, and away from secrets there.
+    const Workspace tree(toolbox.workspace.root() / folder);
+    path = folder / GuardedPaths(tree, {}, {}).for_reading(args.file->text).text;
+  }
+  if (path.is_relative() && !context.may_show(toolbox.workspace.resolve(path.native()).text)) {
+    throw Refusal("A --deny rule forbids this.");
+  }
+  const std::optional<std::string> text = read_instructions(toolbox, path);
+  if (!text) throw ToolError(fmt::format("The skill has no file {}.", path.filename().string()));
+  if (args.file) return *text;
+  return folder.is_absolute()
+             ? *text + "\n[To read a file that this names, pass it as `file`.]"
+             : fmt::format("{}\n[The files that this names are in {}.]", *text, folder.string());
+}
+
+}  // namespace
+
+std::optional<Tool> skill(Toolbox& toolbox) {
+  using Args = SkillArgs;
+  const Skills skills = find_skills(toolbox);
+  if (skills.empty()) return std::nullopt;
+  std::string description = "Load a skill's instructions, before a task that it fits. The skills:";
+  for (const auto& [name, found] : skills)
+    description += fmt::format("\n- {}: {}", name, found.description);
+  Tool tool = make_tool(
+      "skill", description,
+      {arg("name", &Args::name), arg("file", &Args::file, "Another file in the skill's folder")},
+      [&toolbox, skills](const Args& args, Context& context) {
+        return load_skill(toolbox, skills, args, context);
+      });
+  tool.spec.only_reads = true;
+  return tool;
+}
+
+}  // namespace tenon::tools

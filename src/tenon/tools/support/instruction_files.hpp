@@ -1,0 +1,21 @@
+// Files that tell the model how to work: AGENTS.md and skills.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "tenon/tools/toolbox.hpp"
+
+namespace tenon {
+
+inline constexpr std::size_t kMaxInstructionBytes = 256'000;
+
+/// As UTF-8 with LF; nothing if it is missing. Its name may be in any letter case. An absolute path
+/// is one of the user's own, and a relative one is held to the workspace's boundary and guards.
+/// Throws std::runtime_error.
+std::optional<std::string> read_instructions(const Toolbox& toolbox, const fs::path& path);
+
+/// The value of a key in the YAML front matter of a Markdown text, on one line; "" if it has none.
+std::string front_matter_value(std::string_view text, std::string_view key);
+
+}  // namespace tenon

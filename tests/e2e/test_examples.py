@@ -1,0 +1,102 @@
+"""The examples, and the manual's own, work as they stand."""
+
+import json
+import re
+import shutil
+import subprocess
+import urllib.parse
+
+import pytest
+from support.loopback import LoopbackServer, respond
+from support.program import ROOT
+from support.streams import call
+
+
+@pytest.fixture
+def examples(tenon):
+    shutil.copytree(ROOT / "examples/tools", tenon.home / ".config/tenon/tools")
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [("2 ** 70 + 1", "1180591620717411303425"), (" -(1 + 2) * max(3, sqrt(16))", "-12.0")],
+)
+def test_calculate(tenon, examples, expression, value):
+    assert tenon.call("calculate", expression=expression).out == value + "\n"
+
+
+@pytest.mark.parametrize("expression", ["__import__('os')", "().__class__", "9 ** 9 ** 9", "1 / 0"])
+def test_calculate_refuses(tenon, examples, expression):
+    assert "Error: " in tenon.fails("calculate", expression=expression).split("\n")[-2]
+
+
+def test_run_python(tenon, examples):
+    assert tenon.ok("run_python", code="open('a', 'w').write('b'); print(6 * 7)") == "42\n"
+    assert tenon.read("a") == b"b" and "NameError" in tenon.fails("run_python", code="nothing")
+
+
+class Issues(LoopbackServer):
+    def handle(self, http):
+        self.asked = urllib.parse.unquote_plus(http.path), http.headers["Authorization"]
+        issue = {"number": 7, "title": "崩溃", "html_url": "u", "body": "long"}
+        respond(http, 200, json.dumps({"items": [issue]}).encode())
+
+
+def test_search_issues(tenon, examples):
+    with Issues() as server:
+        tenon.env.update(GITHUB_API_URL=server.url, GITHUB_TOKEN="token-0123456789")
+        found = tenon.ok("search_issues", "--allow", "needs:network", repository="a/b", words="x&y")
+    assert json.loads(found) == [{"number": 7, "title": "崩溃", "html_url": "u"}]
+    assert "repo:a/b is:issue state:open x&y" in server.asked[0]
+    assert server.asked[1] == "Bearer token-0123456789"
+
+
+def test_the_walk_through_in_the_manual(tenon):
+    """A block whose first line names a file is saved, and each `$` line must print what follows."""
+    tenon.env["PATH"] += f":{tenon.binary.parent}"
+    commands = 0
+    for language, block in re.findall(
+        r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/tools.md").read_text()
+    ):
+        if named := re.search(r"(?m)^# (\.tenon/\S+)$", block):
+            tenon.write(named[1], block)
+        for step in block.split("$ ")[1:] if language == "console" else []:
+            command, _, expected = step.partition("\n")
+            printed = subprocess.check_output(
+                command, shell=True, cwd=tenon.workspace, env=tenon.env, text=True
+            )
+            assert printed == expected, command
+            commands += 1
+    assert commands >= 6
+
+
+def test_a_program_is_built_against_the_installed_package(tenon, model, tmp_path):
+    def run(*command):
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    run("cmake", "--install", ROOT / "build", "--prefix", tmp_path / "staged")
+    prefix = (tmp_path / "staged").rename(tmp_path / "moved")
+    source = shutil.copytree(ROOT / "examples/embed", tmp_path / "embed")
+    run(
+        "cmake",
+        "-G",
+        "Ninja",
+        "-S",
+        source,
+        "-B",
+        source / "build",
+        f"-DCMAKE_PREFIX_PATH={prefix}",
+    )
+    run("cmake", "--build", source / "build")
+    assert not any(str(ROOT) in path.read_text() for path in prefix.rglob("*.cmake"))
+
+    tenon.binary = source / "build/embed"
+    tenon.write("a", "1\n2\n")
+    (tenon.outside / "b").write_text("1\n")
+    model.says(call("count_lines", path="a"), call("count_lines", path="../outside/b"))
+    model.says(call("bash", command="echo made > c; cat ../outside/b"), "Two.")
+    assert tenon("Count.").out == "Two.\n"
+    counted, outside, confined = model.requests[-1].results()
+    assert (counted, outside[:7], tenon.read("c")) == ("2", "Refused", b"made\n")
+    assert "No such file" in confined
