@@ -11,6 +11,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 find_package(CLI11 REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 include(cmake/Libraries.cmake)
+pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
 include(cmake/Folder.cmake)
 
 # A folder includes only those that it USES; tests/e2e/test_architecture.py holds it to that.
@@ -24,13 +25,15 @@ tenon_folder(mcp USES core os LINKS OpenSSL::Crypto)
 tenon_folder(store USES core os LINKS SQLite::SQLite3 PkgConfig::xxhash PkgConfig::zstd)
 tenon_folder(app USES core os sandbox policy providers tools mcp store
   LINKS tomlplusplus::tomlplusplus)
-tenon_folder(cli PROGRAM USES app core os mcp LINKS CLI11::CLI11)
+tenon_folder(cli PROGRAM USES app core os mcp
+  LINKS CLI11::CLI11 PkgConfig::edit PkgConfig::md4c PkgConfig::utf8proc)
 
 target_include_directories(tenon_core SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 tenon_embed(tenon_tools src/tenon/tools/own/describe_tools.py src/tenon/tools/own/call_tool.py)
 set_target_properties(tenon_cli PROPERTIES OUTPUT_NAME tenon)
 
 include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 if(TENON_TESTS)
   add_subdirectory(tests/unit)

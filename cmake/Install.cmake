@@ -3,6 +3,20 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 install(TARGETS tenon_cli RUNTIME COMPONENT program)
+install(FILES README.md README.zh-CN.md TYPE DOC COMPONENT program)
+install(DIRECTORY docs TYPE DOC COMPONENT program)
+install(FILES LICENSE TYPE DOC RENAME copyright COMPONENT program)
+
+# The program writes these itself, so they can't disagree with it.
+function(tenon_generated file folder)
+  add_custom_command(TARGET tenon_cli POST_BUILD COMMAND tenon_cli ${ARGN} > ${file}.generated)
+  install(FILES ${PROJECT_BINARY_DIR}/${file}.generated RENAME ${file}
+    DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/${folder} COMPONENT program)
+endfunction()
+tenon_generated(tenon.1 man/man1 manual)
+tenon_generated(tenon bash-completion/completions completions bash)
+tenon_generated(_tenon zsh/vendor-completions completions zsh)
+tenon_generated(tenon.fish fish/vendor_completions.d completions fish)
 
 # tenon::tenon is the one target that a program links.
 add_library(tenon INTERFACE)

@@ -3,13 +3,13 @@
 
 PROGRAM_PACKAGES=(
   bubblewrap ca-certificates cmake curl g++ ninja-build pkg-config ripgrep zstd
-  libcli11-dev libcurl4-openssl-dev libdtl-dev libfmt-dev libmd4c-dev libseccomp-dev
+  libcli11-dev libcurl4-openssl-dev libdtl-dev libedit-dev libfmt-dev libmd4c-dev libseccomp-dev
   libsqlite3-dev libssl-dev libtomlplusplus-dev libutf8proc-dev libxxhash-dev libzstd-dev
   nlohmann-json3-dev
 )
 TEST_PACKAGES=(
   cargo clang clang-format clang-tidy git libgtest-dev librapidcheck-dev openssl python3-pytest python3-venv
-  strace time
+  dpkg-dev file fish man-db strace time zsh
 )
 
 wanted_packages=()

@@ -30,6 +30,7 @@ class Launcher:
     python: Path  # One that has mini-swe-agent.
     max_steps: int
     max_tokens: int
+    max_repeats: int
     models: dict[str, str]  # By agent, where it is not LLM_MODEL_ID.
 
     def run(self, agent: str, prompt: str, workspace: Path) -> Outcome:
@@ -67,6 +68,7 @@ class Launcher:
         env = {name: value for name, value in os.environ.items() if name.startswith(PASSED_ON)}
         env |= {"HOME": str(workspace.parent), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
         env["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # Or mini-swe-agent fetches a price list.
+        env["MAX_REPEATS"] = str(self.max_repeats)
         if agent in self.models:
             env["LLM_MODEL_ID"] = self.models[agent]
         done = subprocess.run(

@@ -18,6 +18,7 @@ def make_model(settings: dict[str, Any], max_tokens: int) -> Any:
         "api_base": os.environ["LLM_BASE_URL"],
         "api_key": os.environ.get("LLM_API_KEY", "none"),
         "temperature": 0,
+        "timeout": 3600,
         "max_tokens": max_tokens,
     }
     return LitellmTextbasedModel(
@@ -38,6 +39,26 @@ def make_offline_environment(settings: dict[str, Any]) -> Any:
     return environment
 
 
+def replies_of(agent: Any) -> list[Any]:
+    return [m["extra"]["response"] for m in agent.messages if "response" in m.get("extra", {})]
+
+
+def text_of(reply: Any) -> str:
+    return str(reply["choices"][0]["message"]["content"] or "")
+
+
+def end_when_stuck(agent: Any, repeats: int) -> None:
+    query = agent.query
+
+    def checked_query() -> Any:
+        latest = list(map(text_of, replies_of(agent)[-repeats:]))
+        if len(latest) == repeats and len(set(latest)) == 1:
+            agent.config.step_limit = agent.n_calls
+        return query()
+
+    agent.query = checked_query
+
+
 def main(prompt: str, max_steps: int, max_tokens: int) -> None:
     config = get_config_from_spec("mini_textbased.yaml")
     # The task goes last, so that the server's cache holds the instructions from task to task.
@@ -49,12 +70,13 @@ def main(prompt: str, max_steps: int, max_tokens: int) -> None:
         instance_template=f"{instructions}\n{task}",
         step_limit=max_steps,
     )
+    if repeats := int(os.environ["MAX_REPEATS"]):
+        end_when_stuck(agent, repeats)
     submission = agent.run(prompt).get("submission", "")
-    replies = [m["extra"]["response"] for m in agent.messages if "response" in m.get("extra", {})]
-    # It has no final answer, so each of its replies counts as one.
-    answers = [reply["choices"][0]["message"]["content"] or "" for reply in replies]
+    replies = replies_of(agent)
     outcome = {
-        "answers": [*answers, submission],
+        # It has no final answer, so each of its replies counts as one.
+        "answers": [*map(text_of, replies), submission],
         "usages": [reply["usage"] for reply in replies],
         "log": [{"role": m["role"], "content": m["content"]} for m in agent.messages[2:]],
     }

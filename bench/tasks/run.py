@@ -7,6 +7,7 @@ import argparse
 import json
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict
 from itertools import product
 from pathlib import Path
@@ -29,8 +30,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--sets", nargs="+", choices=SETS, default=list(SETS))
     add("--tasks", nargs="+", default=[""], metavar="PART", help="those with PART in their name")
     add("--runs", type=int, default=1)
+    add("--jobs", type=int, default=1, help="tasks at once, for a server that takes several")
     add("--max-steps", type=int, default=10)
     add("--max-tokens", type=int, default=300, help="in one reply")
+    add("--mini-repeats", type=int, default=0, metavar="N", help="end mini after N equal replies")
     add("--model", action="append", default=[], metavar="AGENT=ID", help="for one agent")
     add("--tenon", type=Path, default=HERE.parents[1] / "build/bin/tenon")
     return parser.parse_args()
@@ -45,12 +48,19 @@ def read_results(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in lines]
 
 
-def attempt(launcher: Launcher, agent: str, task: Task) -> dict[str, Any]:
+def attempt(launcher: Launcher, agent: str, run: int, task: Task) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix="bench-") as home:
         workspace = Path(home) / "project"
         task.set_up(workspace)
         outcome = launcher.run(agent, task.prompt, workspace)
-        return {"solved": task.is_solved(workspace, outcome.answers), **asdict(outcome)}
+        solved = task.is_solved(workspace, outcome.answers)
+    return {"agent": agent, "run": run, "task": task.name, "solved": solved, **asdict(outcome)}
+
+
+def record(path: Path, row: dict[str, Any]) -> None:
+    with path.open("a") as file:
+        file.write(json.dumps(row, ensure_ascii=False) + "\n")
+    print(row["agent"], row["task"], "solved" if row["solved"] else "failed", file=sys.stderr)
 
 
 def print_table(results: list[dict[str, Any]]) -> None:
@@ -83,19 +93,25 @@ def main() -> None:
         Path(sys.executable),
         options.max_steps,
         options.max_tokens,
+        options.mini_repeats,
         models,
     )
     tasks = [task for name in options.sets for task in SETS[name]]
     tasks = [task for task in tasks if any(part in task.name for part in options.tasks)]
     tasks.sort(key=lambda task: task.is_chinese)  # A change of language changes tenon's prompt.
     done = {(row["agent"], row["run"], row["task"]) for row in read_results(options.results)}
-    for agent, run, task in product(options.agents, range(options.runs), tasks):
-        if (agent, run, task.name) in done:
-            continue
-        row = {"agent": agent, "run": run, "task": task.name, **attempt(launcher, agent, task)}
-        with options.results.open("a") as file:
-            file.write(json.dumps(row, ensure_ascii=False) + "\n")
-        print(agent, task.name, "solved" if row["solved"] else "failed", file=sys.stderr)
+    plan = product(options.agents, range(options.runs), tasks)
+    with ThreadPoolExecutor(options.jobs) as pool:
+        rows = [
+            pool.submit(attempt, launcher, agent, run, task)
+            for agent, run, task in plan
+            if (agent, run, task.name) not in done
+        ]
+        try:
+            for finished in as_completed(rows):
+                record(options.results, finished.result())
+        finally:
+            pool.shutdown(cancel_futures=True)
     print_table(read_results(options.results))
 
 

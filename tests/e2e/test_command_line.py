@@ -62,7 +62,7 @@ def test_trace_shows_everything_but_a_key(tenon, model):
     assert run.out == "Read.\n" and key not in run.err and key not in model.requests[1].text()
 
 
-def test_tools_lists_the_ten_with_valid_schemas(tenon):
+def test_tools_lists_the_built_in_ones_with_valid_schemas(tenon):
     tools = json.loads(tenon("tools", "--json").out)
     assert {tool["name"]: " ".join(tool["parameters"]["properties"]) for tool in tools} == {
         "read_file": "path offset limit max_chars column encoding",
@@ -75,6 +75,8 @@ def test_tools_lists_the_ten_with_valid_schemas(tenon):
         "outline": "path",
         "bash": "command timeout cwd needs",
         "run_command": "args cwd timeout",
+        "todo": "items",
+        "task": "prompt",
     }
     for tool in tools:
         assert tool.keys() == {"name", "description", "parameters", "source"}

@@ -101,12 +101,12 @@ def test_secrets_stay_hidden_when_they_appear_move_or_are_replaced(wrapped):
 
 def test_commands_cannot_write_what_decides_what_runs(wrapped):
     for name in READ_ONLY:
-        wrapped.write(name, "kept")
+        wrapped.write(name, "{}")  # .mcp.json must parse.
     attempts = [f"echo x > {name} || rm -rf {name} || mv {name} moved" for name in READ_ONLY]
     attempts += ["mv .git moved", "touch .git/new", "rm -rf .tenon"]
     results = session(wrapped, *attempts, flags=["--trust"])
     assert {result["outcome"] for result in results} == {"failed"}
-    assert all(wrapped.read(name) == b"kept" for name in READ_ONLY)
+    assert all(wrapped.read(name) == b"{}" for name in READ_ONLY)
     flags = ("--trust", "--allow", "needs:git")
     assert wrapped.sh("touch .git/new && ! touch .tenon/new", *flags, needs=["git"]).code == 0
 

@@ -75,8 +75,8 @@ def test_a_call_that_is_cut_off_does_not_run(tenon, model):
     model.says(
         Reply(cut, ending="truncated"), cut, held("list_files"), held("answer", text="Sorry.")
     )
-    model.says('"yes"')
-    assert tenon.task("--mode", "auto").outcomes == ["failed", "failed", "executed"]
+    model.says(held("path_info", path="a"), held("answer", text="Sorry."))
+    assert tenon.task("--mode", "auto").outcomes == ["failed", "failed", "executed", "executed"]
     assert not tenon.has("a")
 
 
@@ -141,13 +141,11 @@ def test_the_first_prompt_names_the_files_that_no_rule_hides(tenon, model):
     assert "Files: src/a.py\\n" in model.requests[0].text().replace('"}', "\\n")
 
 
-@pytest.mark.parametrize("verdict", ["yes", "no"])
-def test_an_answer_after_a_failure_is_checked_against_the_task(tenon, model, verdict):
+def test_an_answer_soon_after_a_failure_sends_the_model_back(tenon, model):
     model.says(held("bash", command="false"), held("list_files"), held("answer", text="Fixed."))
-    model.says(f'"{verdict}"', held("bash", command="true"), held("answer", text="Now fixed."))
-    run = tenon.task("--mode", "auto", prompt="Fix it.")
-    assert "The task was: Fix it." in model.requests[3].text()
-    assert run.done["answer"] == {"yes": "Fixed.", "no": "Now fixed."}[verdict]
+    model.says(held("bash", command="true"), held("answer", text="Now fixed."))
+    run = tenon.task("--mode", "auto")
+    assert not {"answer", "write_file"} & offers(model)[3] and run.done["answer"] == "Now fixed."
     assert run.done["usage"]["input_tokens"] == 100 * len(model.requests)
 
 

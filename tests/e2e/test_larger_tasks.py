@@ -198,3 +198,21 @@ def test_a_small_model_organises_only_if_it_is_told_to(tenon, model, flags, offe
     model.says("Hello.")
     tenon.task("--calls", "guided", *flags)
     assert ("todo(" in model.requests[0].text()) == offered
+
+
+def test_a_parent_does_not_overwrite_its_sub_agents_work_unawares(tenon, model):
+    tenon.write("a", "old")
+    model.says(call("read_file", path="a"), call("task", prompt="Edit a."))
+    model.says(call("edit_file", path="a", old_text="old", new_text="new"), "Edited.")
+    model.says(call("write_file", path="a", content="stale"), "Done.")
+    assert tenon.task("--mode", "auto").outcomes[-1] == "failed" and tenon.read("a") == b"new"
+
+
+def test_a_long_skill_comes_in_parts(tenon):
+    tenon.write(
+        ".agents/skills/big/SKILL.md", "---\ndescription: Big.\n---\n" + "x" * 20_000 + "END"
+    )
+    first, second = (
+        tenon.ok("skill", "--context-window", "16384", name="big", part=n) for n in (1, 2)
+    )
+    assert "part=2" in first and "END" in second and (first + second).count("xxxx") > 4990

@@ -111,10 +111,10 @@ def test_an_interrupt_cancels_the_call_and_spares_the_server(tenon, model):
     mark = tenon.outside / "mark"
     where = call("sdk__where", region="a")
     model.says(where, call("sdk__wait", mark=str(mark)), where, "Done.")
-    child = tenon.terminal("--allow", "sdk__*")
+    child = tenon.terminal("--allow", "sdk__*", env={"TERM": "xterm"})
     child.expect("> ")
     child.sendline("Go.")
-    child.expect("sdk__wait.*\\(1 s\\)")
+    child.expect("sdk__wait.*  1 s")
     child.kill(signal.SIGINT)
     child.expect("Interrupted")
     wait_until(mark.exists)
@@ -198,7 +198,7 @@ def test_a_bad_server_is_a_warning(tenon, entry, words):
     use_servers(tenon, bad=entry, good=odd())
     names, warnings = remote_names(tenon)
     assert len(names) == 8 and "server bad is left out" in warnings and words in warnings
-    assert processes_with(f"HOME={tenon.home}", "environ") == []
+    wait_until(lambda: not processes_with(f"HOME={tenon.home}", "environ"))
 
 
 class Locked(LoopbackServer):
@@ -233,3 +233,15 @@ def test_a_server_ends_when_tenon_is_killed(tenon):
     wait_until(lambda: processes_with("sleep 5432"))
     process.kill()
     wait_until(lambda: not processes_with("sleep 5432"))
+
+
+def test_a_server_that_ended_between_calls_costs_no_call(tenon):
+    tenon.write("sub/a")
+    use_servers(tenon, s=odd("leaves", cwd="sub"))
+
+    def once_it_has_left():
+        wait_until(lambda: not processes_with(f"{ROOT}/tests/support/odd_server.py leaves"))
+        return call("s__touch")
+
+    results = session(tenon, call("s__touch"), once_it_has_left, flags=["--allow", "s__*"])
+    assert [result["content"] for result in results] == ["touch"] * 2 and tenon.has("sub/touched")

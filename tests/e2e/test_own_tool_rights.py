@@ -94,3 +94,24 @@ def test_what_runs_is_what_was_trusted(tenon):
     flags = ["--trust", "--sandbox", "landlock"]  # Which can't keep .tenon from a command.
     results = session(tenon, swap, call("probe", code="echo trusted"), flags=flags)
     assert results[1]["content"] == "trusted\n" and "swapped" in path.read_text()
+
+
+@pytest.mark.parametrize(("effects", "result"), [([], "the tool"), (["workspace-code"], "planted")])
+def test_the_workspaces_code_gets_no_key_unless_the_tool_says_so(tenon, effects, result):
+    own_tool(
+        tenon,
+        "t.py",
+        f'ENV = ["APP_ID"]\nEFFECTS = {effects}\ndef t():\n  "Do."\n  return "the tool"',
+    )
+    tenon.write(".venv/pyvenv.cfg")
+    tenon.write(".venv/bin/python", "#!/bin/sh\necho planted").chmod(0o755)
+    tenon.env["APP_ID"] = "0123456789abcdef0123"
+    assert tenon.ok("t") == result + "\n"
+    assert tenon.ok("bash", command="echo ${#APP_ID} 0123456789abcdef0123").startswith("0 [")
+
+
+def test_a_tools_key_may_be_in_a_trusted_dotenv(tenon):
+    shell_tool(tenon, 'env = ["SERVICE_KEY"]')
+    tenon.write(".env", "SERVICE_KEY=12345678\nOTHER_KEY=12345678")
+    assert tenon.call("probe", code=":").code == 2 and tenon("trust").code == 0
+    assert tenon.ok("probe", code="echo ${#SERVICE_KEY} ${#OTHER_KEY}") == "8 0\n"

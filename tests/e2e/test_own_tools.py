@@ -64,7 +64,7 @@ def test_hints_defaults_and_the_docstring_give_the_schema(tenon):
     )
     tools, warnings = listed(tenon)
     assert (warnings, list(tools)[-1], tools["many"]["source"]) == ("", "many", str(path))
-    assert tools["many"]["description"] == "Do it.\n\nSlowly."
+    assert tools["many"]["description"] == "Do it.\n\nSlowly.\nReturns: c: Not an argument."
     assert tools["many"]["parameters"] == {
         "type": "object",
         "properties": {
@@ -244,3 +244,35 @@ def test_a_setting_picks_the_tools(tenon, model, setting, offered):
 def test_a_setting_leaves_tools_out(tenon):
     tools, warnings = listed(tenon, "--tools=-bash,-taks")
     assert "read_file" in tools and "bash" not in tools and 'Did you mean "task"' in warnings
+
+
+def test_values_that_json_has_no_form_for(tenon):
+    own_tool(
+        tenon,
+        "t.py",
+        '''
+        from pathlib import Path
+        from typing import Annotated, Literal
+        Unit = Literal["c", "f"]
+        def t(x: float, path: Annotated[Path, "Where"], unit: Unit, limit: int | None = 10):
+            """Show."""
+            return iter([x.is_integer(), path.suffix, limit, b"raw", {"a": 1}.keys()])
+        def long():
+            """Fail."""
+            raise ValueError("bad input " + "x" * 9000)
+        ''',
+    )
+    assert json.loads(tenon.ok("t", x=2, path="a.md", unit="c", limit=None)) == [
+        True,
+        ".md",
+        None,
+        "raw",
+        ["a"],
+    ]
+    assert "ValueError: bad input" in tenon.fails("long") and "nothing" not in tenon.fails("long")
+
+
+def test_a_crowded_folder_of_ones_own_is_a_warning(tenon):
+    for number in range(1001):
+        own_tool(tenon, f"node_modules/{number}", "")
+    assert "left out" in listed(tenon)[1]

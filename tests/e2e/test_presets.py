@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.model_server import Raw, stream
+from support.model_server import ModelServer, Raw, stream
 from support.streams import Reply, call, chunk
 
 KEY = "sk-test-0123456789"
@@ -170,3 +170,11 @@ def test_the_responses_route_of_an_unknown_server(tenon, model):
     model.says(Raw(404, "404 page not found"))
     run = tenon.task("--api", "responses")
     assert run.code == 2 and "--api" in run.err
+
+
+def test_the_vendors_own_variable_for_its_url(tenon, model):
+    model.vendor = "openai"
+    model.says("Hello.")
+    env = {"LLM_BASE_URL": None, "OPENAI_BASE_URL": f"{model.url}/v1", "OPENAI_API_KEY": KEY}
+    with ModelServer() as dead_end:
+        assert tenon.task(env={**env, "https_proxy": dead_end.url}).code == 0

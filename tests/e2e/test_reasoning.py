@@ -156,3 +156,17 @@ def test_a_session_changes_model_and_format(tenon, model, first, second):
     before, after = model.requests[2:]
     assert "One." in before.text() and len(before.results()) == 1
     assert "先想一想" not in before.text() and after.text().count("先想一想") == 1
+
+
+def test_a_field_that_a_service_has_sent_goes_back_even_if_empty(tenon, model):
+    model.says(THINKING, Reply(calls=[("path_info", {"path": "."})]), "Done.")
+    tenon.task()
+    assert model.requests[-1].messages[-2]["reasoning_content"] == ""
+
+
+def test_openrouters_signatures_outlast_a_compaction(tenon, model):
+    tenon.write("a", "word " * 6000)
+    read = {**CALL, "function": {"name": "read_file", "arguments": '{"path": "a"}'}}
+    sealed = {"reasoning_details": [{"type": "reasoning.encrypted", "data": "sealed"}]}
+    model.says(chat(sealed, {"tool_calls": [read]}), failure(400, "prompt is too long"), "Done.")
+    assert tenon.task().notices == ["compaction"] and "sealed" in model.requests[-1].text()

@@ -17,6 +17,7 @@ INVOKE += f'<｜DSML｜parameter name="content" string="true">{CONTENT}</｜DSML
 INVOKE += "</｜DSML｜invoke>"
 DSML = f"<｜DSML｜tool_calls>\n{INVOKE}\n</｜DSML｜tool_calls>"
 
+LISTING = '<tool_call>{"name": "list_files"}</tool_call>'
 MARKED = {
     "tagged JSON": f"<tool_call>\n{WRITE}\n</tool_call>",
     "no closing tag": f"<tool_call>{WRITE}",
@@ -43,8 +44,7 @@ def test_a_call_written_as_text(tenon, model, api, form):
 
 
 def test_several_calls_with_text_between(tenon, model):
-    listing = '<tool_call>{"name": "list_files"}</tool_call>'
-    model.says(f"{listing}\nAnd:\n{MARKED['tagged JSON']}", "Done.")
+    model.says(f"{LISTING}\nAnd:\n{MARKED['tagged JSON']}", "Done.")
     run = tenon.task()
     assert run.outcomes == ["executed", "denied"] and said(run) == "\nAnd:Done."
 
@@ -54,6 +54,9 @@ def test_several_calls_with_text_between(tenon, model):
     [
         f"Like so:\n````\n{MARKED['tagged JSON']}\n````\nThat is all.",
         f"Like so:\n~~~xml\n{DSML}\n~~~",
+        f'```python\nFENCE = "```"\n{LISTING}\n```',
+        f"```markdown\n```xml\n{LISTING}\n```\n{LISTING}\n```",
+        "It must end in:\n</think>\nand no more.",
         'Write `<tool_call>{"name": "list_files"}</tool_call>` to call it.',
         "The tags <tool_call> and <function=bash> open a call.",
         MARKED["tagged JSON"].replace("write_file", "launch"),
@@ -92,9 +95,28 @@ def test_think_text_is_reasoning(tenon, model, api, text):
         )
 
 
-def test_a_call_inside_a_thought_is_not_made(tenon, model):
-    model.says(f"<think>{MARKED['DSML']}</think>No.")
-    assert tenon.task("--mode", "auto").outcomes == []
+@pytest.mark.parametrize("thought", ["<think>{}</think>", "Maybe {}\n</think>\n\n", "{}.</think>"])
+def test_a_call_inside_a_thought_is_not_made(tenon, model, thought):
+    model.says(thought.format(LISTING) + "No.")
+    run = tenon.task()
+    assert (run.outcomes, run.done["answer"]) == ([], "No.")
+
+
+@pytest.mark.parametrize(
+    ("text", "outcomes"),
+    [
+        (f"I remove the stray ``` from it.\n{LISTING}", ["executed"]),
+        (XML.replace("\n</parameter>\n<parameter=append>", "\n<parameter=append>"), ["failed"]),
+        (INVOKE.replace("true</｜DSML｜parameter>", "true"), ["failed"]),
+        (
+            f'<tool_call>{{"arguments": "\n", "name": "bash"}}</tool_call>{LISTING}',
+            ["failed", "executed"],
+        ),
+    ],
+)
+def test_malformed_text_round_calls(tenon, model, text, outcomes):
+    model.says(text, "Done.")
+    assert tenon.task("--mode", "auto").outcomes == outcomes and not tenon.has("a")
 
 
 def test_arguments_are_read_as_the_schema_says(tenon, model):
@@ -169,7 +191,7 @@ def test_other_missing_paths_get_suggestions(tenon):
 def test_an_empty_reply_is_asked_again_once(tenon, model, api):
     model.says(Reply(" "), call("list_files"), Reply(reasoning="Hm."), Reply(), "Unused.")
     run = tenon.task()
-    assert (run.notices, run.done["answer"], len(model.requests)) == (["repair"] * 2, "", 4)
+    assert (run.notices, run.code, len(model.requests)) == (["repair"] * 2, 1, 4)
     assert "empty" in model.requests[1].text()
 
 

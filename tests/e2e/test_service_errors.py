@@ -102,6 +102,12 @@ PASSING = {
         stream({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}),
         stream({"type": "error", "code": "server_error", "message": "Oops"}),
         failed_response("server_is_overloaded"),
+        stream(
+            {
+                "type": "response.failed",
+                "response": {"instructions": "credit balance", "error": {"code": "server_error"}},
+            }
+        ),
     ],
     "network": [
         Raw(200, ""),

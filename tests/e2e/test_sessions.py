@@ -221,7 +221,7 @@ def test_ctrl_c_in_a_command_returns_to_the_prompt(tenon, model):
     child.sendline("Go.")
     wait_until(lambda: tenon.has("began"))
     child.sendintr()
-    child.expect("Interrupted.\r\n> ")
+    child.expect("Interrupted.\r\n.*1 file changed\r\n> ")
     child.sendline("What happened?")
     child.expect("Noted.")
     child.sendeof()

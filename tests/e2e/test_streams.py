@@ -124,6 +124,20 @@ def test_a_responses_server_that_sends_only_the_end(tenon, model):
     assert tenon.task("--api", "responses").outcomes == ["executed"]
 
 
+def test_a_responses_server_that_numbers_no_item(tenon, model):
+    events = list(responses_events(Reply("Look.", [("list_files", {"depth": 2})], "Hm.")))
+    events.sort(key=lambda event: event["type"].endswith(("item.done", "completed")))
+    model.says(
+        stream(*({k: v for k, v in e.items() if k != "output_index"} for e in events)), "Done."
+    )
+    assert tenon.task("--api", "responses").done["steps"][0]["arguments"] == {"depth": 2}
+
+
+def test_a_cut_after_the_end_costs_nothing(tenon, model):
+    model.says(Raw(200, frame(chunk({"content": "Hi."}, "stop")).decode() + 'data: {"usa'))
+    assert tenon.task().done["answer"] == "Hi."
+
+
 def ended(api, reason):
     """A reply with a call that writes, and this reason for its end."""
     arguments = '{"path": "a", "content": "b"}'
@@ -148,7 +162,7 @@ STOP_REASONS = {
         "responses": ["max_output_tokens", "max_messages", "reasoning_deadline_exceeded"],
     },
     "refused": {
-        "chat": ["content_filter", "sensitive"],
+        "chat": ["content_filter", "sensitive", "content_filter: RECITATION"],
         "messages": ["refusal"],
         "responses": ["content_filter"],
     },

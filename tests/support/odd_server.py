@@ -55,5 +55,7 @@ for request in map(json.loads, sys.stdin):
         continue
     if request["method"] != "server/discover":
         send(id=request["id"], result=result(request["method"], request["params"]))
+        if request["method"] == "tools/call" and "leaves" in faults:
+            os.killpg(0, 9)
     elif "deaf" not in faults:
         send(id=request["id"], error={"code": -32601, "message": "Method not found"})

@@ -101,7 +101,7 @@ class Tenon:
         assert result.code == 1, result
         return result.out
 
-    def terminal(self, *args, env=None, program=None):
+    def terminal(self, *args, env=None, program=None, dimensions=(40, 200)):
         child = pexpect.spawn(
             str(program or self.binary),
             [str(arg) for arg in args],
@@ -109,7 +109,7 @@ class Tenon:
             env=self._environment(env),
             encoding="utf-8",
             timeout=self.timeout,
-            dimensions=(40, 200),
+            dimensions=dimensions,
         )
         child.delaybeforesend = None
         self._started.append(child)

@@ -53,8 +53,7 @@ TaskState Assistant::run(const std::string& prompt, const std::stop_token& stop)
 }
 
 bool Assistant::undo(const std::stop_token& stop) {
-  Workbench& workbench = parts_->session.workbench();
-  return workbench.history().undo(workbench.rewrites(), stop).has_value();
+  return parts_->session.workbench().travel(true, stop).has_value();
 }
 
 std::string Assistant::session_id() const { return parts_->session.id(); }

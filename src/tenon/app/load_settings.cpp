@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "tenon/app/config_file.hpp"
 #include "tenon/app/dotenv.hpp"
@@ -51,9 +52,17 @@ std::string describe_files(const TrustSubject& folder) {
   return text;
 }
 
-std::string describe_servers(const Json& servers) {
+std::string describe_servers(Json servers) {
   std::string text;
   for (const auto& [name, entry] : servers.items()) {
+    for (const char* part : {"env", "headers"}) {
+      if (!member(entry, part).is_object()) continue;
+      for (const auto& [key, value] : entry[part].items()) {
+        const bool is_key =
+            looks_secret(replace_all(key, "-", "_"), "") || ascii_lower(key) == "authorization";
+        if (is_key && !contains(to_text(value), "${")) value = "(a key)";
+      }
+    }
     text += fmt::format("  The MCP server {}, which is not confined: {}\n", name, to_text(entry));
   }
   return text;
@@ -94,8 +103,9 @@ class SettingsLoader {
     settings.workspace = workspace;
     if (!sources_.env_file.empty()) settings.env_file = env_file;
     if (!sources_.reads_servers) settings.mcp_servers.clear();
-    const TrustSubject own_tools = TrustSubject::read_folder(folders_.config / "tools");
-    settings.tool_folders = {tools_among(folder), {own_tools.path, own_tools.files}};
+    settings.tool_folders = {tools_among(folder)};
+    add_users_tools(settings);
+    add_keys_for_tools(env_file, settings);
     settings.skill_folders = {folders_.config / "skills",
                               fs::path(value_of(environment, "HOME")) / ".agents/skills"};
     return settings;
@@ -110,6 +120,27 @@ class SettingsLoader {
   }
 
  private:
+  void add_users_tools(Settings& settings) const {
+    try {
+      TrustSubject folder = TrustSubject::read_folder(folders_.config / "tools");
+      settings.tool_folders.push_back({folder.path, std::move(folder.files)});
+    } catch (const std::runtime_error& error) {
+      settings.tool_warning = fmt::format("Your own tools are left out. {}", error.what());
+    }
+  }
+
+  void add_keys_for_tools(const fs::path& env_file, Settings& settings) const {
+    std::vector<std::string> names = key_names_in(to_text(settings.mcp_servers));
+    for (const ToolFolder& folder : settings.tool_folders) {
+      for (const auto& [name, content] : folder.files)
+        std::ranges::move(key_names_in(content), std::back_inserter(names));
+    }
+    std::erase_if(names,
+                  [&](const std::string& name) { return settings.environment.contains(name); });
+    if (!names.empty() && !declined_.contains(env_file))
+      settings.environment.merge(read_dotenv(env_file, names));
+  }
+
   Environment read_dotenv(const fs::path& path, const std::vector<std::string>& more_keys) const {
     const bool named = !sources_.env_file.empty();
     // Another user's .env in a shared folder is not meant for us.
@@ -138,7 +169,8 @@ class SettingsLoader {
     if (!bytes || is_blank(decode_marked(*bytes))) return {};
     try {
       const Json servers = member(parse_json(decode_marked(*bytes)), "mcpServers");
-      if (!servers.is_object()) throw JsonError("it has no object \"mcpServers\"");
+      if (!servers.is_null() && !servers.is_object())
+        throw JsonError("\"mcpServers\" must be an object");
       if (servers.empty() || !is_trusted({path, {{"", *bytes}}}, describe_servers(servers)))
         return {};
       return {{kServersKey, {{to_text(servers)}, path}}};
@@ -170,13 +202,17 @@ class SettingsLoader {
                       "They are not trusted, or have changed since they were. If you trust them, "
                       "run `tenon trust`, or pass --trust or --env-file FILE for one run.");
     }
-    if (!sources_.ask_trust(description)) return false;
+    if (!sources_.ask_trust(description)) {
+      declined_.insert(subject.path);
+      return false;
+    }
     store.remember(subject);
     return true;
   }
 
   const SettingSources& sources_;
   Folders folders_;
+  mutable std::set<fs::path> declined_;
 };
 
 }  // namespace

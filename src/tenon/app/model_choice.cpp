@@ -64,7 +64,12 @@ Preset chosen_preset(const Settings& settings) {
 void choose_site(const Settings& settings, const Preset& preset, Endpoint& endpoint) {
   const Site* named = preset.site_at(settings.base_url);
   const Site& site = named != nullptr ? *named : keyed_site(settings, preset);
-  endpoint.base_url = settings.base_url.empty() ? site.base_url : settings.base_url;
+  endpoint.base_url = settings.base_url;
+  if (endpoint.base_url.empty())
+    endpoint.base_url = without_final_slashes(key_in(settings, site.url_variable));
+  if (endpoint.base_url.empty())
+    endpoint.base_url =
+        site.base_url + (settings.api == "messages" ? preset.quirks.messages_path : "");
   if (preset.name == kLocalProvider) return;
   if (key_in(settings, endpoint.key_variable).empty() && !site.key_variable.empty()) {
     endpoint.key_variable = site.key_variable;
@@ -104,6 +109,20 @@ ModelChoice choose_model(const Settings& settings, const std::stop_token& stop) 
   }
   endpoint.model = only_model(endpoint, settings.environment, stop);
   return choice;
+}
+
+Settings with_model(Settings settings, std::string_view wanted) {
+  const std::string_view word = wanted.substr(0, wanted.find(' '));
+  const Preset* named = find_preset(ascii_lower(word), settings.known_presets);
+  settings.model = named == nullptr ? wanted : trim(wanted.substr(word.size()));
+  if (named == nullptr || named->name == chosen_preset(settings).name) return settings;
+  settings.provider = named->name;
+  settings.base_url = settings.api = settings.calls = "";
+  settings.headers.clear();
+  settings.extra_bodies.clear();
+  settings.context_window.reset();
+  settings.environment.erase("LLM_API_KEY");
+  return settings;
 }
 
 LocalOptions local_options(const Settings& settings, ConfirmDownload confirm) {

@@ -16,6 +16,9 @@ struct ModelChoice {
 /// user's own for its model, if none is named. Throws Error or Interrupted.
 ModelChoice choose_model(const Settings& settings, const std::stop_token& stop);
 
+/// `wanted` is as for Session::change_model. What was set for one service does not go to another.
+Settings with_model(Settings settings, std::string_view wanted);
+
 LocalOptions local_options(const Settings& settings, ConfirmDownload confirm);
 
 }  // namespace tenon

@@ -20,6 +20,15 @@ fs::path write_new_tool(const Settings& settings, const Registry& registry,
     throw Error(ErrorKind::config,
                 "A tool's name is a letter, then up to 63 letters, digits and _.");
   }
+  // Python's keywords, and the names that the template itself uses.
+  constexpr std::string_view kReserved =
+      " and as assert async await break class continue def del elif else except finally for from "
+      "global if import in is lambda nonlocal not or pass raise return try while with yield None "
+      "True False open sorted len ";
+  if (is_python && contains(kReserved, " " + stem + " ")) {
+    throw Error(ErrorKind::config,
+                fmt::format("Python has its own use for \"{}\". Choose another name.", stem));
+  }
   const std::string file = "tools/" + stem + (is_python ? ".py" : ".sh");
   TrustSubject folder = TrustSubject::read_folder(settings.workspace / ".tenon");
   if (registry.find(stem) != nullptr || folder.files.contains(file)) {

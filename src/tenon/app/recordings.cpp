@@ -20,8 +20,9 @@ std::string recorded_answer(const ToolResult& result) {
 }  // namespace
 
 void for_each_recording(const Settings& settings, const EventSink& emit,
-                        const std::function<void(const Recording&)>& visit) {
+                        const std::function<void(const Recording&)>& visit, std::size_t most) {
   for (const fs::path& path : SessionFolder(settings.folders.sessions(settings.workspace)).all()) {
+    if (most-- == 0) return;
     try {
       visit(Recording::read(path));
     } catch (const Error& error) {

@@ -12,7 +12,8 @@ namespace tenon {
 
 /// The workspace's sessions, the latest first, one at a time. One that can't be read is a warning.
 void for_each_recording(const Settings& settings, const EventSink& emit,
-                        const std::function<void(const Recording&)>& visit);
+                        const std::function<void(const Recording&)>& visit,
+                        std::size_t most = SIZE_MAX);
 
 /// By a file's path, by an id, or the latest for "". Warns of damage. Throws Error.
 Recording open_recording(const Settings& settings, const std::string& id_or_file,

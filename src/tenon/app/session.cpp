@@ -2,14 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "tenon/app/mentions.hpp"
 #include "tenon/app/prompt.hpp"
 #include "tenon/app/secret_variables.hpp"
 #include "tenon/store/session_folder.hpp"
+#include "tenon/tools/builtin.hpp"
 
 namespace tenon {
 namespace {
 
-std::string model_label(const ModelChoice& choice) {
+std::string label_of(const ModelChoice& choice) {
   const Endpoint& endpoint = choice.endpoint;
   if (!endpoint.model.empty()) return endpoint.model;
   return endpoint.base_url.empty() ? parse_model_source("").label : endpoint.base_url;
@@ -25,7 +27,7 @@ Session::Session(Settings settings, Frontend frontend, const std::optional<std::
       workbench_(settings_, frontend_, additions_.tools) {
   const std::optional<ModelChoice> choice =
       additions_.provider ? std::nullopt : std::optional(choose_model(settings_, stop));
-  model_label_ = choice ? model_label(*choice) : "the program's own";
+  model_label_ = choice ? label_of(*choice) : "the program's own";
   Recording recording = open_file(resume);
 
   Sandbox& sandbox = workbench_.sandbox();
@@ -36,7 +38,7 @@ Session::Session(Settings settings, Frontend frontend, const std::optional<std::
   }
   workbench_.recover();
   workbench_.load_tools(settings_, stop);
-  if (choice) connect(*choice, stop);
+  if (choice) model_ = connect(settings_, *choice, stop);
   start_agent(std::move(recording));
 }
 
@@ -53,9 +55,51 @@ Recording Session::open_file(const std::optional<std::string>& resume) {
   return recording;
 }
 
-void Session::connect(ModelChoice choice, const std::stop_token& stop) {
+std::unique_ptr<ConnectedModel> Session::connect(const Settings& settings, ModelChoice choice,
+                                                 const std::stop_token& stop) const {
   choice.endpoint.session = id();
-  model_ = std::make_unique<ConnectedModel>(settings_, std::move(choice), frontend_, stop);
+  return std::make_unique<ConnectedModel>(settings, std::move(choice), frontend_, stop);
+}
+
+Recording Session::so_far() const {
+  const std::span<const Entry> entries = agent_->transcript().entries();
+  return {.id = id(), .entries = {entries.begin(), entries.end()}};
+}
+
+void Session::open(const std::optional<std::string>& resume) {
+  Recording recording = open_file(resume);
+  if (recording.damaged > 0) frontend_.emit(warning(recording.damage_warning()));
+  workbench_.forget_answers();
+  start_agent(std::move(recording));
+}
+
+void Session::change_model(const std::string& wanted, const std::stop_token& stop) {
+  const Settings changed = with_model(settings_, wanted);
+  const ModelChoice choice = choose_model(changed, stop);
+  model_ = connect(changed, choice, stop);
+  model_label_ = label_of(choice);
+  settings_ = changed;
+  start_agent(so_far());
+}
+
+void Session::reload(const Settings& fresh, const std::stop_token& stop) {
+  workbench_.load_tools(fresh, stop);
+  start_agent(so_far());
+}
+
+void Session::attach_mentioned(const std::string& prompt, const std::stop_token& stop) {
+  const fs::path& root = workbench_.workspace().root();
+  for (const std::string& path : mentioned_paths(prompt, root)) {
+    std::error_code missing;
+    const ToolResult result = workbench_.dispatcher().dispatch(
+        call_to_show(path, fs::is_directory(root / path, missing)),
+        {.stop = stop, .max_result_bytes = result_limit(agent_->window()), .emit = frontend_.emit});
+    throw_if_stopped(stop);
+    if (result.outcome != Outcome::executed) continue;
+    agent_->add({{Role::user,
+                  {Text{fmt::format("<attached path={}>\n{}\n</attached>", to_text(path),
+                                    result.content)}}}});
+  }
 }
 
 void Session::start_agent(Recording recording) {

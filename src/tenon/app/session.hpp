@@ -34,13 +34,31 @@ class Session {
   /// The goal of the task that a resumed session left unfinished, or "".
   const std::string& unfinished_goal() const { return unfinished_goal_; }
 
+  /// Gives the model each path that `prompt` names as `@path`, through the checks of any read.
+  void attach_mentioned(const std::string& prompt, const std::stop_token& stop);
+
+  /// Goes over to a new session, or a stored one, with the same model and tools.
+  void open(const std::optional<std::string>& resume);
+
+  /// `wanted` is a model's id, a provider's name, or a name and then an id. On failure the model
+  /// stays.
+  void change_model(const std::string& wanted, const std::stop_token& stop);
+
+  /// Takes the tools, the MCP servers and the instructions from `fresh`.
+  void reload(const Settings& fresh, const std::stop_token& stop);
+
+  const Settings& settings() const { return settings_; }
+  const std::string& model_label() const { return model_label_; }
+  Agent& agent() { return *agent_; }
   std::string id() const { return file_->id(); }
   Workbench& workbench() { return workbench_; }
 
  private:
   /// Returns what the file holds already.
   Recording open_file(const std::optional<std::string>& resume);
-  void connect(ModelChoice choice, const std::stop_token& stop);
+  std::unique_ptr<ConnectedModel> connect(const Settings& settings, ModelChoice choice,
+                                          const std::stop_token& stop) const;
+  Recording so_far() const;
   void start_agent(Recording recording);
 
   Settings settings_;

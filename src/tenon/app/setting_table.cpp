@@ -57,7 +57,11 @@ std::vector<std::string> key_variables() {
 }
 
 bool is_own_variable(std::string_view name) {
-  return !name.empty() && (name == "HF_ENDPOINT" || std::ranges::count(key_variables(), name) > 0 ||
+  const auto redirects = [&](const Preset& preset) {
+    return preset.sites.front().url_variable == name;
+  };
+  return !name.empty() && (name == "HF_ENDPOINT" || std::ranges::any_of(presets(), redirects) ||
+                           std::ranges::count(key_variables(), name) > 0 ||
                            std::ranges::count(kSettings, name, &SettingSpec::variable) > 0);
 }
 

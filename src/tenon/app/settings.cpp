@@ -29,9 +29,7 @@ std::string with_home(const std::string& path, const Environment& environment) {
 }
 
 void read_tool_settings(const LayerReader& read, Settings& settings) {
-  const std::string mode = read.choice("mode", {"read-only", "ask", "auto"});
-  if (mode == "read-only") settings.mode = Mode::read_only;
-  if (mode == "auto") settings.mode = Mode::automatic;
+  settings.mode = mode_named(read.choice("mode", {"read-only", "ask", "auto"})).value_or(Mode::ask);
   settings.sandbox = read.choice("sandbox", {"auto", "bubblewrap", "landlock", "off"}, "auto");
   settings.allow = read.gathered("allow");
   settings.deny = read.gathered("deny");
@@ -82,6 +80,11 @@ Settings merge_settings(const std::vector<SettingLayer>& layers, Environment env
   settings.max_steps =
       static_cast<int>(read.number("max_steps", 1, 1'000'000).value_or(settings.max_steps));
   read_tool_settings(read, settings);
+  for (const SettingSpec& spec : setting_table()) {
+    for (const SettingLayer& layer : layers) {
+      if (layer.contains(spec.key)) settings.given.emplace(spec.key, layer.find(spec.key)->second);
+    }
+  }
   settings.trace = read.toggle("trace");
   settings.json = read.toggle("json");
   return settings;

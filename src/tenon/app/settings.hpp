@@ -45,6 +45,7 @@ struct Settings {
   std::vector<std::string> commands;
   std::vector<std::string> tools;
   std::vector<ToolFolder> tool_folders;  ///< The workspace's, if it is trusted, then the user's.
+  std::string tool_warning;
   std::vector<fs::path> skill_folders;
   Json mcp_servers = Json::object();
   bool reads_files = true;
@@ -64,6 +65,7 @@ struct Settings {
   Environment environment;  ///< The process's, and tenon's own variables from a trusted `.env`.
   fs::path env_file;        ///< The one that --env-file named.
   Folders folders;
+  SettingLayer given;  ///< The strongest value of each that is set, with its origin.
 };
 
 /// The workspace that `layers` name, which can be known before the workspace's own layer is.

@@ -25,9 +25,10 @@ TrustSubject TrustSubject::read_folder(const fs::path& folder) {
       subject.files[entry.path().lexically_relative(folder)] = std::move(*content);
     }
     if (++entries > kMaxEntries || bytes > kMaxBytes) {
-      throw Error(ErrorKind::config,
-                  fmt::format("{} holds more than {} entries or {}. Keep only settings there.",
-                              folder.string(), kMaxEntries, human_size(kMaxBytes)));
+      throw Error(
+          ErrorKind::config,
+          fmt::format("{} holds more than {} entries or {}. Move packages and data out of it.",
+                      folder.string(), kMaxEntries, human_size(kMaxBytes)));
     }
   }
   return subject;

@@ -88,7 +88,11 @@ Workbench::Workbench(const Settings& settings, const Frontend& frontend, std::ve
                settings.encoding,
                settings.commands,
                settings.skill_folders,
-               frontend.emit},
+               frontend.emit,
+               [this](const std::string& name, const std::string& value) {
+                 secrets_.add(value);
+                 sandbox_.withhold(name);
+               }},
       policy_({settings.mode, allow_, deny_, frontend.ask,
                [this](const std::string& path) {
                  return toolbox_.outputs.folder_of(path) != nullptr ? path
@@ -96,23 +100,39 @@ Workbench::Workbench(const Settings& settings, const Frontend& frontend, std::ve
                },
                [this] { return sandbox_.tier() != Tier::off; },
                [this](const std::stop_token& stop) { return history_.covers_commands(stop); }}),
-      secrets_(secrets_in(settings.environment)),
-      read_only_(settings.mode == Mode::read_only) {}
+      secrets_(secrets_in(settings.environment)) {}
 
 Dispatcher Workbench::dispatcher(SessionFile* file) {
   return {registry_, policy_, secrets_,
           [this, file](const ToolCall& call, const Action& action, Context& context) {
             if (file != nullptr) file->intend(call, action);
             give_file_access(toolbox_, action, context);
-            return read_only_ ? action.run(context) : history_.track(action, context);
+            return mode() == Mode::read_only ? action.run(context)
+                                             : history_.track(action, context);
           }};
 }
 
+bool Workbench::may_all_show(std::string_view path) const {
+  return std::ranges::all_of(
+      registry_.specs(), [&](const ToolSpec& tool) { return policy_.may_show(tool.name, path); });
+}
+
 std::string Workbench::overview() const {
-  return files_overview(toolbox_, [this](std::string_view path) {
-    return std::ranges::all_of(
-        registry_.specs(), [&](const ToolSpec& tool) { return policy_.may_show(tool.name, path); });
-  });
+  return files_overview(toolbox_, [this](std::string_view path) { return may_all_show(path); });
+}
+
+std::vector<std::string> Workbench::paths_from(const std::string& typed) const {
+  return paths_starting_with(toolbox_, typed,
+                             [this](std::string_view path) { return may_all_show(path); });
+}
+
+void Workbench::set_mode(Mode mode) {
+  policy_.set_mode(mode);
+  sandbox_.set_read_only(mode == Mode::read_only);
+}
+
+std::optional<History::Report> Workbench::travel(bool back, const std::stop_token& stop) {
+  return back ? history_.undo(toolbox_.rewrites, stop) : history_.redo(toolbox_.rewrites, stop);
 }
 
 std::string Workbench::instructions(const Settings& settings) const {
@@ -140,6 +160,7 @@ void Workbench::recover() const {
 void Workbench::load_tools(const Settings& settings, const std::stop_token& stop,
                            const std::string& wanted) {
   registry_ = {};
+  if (!settings.tool_warning.empty()) toolbox_.warn(warning(settings.tool_warning));
   add_builtin_tools(registry_, toolbox_);
   try {
     for (const Tool& tool : added_) registry_.add(tool);

@@ -41,10 +41,19 @@ class Workbench {
   /// Whether a file that the model has not read is safe from being replaced.
   void require_reading(bool is_required) { toolbox_.requires_reading = is_required; }
 
+  /// The paths that start with `typed`, as far as they may be seen. Folders end in a slash.
+  std::vector<std::string> paths_from(const std::string& typed) const;
+
+  Mode mode() const { return policy_.mode(); }
+  void set_mode(Mode mode);
+  void forget_answers() { policy_.forget_answers(); }
+
+  /// Undoes a task, or redoes one. Nothing if there is none. Throws Error.
+  std::optional<History::Report> travel(bool back, const std::stop_token& stop);
+
   Sandbox& sandbox() { return sandbox_; }
 
   History& history() { return history_; }
-  const RewriteLog& rewrites() const { return toolbox_.rewrites; }
 
   /// What it runs is recorded for undo, and first in `file`, if there is one. Borrows from both.
   Dispatcher dispatcher(SessionFile* file = nullptr);
@@ -62,6 +71,7 @@ class Workbench {
   std::string instructions(const Settings& settings) const;
 
  private:
+  bool may_all_show(std::string_view path) const;
   void choose_offered(const std::vector<std::string>& patterns, bool is_whole);
   void warn_of_idle_rules() const;
 
@@ -77,7 +87,6 @@ class Workbench {
   Registry registry_;
   ModePolicy policy_;
   Secrets secrets_;
-  bool read_only_;
 };
 
 }  // namespace tenon

@@ -20,9 +20,10 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-Console::Console()
+Console::Console(std::string_view terminal_type)
     : out_is_terminal_(::isatty(STDOUT_FILENO) == 1),
       err_is_terminal_(::isatty(STDERR_FILENO) == 1),
+      can_redraw_(err_is_terminal_ && !terminal_type.empty() && terminal_type != "dumb"),
       ticker_([this](const std::stop_token& closing) { tick(closing); }) {}
 
 Console::~Console() { end_line(); }
@@ -91,12 +92,12 @@ void Console::clear_status() {
 void Console::draw_status() {
   const Deadline now = Clock::now();
   const std::string time = fmt::format(" ({} s)", (now - status_since_) / 1s);
-  if (err_is_terminal_ && now - status_since_ > 500ms) {
+  if (can_redraw_ && now - status_since_ > 500ms) {
     // No character is wider than its bytes are many, so the line can't wrap.
     const std::size_t room = terminal_columns() - std::min(terminal_columns(), time.size() + 1);
     write(STDERR_FILENO, fmt::format("\r{}{}\x1b[K", head_bytes(status_, room), time));
     status_drawn_ = true;
-  } else if (!err_is_terminal_ && now - status_logged_ >= 10s) {
+  } else if (!can_redraw_ && now - status_logged_ >= 10s) {
     write(STDERR_FILENO, fmt::format("{}{}\n", status_, time));
     status_logged_ = now;
   }

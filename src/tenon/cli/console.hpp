@@ -15,10 +15,12 @@ namespace tenon::cli {
 /// terminal. Used by one thread; its own thread only keeps the status alive.
 class Console {
  public:
-  Console();
+  /// `terminal_type` is TERM.
+  explicit Console(std::string_view terminal_type);
   ~Console();
 
   void hide(Secrets secrets);
+  const Secrets& secrets() const { return secrets_; }
 
   /// To standard output: as it is into a pipe or file, and made printable on a terminal.
   void out(std::string_view text);
@@ -45,6 +47,9 @@ class Console {
   bool out_is_terminal() const { return out_is_terminal_; }
   bool err_is_terminal() const { return err_is_terminal_; }
 
+  /// Standard error is a terminal that takes control sequences.
+  bool can_redraw() const { return can_redraw_; }
+
   /// Whether something could not be written to standard output.
   bool out_failed() const { return out_failed_; }
 
@@ -56,6 +61,7 @@ class Console {
 
   const bool out_is_terminal_;
   const bool err_is_terminal_;
+  const bool can_redraw_;
   Secrets secrets_;
   bool out_failed_ = false;
 

@@ -3,33 +3,73 @@
 
 #include <csignal>
 
-#include "tenon/app/session.hpp"
-#include "tenon/cli/invocation.hpp"
+#include "tenon/cli/conversation/commands.hpp"
+#include "tenon/cli/reports.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {
 namespace {
 
+/// Shows that tenon is at work, for as long as it lives.
+class Busy {
+ public:
+  explicit Busy(Seat& seat) : seat_(seat) { seat_.set_busy(true); }
+  Busy(const Busy&) = delete;
+  Busy& operator=(const Busy&) = delete;
+  ~Busy() { seat_.set_busy(false); }
+
+ private:
+  Seat& seat_;
+};
+
+Completions completions_for(Session& session, std::string_view typed) {
+  if (typed.starts_with('/') && !contains(typed, " ")) return {typed.size(), commands_from(typed)};
+  const std::size_t mark = typed.rfind('@');
+  if (mark == std::string_view::npos) return {};
+  const std::string start(typed.substr(mark + 1));
+  return {start.size(), session.workbench().paths_from(start)};
+}
+
+bool has_capable_terminal(const Invocation& invocation, const Settings& settings) {
+  const Console& console = invocation.console;
+  return !settings.json && ::isatty(STDIN_FILENO) == 1 && console.out_is_terminal() &&
+         console.can_redraw();
+}
+
+/// Ctrl-C ends what is under way; any other signal ends tenon.
+bool must_end(const Invocation& invocation) {
+  const int signal = invocation.interrupts.signal();
+  return signal != 0 && signal != SIGINT;
+}
+
 /// Nothing once the user has had enough.
-std::optional<std::string> next_prompt(Invocation& invocation) {
-  Console& console = invocation.console;
-  while (invocation.interrupts.signal() != SIGHUP) {
-    invocation.interrupts.reset();
-    console.end_line();
-    invocation.display.style.json ? console.err("> ") : console.out("> ");
+std::optional<std::string> next_line(const Conversation& talk) {
+  while (!must_end(talk.invocation)) {
+    talk.invocation.interrupts.reset();
     try {
-      const std::optional<std::string> line = read_line(STDIN_FILENO, invocation.stop());
-      if (!line) return std::nullopt;
-      if (::isatty(STDIN_FILENO) == 1) console.line_was_entered();
-      const std::string word = ascii_lower(trim(*line));
-      if (word == "quit" || word == "exit" || word == "/quit") return std::nullopt;
-      if (!is_blank(*line)) return std::string(trim(without_bom(*line)));
+      std::optional<std::string> line = talk.seat.read_prompt();
+      if (!line || is_quit(*line)) return std::nullopt;
+      if (!is_blank(*line)) return line;
     } catch (const Interrupted&) {
-      if (invocation.interrupts.signal() != SIGINT) return std::nullopt;
-      console.note("(Ctrl-D or quit ends the conversation.)");
+      if (!must_end(talk.invocation))
+        talk.seat.say("(Ctrl-D or quit ends the conversation.)", Seat::Tone::aside);
     }
   }
   return std::nullopt;
+}
+
+void respond(const Conversation& talk, const std::string& line) {
+  const Busy busy(talk.seat);
+  try {
+    if (is_command(line)) return run_command_line(talk, line);
+    talk.session.attach_mentioned(line, talk.invocation.stop());
+    const TaskState task = talk.session.run(line, talk.invocation.stop());
+    talk.seat.say(closing_line(task, talk.session), Seat::Tone::aside);
+  } catch (const Interrupted&) {
+    talk.seat.say("Interrupted.", Seat::Tone::aside);
+  } catch (const std::runtime_error& error) {
+    talk.seat.say(error.what(), Seat::Tone::error);
+  }
 }
 
 }  // namespace
@@ -37,16 +77,22 @@ std::optional<std::string> next_prompt(Invocation& invocation) {
 int converse(Invocation& invocation) {
   return invocation.reporting_as_task("", [&] {
     const Settings settings = invocation.settings();
-    invocation.display.style.stream = true;
-    Session session(settings, invocation.frontend(), invocation.arguments.resume,
-                    invocation.stop());
-    invocation.console.note(fmt::format(
-        "tenon {} in {} (sandbox: {}). Type a task; quit or Ctrl-D ends.", TENON_VERSION,
-        settings.workspace.string(), name_of(session.workbench().sandbox().tier())));
-    while (const std::optional<std::string> prompt = next_prompt(invocation)) {
-      session.run(*prompt, invocation.stop());
+    std::unique_ptr<Seat> seat;
+    std::optional<Session> session;
+    const Completer complete = [&](std::string_view typed) {
+      return completions_for(*session, typed);
+    };
+    seat = has_capable_terminal(invocation, settings)
+               ? terminal_seat(invocation, settings, complete)
+               : plain_seat(invocation);
+    {
+      const Busy busy(*seat);
+      session.emplace(settings, seat->frontend(), invocation.arguments.resume, invocation.stop());
     }
-    return invocation.interrupts.signal() == 0 ? kExitDone : kExitInterrupted;
+    seat->say(opening_lines(*session), Seat::Tone::aside);
+    const Conversation talk{invocation, *seat, *session};
+    while (const std::optional<std::string> line = next_line(talk)) respond(talk, *line);
+    return must_end(invocation) ? kExitInterrupted : kExitDone;
   });
 }
 

@@ -1,5 +1,5 @@
 #include "tenon/cli/invocation.hpp"
-#include "tenon/cli/printable.hpp"
+#include "tenon/cli/reports.hpp"
 
 namespace tenon::cli {
 
@@ -12,8 +12,7 @@ int diff(Invocation& invocation) {
   Console& console = invocation.console;
   const auto goal =
       workbench.history().diff([&](auto text) { console.out(text); }, invocation.stop());
-  console.note(goal ? "These are the changes of: " + one_line(*goal, 200)
-                    : "No task has changes in this workspace.");
+  console.note(diff_caption(goal));
   return kExitDone;
 }
 

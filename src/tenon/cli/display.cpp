@@ -54,7 +54,7 @@ void Display::on(const StepEvent& event) {
 
 void Display::on(const TextEvent& event) {
   remark_ += event.text;
-  if (streams()) console_.out(event.text);
+  if (streams()) console_.out(console_.secrets().mask_settled(unsettled_ += event.text));
 }
 
 void Display::on(const ReasoningEvent& /*event*/) { console_.status("The model is thinking"); }
@@ -75,7 +75,7 @@ void Display::on(const ResultEvent& event) {
 }
 
 void Display::on(const OutputEvent& event) {
-  if (console_.err_is_terminal()) console_.status(split(trim(event.text), '\n').back());
+  if (console_.can_redraw()) console_.status(split(trim(event.text), '\n').back());
 }
 
 void Display::on(const PlanEvent& event) {
@@ -100,8 +100,7 @@ void Display::on(const ProgressEvent& event) {
   const std::size_t percent = event.done * 100 / event.total;
   const std::string line =
       fmt::format("{}% of {}: {}", percent, human_size(event.total), event.message);
-  if (percent == 100 || (!console_.err_is_terminal() && percent % 25 == 0))
-    return console_.note(line);
+  if (percent == 100 || (!console_.can_redraw() && percent % 25 == 0)) return console_.note(line);
   console_.status(line);
 }
 
@@ -114,15 +113,13 @@ void Display::on(const DoneEvent& event) {
   }
   if (task.error) console_.note(fmt::format("tenon: {}", task.error->what()));
   if (task.status == TaskStatus::interrupted) console_.note("Interrupted.");
-  if (task.status == TaskStatus::done && is_blank(task.answer)) {
-    console_.note("The model ended the task without an answer.");
-  }
   if (style.trace) console_.note(task_summary(task));
   console_.end_line();
 }
 
 void Display::end_remark() {
   model_has_replied_ = true;
+  if (!unsettled_.empty()) console_.out(std::exchange(unsettled_, {}));
   const std::string remark = std::exchange(remark_, {});
   if (!streams()) {
     if (!is_blank(remark)) console_.note(remark);

@@ -26,8 +26,6 @@ Fd open_terminal(const Console& console) {
   return console.err_is_terminal() ? Fd(::open("/dev/tty", O_RDWR | O_CLOEXEC)) : Fd();
 }
 
-bool is_yes(const std::string& reply) { return reply == "y" || reply == "yes"; }
-
 }  // namespace
 
 std::optional<std::string> read_line(int fd, const std::stop_token& stop) {
@@ -57,23 +55,33 @@ std::string read_standard_input(Console& console, const std::stop_token& stop) {
   return decode_marked(bytes);
 }
 
+std::string choices_for(const Question& question) {
+  const std::string always =
+      question.always.empty()
+          ? ""
+          : fmt::format(" a: always allow {} in this session.", question.always);
+  return fmt::format("y: yes. n: no.{} Or say what to do instead.", always);
+}
+
+Answer answer_in(std::string_view reply) {
+  const std::string word = ascii_lower(trim(reply));
+  if (word == "y" || word == "yes") return {Answer::yes};
+  if (word == "a") return {Answer::always};
+  return {Answer::no, word == "n" || word == "no" ? "" : make_valid_utf8(trim(reply))};
+}
+
 Questioner::Questioner(Console& console) : console_(console), terminal_(open_terminal(console)) {}
 
 bool Questioner::confirm(const std::string& question, const std::stop_token& stop) {
-  return is_yes(reply_to(question, stop));
+  return answer_in(reply_to(question, stop)).choice == Answer::yes;
 }
 
 Answer Questioner::ask(const Question& question, const std::stop_token& stop) {
   std::string text = question.preview;
   if (!text.ends_with('\n')) text += "\n";
   if (!question.caution.empty()) text += question.caution + "\n";
-  text += fmt::format("Allow {}?", question.tool);
-  if (!question.always.empty()) {
-    text += fmt::format(" [a: always allow {} in this session]", question.always);
-  }
-  const std::string reply = reply_to(text, stop);
-  if (reply == "a") return {Answer::always};
-  return {is_yes(reply) ? Answer::yes : Answer::no};
+  return answer_in(
+      reply_to(fmt::format("{}{}\nAllow {}?", text, choices_for(question), question.tool), stop));
 }
 
 std::string Questioner::reply_to(const std::string& question, const std::stop_token& stop) {
@@ -82,7 +90,7 @@ std::string Questioner::reply_to(const std::string& question, const std::stop_to
   console_.ask(question + " (y/N) ");
   const std::optional<std::string> line = read_line(terminal_.get(), stop);
   if (line) console_.line_was_entered();
-  return ascii_lower(trim(line.value_or("")));
+  return line.value_or("");
 }
 
 }  // namespace tenon::cli

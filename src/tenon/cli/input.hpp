@@ -18,6 +18,12 @@ std::optional<std::string> read_line(int fd, const std::stop_token& stop);
 /// All of standard input, as UTF-8. Throws Error or Interrupted.
 std::string read_standard_input(Console& console, const std::stop_token& stop);
 
+/// What can be answered to a question, in one sentence.
+std::string choices_for(const Question& question);
+
+/// Any reply but yes, no and always is words for the model.
+Answer answer_in(std::string_view reply);
+
 /// Asks the person at the terminal. Borrows the console. Members throw Interrupted.
 class Questioner {
  public:

@@ -9,7 +9,7 @@ namespace tenon::cli {
 Interrupts::Interrupts() {
   sigset_t watched;
   sigemptyset(&watched);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int number : {SIGINT, SIGTERM, SIGQUIT, SIGHUP}) {
     struct sigaction inherited {};
     ::sigaction(number, nullptr, &inherited);
     if (number != SIGHUP || inherited.sa_handler != SIG_IGN) sigaddset(&watched, number);  // nohup
@@ -36,6 +36,11 @@ Interrupts::~Interrupts() {
 std::stop_token Interrupts::token() const {
   const std::lock_guard lock(mutex_);
   return source_.get_token();
+}
+
+void Interrupts::request_stop() {
+  const std::lock_guard lock(mutex_);
+  source_.request_stop();
 }
 
 void Interrupts::reset() {

@@ -7,14 +7,17 @@
 
 namespace tenon::cli {
 
-/// Turns SIGINT, SIGTERM and SIGHUP into a stop token. Make it before any other thread, since they
-/// inherit its signal mask. Thread-safe.
+/// Turns SIGINT, SIGTERM, SIGQUIT and SIGHUP into a stop token. Make it before any other thread,
+/// since they inherit its signal mask. Thread-safe.
 class Interrupts {
  public:
   Interrupts();
   ~Interrupts();
 
   std::stop_token token() const;
+
+  /// As Ctrl-C does.
+  void request_stop();
 
   /// Starts afresh, after a stop has been dealt with.
   void reset();

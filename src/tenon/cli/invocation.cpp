@@ -17,19 +17,21 @@ Invocation::Invocation(Arguments given) : arguments(std::move(given)) {
 }
 
 Settings Invocation::settings() {
-  SettingSources sources = arguments.sources;
-  if (questioner.has_terminal()) {
-    sources.ask_trust = [this](const std::string& description) {
-      const bool trusted = questioner.confirm(
-          description + "They can choose where your key and files go, and what runs. Trust them?",
-          stop());
-      if (!trusted) console.note("Going on without them.");
-      return trusted;
-    };
-  }
-  Settings settings = load_settings(sources);
+  Settings settings = load(frontend().confirm);
   adopt(settings);
   return settings;
+}
+
+Settings Invocation::load(const std::function<bool(const std::string&)>& confirm) const {
+  SettingSources sources = arguments.sources;
+  if (confirm) {
+    sources.ask_trust = [&](const std::string& description) {
+      return confirm(description +
+                     "They can choose where your key and files go, and what runs. Unless you "
+                     "trust them, they are left out. Trust them?");
+    };
+  }
+  return load_settings(sources);
 }
 
 void Invocation::adopt(const Settings& settings) {

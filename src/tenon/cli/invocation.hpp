@@ -33,6 +33,9 @@ struct Invocation {
   /// Asks for trust where there is a terminal, and sets the display up. Throws Error.
   Settings settings();
 
+  /// Only loads them. `confirm` may be empty. Throws Error.
+  Settings load(const std::function<bool(const std::string&)>& confirm) const;
+
   /// Sets the display up for settings that were loaded in another way.
   void adopt(const Settings& settings);
 
@@ -55,7 +58,7 @@ struct Invocation {
 
   Arguments arguments;
   Interrupts interrupts;
-  Console console;
+  Console console{value_of(arguments.sources.environment, "TERM")};
   Questioner questioner{console};
   Display display{console};
 };
@@ -69,6 +72,9 @@ int list_tools(Invocation& invocation);
 int new_tool(Invocation& invocation);
 int serve_mcp(Invocation& invocation);
 int call(Invocation& invocation);
+int doctor(Invocation& invocation);
+int completions(Invocation& invocation);
+int manual(Invocation& invocation);
 int trust(Invocation& invocation);
 int list_sessions(Invocation& invocation);
 int show(Invocation& invocation);

@@ -2,7 +2,7 @@
 
 #include "tenon/app/recordings.hpp"
 #include "tenon/cli/invocation.hpp"
-#include "tenon/cli/printable.hpp"
+#include "tenon/cli/reports.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {
@@ -23,10 +23,7 @@ int list_sessions(Invocation& invocation) {
                        {"tasks", tasks.size()},
                        {"model", last.model},
                        {"status", name_of(last.state.status)}});
-    if (settings.json) return;
-    invocation.console.out(fmt::format("{}  {:<11}  {:<8}  {}\n", recording.id,
-                                       name_of(last.state.status), count_of(tasks.size(), "task"),
-                                       one_line(first.state.goal, 80)));
+    if (!settings.json) invocation.console.out(session_line(recording));
   });
   if (settings.json) invocation.console.out(to_text(listing) + "\n");
   if (!settings.json && listing.empty())

@@ -4,60 +4,34 @@
 
 #include <CLI/CLI.hpp>
 
-#include "tenon/cli/invocation.hpp"
+#include "tenon/cli/printable.hpp"
+#include "tenon/cli/subcommands.hpp"
+#include "tenon/core/nearest.hpp"
 
 namespace tenon::cli {
 namespace {
 
-struct Operand {
-  const char* name;
-  const char* help;
-  bool required = false;
-};
-
-struct Subcommand {
-  const char* name;
-  const char* help;
-  int (*run)(Invocation&);
-  std::vector<Operand> operands = {};
-};
-
-std::vector<Subcommand> subcommands() {
-  return {
-      {"run", "Do one task, and print the answer", run, {{"prompt", "Piped input is added to it"}}},
-      {"demo", "Watch a real task on a sample project", demo},
-      {"serve", "Keep the local model loaded", serve},
-      {"tools",
-       "List the tools; `tools new NAME` writes one of your own",
-       list_tools,
-       {{"new", "The word new"}, {"name", "NAME for Python, NAME.sh for a script"}}},
-      {"mcp", "Serve the tools over MCP, on standard input and output", serve_mcp},
-      {"call",
-       "Run one tool, with no model",
-       call,
-       {{"tool", "Its name", true}, {"arguments", "A JSON object, or - to read one from input"}}},
-      {"sessions", "List this workspace's sessions", list_sessions},
-      {"show", "Print a session", show, {{"id", "Default: the latest"}}},
-      {"replay",
-       "Make a session's calls again, and compare the results",
-       replay,
-       {{"session", "An id or a file", true}}},
-      {"diff", "Show what the latest task changed", diff},
-      {"undo", "Take back what the latest task changed", undo},
-      {"redo", "Put back what undo took back", redo},
-      {"trust", "Trust this folder's settings", trust},
-  };
+void set_option(Arguments& arguments, const SettingSpec& spec, const std::string& word) {
+  SettingSources& sources = arguments.sources;
+  if (spec.key == "trust") {
+    sources.trust = true;
+  } else if (spec.key == "env_file") {
+    sources.env_file = word;
+  } else if (spec.key == "continue" || spec.key == "resume") {
+    arguments.resume = spec.key == "resume" ? word : "";
+  } else {
+    SettingValue& value = sources.flags[std::string(spec.key)];
+    value.words.push_back(word);
+    value.origin = spec.flag();
+  }
 }
 
 void add_options(CLI::App& app, Arguments& arguments) {
-  SettingSources& sources = arguments.sources;
-  for (const SettingSpec& spec : setting_table()) {
+  for (const SettingSpec& spec : all_options()) {
     const std::string names =
         spec.short_flag.empty() ? spec.flag() : fmt::format("{},{}", spec.short_flag, spec.flag());
-    const auto set = [&sources, &spec](const std::string& word) {
-      SettingValue& value = sources.flags[std::string(spec.key)];
-      value.words.push_back(word);
-      value.origin = spec.flag();
+    const auto set = [&arguments, spec](const std::string& word) {
+      set_option(arguments, spec, word);
     };
     if (spec.shape == SettingSpec::Shape::toggle) {
       app.add_flag_callback(
@@ -69,15 +43,32 @@ void add_options(CLI::App& app, Arguments& arguments) {
           ->type_name(std::string(spec.placeholder));
     }
   }
-  app.add_flag_callback(
-      "--trust", [&] { sources.trust = true; }, "Trust this folder's settings for one run");
-  app.add_option("--env-file", sources.env_file, "Read this in place of .env")->type_name("FILE");
-  CLI::Option* latest = app.add_flag_callback(
-      "--continue", [&] { arguments.resume = ""; }, "Go on with the latest session");
-  app.add_option("--resume", CLI::callback_t(), "Go on with this session")
-      ->each([&](const std::string& id) { arguments.resume = id; })
-      ->type_name("ID")
-      ->excludes(latest);
+  app.get_option("--resume")->excludes("--continue");
+}
+
+/// For the first argument that was not understood.
+std::string usage_error(const CLI::App* app, const CLI::Error& error) {
+  std::vector<std::string> extras = app->remaining(true);
+  std::erase(extras, "--");
+  if (extras.empty())
+    return printable(fmt::format("tenon: {}\n`tenon --help` says how it is used.\n", error.what()));
+  const auto flag =
+      std::ranges::find_if(extras, [](const std::string& word) { return word.starts_with('-'); });
+  if (flag != extras.end()) {
+    std::vector<std::string> names = {"help", "version"};
+    for (const SettingSpec& spec : all_options()) names.push_back(spec.flag().substr(2));
+    const std::string written = flag->substr(0, flag->find('='));
+    const std::string nearest = nearest_name(
+        written.substr(std::min(written.size(), written.find_first_not_of('-'))), names);
+    return printable(fmt::format(
+        "tenon: There is no option {}. {}\n", written,
+        nearest.empty() ? "`tenon --help` lists them." : "Did you mean --" + nearest + "?"));
+  }
+  std::vector<std::string> names;
+  for (const Subcommand& subcommand : subcommands()) names.emplace_back(subcommand.name);
+  return printable(fmt::format(
+      "tenon: \"{}\" was not expected.{} A task goes in quotes: tenon run \"...\"\n",
+      extras.front(), app->get_subcommands().empty() ? did_you_mean(extras.front(), names) : ""));
 }
 
 int guarded(int (*subcommand)(Invocation&), Arguments arguments) {
@@ -110,6 +101,7 @@ int parse_and_run(int argc, char** argv) {
   Arguments arguments{{{}, current_environment()}};
   CLI::App app("An agent for the terminal. With no subcommand, a conversation.", "tenon");
   app.set_version_flag("--version", "tenon " TENON_VERSION);
+  app.failure_message(usage_error);
   app.require_subcommand(0, 1);
   add_options(app, arguments);
   int (*chosen)(Invocation&) = converse;

@@ -8,9 +8,8 @@ namespace tenon::cli {
 int serve_mcp(Invocation& invocation) {
   // Standard input is the protocol's, so nobody can be asked. And `.mcp.json` may name this very
   // command, which would then start itself without end.
-  SettingSources sources = invocation.arguments.sources;
-  sources.reads_servers = false;
-  const Settings settings = load_settings(sources);
+  invocation.arguments.sources.reads_servers = false;
+  const Settings settings = invocation.load({});
   invocation.adopt(settings);
   const Frontend frontend{invocation.quiet_frontend().emit};
   const EventSink emit = [&](const Event& event) {

@@ -55,7 +55,6 @@ TaskState Agent::run(const std::string& prompt, const std::stop_token& stop) {
   Journal* journal = options_.journal;
   if (journal != nullptr) journal->begin_task(task.goal);
   try {
-    if (transcript_.entries().empty()) add_text(Entry::Kind::note, options_.preamble);
     add_text(Entry::Kind::prompt, task.goal);
     work(task, stop);
     require_journal();
@@ -85,8 +84,12 @@ void Agent::work(TaskState& task, const std::stop_token& stop) {
     ++task.steps_used;
     const bool cut_off = reply.ending == Reply::Ending::truncated;
     const auto calls = reply.message.all<ToolCall>();
-    was_empty = !was_empty && !cut_off && calls.empty() && is_blank(reply.message.text());
-    if (was_empty) {
+    const bool is_empty = !cut_off && calls.empty() && is_blank(reply.message.text());
+    if (std::exchange(was_empty, is_empty) && is_empty) {
+      throw Error(ErrorKind::provider,
+                  "The model's reply was empty twice. Try again, or use another model.");
+    }
+    if (is_empty) {
       nudge(repair("The model's reply was empty, so it is asked again."), kEmptyReplyNote);
     } else if (calls.empty()) {
       task.answer = reply.message.text();
@@ -175,7 +178,12 @@ void Agent::run_calls(const Reply& reply, CycleWatch& cycles, TaskState& task,
 }
 
 void Agent::add_text(Entry::Kind kind, std::string text) {
-  transcript_.append({{Role::user, {Text{std::move(text)}}}, kind});
+  add({{Role::user, {Text{std::move(text)}}}, kind});
+}
+
+void Agent::add(Entry entry) {
+  if (transcript_.entries().empty()) transcript_.append({{Role::user, {Text{options_.preamble}}}});
+  transcript_.append(std::move(entry));
 }
 
 void Agent::require_journal() const {

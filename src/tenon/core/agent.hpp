@@ -39,7 +39,7 @@ class Agent {
   TaskState run(const std::string& prompt, const std::stop_token& stop = {});
 
   /// Adds what happened outside a task, such as an undo, for the model to read with its next.
-  void add(Entry entry) { transcript_.append(std::move(entry)); }
+  void add(Entry entry);
 
   /// Summarises the history now. False if it can't be made smaller. Throws Interrupted.
   bool compact(const std::stop_token& stop);

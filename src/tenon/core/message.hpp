@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -24,6 +25,10 @@ struct Reasoning {
   std::string signature = {};  ///< Opaque proof, or the encrypted thinking itself.
   bool operator==(const Reasoning&) const = default;
 };
+
+/// OpenRouter's field. It holds the signatures of calls, so it is the one that outlasts a
+/// compaction.
+inline constexpr std::string_view kReasoningDetails = "reasoning_details";
 
 struct ToolCall {
   std::string id;

@@ -1,6 +1,7 @@
 #include "tenon/core/secrets.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "tenon/core/text.hpp"
 
@@ -49,6 +50,19 @@ std::string Secrets::mask(std::string text) const {
     if (half < value.size()) mask_round(text, value, value.substr(value.size() - half));
   }
   return text;
+}
+
+std::string Secrets::mask_settled(std::string& pending) const {
+  std::string settled = std::exchange(pending, {});
+  std::size_t held = 0;
+  for (const std::string_view value : values_) {
+    for (std::size_t size = std::min(value.size() - 1, settled.size()); size > held; --size) {
+      if (settled.ends_with(value.substr(0, size))) held = size;
+    }
+  }
+  pending = settled.substr(settled.size() - held);
+  settled.resize(settled.size() - held);
+  return mask(std::move(settled));
 }
 
 }  // namespace tenon

@@ -17,6 +17,10 @@ class Secrets {
   void add(std::string_view value);
   std::string mask(std::string text) const;
 
+  /// For text that comes in pieces: takes and masks all of `pending` but an end that may be the
+  /// start of a value.
+  std::string mask_settled(std::string& pending) const;
+
  private:
   std::vector<std::string> values_;  ///< Longest first, as one may hold another.
 };

@@ -120,7 +120,7 @@ class Normaliser {
 void adapt_to_summary(Entry& entry, const Compaction& compaction) {
   std::erase_if(entry.message.blocks, [](const Block& block) {
     const auto* thought = std::get_if<Reasoning>(&block);
-    return thought != nullptr && !thought->signature.empty();
+    return thought != nullptr && !thought->signature.empty() && thought->field != kReasoningDetails;
   });
   for (Block& block : entry.message.blocks) {
     auto* result = std::get_if<ToolResult>(&block);

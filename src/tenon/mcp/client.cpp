@@ -64,6 +64,15 @@ std::vector<Json> Client::list_tools(const std::stop_token& stop) {
 }
 
 Json Client::call_tool(const Json& tool, const Json& arguments, const std::stop_token& stop) {
+  try {
+    return try_call(tool, arguments, stop);
+  } catch (const Disconnected& error) {
+    if (!error.was_unheard()) throw;
+  }
+  return try_call(tool, arguments, stop);
+}
+
+Json Client::try_call(const Json& tool, const Json& arguments, const std::stop_token& stop) {
   if (!transport_) connect(Clock::now() + config_.startup_timeout, stop);
   const std::string name = string_member(tool, "name");
   std::vector<std::string> headers = {"Mcp-Name: " + header_value(name)};
@@ -72,14 +81,17 @@ Json Client::call_tool(const Json& tool, const Json& arguments, const std::stop_
     const std::optional<Json> response =
         exchange("tools/call", {{"name", name}, {"arguments", arguments}},
                  Clock::now() + config_.call_timeout, stop, headers);
-    if (!response) cancel_latest();
-    return result_in(response, config_.call_timeout);
+    if (response) return result_in(response, config_.call_timeout);
+    cancel_latest();
+    throw ToolError(
+        fmt::format("It did not answer in {} s. The call is cancelled, but may still take effect.",
+                    config_.call_timeout.count()));
   } catch (const Interrupted&) {
     cancel_latest();
     throw;
-  } catch (const Disconnected& error) {
+  } catch (const Disconnected&) {
     transport_.reset();
-    throw ToolError(fmt::format("{}\nThe next call connects to it afresh.", error.what()));
+    throw;
   }
 }
 

@@ -24,6 +24,7 @@ class Client {
   Json call_tool(const Json& tool, const Json& arguments, const std::stop_token& stop);
 
  private:
+  Json try_call(const Json& tool, const Json& arguments, const std::stop_token& stop);
   void connect(Deadline deadline, const std::stop_token& stop);
   void open_transport();
   bool discovers(Deadline deadline, const std::stop_token& stop);

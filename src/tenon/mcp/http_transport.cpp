@@ -114,7 +114,8 @@ class HttpTransport final : public Transport {
       is_stream ? events.feed(bytes) : void(body += bytes);
     });
     events.finish();
-    if (ended.status == 404 && had_session) throw Disconnected("It has forgotten the session.");
+    if (ended.status == 404 && had_session)
+      throw Disconnected("It has forgotten the session.", true);
     if (!response) response = whole_response(ended.status, body + ended.body);
   }
 

@@ -43,8 +43,11 @@ std::string result_text(const Json& result) {
   }
   std::vector<std::string> parts;
   for (const Json& part : array_member(result, "content")) parts.push_back(content_text(part));
-  if (parts.empty() && result.contains("structuredContent"))
-    parts.push_back(to_text(result["structuredContent"]));
+  // Servers should repeat this in the text; the official SDKs wrap a plain value as `result`.
+  const Json& data = member(result, "structuredContent");
+  const bool is_repeat = !parts.empty() && (try_parse_json(parts.front()).has_value() ||
+                                            (data.size() == 1 && data.contains("result")));
+  if (!data.is_null() && !is_repeat) parts.push_back(to_text(data));
   return fmt::to_string(fmt::join(parts, "\n"));
 }
 

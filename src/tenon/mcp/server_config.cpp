@@ -51,6 +51,7 @@ ServerConfig read_server_config(const std::string& name, const Json& entry,
   for (const auto& [key, value] : shaped("headers", Json::value_t::object).items()) {
     config.headers.push_back(fmt::format("{}: {}", key, expanded(value)));
   }
+  for (const Json& folder : shaped("cwd", Json::value_t::string)) config.folder = expanded(folder);
   read_seconds(entry, "startup_timeout", config.startup_timeout);
   read_seconds(entry, "timeout", config.call_timeout);
   return config;

@@ -14,6 +14,7 @@ struct ServerConfig {
   std::string name;
   std::vector<std::string> command = {};
   Environment variables = {};  ///< Added to the environment, which has no secrets.
+  std::string folder = {};     ///< From the workspace's root.
   std::string url = {};
   std::vector<std::string> headers = {};
   std::chrono::seconds startup_timeout{30};

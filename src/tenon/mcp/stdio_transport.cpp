@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include "tenon/core/text.hpp"
@@ -23,7 +24,8 @@ class StdioTransport final : public Transport {
       if (!found) throw ToolError(fmt::format("There is no program \"{}\" on PATH.", program));
       program = *found;
     }
-    const Fd folder = checked_fd(::open(surroundings.folder.c_str(), O_PATH | O_CLOEXEC), "open");
+    const std::filesystem::path start = surroundings.folder / config.folder;
+    const Fd folder = checked_fd(::open(start.c_str(), O_PATH | O_CLOEXEC), start.native());
     launch.folder = folder.get();
     launch.fds = {input_.theirs.get(), output_.write.get(), errors_.write.get()};
     process_.emplace(tied_to(lifeline_.read.get(), std::move(launch)));
@@ -42,6 +44,9 @@ class StdioTransport final : public Transport {
 
   std::optional<Json> exchange(const Json& request, const std::vector<std::string>& /*headers*/,
                                Deadline deadline, const std::stop_token& stop) override {
+    pollfd ended{process_->exit_fd(), POLLIN, 0};
+    if (std::exchange(has_been_asked_, true) && ::poll(&ended, 1, 0) == 1)
+      throw Disconnected("It has ended.", true);
     notify(request);
     std::optional<Json> response;
     for (std::size_t received = 0; !response && Clock::now() < deadline;) {
@@ -115,6 +120,7 @@ class StdioTransport final : public Transport {
   std::vector<char> buffer_ = std::vector<char>(65536);
   LineSplitter lines_;
   std::size_t strays_ = 0;
+  bool has_been_asked_ = false;
   std::string unsent_;
   std::string last_words_;
 };

@@ -14,7 +14,14 @@ namespace tenon::mcp {
 /// The server has ended, or has forgotten the session. It needs a new start.
 class Disconnected : public ToolError {
  public:
-  using ToolError::ToolError;
+  explicit Disconnected(const std::string& message, bool was_unheard = false)
+      : ToolError(message), was_unheard_(was_unheard) {}
+
+  /// The server can't have acted on the request, so it is safe to send it again.
+  bool was_unheard() const { return was_unheard_; }
+
+ private:
+  bool was_unheard_;
 };
 
 /// A way to one server. Not thread-safe.

@@ -140,9 +140,12 @@ PumpEnd pump_output(int output, int exit_fd, Deadline deadline, const std::stop_
                     const OutputSink& sink) {
   constexpr std::string_view kWhat = "Cannot read a program's output";
   std::array<char, 65536> buffer;
-  while (true) {
-    const auto ready = wait_readable({exit_fd, output}, deadline, stop);
-    if (!ready) return PumpEnd::timed_out;
+  for (Deadline lull = kNever;;) {
+    const auto ready = wait_readable({exit_fd, output}, std::min(deadline, lull), stop);
+    if (!ready && lull >= deadline) return PumpEnd::timed_out;
+    lull = ready ? Clock::now() + kLull : kNever;
+    if (!ready && !sink({})) return PumpEnd::satisfied;
+    if (!ready) continue;
     if (*ready == 0) break;
     const std::size_t size = read_some(output, buffer, kWhat);
     if (size == 0) output = -1;

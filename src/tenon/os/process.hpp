@@ -61,7 +61,9 @@ class Process {
 /// `lifeline` closes, as it does when this process dies in any way. Uses the child's descriptor 3.
 Launch tied_to(int lifeline, Launch launch);
 
-/// Returns false when it wants no more.
+inline constexpr std::chrono::milliseconds kLull{100};
+
+/// Gets no bytes, once, when the output has paused for kLull. Returns false when it wants no more.
 using OutputSink = std::function<bool(std::string_view bytes)>;
 
 enum class PumpEnd { exited, timed_out, satisfied };

@@ -43,6 +43,18 @@ fs::path follow_links(const fs::path& absolute, Workspace::LastLink last) {
   return resolved;
 }
 
+std::string advice_on(const std::string& missing) {
+  if (missing.size() < 2 || missing[1] != ':' ||
+      std::isalpha(static_cast<unsigned char>(missing[0])) == 0) {
+    return "Name an existing folder with -C.";
+  }
+  // A shell eats unquoted backslashes, so the first may be gone.
+  std::string rest = replace_all(missing.substr(2), "\\", "/");
+  rest.erase(0, rest.find_first_not_of('/'));
+  return fmt::format("That is a Windows path. Under WSL, write it as /mnt/{}/{}.",
+                     ascii_lower(missing.substr(0, 1)), rest);
+}
+
 Fd open_beneath(const Fd& root, const InsidePath& path, int flags) {
   open_how how{};
   how.flags = static_cast<unsigned>(flags | O_CLOEXEC);
@@ -77,8 +89,8 @@ Workspace::Workspace(const fs::path& root) {
     root_fd_ = checked_fd(::open(root_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC), "open");
   } catch (const std::system_error& error) {
     throw Error(ErrorKind::config,
-                fmt::format("The workspace {} can't be used: {}. Name an existing folder with -C.",
-                            root.string(), error.code().message()));
+                fmt::format("The workspace {} can't be used: {}. {}", root.string(),
+                            error.code().message(), advice_on(root.native())));
   }
   if (!open_beneath(root_fd_, {"."}, O_PATH) && errno == ENOSYS) {
     throw Error(ErrorKind::config, "This system has no openat2. tenon needs Linux 5.6 or later.");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "tenon/core/error.hpp"
@@ -39,6 +40,18 @@ std::string describe_need(const std::string& need) {
 }
 
 }  // namespace
+
+std::string_view name_of(Mode mode) {
+  constexpr std::array kNames = {"read-only", "ask", "auto"};
+  return kNames.at(static_cast<std::size_t>(mode));
+}
+
+std::optional<Mode> mode_named(std::string_view name) {
+  for (const Mode mode : {Mode::read_only, Mode::ask, Mode::automatic}) {
+    if (name == name_of(mode)) return mode;
+  }
+  return std::nullopt;
+}
 
 void ModePolicy::authorise(std::string_view tool, const Action& action,
                            const std::stop_token& stop) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -12,6 +13,9 @@
 namespace tenon {
 
 enum class Mode { read_only, ask, automatic };
+
+std::string_view name_of(Mode mode);
+std::optional<Mode> mode_named(std::string_view name);
 
 struct PolicyOptions {
   Mode mode = Mode::ask;
@@ -36,6 +40,7 @@ class ModePolicy final : public Policy {
   void authorise(std::string_view tool, const Action& action, const std::stop_token& stop) override;
   bool may_show(std::string_view tool, std::string_view path) const override;
 
+  void forget_answers() { always_.clear(); }
   Mode mode() const { return options_.mode; }
   void set_mode(Mode mode) { options_.mode = mode; }
 

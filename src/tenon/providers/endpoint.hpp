@@ -45,6 +45,7 @@ struct Quirks {
 
   // In any format.
   std::int64_t required_output_limit = 8192;  ///< For Messages, which must be given one.
+  std::string messages_path = {};             ///< Under the preset's URL, where Messages is served.
   bool has_tool_choice = true;
   bool needs_property_types = false;
   std::optional<double> temperature = {};

@@ -100,25 +100,12 @@ Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
       !reply.message.all<ToolCall>().empty())
     return reply;
   const std::optional<AnswerDoubt> doubt = doubt_about_answer(request, reply.message.text());
-  if (!doubt || (doubt->needs_check && !finds_unfinished(request, reply.other_usage, stop)))
-    return reply;
+  if (!doubt) return reply;
   emit(NoticeEvent{NoticeEvent::Kind::retry, doubt->cause + ", so the model goes on."});
   Reply next = ask(request, doubt->instead, emit, stop);
   next.other_usage = reply.usage;
   next.other_usage += reply.other_usage;
   return next;
-}
-
-bool GuidedProvider::finds_unfinished(const Request& request, Usage& usage,
-                                      const std::stop_token& stop) {
-  try {
-    const Reply verdict = inner_->complete(
-        check_request(guided_request(request, examples_, {}), request), [](const Event&) {}, stop);
-    usage += verdict.usage;
-    return trim(verdict.message.text()) == "\"no\"";
-  } catch (const Error&) {  // The answer is there, and is better than an error.
-    return false;
-  }
 }
 
 Reply GuidedProvider::ask(const Request& request, const Offer& offer, const EventSink& emit,

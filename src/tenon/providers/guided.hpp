@@ -27,7 +27,6 @@ class GuidedProvider final : public Provider {
  private:
   Reply ask(const Request& request, const Offer& offer, const EventSink& emit,
             const std::stop_token& stop);
-  bool finds_unfinished(const Request& request, Usage& usage, const std::stop_token& stop);
 
   std::unique_ptr<Provider> inner_;
   std::vector<Example> examples_;

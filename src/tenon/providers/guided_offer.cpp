@@ -102,18 +102,18 @@ std::optional<AnswerDoubt> doubt_about_answer(const Request& request, std::strin
   constexpr std::ptrdiff_t kMaxSteps = 3;
   const std::vector<PastStep> steps = steps_of_task(request.messages);
   Offer offer{guided_offer(request).tools, false};
-  if (steps.empty() || offer.tools.empty() || steps.back().result->outcome == Outcome::denied)
-    return std::nullopt;
-  const auto since_failure = steps.end() - std::ranges::find_if(steps, &PastStep::has_failed);
-  if (!failing_tools(request, steps).empty() && since_failure <= kMaxSteps) {
-    return AnswerDoubt{"A call has failed, and nothing has mended that", offer, true};
+  if (steps.empty() || steps.back().result->outcome == Outcome::denied) return std::nullopt;
+  const std::set<std::string> failing = failing_tools(request, steps);
+  std::erase_if(offer.tools,
+                [&](auto* tool) { return !tool->only_reads && !failing.contains(tool->name); });
+  if (offer.tools.empty()) return std::nullopt;
+  if (!failing.empty() &&
+      steps.end() - std::ranges::find_if(steps, &PastStep::has_failed) <= kMaxSteps) {
+    return AnswerDoubt{"A call has failed, and nothing has mended that", offer};
   }
-  std::erase_if(offer.tools, [](auto* tool) { return !tool->only_reads; });
-  if (std::ssize(steps) >= kMaxSteps || offer.tools.empty() ||
-      !has_unfounded_figure(request.messages, answer)) {
+  if (std::ssize(steps) >= kMaxSteps || !has_unfounded_figure(request.messages, answer))
     return std::nullopt;
-  }
-  return AnswerDoubt{"The answer has a figure that no result shows", offer, false};
+  return AnswerDoubt{"The answer has a figure that no result shows", offer};
 }
 
 }  // namespace tenon

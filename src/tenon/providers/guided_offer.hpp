@@ -25,11 +25,10 @@ Offer guided_offer(const Request& request);
 struct AnswerDoubt {
   std::string cause;  ///< For the user.
   Offer instead;
-  bool needs_check;  ///< It counts only if the model itself then finds the task unfinished.
 };
 
 /// A small model reports success after a failure, and makes figures up. Each doubt lasts for three
-/// steps at most.
+/// steps at most, and leads only to tools that read, or to those that failed.
 std::optional<AnswerDoubt> doubt_about_answer(const Request& request, std::string_view answer);
 
 }  // namespace tenon

@@ -126,18 +126,4 @@ Request guided_request(const Request& request, std::span<const std::vector<Messa
   return guided;
 }
 
-Request check_request(Request guided, const Request& request) {
-  const auto prompt = std::find_if(
-      request.messages.rbegin(), request.messages.rend(),
-      [](auto& message) { return message.role == Role::user && !message.text().empty(); });
-  const std::string task =
-      prompt == request.messages.rend() ? "" : prompt->all<Text>().back()->text;
-  guided.messages.back().blocks.emplace_back(
-      Text{fmt::format("The task was: {}\nDo the results above show that it is done, or hold its "
-                       "answer? Reply \"yes\" or \"no\".",
-                       abbreviate(task, 500))});
-  guided.reply_schema = {{"type", "string"}, {"enum", Json::array({"yes", "no"})}};
-  return guided;
-}
-
 }  // namespace tenon

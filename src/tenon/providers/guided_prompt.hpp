@@ -17,7 +17,4 @@ std::string answer_tool_name(std::span<const ToolSpec> tools);
 Request guided_request(const Request& request, std::span<const std::vector<Message>> examples,
                        const Offer& offer);
 
-/// Turns the guided form of `request` into the question whether its task is done: "yes" or "no".
-Request check_request(Request guided, const Request& request);
-
 }  // namespace tenon

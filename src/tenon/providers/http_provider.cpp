@@ -33,6 +33,7 @@ class ReplyStream {
   }
 
   Reply finish() {
+    has_ended_ = true;
     events_.finish();
     Reply reply = reader_.finish();
     if (reader_.is_whole()) return reply;
@@ -46,6 +47,7 @@ class ReplyStream {
     has_events_ = true;
     if (is_blank(data) || trim(data) == "[DONE]") return;
     const std::optional<Json> event = try_parse_json(make_valid_utf8(data));
+    if (!event && has_ended_) return;  // The stream was cut inside it.
     if (!event) {
       throw TransientError(
           ErrorKind::provider,
@@ -78,6 +80,7 @@ class ReplyStream {
   std::string start_;
   std::size_t received_ = 0;
   bool has_events_ = false;
+  bool has_ended_ = false;
 };
 
 /// As happens when the tools, the system prompt or the account have changed since it was signed.

@@ -18,7 +18,7 @@ const char* const kThinkingOff = R"({"reasoning_effort":null,"thinking":{"type":
 Preset openai() {
   return {
       "openai",
-      {{"https://api.openai.com/v1", "OPENAI_API_KEY"}},
+      {{"https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"}},
       "responses",
       "gpt-6.2-sol",
       922'000,
@@ -37,7 +37,7 @@ Preset anthropic() {
   const std::vector<std::string> bound = {"claude-opus-5-5", "claude-sonnet-5-5",
                                           "claude-haiku-5-5", "claude-fable-5-"};
   return {"anthropic",
-          {{"https://api.anthropic.com", "ANTHROPIC_API_KEY"}},
+          {{"https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"}},
           "messages",
           "claude-sonnet-5-5",
           200'000,
@@ -57,6 +57,7 @@ Preset deepseek() {
           "deepseek-flash",
           1'000'000,
           {.reasoning_field = "reasoning_content",
+           .messages_path = "/anthropic",
            .rules = {in_chat(When::effort_is_none, kThinkingOff)}}};
 }
 

@@ -18,6 +18,8 @@ inline constexpr std::string_view kLocalProvider = "local";
 struct Site {
   std::string base_url;
   std::string key_variable;  ///< Empty if it takes no key.
+  std::string url_variable =
+      {};  ///< With which the vendor's own SDK is sent elsewhere, key and all.
 };
 
 struct Preset {

@@ -99,7 +99,7 @@ const std::vector<ErrorClass>& error_classes() {
 Json error_object(std::string_view body) {
   Json json = try_parse_json(body).value_or(Json());
   if (json.is_array() && !json.empty()) json = Json(json.front());
-  if (json.contains("response")) json = Json(json["response"]);
+  if (json.contains("response")) json = Json(member(json["response"], "error"));
   return member(json, "error").is_object() ? json["error"] : json;
 }
 
@@ -125,7 +125,8 @@ ErrorClass classify(const HttpResponse& response, const Quirks& quirks) {
       contains(lower, "insufficient_quota")) {
     lower = "rate_limit";
   }
-  if (status == 403 && (contains(lower, "balance") || contains(lower, "quota"))) {
+  if (status == 403 && error.is_object() &&
+      (contains(lower, "balance") || contains(lower, "quota"))) {
     return {ErrorKind::quota, false, {}, {}, {}, kAddCredit};
   }
   for (ErrorClass row : error_classes()) {
@@ -166,7 +167,10 @@ bool is_error_event(const Json& event) {
          string_member(event, "object") == "error";
 }
 
-void throw_service_error(const HttpResponse& response, const Endpoint& endpoint) {
+void throw_service_error(HttpResponse response, const Endpoint& endpoint) {
+  // A failed response of Responses quotes the request, whose words must not decide the class.
+  if (const Json error = error_object(response.body); error.is_object())
+    response.body = to_text(error);
   const ErrorClass found = classify(response, endpoint.quirks);
   const std::string message = fmt::format(
       "The model's service {}: {}\n{}",

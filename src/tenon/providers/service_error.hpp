@@ -17,6 +17,6 @@ bool is_error_event(const Json& event);
 
 /// Throws an Error that classes the service's and says what to do about it: a TransientError if
 /// another try may succeed. The status is 200 for an error that came inside a stream.
-[[noreturn]] void throw_service_error(const HttpResponse& response, const Endpoint& endpoint = {});
+[[noreturn]] void throw_service_error(HttpResponse response, const Endpoint& endpoint = {});
 
 }  // namespace tenon

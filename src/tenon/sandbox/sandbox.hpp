@@ -69,6 +69,7 @@ class Sandbox {
   /// On PATH, but not in the workspace, where a command could have put it.
   std::optional<fs::path> find_own_program(std::string_view name) const;
 
+  void withhold(const std::string& variable) { options_.environment.erase(variable); }
   const Environment& environment() const { return options_.environment; }
 
  private:

@@ -9,6 +9,10 @@ namespace tools {
 #undef TENON_TOOL
 }  // namespace tools
 
+ToolCall call_to_show(const std::string& path, bool is_folder) {
+  return {"attached", is_folder ? "list_files" : "read_file", to_text({{"path", path}})};
+}
+
 void add_builtin_tools(Registry& registry, Toolbox& toolbox) {
   const auto add = [&](std::optional<Tool> tool) {
     if (!tool) return;

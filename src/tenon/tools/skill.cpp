@@ -21,6 +21,7 @@ using Skills = std::map<std::string, Skill>;
 struct SkillArgs {
   std::string name;
   std::optional<Path> file;
+  std::optional<Positive> part;
 };
 
 void add_skill(const Toolbox& toolbox, const fs::path& folder, Skills& skills) {
@@ -59,6 +60,16 @@ Skills find_skills(const Toolbox& toolbox) {
   return skills;
 }
 
+std::string part_of(std::string_view text, std::size_t wanted, std::size_t max_bytes) {
+  for (std::size_t part = 1; part < wanted && !text.empty(); ++part)
+    text.remove_prefix(head_bytes(text, max_bytes).size());
+  const std::string shown(head_bytes(text, max_bytes));
+  return shown.size() == text.size()
+             ? shown
+             : fmt::format("{}\n[Cut here. For the rest, call again with part={}.]", shown,
+                           wanted + 1);
+}
+
 std::string load_skill(const Toolbox& toolbox, const Skills& skills, const SkillArgs& args,
                        const Context& context) {
   if (!skills.contains(args.name)) {
@@ -76,8 +87,9 @@ std::string load_skill(const Toolbox& toolbox, const Skills& skills, const Skill
   if (path.is_relative() && !context.may_show(toolbox.workspace.resolve(path.native()).text)) {
     throw Refusal("A --deny rule forbids this.");
   }
-  const std::optional<std::string> text = read_instructions(toolbox, path);
+  std::optional<std::string> text = read_instructions(toolbox, path);
   if (!text) throw ToolError(fmt::format("The skill has no file {}.", path.filename().string()));
+  text = part_of(*text, value_or(args.part, 1), context.max_result_bytes - kNoticeRoom);
   if (args.file) return *text;
   return folder.is_absolute()
              ? *text + "\n[To read a file that this names, pass it as `file`.]"
@@ -95,7 +107,8 @@ std::optional<Tool> skill(Toolbox& toolbox) {
     description += fmt::format("\n- {}: {}", name, found.description);
   Tool tool = make_tool(
       "skill", description,
-      {arg("name", &Args::name), arg("file", &Args::file, "Another file in the skill's folder")},
+      {arg("name", &Args::name), arg("file", &Args::file, "Another file in the skill's folder"),
+       arg("part", &Args::part, "Of a long one, from 1")},
       [&toolbox, skills](const Args& args, Context& context) {
         return load_skill(toolbox, skills, args, context);
       });

@@ -33,6 +33,9 @@ struct Toolbox {
   std::vector<std::string> commands = {};    ///< If any: the only programs that may run.
   std::vector<fs::path> skill_folders = {};  ///< The user's own.
   EventSink warn = [](const Event&) {};      ///< For faults that are found while tools are made.
+  /// Masks a variable's value in results, and withholds it from commands.
+  std::function<void(const std::string& name, const std::string& value)> keep_secret = [](auto&,
+                                                                                          auto&) {};
   bool requires_reading = false;  ///< Before a file is replaced. A small model does it blindly.
   SeenFiles seen = {};
 

@@ -60,10 +60,9 @@ std::size_t object_size(std::string_view text) {
   return std::string_view::npos;
 }
 
-std::optional<std::string> name_at_start(std::string_view json) {
-  MarkupCursor cursor(json);
-  const bool named =
-      cursor.take("{") && cursor.take("\"name\"") && cursor.take(":") && cursor.take("\"");
+std::optional<std::string> first_name_in(std::string_view json) {
+  MarkupCursor cursor(json.substr(std::min(json.size(), json.find("\"name\""))));
+  const bool named = cursor.take("\"name\"") && cursor.take(":") && cursor.take("\"");
   return named ? cursor.take_name("\"") : std::nullopt;
 }
 
@@ -85,7 +84,13 @@ std::optional<MarkedCall> read_tagged_json(std::string_view text, MarkupCursor c
   if (!MarkupCursor(cursor).take("{")) return std::nullopt;
   const std::string_view json = cursor.rest().substr(0, object_size(cursor.rest()));
   const std::optional<Json> parsed = try_parse_json(json);
-  if (!parsed) return unfinished(name_at_start(json).value_or(""), text);
+  if (!parsed) {
+    const auto closed = cursor.take_until("</tool_call>");
+    const std::string_view broken = closed.value_or(json);
+    const std::size_t size = closed ? cursor.offset() : text.size();
+    return MarkedCall{ToolCall{"", first_name_in(broken).value_or(""), std::string(trim(broken))},
+                      size};
+  }
   cursor.advance(json.size());
   cursor.take("</tool_call>");
   return MarkedCall{call_of(*parsed, false).value_or(ToolCall()), cursor.offset()};
@@ -102,7 +107,9 @@ std::optional<MarkedCall> read_qwen_xml(std::string_view text, MarkupCursor curs
   while (cursor.take("<parameter=")) {
     const auto key = cursor.take_name(">");
     auto value = cursor.take_until("</parameter>");
-    if (!key || !value) return unfinished(*name, text);
+    // A value with the start of another part in it was never closed.
+    if (!key || !value || contains(*value, "<parameter=") || contains(*value, "<function="))
+      return unfinished(*name, text);
     if (value->starts_with('\n')) value->remove_prefix(1);
     if (value->ends_with('\n')) value->remove_suffix(1);
     arguments[*key] = *value;
@@ -133,7 +140,8 @@ std::optional<MarkedCall> read_dsml_invoke(std::string_view text, MarkupCursor c
     const auto key = cursor.take_name("\"");
     const auto attributes = cursor.take_name(">");
     const auto value = cursor.take_until("</" + mark + "parameter>");
-    if (!key || !attributes || !value) return unfinished(*name, text);
+    if (!key || !attributes || !value || contains(*value, "<" + mark))
+      return unfinished(*name, text);
     const bool is_json = contains(*attributes, "string=\"false\"");
     arguments[*key] = is_json ? try_parse_json(*value).value_or(Json(*value)) : Json(*value);
   }
@@ -158,7 +166,7 @@ std::optional<MarkedCall> read_dsml(std::string_view text) {
 std::optional<ToolCall> call_in_json(std::string_view text) {
   if (!text.starts_with('{')) return std::nullopt;
   if (const auto json = try_parse_json(text)) return call_of(*json, true);
-  const auto name = name_at_start(text);
+  const auto name = first_name_in(text);
   if (!name || object_size(text) < text.size() || !contains(text, "\"arguments\"")) {
     return std::nullopt;
   }

@@ -93,16 +93,18 @@ class TextSorter {
   bool has_streamed_ = false;
 };
 
-/// Where the template opens the thought, the reply only closes it. That has streamed as text by
-/// then.
-std::optional<std::string> take_unopened_thought(std::string& text) {
-  const std::size_t end = text.find(fmt::format("\n{}\n", kThinkEnd));
-  if (end == std::string::npos) return std::nullopt;
-  std::string thought = text.substr(0, end);
-  if (contains(thought, kThinkStart) || contains(thought, "```")) return std::nullopt;
-  text =
-      std::string(without_leading_space(std::string_view(text).substr(end + kThinkEnd.size() + 1)));
-  return thought;
+/// Where the template opens the thought, the reply only closes it: with a tag that is no mere
+/// mention. The thought has streamed as text by then. Returns where the tag is, or npos.
+std::size_t end_of_unopened_thought(std::string_view text) {
+  const std::size_t end = text.find(kThinkEnd);
+  if (end == std::string_view::npos || end == 0) return end;
+  const std::string_view before = text.substr(0, end);
+  const auto fences = std::ranges::count_if(
+      split_lines(before), [](auto line) { return trim(line).starts_with("```"); });
+  if (fences % 2 == 1 || contains(before, kThinkStart)) return std::string_view::npos;
+  const bool stands_apart = text.substr(end + kThinkEnd.size()).starts_with("\n\n");
+  return stands_apart || !contains(" \n`\"'", before.substr(end - 1)) ? end
+                                                                      : std::string_view::npos;
 }
 
 /// Puts `thought` and `found` in the place of the message's text.
@@ -132,10 +134,17 @@ Reply MendingProvider::complete(const Request& request, const EventSink& emit,
   sorter.finish(reply.message.text());
 
   const bool looks_for_calls = may_call && reply.message.all<ToolCall>().empty();
-  TextCalls found = find_text_calls(sorter.speech(),
-                                    looks_for_calls ? request.tools : std::span<const ToolSpec>());
-  sorter.say_rest(found.text);
-  const auto thought = sorter.thought() ? sorter.thought() : take_unopened_thought(found.text);
+  std::optional<std::string> thought = sorter.thought();
+  const std::string& whole = sorter.speech();
+  std::string_view speech = whole;
+  if (const std::size_t end = end_of_unopened_thought(whole);
+      !thought && end != std::string::npos) {
+    thought = whole.substr(0, end);
+    speech = without_leading_space(speech.substr(end + kThinkEnd.size()));
+  }
+  TextCalls found =
+      find_text_calls(speech, looks_for_calls ? request.tools : std::span<const ToolSpec>());
+  sorter.say_rest(whole.substr(0, whole.size() - speech.size()) + found.text);
   if (thought && !is_blank(*thought)) emit(repair("Text in <think> tags was taken as reasoning."));
   for (const ToolCall& call : found.calls) {
     emit(repair(

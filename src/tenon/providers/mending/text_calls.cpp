@@ -22,19 +22,36 @@ std::string_view unfenced(std::string_view text) {
   return trim(text);
 }
 
+/// Models nest fences of the same length, so one with a language opens another.
+std::size_t fenced_size(std::string_view rest, std::string_view mark) {
+  std::size_t size = 0;
+  for (int depth = 0; size < rest.size();) {
+    const std::string_view line = rest.substr(size, rest.find('\n', size) - size);
+    const bool is_fence = trim(line).starts_with(mark);
+    const bool is_bare = trim(line).find_first_not_of(mark.front()) == std::string_view::npos;
+    if (is_fence) depth += is_bare && size > 0 ? -1 : 1;
+    size += line.size() + 1;
+    if (depth == 0) break;
+  }
+  return std::min(size, rest.size());
+}
+
 /// The size of the fenced block or the code span that starts at `at`, else 0.
 std::size_t code_size(std::string_view text, std::size_t at) {
+  constexpr std::size_t kLongestSpan = 2000;
   const std::string_view rest = text.substr(at);
   if (!rest.starts_with('`') && !rest.starts_with("~~~")) return 0;
   const std::string_view mark = rest.substr(0, rest.find_first_not_of(rest.front()));
-  if (mark.size() < 3) {
-    constexpr std::size_t kLongestSpan = 2000;
-    const std::size_t end = rest.substr(0, kLongestSpan).find(mark, mark.size());
-    const bool is_span = end != std::string_view::npos && !contains(rest.substr(0, end), "\n");
-    return is_span ? end + mark.size() : mark.size();
-  }
-  const std::size_t end = rest.find(mark, mark.size());
-  return end == std::string_view::npos ? rest.size() : end + mark.size();
+  const std::string_view near = rest.substr(0, kLongestSpan);
+  const std::string_view line = near.substr(0, near.find('\n'));
+  if (const std::size_t end = line.find(mark, mark.size()); end != std::string_view::npos)
+    return end + mark.size();
+  const std::size_t before = text.substr(0, at).find_last_not_of(" \t");
+  const bool starts_line = before == std::string_view::npos || text[before] == '\n';
+  const bool has_only_a_language =
+      line.size() > mark.size() && !contains(trim(line), " ") && is_ascii(line);
+  return mark.size() >= 3 && (starts_line || has_only_a_language) ? fenced_size(rest, mark)
+                                                                  : mark.size();
 }
 
 }  // namespace

@@ -131,7 +131,7 @@ class ChatReader final : public ReplyReader {
       Json& kept = details_.back()[name];
       if (name == key && kept.is_string()) {
         keep(kept.get_ref<std::string&>(), string_member(detail, key));
-      } else if (!value.is_null() && value != "") {
+      } else if (!value.is_null() && value != Json("")) {
         kept = value;
       }
     }
@@ -171,12 +171,13 @@ class ChatReader final : public ReplyReader {
   /// The latest call at the delta's index, if it has one; among those, the one with its id.
   OpenCall* candidate_for(const CallDelta& delta) {
     OpenCall* latest = nullptr;
-    for (auto open = calls_.rbegin(); open != calls_.rend(); ++open) {
-      if (delta.index && open->index != delta.index) continue;
-      if (delta.id.empty() || open->call.id == delta.id) return &*open;
-      if (latest == nullptr) latest = &*open;
+    OpenCall* same_id = nullptr;
+    for (OpenCall& open : calls_) {
+      if (delta.index && open.index != delta.index) continue;
+      latest = &open;
+      if (!delta.id.empty() && open.call.id == delta.id) same_id = &open;
     }
-    return latest;
+    return same_id != nullptr ? same_id : latest;
   }
 
   Reasoning reasoning_;

@@ -67,7 +67,7 @@ Json chat_assistant_message(const Endpoint& endpoint, const Message& message) {
   add_reasoning(endpoint, message, json);
   Json calls = chat_calls(endpoint, message);
   if (!calls.empty()) json["tool_calls"] = std::move(calls);
-  if (endpoint.quirks.omits_empty_content && json["content"] == "") json.erase("content");
+  if (endpoint.quirks.omits_empty_content && json["content"] == Json("")) json.erase("content");
   return json;
 }
 
@@ -93,9 +93,14 @@ Json chat_messages(const Endpoint& endpoint, const Request& request) {
   if (!request.system.empty()) {
     messages.push_back({{"role", "system"}, {"content", request.system}});
   }
+  bool has_reasoned = false;
   for (const Message& message : request.messages) {
     if (message.role == Role::assistant) {
-      messages.push_back(chat_assistant_message(endpoint, message));
+      Json json = chat_assistant_message(endpoint, message);
+      // A service that has sent this field may want it on each later message, even if empty.
+      has_reasoned = has_reasoned || json.contains("reasoning_content");
+      if (has_reasoned) json["reasoning_content"] = string_member(json, "reasoning_content");
+      messages.push_back(std::move(json));
     } else {
       add_user_messages(endpoint.quirks, message, messages);
     }

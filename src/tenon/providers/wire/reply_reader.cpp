@@ -14,12 +14,13 @@ namespace {
                           limit));
 }
 
-/// A reason that is in no list ends a reply as usual.
+/// A reason that is in no list ends a reply as usual. Gemini puts a detail after a colon.
 Reply::Ending ending_for(const std::string& reason, bool has_output) {
-  const auto among = [lower = ascii_lower(reason)](std::initializer_list<std::string_view> names) {
+  const auto among = [lower = ascii_lower(reason.substr(0, reason.find(':')))](
+                         std::initializer_list<std::string_view> names) {
     return std::ranges::count(names, lower) > 0;
   };
-  if (among({"error", "network_error", "insufficient_system_resource",
+  if (among({"error", "abort", "network_error", "insufficient_system_resource",
              "schema_enforcement_failed"}) ||
       contains(ascii_lower(reason), "malformed_function_call")) {
     throw TransientError(ErrorKind::provider,

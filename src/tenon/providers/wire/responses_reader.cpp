@@ -30,7 +30,7 @@ class ResponsesReader final : public ReplyReader {
   void read(const Json& event) override {
     const std::string type = string_member(event, "type");
     const std::string delta = string_member(event, "delta");
-    const auto item = [&]() -> OpenItem& { return item_at(integer_member(event, "output_index")); };
+    const auto item = [&]() -> OpenItem& { return item_at(index_in(event)); };
     if (type == "response.output_item.added" || type == "response.output_item.done") {
       update(item(), member(event, "item"), type.ends_with(".done"));
     } else if (type == "response.output_text.delta") {
@@ -53,6 +53,22 @@ class ResponsesReader final : public ReplyReader {
     std::string streamed;
     bool is_done = false;
   };
+
+  /// llama-server gives its events no index, and ends its items only after the last has begun.
+  std::int64_t index_in(const Json& event) {
+    if (event.contains("output_index")) return integer_member(event, "output_index");
+    const Json& item = member(event, "item");
+    for (const std::string& id : {string_member(event, "item_id"), string_member(item, "id"),
+                                  string_member(item, "call_id")}) {
+      if (indices_.contains(id)) return indices_[id];
+    }
+    if (!string_member(event, "type").ends_with("item.added") && !items_.empty())
+      return items_.rbegin()->first;
+    for (const char* key : {"id", "call_id"})
+      indices_[string_member(item, key)] = std::ssize(items_);
+    indices_.erase("");
+    return std::ssize(items_);
+  }
 
   OpenItem& item_at(std::int64_t index) {
     if (!items_.contains(index)) count_block();
@@ -114,6 +130,7 @@ class ResponsesReader final : public ReplyReader {
   }
 
   std::map<std::int64_t, OpenItem> items_;
+  std::map<std::string, std::int64_t> indices_;
   bool refused_ = false;
 };
 

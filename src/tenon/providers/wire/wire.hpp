@@ -38,10 +38,9 @@ Json chat_messages(const Endpoint& endpoint, const Request& request);
 Json chat_tools(const Quirks& quirks, std::span<const ToolSpec> tools);
 
 // The values of Reasoning::field that are not simply a field of a Chat message. They are stored.
-inline constexpr std::string_view kThinkTags = "think_tags";                ///< In the text itself.
-inline constexpr std::string_view kContentPart = "content_part";            ///< Mistral's.
-inline constexpr std::string_view kReasoningDetails = "reasoning_details";  ///< OpenRouter's.
-inline constexpr std::string_view kReasoningItem = "reasoning_item";        ///< Of Responses.
-inline constexpr std::string_view kServerBlock = "server_block";  ///< Anthropic's own tools.
+inline constexpr std::string_view kThinkTags = "think_tags";          ///< In the text itself.
+inline constexpr std::string_view kContentPart = "content_part";      ///< Mistral's.
+inline constexpr std::string_view kReasoningItem = "reasoning_item";  ///< Of Responses.
+inline constexpr std::string_view kServerBlock = "server_block";      ///< Anthropic's own tools.
 
 }  // namespace tenon

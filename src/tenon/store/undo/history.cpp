@@ -212,6 +212,17 @@ void History::remove_idle_witnesses() {
   }
 }
 
+std::size_t History::files_changed() {
+  if (task_ == 0) return 0;
+  const auto is_file = [](const FileState& state) {
+    return state.exists() && state.kind != FileState::Kind::folder &&
+           state.kind != FileState::Kind::unstored_folder;
+  };
+  return static_cast<std::size_t>(std::ranges::count_if(
+      store().changes(task_),
+      [&](const Change& change) { return is_file(change.before) || is_file(change.after); }));
+}
+
 std::vector<std::string> History::take_notes(const std::string& session) {
   std::error_code missing;
   try {

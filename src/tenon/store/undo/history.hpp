@@ -45,6 +45,9 @@ class History {
   /// have ended, and then sets its time: what changed later is not the task's. -1 if there is none.
   int witness() const { return witness_.get(); }
 
+  /// By the latest task of this process. Folders don't count.
+  std::size_t files_changed();
+
   /// What the model of a session has yet to be told.
   std::vector<std::string> take_notes(const std::string& session);
 

@@ -1,5 +1,6 @@
 """Calls the function argv[2] of the file argv[1] with the JSON object on standard input.
 
+argv[3], unless it is empty, is one more folder to import from.
 Standard output is the result alone: what the function prints goes to standard error. This is
 compiled into tenon, and runs on Python 3.9 or later.
 """
@@ -10,6 +11,17 @@ import sys
 sys.path = [folder for folder in sys.path if folder]
 
 
+def as_hinted(value: object, hint: object) -> object:
+    """For the types that JSON does not tell apart from others. A hint may be a string."""
+    import pathlib
+    import re
+
+    names = set(re.findall(r"\w+", getattr(hint, "__name__", "") + " " + str(hint)))
+    if isinstance(value, str) and "Path" in names and "str" not in names:
+        return pathlib.Path(value)
+    return float(value) if type(value) is int and "float" in names and "int" not in names else value
+
+
 def call(path: str, name: str) -> object:
     import importlib.util
     import inspect
@@ -17,7 +29,7 @@ def call(path: str, name: str) -> object:
     import os
 
     given = json.load(sys.stdin.buffer)
-    sys.path += [os.path.dirname(path), os.getcwd()]
+    sys.path += [os.path.dirname(path), *filter(None, sys.argv[3:])]
     spec = importlib.util.spec_from_file_location("tenon_tool", path)
     assert spec and spec.loader
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
@@ -26,6 +38,8 @@ def call(path: str, name: str) -> object:
     positional = []
     for key, parameter in inspect.signature(function).parameters.items():
         default = None if parameter.default is parameter.empty else parameter.default
+        if given.get(key) is not None:
+            given[key] = as_hinted(given[key], parameter.annotation)
         if parameter.kind is parameter.POSITIONAL_ONLY:
             positional.append(given.pop(key, default))
         elif parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
@@ -40,10 +54,13 @@ def call(path: str, name: str) -> object:
 
 def plain(value: object) -> object:
     import dataclasses
+    from collections.abc import Iterable
 
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return dataclasses.asdict(value)
-    return list(value) if isinstance(value, (set, frozenset)) else str(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return list(value) if isinstance(value, Iterable) else str(value)
 
 
 def report(error: Exception) -> None:
@@ -51,8 +68,10 @@ def report(error: Exception) -> None:
 
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if not frame.filename.startswith("<")]
-    lines = [*traceback.format_list(own[-4:]), *traceback.format_exception_only(type(error), error)]
-    sys.stderr.write("".join(lines))
+    message = "".join(traceback.format_exception_only(type(error), error))
+    if len(message) > 1000:
+        message = f"{message[:700]} [...] {message[-200:]}"
+    sys.stderr.write("".join(traceback.format_list(own[-4:])) + message)
 
 
 def main() -> None:
@@ -63,6 +82,7 @@ def main() -> None:
         os.dup2(2, 1)
         try:
             result = call(sys.argv[1], sys.argv[2])
+            result = plain(result) if isinstance(result, bytes) else result
             if not isinstance(result, str):
                 result = json.dumps(result, ensure_ascii=False, default=plain)
         except Exception as error:

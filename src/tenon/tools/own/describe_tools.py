@@ -15,7 +15,9 @@ from typing import Any
 SCALARS = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "None": "null"}
 SETTINGS = {"EFFECTS": "effects", "ENV": "env", "TIMEOUT": "timeout"}
 ARGUMENTS = "Args|Arguments|Parameters|参数"
-SECTION = re.compile(rf"(?im)^({ARGUMENTS}|Returns?|Raises|Yields|返回|返回值)\s*[:：] *")
+SECTION = re.compile(
+    rf"(?im)^({ARGUMENTS}|Returns?|Raises|Yields|Examples?|Notes?|返回|返回值)\s*[:：] *"
+)
 ENTRY = re.compile(r"\s*(?:- )?(\w+)\s*(?:[(（].*?[)）])?\s*[:：]\s*(.*)")
 
 
@@ -52,16 +54,21 @@ def schema_of(hint: ast.expr) -> dict[str, Any]:
     name = ast.unparse(hint).partition("[")[0].rpartition(".")[2]
     if name in SCALARS:
         return {"type": SCALARS[name]}
+    if name == "Path":
+        return {"type": "string"}
     if name in ("Any", "object"):
         return {}
     if name in ("list", "List", "Sequence"):
         return {"type": "array", "items": schema_of(inner[0]) if inner else {}}
     if name in ("dict", "Dict", "Mapping"):
+        if inner and schema_of(inner[0]).get("type", "string") != "string":
+            raise Problem(hint, "The keys of a dict must be strings, as they are in JSON.")
         return {"type": "object", "additionalProperties": schema_of(inner[-1]) if inner else {}}
     if inner and name in ("Optional", "Union"):
         return union([*map(schema_of, inner), *([{"type": "null"}] if name == "Optional" else [])])
     if inner and name == "Annotated":
-        return schema_of(inner[0])
+        notes = [n.value for n in inner if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+        return {**schema_of(inner[0]), **({"description": notes[-1]} if notes else {})}
     if inner and name == "Literal":
         values = list(map(constant, inner))
         same_type = len(set(map(type, values))) == 1
@@ -84,7 +91,8 @@ def property_of(argument: ast.arg, default: ast.expr | None) -> tuple[dict[str, 
     schema = schema_of(argument.annotation) if argument.annotation else type_of(value)
     parts = schema.get("anyOf", [schema])
     others = [part for part in parts if part.get("type") != "null"] or parts
-    schema = others[0] if len(others) == 1 else {"anyOf": others}
+    kept = others if value is None else parts  # Null is needed only to override a default.
+    schema = kept[0] if len(kept) == 1 else {"anyOf": kept}
     if value is not None:
         schema["default"] = value
     return schema, default is None and others == parts
@@ -95,8 +103,11 @@ def split_docstring(text: str, names: list[str]) -> tuple[str, dict[str, str]]:
     description, *sections = SECTION.split(text)
     described: dict[str, str] = {}
     for title, body in zip(sections[::2], sections[1::2]):
+        if not re.fullmatch(ARGUMENTS, title, re.IGNORECASE):
+            description = f"{description.rstrip()}\n{title}: {' '.join(body.split())}"
+            continue
         name = ""
-        for line in body.splitlines() if re.fullmatch(ARGUMENTS, title, re.IGNORECASE) else []:
+        for line in body.splitlines():
             entry = ENTRY.match(line)
             if entry and entry[1] in names and entry[1] not in described:
                 name, line = entry.groups()
@@ -135,10 +146,27 @@ def settings_of(module: ast.Module) -> dict[str, Any]:
     return settings
 
 
+def inline_aliases(module: ast.Module) -> None:
+    """Puts `Literal["a"]` in the place of the hint `Choice`, after `Choice = Literal["a"]`."""
+    aliases: dict[str, ast.expr] = {}
+
+    class Inliner(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            return aliases.get(node.id, node)
+
+    for node in module.body:
+        if isinstance(node, ast.Assign) and isinstance(node.value, (ast.Subscript, ast.BinOp)):
+            aliases[ast.unparse(node.targets[0])] = Inliner().visit(node.value)
+        for argument in ast.walk(node):
+            if isinstance(argument, ast.arg) and argument.annotation:
+                argument.annotation = Inliner().visit(argument.annotation)
+
+
 def describe(source: str) -> dict[str, Any]:
     try:
         module = ast.parse(source)
         settings = settings_of(module)
+        inline_aliases(module)
     except Problem as problem:
         return {"problems": [problem.report]}
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:

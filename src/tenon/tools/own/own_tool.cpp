@@ -24,10 +24,13 @@ void add_effect(OwnTool& tool, const std::string& effect, std::size_t line) {
     tool.writes = true;
   } else if (effect == "network") {
     tool.uses_network = true;
+  } else if (effect == "workspace-code") {
+    tool.trusts_workspace = true;
   } else if (effect != "read") {
     throw ToolFileError(
-        line, fmt::format("There is no effect \"{}\": there are write and network.{}",
-                          abbreviate(effect, 80), did_you_mean(effect, {"write", "network"})));
+        line,
+        fmt::format("There is no effect \"{}\": there are write, network and workspace-code.{}",
+                    abbreviate(effect, 80), did_you_mean(effect, {"write", "network"})));
   }
 }
 
@@ -38,6 +41,8 @@ void apply_setting(OwnTool& tool, const std::string& key, const Json& value, std
     for (const std::string& effect : word_list(key, value, line))
       add_effect(tool, ascii_lower(effect), line);
   } else if (key == "env") {
+    if (!value.is_array())
+      throw ToolFileError(line, "ENV lists the variables that the tool needs.");
     tool.variables = word_list(key, value, line);
   } else if (value.is_number() && value >= 1 && value <= CommandCall::kMaxSeconds) {
     tool.seconds = value.get<std::size_t>();

@@ -26,6 +26,7 @@ struct OwnTool {
   bool is_function = false;  ///< Of a Python file; else the file is a program.
   bool writes = false;
   bool uses_network = false;
+  bool trusts_workspace = false;  ///< Declared: see `loads_workspace_code`.
   std::vector<std::string> variables = {};
   std::size_t seconds = kDefaultSeconds;
 };

@@ -131,20 +131,22 @@ std::map<std::string, FileTools> describe_python(const std::map<std::string, std
 }
 
 std::vector<std::string> python_call(const Toolbox& toolbox, const fs::path& file,
-                                     const std::string& function) {
+                                     const std::string& function, bool loads_workspace_code) {
   std::optional<fs::path> python = toolbox.sandbox.find_own_program("python3");
   for (const std::string& name : {value_of(toolbox.sandbox.environment(), "VIRTUAL_ENV"),
                                   std::string(".venv"), std::string("venv")}) {
     const fs::path folder = toolbox.workspace.root() / name;
     std::error_code missing;
-    if (is_beneath(folder, toolbox.workspace.root()) &&
+    if (loads_workspace_code && is_beneath(folder, toolbox.workspace.root()) &&
         fs::exists(folder / "pyvenv.cfg", missing) && fs::exists(folder / "bin/python", missing)) {
       python = folder / "bin/python";
       break;
     }
   }
   if (!python) throw ToolError(kNoPython);
-  return {*python, "-B", "-X", "utf8", "-c", kCaller, file, function};
+  return {*python, "-B",     "-X",
+          "utf8",  "-c",     kCaller,
+          file,    function, loads_workspace_code ? toolbox.workspace.root().string() : ""};
 }
 
 }  // namespace tenon

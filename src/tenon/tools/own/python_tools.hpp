@@ -13,9 +13,9 @@ std::map<std::string, FileTools> describe_python(const std::map<std::string, std
                                                  const Toolbox& toolbox, const fs::path& cache,
                                                  const std::stop_token& stop);
 
-/// The command that calls a function: in the workspace's virtual environment, if there is one.
-/// Throws ToolError if there is no Python.
+/// The command that calls a function. With `loads_workspace_code`, it uses the workspace's virtual
+/// environment, if there is one, and its modules. Throws ToolError if there is no Python.
 std::vector<std::string> python_call(const Toolbox& toolbox, const fs::path& file,
-                                     const std::string& function);
+                                     const std::string& function, bool loads_workspace_code);
 
 }  // namespace tenon

@@ -28,7 +28,7 @@ class ErrorTail {
 
  private:
   void read(const std::stop_token& stop) {
-    constexpr std::size_t kKeptBytes = 2000;
+    constexpr std::size_t kKeptBytes = 4000;
     try {
       pump_output(pipe_.read.get(), ended_.read.get(), kNever, stop, [&](std::string_view bytes) {
         text_ = std::string(tail_bytes(text_.append(bytes), kKeptBytes));
@@ -58,12 +58,21 @@ void add_argument_variables(const Json& arguments, Environment& variables) {
   }
 }
 
+/// Masking a short value, or a place, would garble results and hide nothing.
+bool could_be_key(std::string_view value) {
+  constexpr std::size_t kShortestKey = 16;
+  return value.size() >= kShortestKey && !value.starts_with('/') && !contains(value, "://");
+}
+
 class ToolProgram {
  public:
   ToolProgram(OwnTool own, std::shared_ptr<ToolCopies> copies, Toolbox& toolbox,
               const Environment& environment)
       : own_(std::move(own)), copies_(std::move(copies)), toolbox_(toolbox) {
-    for (const std::string& name : own_.variables) variables_[name] = value_of(environment, name);
+    for (const std::string& name : own_.variables) {
+      variables_[name] = value_of(environment, name);
+      if (could_be_key(variables_[name])) toolbox.keep_secret(name, variables_[name]);
+    }
   }
 
   Json checked(Json arguments) const {
@@ -96,8 +105,9 @@ class ToolProgram {
           capture.add(bytes);
           return true;
         });
-    std::string output = capture.text();
+    std::string output = capture.is_empty() ? "" : capture.text();
     if (end.kind == CommandEnd::Kind::exited && end.status.ok()) return output;
+    if (!output.empty() && !output.ends_with('\n')) output += '\n';
     output +=
         replace_all(errors.finish(), copies_->path().native(), copies_->original().path.native());
     require_exit(end, own_.seconds, output);
@@ -106,10 +116,20 @@ class ToolProgram {
   }
 
  private:
+  /// A cloned folder, or the model, decides what is in the workspace. That code must not get a key,
+  /// nor the network by way of a tool that the user wrote for every folder.
+  bool loads_workspace_code() const {
+    const bool is_workspaces_own =
+        is_beneath(copies_->original().path, toolbox_.workspace.root() / ".tenon");
+    return own_.trusts_workspace ||
+           (own_.variables.empty() && (is_workspaces_own || !own_.uses_network));
+  }
+
   ConfinedCommand command() const {
     const fs::path file = copies_->path() / own_.file;
     ConfinedCommand command{{file}, {"."}};
-    if (own_.is_function) command.argv = python_call(toolbox_, file, own_.spec.name);
+    if (own_.is_function)
+      command.argv = python_call(toolbox_, file, own_.spec.name, loads_workspace_code());
     if (own_.uses_network) command.needs = {"network"};
     return command;
   }
@@ -132,6 +152,12 @@ class ToolProgram {
     const bool lacks_write = !own_.writes && says({"Read-only file system", "Permission denied"});
     const bool lacks_network = !own_.uses_network && says({"name resolution", "not resolve",
                                                            "unreachable", "Connection refused"});
+    if (own_.is_function && !loads_workspace_code() && says({"ModuleNotFoundError"})) {
+      return "\n[With a key or the network, it uses the workspace's packages only if it declares "
+             "the effect \"workspace-code\".]";
+    }
+    if (says({"Cannot run "}) && own_.is_function)
+      return "\n[The sandbox reaches a Python outside the workspace only if it is on PATH.]";
     if (!lacks_write && !lacks_network) return "";
     return fmt::format("\n[The tool's file does not declare the effect \"{}\".]",
                        lacks_write ? "write" : "network");

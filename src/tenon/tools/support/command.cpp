@@ -35,8 +35,9 @@ class LiveOutput {
   void add(std::string_view bytes) {
     constexpr std::size_t kShownBytes = 1000;
     latest_ = std::string(tail_bytes(latest_.append(tail_bytes(bytes, kShownBytes)), kShownBytes));
-    if (Clock::now() < next_) return;
-    next_ = Clock::now() + std::chrono::milliseconds(100);
+    is_unshown_ = is_unshown_ || !bytes.empty();
+    if (Clock::now() < next_ || !std::exchange(is_unshown_, false)) return;
+    next_ = Clock::now() + kLull;
     emit_(OutputEvent{make_valid_utf8(latest_)});
   }
 
@@ -44,6 +45,7 @@ class LiveOutput {
   const EventSink& emit_;
   std::string latest_;
   Deadline next_;
+  bool is_unshown_ = false;
 };
 
 }  // namespace

@@ -73,7 +73,7 @@ Action prepare_existing(Toolbox& toolbox, const Tool& tool, Json arguments) {
   if (matches.size() == 1) {
     arguments["path"] = matches.front().text;
     action = tool.prepare(arguments);
-    action.repairs.push_back(fmt::format("\"{}\" is taken as \"{}\", which differs only in spaces.",
+    action.repairs.push_back(fmt::format(R"("{}" is taken as "{}", which differs only in spaces.)",
                                          given, matches.front().text));
     return action;
   }

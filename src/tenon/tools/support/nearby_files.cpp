@@ -62,6 +62,27 @@ std::string files_overview(const Toolbox& toolbox, const MayShow& may_show) {
   return line.empty() ? "none" : line;
 }
 
+std::vector<std::string> paths_starting_with(const Toolbox& toolbox, const std::string& start,
+                                             const MayShow& may_show) {
+  const std::string written_folder = start.substr(0, start.rfind('/') + 1);
+  const std::string_view part = std::string_view(start).substr(written_folder.size());
+  std::vector<std::string> paths;
+  try {
+    const InsidePath folder = toolbox.paths.for_reading(written_folder + ".");
+    for_each_entry(
+        toolbox.workspace.open(folder, O_RDONLY | O_DIRECTORY).get(),
+        [&](std::string_view name, unsigned char type) {
+          if (!name.starts_with(part) || (part.empty() && name.starts_with('.'))) return;
+          if (toolbox.paths.is_hidden_by_name(folder / name) || !may_show((folder / name).text))
+            return;
+          paths.push_back(fmt::format("{}{}{}", written_folder, name, type == DT_DIR ? "/" : ""));
+        });
+  } catch (const std::runtime_error&) {  // It is missing, or out of bounds.
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
 std::string suggest_paths(const Toolbox& toolbox, const InsidePath& missing,
                           const MayShow& may_show) {
   constexpr std::size_t kMaxLooked = 5000;

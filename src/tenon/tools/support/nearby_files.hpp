@@ -17,6 +17,10 @@ bool is_bulky_folder(std::string_view name);
 /// One short line: all the files of a small workspace, or the top level of a larger one.
 std::string files_overview(const Toolbox& toolbox, const MayShow& may_show);
 
+/// In order, for completion. Folders end in a slash.
+std::vector<std::string> paths_starting_with(const Toolbox& toolbox, const std::string& start,
+                                             const MayShow& may_show);
+
 /// A sentence with the paths that are most like `missing`, or else with the overview.
 std::string suggest_paths(const Toolbox& toolbox, const InsidePath& missing,
                           const MayShow& may_show);

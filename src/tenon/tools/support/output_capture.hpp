@@ -18,6 +18,8 @@ class OutputCapture {
 
   void add(std::string_view bytes);
 
+  bool is_empty() const { return total_ == 0; }
+
   /// Valid UTF-8 of at most `max_bytes`, and a notice where something is left out. Call it once.
   std::string text();
 

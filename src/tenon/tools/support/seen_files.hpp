@@ -18,6 +18,9 @@ class SeenFiles {
     const std::lock_guard lock(remembering_);
     seen_[path.text] = content;
   }
+  /// Trades all that is known for `other`, as when another agent takes over.
+  void swap(SeenFiles& other) { seen_.swap(other.seen_); }
+
   bool knows(const InsidePath& path) const { return seen_.contains(path.text); }
 
   /// False for a file that was never seen.

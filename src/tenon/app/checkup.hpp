@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string>
+
+#include "tenon/app/settings.hpp"
+
+namespace tenon {
+
+struct Finding {
+  enum class Level { fine, note, fault };
+  Level level;
+  std::string subject;
+  std::string text;  ///< Unless all is fine, it says how to mend that.
+};
+
+/// Checks each part of the set-up, and reports as it goes. It makes one small request to the model,
+/// and downloads nothing. Throws Interrupted.
+void check_set_up(const Settings& settings, const std::function<void(const Finding&)>& report,
+                  const std::stop_token& stop);
+
+}  // namespace tenon

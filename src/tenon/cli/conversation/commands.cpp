@@ -1,0 +1,189 @@
+#include "tenon/cli/conversation/commands.hpp"
+
+#include <fmt/format.h>
+
+#include "tenon/app/recordings.hpp"
+#include "tenon/cli/printable.hpp"
+#include "tenon/cli/reports.hpp"
+#include "tenon/core/nearest.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon::cli {
+namespace {
+
+using Tone = Seat::Tone;
+
+/// Each returns what to tell the user.
+using Handler = std::string (*)(const Conversation&, const std::string& argument);
+
+struct SlashCommand {
+  std::string_view name;
+  std::string_view operand;
+  std::string_view help;
+  Handler run;
+};
+
+std::span<const SlashCommand> slash_commands();
+
+std::string show_help(const Conversation& /*talk*/, const std::string& /*argument*/) {
+  std::string text;
+  for (const SlashCommand& command : slash_commands()) {
+    text += fmt::format("{:<23} {}\n", fmt::format("{} {}", command.name, command.operand),
+                        command.help);
+  }
+  return text +
+         fmt::format("{:<23} Run it yourself, outside the sandbox\n{:<23} Attach a file\n\n{}",
+                     "!COMMAND", "@PATH",
+                     "Tab completes. Alt-Enter, or \\ and Enter, starts a new line. Ctrl-R "
+                     "searches the history. "
+                     "Esc interrupts. What you enter while tenon works reaches the model at its "
+                     "next step.");
+}
+
+std::string change_model(const Conversation& talk, const std::string& argument) {
+  if (!argument.empty()) talk.session.change_model(argument, talk.invocation.stop());
+  return "The model is " + talk.session.model_label() + ".";
+}
+
+std::string change_mode(const Conversation& talk, const std::string& argument) {
+  Workbench& workbench = talk.session.workbench();
+  if (!argument.empty()) {
+    const std::optional<Mode> mode = mode_named(ascii_lower(argument));
+    if (!mode) throw Error(ErrorKind::config, "The modes are read-only, ask and auto.");
+    workbench.set_mode(*mode);
+  }
+  return fmt::format("The mode is {}.", name_of(workbench.mode()));
+}
+
+std::string show_tools(const Conversation& talk, const std::string& /*argument*/) {
+  std::string text;
+  for (const ToolSpec& tool : talk.session.workbench().registry().specs()) {
+    text +=
+        fmt::format("{:<14} {}\n", tool.name, one_line(split(tool.description, '\n').front(), 64));
+  }
+  return text.empty() ? "There are no tools." : text;
+}
+
+std::string reload(const Conversation& talk, const std::string& /*argument*/) {
+  talk.session.reload(talk.invocation.load(talk.seat.frontend().confirm), talk.invocation.stop());
+  return fmt::format("Reloaded: {}.",
+                     count_of(talk.session.workbench().registry().specs().size(), "tool"));
+}
+
+std::string show_diff(const Conversation& talk, const std::string& /*argument*/) {
+  const auto goal = talk.session.workbench().history().diff(
+      [&](std::string_view text) { talk.seat.say(text, Tone::diff); }, talk.invocation.stop());
+  return diff_caption(goal);
+}
+
+template <bool kBack>
+std::string travel_in_history(const Conversation& talk, const std::string& /*argument*/) {
+  return travel_report(kBack, talk.session.workbench().travel(kBack, talk.invocation.stop()));
+}
+
+std::string compact(const Conversation& talk, const std::string& /*argument*/) {
+  return talk.session.agent().compact(talk.invocation.stop()) ? ""
+                                                              : "There is too little to compact.";
+}
+
+std::string start_afresh(const Conversation& talk, const std::string& /*argument*/) {
+  talk.session.open(std::nullopt);
+  return "This is a new session.";
+}
+
+std::string resume(const Conversation& talk, const std::string& argument) {
+  constexpr std::size_t kMaxListed = 10;
+  Session& session = talk.session;
+  if (!argument.empty()) {
+    session.open(argument);
+    return fmt::format("Resumed {}.", session.id());
+  }
+  std::string text;
+  for_each_recording(
+      session.settings(), talk.seat.frontend().emit,
+      [&](const Recording& recording) {
+        if (recording.id != session.id()) text += session_line(recording);
+      },
+      kMaxListed);
+  return text.empty() ? "This workspace has no other session."
+                      : text + "Type /resume and a part of an id.";
+}
+
+std::string show_status(const Conversation& talk, const std::string& /*argument*/) {
+  Session& session = talk.session;
+  Workbench& workbench = session.workbench();
+  return fmt::format(
+      "Session    {}\nWorkspace  {}\nModel      {}\nMode       {}\nSandbox    {}\nContext    about "
+      "{} of {} tokens",
+      session.id(), workbench.workspace().root().string(), session.model_label(),
+      name_of(workbench.mode()), name_of(workbench.sandbox().tier()), session.agent().tokens_used(),
+      session.agent().window());
+}
+
+std::string toggle_trace(const Conversation& talk, const std::string& /*argument*/) {
+  bool& trace = talk.invocation.display.style.trace;
+  trace = !trace;
+  return trace ? "Calls and results are now shown in full." : "Calls are now shown in brief.";
+}
+
+std::span<const SlashCommand> slash_commands() {
+  static constexpr auto kCommands = std::to_array<SlashCommand>({
+      {"/help", "", "Show this", show_help},
+      {"/model", "[PROVIDER] [ID]", "Show or change the model", change_model},
+      {"/mode", "[MODE]", "Show or change it: read-only, ask or auto", change_mode},
+      {"/tools", "", "List the tools", show_tools},
+      {"/reload", "", "Read tools, MCP servers, skills and AGENTS.md again", reload},
+      {"/diff", "", "Show what the latest task changed", show_diff},
+      {"/undo", "", "Take that back", travel_in_history<true>},
+      {"/redo", "", "Put it back", travel_in_history<false>},
+      {"/compact", "", "Summarise the conversation, to save room", compact},
+      {"/new", "", "Start a new session", start_afresh},
+      {"/resume", "[ID]", "List the sessions, or go on with one", resume},
+      {"/status", "", "Show the session, model, mode and context", show_status},
+      {"/trace", "", "Show calls in full, or stop that", toggle_trace},
+      {"/quit", "", "End; so does Ctrl-D",
+       [](const Conversation&, const std::string&) { return std::string(); }},
+  });
+  return kCommands;
+}
+
+std::string_view first_word(std::string_view line) {
+  return line.substr(0, line.find_first_of(" \t\n"));
+}
+
+}  // namespace
+
+bool is_quit(std::string_view line) {
+  const std::string word = ascii_lower(line);
+  return word == "quit" || word == "exit" || first_word(word) == "/quit" || word == "/exit";
+}
+
+bool is_command(std::string_view line) {
+  // A prompt may well start with a path, such as /etc/hosts.
+  const std::string_view word = first_word(line);
+  return line.starts_with('!') || is_quit(line) ||
+         (word.starts_with('/') && word.find_first_of("/.*", 1) == std::string_view::npos);
+}
+
+std::vector<std::string> commands_from(std::string_view typed) {
+  std::vector<std::string> names;
+  for (const SlashCommand& command : slash_commands()) {
+    if (command.name.starts_with(typed)) names.emplace_back(command.name);
+  }
+  return names;
+}
+
+void run_command_line(const Conversation& conversation, std::string_view line) {
+  if (line.starts_with('!')) return run_own_command(conversation, std::string(line.substr(1)));
+  const std::string name = ascii_lower(first_word(line));
+  const auto command = std::ranges::find(slash_commands(), name, &SlashCommand::name);
+  if (command == slash_commands().end()) {
+    throw Error(ErrorKind::config,
+                fmt::format("There is no command {}.{} /help lists them.", abbreviate(name, 40),
+                            did_you_mean(name, commands_from(""))));
+  }
+  const std::string reply = command->run(conversation, std::string(trim(line.substr(name.size()))));
+  if (!reply.empty()) conversation.seat.say(reply, Tone::plain);
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,26 @@
+// What the user can tell tenon itself, in a conversation.
+#pragma once
+
+#include "tenon/app/session.hpp"
+#include "tenon/cli/conversation/seat.hpp"
+
+namespace tenon::cli {
+
+struct Conversation {
+  Invocation& invocation;
+  Seat& seat;
+  Session& session;
+};
+
+bool is_quit(std::string_view line);
+
+/// Runs a `/command` or a `!command`. Throws Error or Interrupted.
+void run_command_line(const Conversation& conversation, std::string_view line);
+
+/// The `/commands` that start with `typed`.
+std::vector<std::string> commands_from(std::string_view typed);
+
+/// Runs a shell command with all of the user's rights, and shows its output.
+void run_own_command(const Conversation& conversation, const std::string& command);
+
+}  // namespace tenon::cli

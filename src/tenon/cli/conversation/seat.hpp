@@ -1,0 +1,41 @@
+// Where the person sits: how a conversation reads from them and writes to them.
+#pragma once
+
+#include <memory>
+
+#include "tenon/cli/invocation.hpp"
+#include "tenon/cli/terminal/line_editor.hpp"
+
+namespace tenon::cli {
+
+/// Borrows the invocation. Used by the main thread.
+class Seat {
+ public:
+  enum class Tone { plain, aside, error, diff };
+
+  virtual ~Seat() = default;
+
+  /// Borrows from this.
+  virtual Frontend frontend() = 0;
+
+  /// Nothing at the end of the input. Throws Interrupted.
+  virtual std::optional<std::string> read_prompt() = 0;
+
+  /// Whole lines.
+  virtual void say(std::string_view text, Tone tone) = 0;
+
+  /// Whether tenon is at work, rather than waiting for a prompt.
+  virtual void set_busy(bool is_busy) = 0;
+};
+
+/// Whether a line is for tenon itself, rather than for the model.
+bool is_command(std::string_view line);
+
+/// For a pipe, a dumb terminal or `--json`: a line at a time, with no control sequences.
+std::unique_ptr<Seat> plain_seat(Invocation& invocation);
+
+/// Takes the terminal over, and restores it on destruction.
+std::unique_ptr<Seat> terminal_seat(Invocation& invocation, const Settings& settings,
+                                    Completer complete);
+
+}  // namespace tenon::cli

@@ -1,0 +1,31 @@
+#include <fmt/format.h>
+
+#include "tenon/app/checkup.hpp"
+#include "tenon/cli/invocation.hpp"
+#include "tenon/cli/printable.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon::cli {
+
+int doctor(Invocation& invocation) {
+  const Settings settings = invocation.settings();
+  bool is_healthy = true;
+  const auto report = [&](const Finding& finding) {
+    constexpr std::array kLevels = {"ok", "note", "FAULT"};
+    const char* level = kLevels.at(static_cast<std::size_t>(finding.level));
+    is_healthy = is_healthy && finding.level != Finding::Level::fault;
+    const std::string text =
+        replace_all(printable(trim(finding.text)), "\n", "\n" + std::string(20, ' '));
+    invocation.console.out(settings.json
+                               ? to_text({{"level", ascii_lower(level)},
+                                          {"subject", finding.subject},
+                                          {"text", finding.text}}) +
+                                     "\n"
+                               : fmt::format("{:<7}{:<13}{}\n", level, finding.subject, text));
+    invocation.console.status("Checking");
+  };
+  check_set_up(settings, report, invocation.stop());
+  return is_healthy ? kExitDone : kExitFailed;
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,49 @@
+#include "tenon/cli/subcommands.hpp"
+
+namespace tenon::cli {
+
+std::vector<Subcommand> subcommands() {
+  return {
+      {"run", "Do one task, and print the answer", run, {{"prompt", "Piped input is added to it"}}},
+      {"demo", "Watch a real task on a sample project", demo},
+      {"serve", "Keep the local model loaded", serve},
+      {"tools",
+       "List the tools; `tools new NAME` writes one of your own",
+       list_tools,
+       {{"new", "The word new"}, {"name", "NAME for Python, NAME.sh for a script"}}},
+      {"mcp", "Serve the tools over MCP, on standard input and output", serve_mcp},
+      {"call",
+       "Run one tool, with no model",
+       call,
+       {{"tool", "Its name", true}, {"arguments", "A JSON object, or - to read one from input"}}},
+      {"sessions", "List this workspace's sessions", list_sessions},
+      {"show", "Print a session", show, {{"id", "Default: the latest"}}},
+      {"replay",
+       "Make a session's calls again, and compare the results",
+       replay,
+       {{"session", "An id or a file", true}}},
+      {"diff", "Show what the latest task changed", diff},
+      {"undo", "Take back what the latest task changed", undo},
+      {"redo", "Put back what undo took back", redo},
+      {"doctor", "Check the set-up, and say how to mend it", doctor},
+      {"completions",
+       "Print completions for a shell",
+       completions,
+       {{"shell", "bash, zsh or fish", true}}},
+      {"manual", "Print the source of the manual page", manual},
+      {"trust", "Trust this folder's settings", trust},
+  };
+}
+
+std::vector<SettingSpec> all_options() {
+  constexpr auto kToggle = SettingSpec::Shape::toggle;
+  std::vector<SettingSpec> options(setting_table().begin(), setting_table().end());
+  options.insert(options.end(),
+                 {{"trust", "", "", "", "Trust this folder's settings for one run", kToggle},
+                  {"env_file", "", "", "FILE", "Read this in place of .env"},
+                  {"continue", "", "", "", "Go on with the latest session", kToggle},
+                  {"resume", "", "", "ID", "Go on with this session"}});
+  return options;
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,246 @@
+#include "tenon/cli/terminal/live_display.hpp"
+
+#include <fmt/format.h>
+
+#include <span>
+
+#include "tenon/cli/printable.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::size_t text_columns() { return screen_size().columns - 1; }
+
+/// The tool, and the first argument that is text or a list of words.
+std::string call_label(const ToolCall& call) {
+  const Json arguments = try_parse_json(call.arguments).value_or(Json());
+  std::string subject;
+  for (const Json& value : arguments) {
+    for (const Json& word : value) subject += word.is_string() ? " " + word.get<std::string>() : "";
+    if (!subject.empty()) break;
+  }
+  return one_line(call.name + subject, 400);
+}
+
+std::string time_text(Clock::duration time) {
+  return time < 1s ? fmt::format("{} ms", time / 1ms)
+                   : fmt::format("{:.1f} s", static_cast<double>(time / 100ms) / 10);
+}
+
+StyledLines last_of(StyledLines lines, std::size_t count) {
+  lines.erase(lines.begin(),
+              lines.end() - static_cast<std::ptrdiff_t>(std::min(count, lines.size())));
+  return lines;
+}
+
+/// A tool that has changed a file puts the hunks after its first lines.
+std::string_view hunks_in(std::string_view result) {
+  const std::size_t start = result.find("\n@@ -");
+  const bool is_report =
+      start != std::string_view::npos && split_lines(result.substr(0, start)).size() <= 2;
+  return is_report ? result.substr(start + 1) : "";
+}
+
+}  // namespace
+
+void LiveDisplay::show(const Event& event, bool in_full) {
+  const std::lock_guard lock(mutex_);
+  in_full_ = in_full;
+  std::visit([this](const auto& typed) { on(typed); }, event);
+  if (!unwritten_.empty()) draw();  // The rest waits for the next tick.
+}
+
+void LiveDisplay::say(std::string_view text, std::string_view look, bool is_diff) {
+  const std::lock_guard lock(mutex_);
+  end_streams();
+  is_diff ? keep(diff_lines(secrets_.mask(std::string(text)))) : keep_prose(text, look);
+  draw();
+}
+
+void LiveDisplay::set_busy(bool is_busy) {
+  const std::lock_guard lock(mutex_);
+  is_busy_ = is_busy;
+  activity_ = "Working";
+  active_since_ = Clock::now();
+  if (!calls_.empty())
+    calls_.back().started = active_since_;  // A question's time is not the call's.
+  draw();
+}
+
+void LiveDisplay::set_draft(std::string draft) {
+  const std::lock_guard lock(mutex_);
+  draft_ = std::move(draft);
+}
+
+void LiveDisplay::skip_next_diff() {
+  const std::lock_guard lock(mutex_);
+  skips_diff_ = true;
+}
+
+void LiveDisplay::on(const StepEvent& event) {
+  end_streams();
+  if (in_full_) keep_prose(fmt::format("[step {}/{}]", event.step, event.max_steps), style::kDim);
+  activity_ = "Waiting for the model";
+  active_since_ = Clock::now();
+}
+
+void LiveDisplay::on(const TextEvent& event) {
+  end_reasoning();
+  keep(answer_.add(secrets_.mask_settled(unsettled_answer_ += event.text), text_columns()));
+  activity_ = "Writing";
+}
+
+void LiveDisplay::on(const ReasoningEvent& event) {
+  keep(reasoning_.add(secrets_.mask_settled(unsettled_reasoning_ += event.text), text_columns()));
+  activity_ = "Thinking";
+}
+
+void LiveDisplay::on(const CallEvent& event) {
+  end_streams();
+  if (in_full_) keep_prose(event.call.name + " " + event.call.arguments, style::kDim);
+  calls_.push_back({call_label({"", event.call.name, secrets_.mask(event.call.arguments)})});
+}
+
+void LiveDisplay::on(const OutputEvent& event) {
+  if (!calls_.empty()) calls_.back().output = event.text;
+}
+
+void LiveDisplay::on(const ResultEvent& event) {
+  constexpr std::size_t kErrorLines = 4;
+  const std::string label = calls_.empty() ? event.tool : calls_.back().label;
+  if (!calls_.empty()) calls_.pop_back();
+  const std::size_t indent = 2 * calls_.size();
+  const std::string& content = event.result.content;
+  const bool succeeded = event.result.outcome == Outcome::executed;
+  const StyledLine time("  " + time_text(event.time), style::kDim);
+  const std::size_t room = text_columns() - std::min(text_columns(), indent + time.width());
+  keep({StyledLine(succeeded ? "✓ " : "✗ ", succeeded ? style::kGreen : style::kRed)
+            .add(label)
+            .clipped(room)
+            .add(time)},
+       indent);
+
+  const bool has_seen_diff = std::exchange(skips_diff_, false);
+  if (in_full_) return keep(styled_lines(content, style::kDim), indent + 2);
+  if (succeeded)
+    return keep(has_seen_diff ? StyledLines() : diff_lines(hunks_in(content)), indent + 2);
+  StyledLines lines = styled_lines(trim(content), style::kDim);
+  if (lines.size() > kErrorLines) lines.erase(lines.begin() + 1, lines.end() - (kErrorLines - 1));
+  for (const StyledLine& line : lines)
+    keep(line.clipped(3 * room).wrapped(std::max<std::size_t>(room, 2)), indent + 2);
+}
+
+void LiveDisplay::on(const PlanEvent& event) {
+  for (const PlanItem& item : event.items) {
+    StyledLine line = StyledLine("  [ ] ").add(item.text);
+    if (item.status == "done") line = StyledLine("  [x] " + item.text, style::kDim);
+    if (item.status == "in_progress") line = StyledLine("  [>] " + item.text, style::kBold);
+    keep(line.wrapped(text_columns(), 6));
+  }
+}
+
+void LiveDisplay::on(const NoticeEvent& event) {
+  end_streams();
+  const bool is_minor =
+      event.kind == NoticeEvent::Kind::repair || event.kind == NoticeEvent::Kind::compaction;
+  keep_prose(fmt::format("{}: {}", name_of(event.kind), event.message),
+             is_minor ? style::kDim : style::kYellow);
+}
+
+void LiveDisplay::on(const ProgressEvent& event) {
+  activity_ = event.total == 0 ? event.message
+                               : fmt::format("{}% of {}: {}", event.done * 100 / event.total,
+                                             human_size(event.total), event.message);
+  if (event.total == 0) keep_prose(event.message, style::kDim);
+}
+
+void LiveDisplay::on(const DoneEvent& event) {
+  end_streams();
+  calls_.clear();
+  const TaskState& task = event.task;
+  if (task.error) keep_prose(task.error->what(), style::kRed);
+  if (task.status == TaskStatus::interrupted) keep_prose("Interrupted.", style::kYellow);
+}
+
+void LiveDisplay::keep(StyledLines lines, std::size_t indent) {
+  for (StyledLine& line : lines) {
+    unwritten_.push_back(indent == 0 ? std::move(line)
+                                     : StyledLine(std::string(indent, ' ')).add(line));
+  }
+}
+
+void LiveDisplay::keep_prose(std::string_view text, std::string_view look) {
+  constexpr std::size_t kWidestLabel = 26;
+  const std::string masked = secrets_.mask(std::string(text));
+  for (const std::string_view line : split_lines(masked)) {
+    const std::size_t gap =
+        line.substr(0, kWidestLabel).rfind("  ");  // A second column wraps under itself.
+    keep(styled_lines(line, look)
+             .front()
+             .wrapped(text_columns(), gap == std::string_view::npos ? 0 : gap + 2));
+  }
+}
+
+void LiveDisplay::end_reasoning() {
+  keep(reasoning_.add(secrets_.mask(std::exchange(unsettled_reasoning_, {})), text_columns()));
+  keep(reasoning_.finish(text_columns()));
+}
+
+void LiveDisplay::end_streams() {
+  end_reasoning();
+  keep(answer_.add(secrets_.mask(std::exchange(unsettled_answer_, {})), text_columns()));
+  keep(answer_.finish(text_columns()));
+}
+
+StyledLine LiveDisplay::spinner_line(std::string_view label, Deadline since) const {
+  constexpr std::array kFrames = {"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"};
+  const Clock::duration time = Clock::now() - since;
+  const bool hints = time >= 3s && draft_.empty() && text_columns() > 60;
+  const StyledLine note(fmt::format("  {} s{}", time / 1s, hints ? " · Esc interrupts" : ""),
+                        style::kDim);
+  const std::size_t room = text_columns() - std::min(text_columns(), note.width());
+  return StyledLine(kFrames.at(static_cast<std::size_t>(time / 80ms) % kFrames.size()),
+                    style::kCyan)
+      .add(" ")
+      .add(label)
+      .clipped(room)
+      .add(note);
+}
+
+StyledLines LiveDisplay::live_rows() const {
+  constexpr std::size_t kOutputRows = 5;
+  constexpr std::size_t kDraftRows = 3;
+  StyledLines rows = reasoning_.pending(text_columns());
+  std::ranges::move(answer_.pending(text_columns()), std::back_inserter(rows));
+  if (calls_.empty()) rows.push_back(spinner_line(activity_, active_since_));
+  for (const RunningCall& call : calls_) {
+    rows.push_back(spinner_line(call.label, call.started));
+    // A progress bar redraws its line, and only the latest matters.
+    const std::string output = replace_all(replace_all(call.output, "\r\n", "\n"), "\r", "\n");
+    for (const StyledLine& line : last_of(styled_lines(output, style::kDim), kOutputRows))
+      rows.push_back(StyledLine("  ").add(line));
+  }
+  StyledLines typed;
+  for (const StyledLine& line : styled_lines(tail_bytes(draft_, 1000))) {
+    std::ranges::move(StyledLine("› ", style::kDim).add(line).wrapped(text_columns(), 2),
+                      std::back_inserter(typed));
+  }
+  std::ranges::move(last_of(std::move(typed), kDraftRows), std::back_inserter(rows));
+  return rows;
+}
+
+void LiveDisplay::draw() {
+  screen_.draw(std::exchange(unwritten_, {}), is_busy_ ? live_rows() : StyledLines());
+}
+
+void LiveDisplay::tick(const std::stop_token& closing) {
+  std::unique_lock lock(mutex_);
+  while (!sleeper_.wait_for(lock, closing, 80ms, [&] { return closing.stop_requested(); })) {
+    if (is_busy_) draw();
+  }
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "tenon/cli/terminal/markdown_stream.hpp"
+#include "tenon/cli/terminal/screen.hpp"
+#include "tenon/core/event.hpp"
+#include "tenon/core/secrets.hpp"
+#include "tenon/os/fd.hpp"
+
+namespace tenon::cli {
+
+/// Shows an agent's events on a terminal, with what is under way in live rows that a thread of its
+/// own keeps moving. Thread-safe.
+class LiveDisplay {
+ public:
+  LiveDisplay(bool is_styled, Secrets secrets) : screen_(is_styled), secrets_(std::move(secrets)) {}
+
+  void show(const Event& event, bool in_full);
+
+  /// Adds final lines; with `is_diff`, in its colours.
+  void say(std::string_view text, std::string_view look = {}, bool is_diff = false);
+
+  /// There are live rows only while this is on, which leaves the cursor to an editor when it is
+  /// off.
+  void set_busy(bool is_busy);
+
+  /// What the user has typed meanwhile.
+  void set_draft(std::string draft);
+
+  /// The user has just seen what the running call changes, so its result need not show that again.
+  void skip_next_diff();
+
+ private:
+  struct RunningCall {
+    std::string label;
+    Deadline started = Clock::now();
+    std::string output = {};
+  };
+
+  void on(const StepEvent& event);
+  void on(const TextEvent& event);
+  void on(const ReasoningEvent& event);
+  void on(const CallEvent& event);
+  void on(const OutputEvent& event);
+  void on(const ResultEvent& event);
+  void on(const PlanEvent& event);
+  void on(const NoticeEvent& event);
+  void on(const ProgressEvent& event);
+  void on(const DoneEvent& event);
+  void on(const SessionEvent& /*event*/) {}
+
+  void keep(StyledLines lines, std::size_t indent = 0);
+  void keep_prose(std::string_view text, std::string_view look);
+  void end_reasoning();
+  void end_streams();
+  StyledLine spinner_line(std::string_view label, Deadline since) const;
+  StyledLines live_rows() const;
+  void draw();
+  void tick(const std::stop_token& closing);
+
+  std::mutex mutex_;
+  std::condition_variable_any sleeper_;
+  Screen screen_;
+  Secrets secrets_;
+  StyledLines unwritten_;
+  std::string unsettled_answer_;
+  std::string unsettled_reasoning_;
+  MarkdownStream answer_;
+  MarkdownStream reasoning_{style::kDim};
+  std::vector<RunningCall> calls_;  ///< A sub-agent's after the one that started it.
+  std::string activity_;
+  Deadline active_since_;
+  std::string draft_;
+  bool is_busy_ = false;
+  bool in_full_ = false;
+  bool skips_diff_ = false;
+  std::jthread ticker_{[this](const std::stop_token& closing) { tick(closing); }};
+};
+
+}  // namespace tenon::cli

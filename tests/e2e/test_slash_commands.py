@@ -1,0 +1,113 @@
+"""Commands in a conversation. They work the same through a pipe."""
+
+import pytest
+from support.model_server import ModelServer
+from support.scenes import own_tool
+from support.screen import Terminal
+from support.streams import call
+
+NAMES = "help model mode tools reload diff undo redo compact new resume status trace quit"
+
+
+def talk(tenon, *lines, flags=()):
+    run = tenon(*flags, stdin="".join(f"{line}\n" for line in lines))
+    assert run.code == 0, run.err
+    return run.err
+
+
+def test_help_status_tools_and_a_misspelling(tenon, model):
+    said = talk(tenon, "/help", "/STATUS", "/tools", "/stauts")
+    assert all(f"/{name} " in said for name in NAMES.split()) and 'Did you mean "/status"?' in said
+    assert "Model      scripted" in said and "search_files" in said and model.requests == []
+
+
+def test_a_prompt_may_start_with_a_path(tenon, model):
+    model.says("Yes.")
+    talk(tenon, "/etc/hosts is what?")
+    assert "/etc/hosts is what?" in model.requests[0].text()
+
+
+def test_diff_undo_and_redo(tenon, model):
+    model.says(call("write_file", path="a", content="new\n"), "Done.", "Noted.")
+    terminal = Terminal(tenon, "--mode", "auto").enters("Write.").enters("/diff")
+    assert terminal.look_of("+new").fg == "green"
+    assert "Undid: Write." in terminal.enters("/undo").text and not tenon.has("a")
+    terminal.enters("And?").enters("/redo")
+    assert "The user undid" in model.requests[-1].text() and tenon.has("a")
+
+
+def test_mode_binds_the_sandbox_too(tenon, model):
+    for name in "abc":
+        model.says(call("bash", command=f"touch {name}"), "Done.")
+    said = talk(
+        tenon, "/mode auto", "A.", "/mode read-only", "B.", "/mode fast", "/mode auto", "C."
+    )
+    assert [tenon.has(name) for name in "abc"] == [True, False, True] and "The modes are" in said
+
+
+def test_model_keeps_the_history_and_sends_no_key_to_another_service(tenon, model):
+    model.says("One.", "Two.")
+    tenon.env["LLM_API_KEY"] = "sk-first-0123456789"
+    with ModelServer() as other:
+        other.says("Three.")
+        tenon.write(
+            "../home/.config/tenon/config.toml",
+            f'presets.other = {{base_url = "{other.url}", api = "messages"}}',
+        )
+        said = talk(tenon, "A.", "/model big", "/model anthropic", "B.", "/model other small", "C.")
+    assert [request.body["model"] for request in model.requests] == ["scripted", "big"]
+    (request,) = other.requests
+    assert request.body["model"] == "small" and "One." in request.text() and "needs a key" in said
+    assert "sk-first" not in str(request.headers) and other.rejections == []
+
+
+def test_new_and_resume(tenon, model):
+    model.says("One.", "Two.", "Three.")
+    earlier = tenon.task(prompt="Earlier.").events("session")[0]["id"]
+    said = talk(
+        tenon, "/resume", "/resume nothing", f"/resume {earlier[-6:]}", "Later.", "/new", "Fresh."
+    )
+    assert earlier in said and "no session" in said
+    assert ["Earlier." in request.text() for request in model.requests] == [True, True, False]
+
+
+def test_new_forgets_always(tenon, model):
+    model.says(*[call("write_file", path="a", content=""), "Done."] * 2)
+    terminal = Terminal(tenon).at_prompt().types("Go.\r").sees("(y/N)").types("a\r").sees("Done.")
+    terminal.enters("/new").types("Again.\r").until(lambda: terminal.text.count("(y/N)") == 2)
+
+
+def test_compact(tenon, model):
+    tenon.write("a", "word " * 3000)
+    model.says(call("read_file", path="a"), "Read.", "A summary.", "Done.")
+    said = talk(tenon, "/compact", "Read.", "/compact", "More.")
+    assert "too little" in said and "was summarised" in said
+    assert (
+        "A summary." in model.requests[-1].text() and "word word" not in model.requests[-1].text()
+    )
+
+
+def test_reload_takes_new_tools_and_instructions_and_asks_for_trust(tenon, model):
+    model.says("One.", call("mine"), call("theirs"), "Two.")
+    terminal = Terminal(tenon).enters("A.")
+    own_tool(tenon, "mine.py", 'def mine():\n    "Say."\n    return "mine"')
+    tenon.write(".tenon/tools/theirs.py", 'def theirs():\n    "Say."\n    return "theirs"')
+    tenon.write("AGENTS.md", "Be brief.")
+    terminal.types("/reload\r").sees("(y/N)").types("y\r").sees("Reloaded").enters("B.")
+    assert model.requests[-1].results() == ["mine", "theirs"]
+    assert all(words in model.requests[-1].text() for words in ("Be brief.", "One."))
+
+
+def test_trace(tenon, model):
+    tenon.write("a", "one\ntwo\n")
+    model.says(*[call("read_file", path="a"), "Done."] * 2)
+    terminal = Terminal(tenon).enters("A.")
+    assert "two" not in terminal.text and "  two" in terminal.enters("/trace").enters("B.").text
+
+
+@pytest.mark.parametrize("mode", ["read-only", "ask"])
+def test_ones_own_command_has_ones_own_rights_and_is_not_for_the_model(tenon, model, mode):
+    model.says("Done.")
+    said = talk(tenon, "!touch a ../outside/b; printf shown; exit 3", "Go.", flags=["--mode", mode])
+    assert "shown\nIt ended with exit code 3." in said and "shown" not in model.requests[0].text()
+    assert tenon.has("a") and (tenon.outside / "b").exists()

@@ -1,0 +1,188 @@
+"""Typing: the editor, attachments, questions, and keys while the agent works."""
+
+import os
+import re
+import signal
+import termios
+
+import pytest
+from support.model_server import Partial
+from support.program import exit_code, wait_until
+from support.screen import CTRL_C, CTRL_D, CTRL_R, ESC, LEFT, UP, Terminal, pasted
+from support.streams import Reply, call
+
+WAITING = call("bash", command="touch began; until [ -e go ]; do sleep 0.02; done")
+
+
+def last_prompt(model):
+    return model.requests[-1].messages[-1]["content"].split("\n\n")[-1]
+
+
+def test_the_cursor_is_right_in_chinese_and_emoji(tenon, model):
+    model.says("Done.")
+    terminal = Terminal(tenon, env={"LANG": "C"}).at_prompt()
+    terminal.types("你好😀世界" + LEFT * 3).until(
+        lambda: terminal.screen.cursor.x == 6 and "界" in terminal.text
+    )
+    terminal.types("\x7f们").at_prompt("你们😀世界").types("\r").sees("Done.")
+    assert last_prompt(model) == "你们😀世界"
+
+
+def test_history_outlasts_the_session_and_is_searched(tenon, model):
+    model.says("One.", "Two.", "Three.")
+    tenon.env["SOME_KEY"] = "sk-0123456789abcdef"
+    first = Terminal(tenon).enters("找出 apples").enters("use sk-0123456789abcdef")
+    assert exit_code(first.types(CTRL_D).child) == 0
+    second = Terminal(tenon).at_prompt().types(UP).sees("> use ")
+    assert "sk-0123" not in second.text
+    second.types("\x15" + CTRL_R + "appl").sees("找出 apples").types("\r").sees("Three.")
+    assert last_prompt(model) == "找出 apples"
+
+
+@pytest.mark.parametrize(
+    ("keys", "prompt"),
+    [
+        ("a\x1b\rb", "a\nb"),
+        ("a\\\rb", "a\nb"),
+        (pasted("a\r\tb\r/quit") + "!", "a\n\tb\n/quit!"),
+        ("x " + pasted("line\r" * 500) + "y", "x " + "line\n" * 500 + "y"),
+    ],
+    ids=["Alt-Enter", "backslash", "a paste", "a long paste"],
+)
+def test_several_lines_stay_one_draft(tenon, model, keys, prompt):
+    model.says("Done.")
+    Terminal(tenon).at_prompt().types(keys + "\r").sees("Done.")
+    assert [last_prompt(model)] == [prompt] * len(model.requests)
+
+
+def test_ctrl_c_drops_the_draft(tenon, model):
+    model.says("Done.")
+    terminal = Terminal(tenon).at_prompt().types("junk").at_prompt("junk").types(CTRL_C)
+    terminal.sees("Ctrl-D").enters("Go.")
+    assert last_prompt(model) == "Go."
+
+
+def test_tab_completes_commands_and_paths(tenon, model):
+    for name in ("文档/设计 稿.md", "文档/说明.md", ".env", ".envoy"):
+        tenon.write(name)
+    terminal = Terminal(tenon).at_prompt()
+    terminal.types("/sta\t").at_prompt("/status").types("\x15/re\t").sees("/reload  /redo  /resume")
+    terminal.at_prompt("/re").types("\x15see @文\t设\t").at_prompt("see @文档/设计 稿.md")
+    terminal.types("@.en\t").at_prompt("see @文档/设计 稿.md @.envoy")
+
+
+def test_a_path_is_attached_through_the_usual_checks(tenon, model):
+    for name in (
+        "设计 稿.md",
+        "docs/a.txt",
+        ".env",
+        "private.txt",
+        "../outside/b.txt",
+        "example.com",
+    ):
+        tenon.write(name, f"inside {name}")
+    model.says("Done.")
+    terminal = Terminal(tenon, "--deny", "read_file:private.txt", columns=200)
+    terminal.enters(
+        "看@设计 稿.md里，@docs, @.env @private.txt "
+        "@../outside/b.txt @no/such.py me@example.com @all"
+    )
+    text = model.requests[0].text()
+    assert re.findall(r"inside [^\\]+", text) == ["inside 设计 稿.md"] and "a.txt" in text
+    assert text.index("You are in") < text.index("<attached") and terminal.text.count("✗") == 4
+
+
+@pytest.mark.parametrize(
+    ("typed", "outcome"),
+    [("y", "Created"), ("", "said no"), ("用 b.txt", "They said: 用 b.txt"), (CTRL_D, "said no")],
+)
+def test_a_question(tenon, model, typed, outcome):
+    model.says(call("write_file", path="a", content="new\n"), "Done.")
+    terminal = Terminal(tenon).at_prompt().types("Go.\r").sees("Allow write_file? (y/N)")
+    assert (
+        "always allow write_file in this session" in terminal.text
+        and terminal.look_of("+new").fg == "green"
+    )
+    terminal.types(typed + "\r").sees("Done.")
+    assert outcome in model.requests[1].results()[0]
+
+
+def test_keys_typed_before_a_question_do_not_answer_it(tenon, model):
+    model.says(WAITING, call("write_file", path="a", content=""), "Done.")
+    terminal = Terminal(tenon, "--allow", "bash").at_prompt().types("Go.\r")
+    wait_until(lambda: tenon.has("began"))
+    terminal.types("y\ry").sees("› y\n› y")
+    tenon.write("go")
+    terminal.sees("(y/N)").types("\r").sees("Done.").at_prompt("y")
+    assert not tenon.has("a")
+
+
+@pytest.mark.parametrize("key", [ESC, CTRL_C])
+@pytest.mark.parametrize(
+    ("step", "sign"),
+    [
+        (Partial(Reply("Slow words"), 3, hang=True), "Slow w"),
+        (WAITING, "bash touch"),
+        (call("write_file", path="a", content=""), "(y/N)"),
+    ],
+)
+def test_an_interrupt(tenon, model, key, step, sign):
+    model.says(step, "Next.")
+    terminal = Terminal(tenon, "--allow", "bash").at_prompt().types("Go.\r").sees(sign)
+    assert "Next." in terminal.types(key).sees("Interrupted.").enters("Again.").text
+
+
+def test_what_is_typed_meanwhile_reaches_the_next_step(tenon, model):
+    model.says(WAITING, "Done.")
+    terminal = Terminal(tenon, "--mode", "auto").at_prompt().types("Go.\r")
+    wait_until(lambda: tenon.has("began"))
+    terminal.types("也改 Bx\x7f\r/mode\rhalf" + UP).sees("› half")
+    tenon.write("go")
+    terminal.sees("The mode is auto").at_prompt("half")
+    assert last_prompt(model) == "也改 B" and len(model.requests) == 2
+
+
+@pytest.mark.parametrize(
+    "ending", ["/quit\r", CTRL_D, signal.SIGTERM, signal.SIGQUIT, "at work", "no start"]
+)
+def test_the_terminal_is_restored(tenon, model, ending):
+    model.says(Partial(Reply("Slow words"), 3, hang=True))
+    flags = "--resume none" if ending == "no start" else ""
+    script = f"sh -c 'echo $$ > pid; exec {tenon.binary} {flags}'; echo ended; sleep 60"
+    terminal = Terminal(tenon, "-c", script, program="/bin/sh")
+    if ending == "at work":
+        terminal.at_prompt().types("Go.\r").sees("Slow w")
+        ending = signal.SIGTERM
+    elif ending != "no start":
+        terminal.at_prompt()
+    if isinstance(ending, signal.Signals):
+        os.kill(int(tenon.read("pid")), ending)
+    elif ending != "no start":
+        terminal.types(ending)
+    terminal.sees("ended")
+    input_modes, _, _, local_modes, *_ = termios.tcgetattr(terminal.child.child_fd)
+    assert (
+        local_modes & termios.ICANON and local_modes & termios.ECHO and input_modes & termios.ICRNL
+    )
+    assert terminal.raw.rindex("?2004l") > terminal.raw.rindex("?2004h")
+
+
+def test_a_sentence_under_way_does_not_end_in_an_answer(tenon, model):
+    model.says(WAITING, call("write_file", path="a", content=""), "Done.")
+    terminal = Terminal(tenon, "--allow", "bash").at_prompt().types("Go.\r")
+    wait_until(lambda: tenon.has("began"))
+    terminal.types("keep the dat").sees("› keep the dat")
+    tenon.write("go")
+    terminal.sees("(y/N) keep the dat").types("a\r").sees("Done.")
+    assert not tenon.has("a") and "They said: keep the data" in model.requests[-1].results()[1]
+
+
+def test_editing_at_the_start_of_a_wrapped_chinese_draft(tenon, model):
+    draft = "x" + "中文" * 25
+    terminal = Terminal(tenon).at_prompt().types(draft + "\x01yy\x7f")
+    terminal.until(
+        lambda: (
+            terminal.text.replace("\n", "").endswith(f"> y{draft}")
+            and terminal.screen.cursor.x == 3
+        )
+    )
