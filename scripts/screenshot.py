@@ -18,11 +18,8 @@ COLUMNS = 84
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 8.4, 19, 14
 COLOURS = {"red": "#f47067", "green": "#6bc46d", "cyan": "#56d4dd", "brown": "#daaa3f"}
 DIM = "magenta"  # pyte has no dim text, so it gets a colour that tenon does not use.
-TASK = "python3 test_price.py fails. Fix price.py."
-FILES = {
-    "price.py": "def total(price, count):\n    return price + count\n",
-    "test_price.py": "from price import total\n\nassert total(3, 4) == 12\nprint('passed')\n",
-}
+TASK = "Change PORT to 9090 in server.py, then run it with python3."
+FILES = {"server.py": 'HOST = "localhost"\nPORT = 8080\n\nprint(f"Serving on {HOST}:{PORT}")\n'}
 
 
 def converse(home: Path) -> str:
@@ -48,6 +45,8 @@ def converse(home: Path) -> str:
     while child.expect([r"\(y/N\) ", r"(?s) changed.*\n> "]) == 0:
         printed += f"{child.before}{child.after}"
         child.sendline("y")
+        child.expect("\n")  # Until then, the question is drawn again with each key.
+        printed += f"{child.before}{child.after}"
     child.close(force=True)
     return f"{printed}{child.before}{child.after}".replace(str(home), "~")
 

@@ -81,4 +81,5 @@ def test_a_cancelled_call_ends_and_gets_no_response(tenon):
     assert json.loads(process.stdout.readline())["id"] == 2
     rest = line("notifications/cancelled", requestId=1) + line("tools/call", 3, name="list_files")
     run = tenon.finish(process, rest.encode())
-    assert (run.code, json.loads(run.out)["id"], processes_with("sleep 6543")) == (0, 3, [])
+    assert (run.code, json.loads(run.out)["id"]) == (0, 3)
+    wait_until(lambda: not processes_with("sleep 6543"))

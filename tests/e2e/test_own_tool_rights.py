@@ -2,7 +2,7 @@
 
 import pytest
 from support.loopback import LoopbackServer, respond
-from support.program import processes_with
+from support.program import processes_with, wait_until
 from support.scenes import own_tool, session
 from support.streams import call
 
@@ -79,7 +79,7 @@ def test_it_gets_only_the_secrets_that_it_names_and_they_are_masked(tenon):
 def test_a_time_limit_ends_all_that_it_started(tenon):
     shell_tool(tenon, "timeout = 1")
     assert "timed out after 1 s" in tenon.fails("probe", code="sleep 4321 & echo began; wait")
-    assert processes_with("sleep 4321") == []
+    wait_until(lambda: not processes_with("sleep 4321"))
 
 
 @pytest.mark.parametrize("stream", ["", ">&2; exit 1"])
