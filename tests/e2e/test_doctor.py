@@ -124,7 +124,8 @@ def test_the_manual_page_and_the_docs_have_every_option(tenon):
 def test_the_links_in_the_docs_lead_somewhere():
     pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
     for page in pages:
-        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        prose = re.sub(r"(?s)```.*?```", "", page.read_text())
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
             path = page.parent / target if target else page
             assert path.exists(), (page, target)
             titles = re.findall(r"(?m)^#+ (.*)", path.read_text()) if anchor else []
