@@ -14,6 +14,7 @@ CASES: list[tuple[str, str, dict[str, object]]] = [
     ("Search that line", "search_files", {"path": "line", "query": "a"}),
     ("List a folder of 100,000 entries", "list_files", {"path": "many"}),
     ("Find names among them", "find_files", {"pattern": "*", "path": "many"}),
+    ("A command prints nothing", "bash", {"command": "true"}),
     ("A command prints 1 GB", "bash", {"command": "yes | head -c 1000000000"}),
 ]
 
