@@ -26,8 +26,9 @@ def test_nothing_outside_the_tools_knows_their_names(tenon):
     names = [tool["name"] for tool in json.loads(tenon("tools", "--json").out)]
     names.remove("task")  # Also the type of a session's record.
     for folder, path in files_by_folder():
-        if folder != "tools" and path.name != "completions.cpp":  # There, bash is the shell.
-            assert not [name for name in names if f'"{name}"' in path.read_text()], path
+        if folder != "tools":
+            text = path.read_text().replace('{"bash", for_bash}', "")  # The shell's completions.
+            assert not [name for name in names if f'"{name}"' in text], path
 
 
 def test_the_library_leaves_the_terminal_and_signals_alone():
