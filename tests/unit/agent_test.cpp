@@ -44,9 +44,9 @@ TEST_F(AgentTest, EachTaskHasItsOwnStateAndExtendsTheHistory) {
   provider.replies({Text{"Two."}});
   agent.run("First.");
   EXPECT_EQ(agent.run("Second.").steps_used, 1);
-  const std::vector<Message> expected = {{Role::user, {Text{"Preamble."}, Text{"First."}}},
-                                         {Role::assistant, {Text{"One."}}},
-                                         {Role::user, {Text{"Second."}}}};
+  const Messages expected = {{Role::user, {Text{"Preamble."}, Text{"First."}}},
+                             {Role::assistant, {Text{"One."}}},
+                             {Role::user, {Text{"Second."}}}};
   EXPECT_EQ(provider.requests()[1].messages, expected);
 }
 

@@ -39,7 +39,7 @@ std::vector<Entry> damaged_history() {
   return history;
 }
 
-std::vector<Entry> as_history(const std::vector<Message>& messages) {
+std::vector<Entry> as_history(const Messages& messages) {
   std::vector<Entry> history;
   history.reserve(messages.size());
   for (const Message& message : messages) history.push_back({message});
@@ -77,7 +77,7 @@ RC_GTEST_PROP(Normalise, RolesAlternateAndNothingIsEmptyOrInvalid, ()) {
 }
 
 RC_GTEST_PROP(Normalise, EachCallHasExactlyOneResultRightAfterIt, ()) {
-  const std::vector<Message> messages = normalise(damaged_history());
+  const Messages messages = normalise(damaged_history());
   std::vector<const ToolCall*> open;
   std::set<std::string> ids;
   for (const Message& message : messages) {
@@ -107,13 +107,13 @@ RC_GTEST_PROP(Normalise, LosesNoCallAndNoWords, ()) {
 }
 
 RC_GTEST_PROP(Normalise, LeavesItsOwnOutputAlone, ()) {
-  const std::vector<Message> once = normalise(damaged_history());
+  const Messages once = normalise(damaged_history());
   const bool same = normalise(as_history(once)) == once;
   RC_ASSERT(same);
 }
 
 TEST(Normalise, MovesALateResultAndMakesUpALostOne) {
-  const std::vector<Message> messages = normalise(as_history({
+  const Messages messages = normalise(as_history({
       {Role::user, {Text{"Go."}, ToolResult{"orphan", "x"}}},
       {Role::assistant, {ToolCall{"a", "t", "{"}, ToolCall{"b", "t", "{}"}}},
       {Role::user, {Text{"Wait."}}},
@@ -127,15 +127,15 @@ TEST(Normalise, MovesALateResultAndMakesUpALostOne) {
 }
 
 TEST(Normalise, AReusedIdKeepsEachResultWithItsOwnCall) {
-  const std::vector<Message> messages = normalise(as_history({
+  const Messages messages = normalise(as_history({
       {Role::user, {Text{"Go."}}},
       {Role::assistant, {ToolCall{"0", "t", "{}"}}},
       {Role::assistant, {ToolCall{"0", "t", "{}"}, ToolCall{"0", "t", "{}"}}},
       {Role::user, {ToolResult{"0", "second"}, ToolResult{"0", "third"}}},
   }));
-  EXPECT_EQ(messages.at(2).all<ToolResult>().at(0)->outcome, Outcome::unknown);
-  EXPECT_EQ(messages.at(4).all<ToolResult>().at(0)->content, "second");
-  EXPECT_EQ(messages.at(4).all<ToolResult>().at(1)->content, "third");
+  EXPECT_EQ(messages[2].all<ToolResult>().at(0)->outcome, Outcome::unknown);
+  EXPECT_EQ(messages[4].all<ToolResult>().at(0)->content, "second");
+  EXPECT_EQ(messages[4].all<ToolResult>().at(1)->content, "third");
 }
 
 }  // namespace

@@ -47,6 +47,7 @@ void Agent::choose_tools() {
   tools_ = dispatcher_.registry().specs();
   std::erase_if(tools_,
                 [&](const ToolSpec& tool) { return tool.organises && !options_.organises; });
+  window_.set_frame({options_.system_prompt, {}, tools_, true, {}, options_.max_output_tokens});
 }
 
 TaskState Agent::run(const std::string& prompt, const std::stop_token& stop) {
@@ -131,7 +132,7 @@ void Agent::summarise(const std::string& cause, TaskState& task, const std::stop
 Reply Agent::ask_model(TaskState& task, bool may_call, const std::stop_token& stop) {
   throw_if_stopped(stop);
   require_journal();
-  Reply reply = window_.complete(request(may_call), task.usage, emit_, stop);
+  Reply reply = window_.complete(may_call, task.usage, emit_, stop);
   if (reply.ending == Reply::Ending::refused) {
     throw Error(ErrorKind::refusal,
                 std::string(trim("The model's service declined this task. Reword it, or choose "
@@ -146,13 +147,7 @@ Reply Agent::ask_model(TaskState& task, bool may_call, const std::stop_token& st
   return reply;
 }
 
-Request Agent::request(bool may_call) const {
-  return {options_.system_prompt, {}, tools_, may_call, {}, options_.max_output_tokens};
-}
-
-bool Agent::compact(const std::stop_token& stop) {
-  return window_.compact_now(request(true), emit_, stop);
-}
+bool Agent::compact(const std::stop_token& stop) { return window_.compact_now(emit_, stop); }
 
 void Agent::run_calls(const Reply& reply, CycleWatch& cycles, TaskState& task,
                       const std::stop_token& stop) {

@@ -45,7 +45,7 @@ class Agent {
   bool compact(const std::stop_token& stop);
 
   /// About how many tokens the next request would have, and how many it may.
-  std::int64_t tokens_used() const { return window_.tokens_used(request(true)); }
+  std::int64_t tokens_used() const { return window_.tokens_used(); }
   std::int64_t window() const { return window_.tokens(); }
 
   const Transcript& transcript() const { return transcript_; }
@@ -56,7 +56,6 @@ class Agent {
   void nudge(const NoticeEvent& for_user, std::string for_model);
   void summarise(const std::string& cause, TaskState& task, const std::stop_token& stop);
   Reply ask_model(TaskState& task, bool may_call, const std::stop_token& stop);
-  Request request(bool may_call) const;
   void run_calls(const Reply& reply, CycleWatch& cycles, TaskState& task,
                  const std::stop_token& stop);
   std::string delegate(const std::string& job, TaskState& task, const std::stop_token& stop);

@@ -56,9 +56,28 @@ Compaction choose_kept(std::span<const Entry> visible, std::int64_t budget,
 
 }  // namespace
 
-Reply ContextWindow::complete(Request request, Usage& usage, const EventSink& emit,
+void ContextWindow::set_frame(Request frame) {
+  frame_ = std::move(frame);
+  frame_tokens_ = estimate_tokens(frame_);
+}
+
+Request ContextWindow::next_request() const {
+  Request request = frame_;
+  request.messages = transcript_.messages();
+  return request;
+}
+
+std::int64_t ContextWindow::estimate(const Messages& messages) const {
+  const auto add = [](std::int64_t sum, const Message& next) {
+    return sum + estimate_tokens(next);
+  };
+  return frame_tokens_ + message_tokens_.over(messages, add);
+}
+
+Reply ContextWindow::complete(bool may_call, Usage& usage, const EventSink& emit,
                               const std::stop_token& stop) {
-  request.messages = normalise(visible_entries(transcript_.entries()));
+  Request request = next_request();
+  request.may_call = may_call;
   std::optional<Entry> tentative;
   const Errand errand{request, usage, emit, stop, tentative};
   const auto commit = [&] {
@@ -81,10 +100,9 @@ Reply ContextWindow::complete(Request request, Usage& usage, const EventSink& em
   }
 }
 
-bool ContextWindow::compact_now(Request request, const EventSink& emit,
-                                const std::stop_token& stop) {
+bool ContextWindow::compact_now(const EventSink& emit, const std::stop_token& stop) {
   if (transcript_.entries().empty()) return false;
-  request.messages = normalise(visible_entries(transcript_.entries()));
+  Request request = next_request();
   Usage usage;
   std::optional<Entry> without_summary;
   if (!compact({request, usage, emit, stop, without_summary})) return false;
@@ -92,14 +110,9 @@ bool ContextWindow::compact_now(Request request, const EventSink& emit,
   return true;
 }
 
-std::int64_t ContextWindow::tokens_used(Request request) const {
-  request.messages = normalise(visible_entries(transcript_.entries()));
-  return expected_tokens(request);
-}
-
 std::int64_t ContextWindow::threshold(const Request& request) const {
   // A long prompt takes its part of the reserve too, or every step would need a compaction.
-  const std::int64_t free = tokens_ - scaled(unavoidable_tokens(request), tokenizer_scale(request));
+  const std::int64_t free = tokens_ - scaled(unavoidable_tokens(), tokenizer_scale(request));
   // Some services count the output that is asked for against the window.
   const std::int64_t asked = std::min(request.max_output_tokens.value_or(0), free / 2);
   return tokens_ -
@@ -108,55 +121,51 @@ std::int64_t ContextWindow::threshold(const Request& request) const {
 
 /// What the provider counted last time, and an estimate of what is new since.
 std::int64_t ContextWindow::expected_tokens(const Request& request) const {
-  const std::int64_t estimate = estimate_tokens(request);
+  const std::int64_t estimated = estimate(request.messages);
   const std::span<const Entry> entries = transcript_.entries();
   const auto known = std::find_if(entries.rbegin(), entries.rend(), [](const Entry& entry) {
     return entry.kind == Entry::Kind::summary || entry.usage.input_tokens > 0;
   });
-  if (known == entries.rend() || known->kind == Entry::Kind::summary) return estimate;
+  if (known == entries.rend() || known->kind == Entry::Kind::summary) return estimated;
   std::int64_t counted = known->usage.input_tokens;
   for (const Entry& entry : std::span(known.base() - 1, entries.end()))
     counted += estimate_tokens(entry.message);
-  return counted * 4 < estimate ? estimate : counted;  // Some gateways make their counts up.
+  return counted * 4 < estimated ? estimated : counted;  // Some gateways make their counts up.
 }
 
 /// The system prompt, the tools and the task's prompt.
-std::int64_t ContextWindow::unavoidable_tokens(const Request& request) const {
+std::int64_t ContextWindow::unavoidable_tokens() const {
   const Entry* prompt = latest(transcript_.entries(), Entry::Kind::prompt);
-  return estimate_tokens(Request{request.system, {}, request.tools}) +
-         (prompt == nullptr ? 0 : estimate_tokens(prompt->message));
+  return frame_tokens_ + (prompt == nullptr ? 0 : estimate_tokens(prompt->message));
 }
 
 void ContextWindow::lower_after_overflow(const Request& request) {
-  const std::int64_t least = (unavoidable_tokens(request) + 2 * kLeastRoom) * 5 / 4;
+  const std::int64_t least = (unavoidable_tokens() + 2 * kLeastRoom) * 5 / 4;
   const std::int64_t lowered = std::min(tokens_, expected_tokens(request)) * 4 / 5;
   tokens_ = std::min(tokens_, std::max(lowered, least));
   lowered_ = true;
 }
 
 double ContextWindow::tokenizer_scale(const Request& request) const {
-  const auto estimate = static_cast<double>(estimate_tokens(request));
-  return std::clamp(static_cast<double>(expected_tokens(request)) / estimate, 0.7, 2.0);
+  const auto estimated = static_cast<double>(estimate(request.messages));
+  return std::clamp(static_cast<double>(expected_tokens(request)) / estimated, 0.7, 2.0);
 }
 
-std::vector<Message> ContextWindow::messages_after(Entry summary) const {
-  std::vector<Entry> trial(transcript_.entries().begin(), transcript_.entries().end());
-  summary.number = trial.back().number + 1;
-  trial.push_back(std::move(summary));
-  return normalise(visible_entries(trial));
+Messages ContextWindow::messages_after(Entry summary) const {
+  summary.number = transcript_.entries().back().number + 1;
+  return normalise(visible_entries(transcript_.entries(), summary));
 }
 
 bool ContextWindow::would_shrink(const Request& request, const Entry& summary) const {
-  return estimate_tokens(Request{request.system, messages_after(summary), request.tools}) <
-         estimate_tokens(request);
+  return estimate(messages_after(summary)) < estimate(request.messages);
 }
 
 bool ContextWindow::compact(const Errand& errand) {
   Request& request = errand.request;
-  const std::int64_t before = estimate_tokens(request);
+  const std::int64_t before = estimate(request.messages);
   const std::int64_t limit =
       std::min(scaled(threshold(request), 1 / tokenizer_scale(request)), before);
-  const std::int64_t room = std::max(limit - unavoidable_tokens(request), kLeastRoom);
+  const std::int64_t room = std::max(limit - unavoidable_tokens(), kLeastRoom);
   std::vector<Entry> older = visible_entries(transcript_.entries());
   Compaction kept = choose_kept(older, room / 4, room * 3 / 5);
   kept.lowered_window = lowered_ ? tokens_ : 0;
@@ -184,7 +193,7 @@ bool ContextWindow::compact(const Errand& errand) {
       NoticeEvent::Kind::compaction,
       fmt::format("To fit a window of {} tokens, the conversation {}: from about {} tokens to {}.",
                   tokens_, summarised ? "was summarised" : otherwise, before,
-                  estimate_tokens(request))});
+                  estimate(request.messages))});
   return true;
 }
 

@@ -24,14 +24,17 @@ class ContextWindow {
         tokens_(tokens),
         preamble_(std::move(preamble)) {}
 
-  /// `request` has all but its messages. Adds what is used, by summaries too, to `usage`.
-  Reply complete(Request request, Usage& usage, const EventSink& emit, const std::stop_token& stop);
+  /// What every request has besides its messages. Its tools must last until the next frame.
+  void set_frame(Request frame);
+
+  /// Adds what is used, by summaries too, to `usage`.
+  Reply complete(bool may_call, Usage& usage, const EventSink& emit, const std::stop_token& stop);
 
   /// Compacts whether or not it is needed. False if the request can't be made smaller.
-  bool compact_now(Request request, const EventSink& emit, const std::stop_token& stop);
+  bool compact_now(const EventSink& emit, const std::stop_token& stop);
 
-  /// About how many tokens `request` would have with its messages.
-  std::int64_t tokens_used(Request request) const;
+  /// About how many tokens the next request would have.
+  std::int64_t tokens_used() const { return expected_tokens(next_request()); }
 
   /// Falls when the service says that a request was too long.
   std::int64_t tokens() const { return tokens_; }
@@ -46,15 +49,18 @@ class ContextWindow {
     std::optional<Entry>& tentative;
   };
 
+  Request next_request() const;
+  std::int64_t estimate(const Messages& messages) const;  ///< In the frame.
+
   /// The rest is for the reply, and for error in the estimate.
   std::int64_t threshold(const Request& request) const;
 
   std::int64_t expected_tokens(const Request& request) const;
-  std::int64_t unavoidable_tokens(const Request& request) const;
+  std::int64_t unavoidable_tokens() const;
   /// How much more than the estimate this model's tokenizer makes of the same text.
   double tokenizer_scale(const Request& request) const;
   bool would_shrink(const Request& request, const Entry& summary) const;
-  std::vector<Message> messages_after(Entry summary) const;
+  Messages messages_after(Entry summary) const;
   void lower_after_overflow(const Request& request);
 
   /// False, with nothing changed, if the request can't be made smaller.
@@ -69,6 +75,9 @@ class ContextWindow {
   std::int64_t tokens_;
   std::string preamble_;
   bool lowered_ = false;
+  Request frame_;
+  std::int64_t frame_tokens_ = 0;
+  mutable MessageFold<std::int64_t> message_tokens_;
 };
 
 }  // namespace tenon

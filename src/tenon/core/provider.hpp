@@ -5,17 +5,16 @@
 #include <span>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 #include "tenon/core/event.hpp"
-#include "tenon/core/message.hpp"
+#include "tenon/core/messages.hpp"
 #include "tenon/core/tool.hpp"
 
 namespace tenon {
 
 struct Request {
   std::string system;
-  std::vector<Message> messages;         ///< Normalised.
+  Messages messages;                     ///< Normalised.
   std::span<const ToolSpec> tools = {};  ///< Borrowed for the length of the request.
   bool may_call = true;                  ///< If false, `tools` only explains earlier calls.
   Json reply_schema = {};                ///< If not null, the server holds the reply's text to it.

@@ -70,6 +70,8 @@ struct ToolSpec {
   bool only_reads = false;
   bool outlasts_compaction = false;  ///< Its latest result stays in view of the model.
   bool organises = false;  ///< It serves a large task, so sub-agents and small models lack it.
+
+  bool operator==(const ToolSpec&) const = default;
 };
 
 struct Tool {

@@ -12,7 +12,7 @@ namespace tenon {
 /// plain text, and replies come out as ordinary calls and text. Owns the provider that it wraps.
 class GuidedProvider final : public Provider {
  public:
-  using Example = std::vector<Message>;
+  using Example = Messages;
 
   /// An example is shown only if the request has every tool that it calls. Chinese ones are only
   /// for a user who writes Chinese, and should come last, so that the rest stays cached. With

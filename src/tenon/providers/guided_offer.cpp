@@ -21,7 +21,7 @@ struct PastStep {
 };
 
 /// Since the user last spoke, in order.
-std::vector<PastStep> steps_of_task(const std::vector<Message>& messages) {
+std::vector<PastStep> steps_of_task(const Messages& messages) {
   std::vector<PastStep> steps;
   for (std::size_t end = messages.size(); end >= 2; end -= 2) {
     const auto calls = messages[end - 2].all<ToolCall>();
@@ -49,7 +49,7 @@ std::set<std::string> failing_tools(const Request& request, const std::vector<Pa
   return names;
 }
 
-bool mentions(const std::vector<Message>& messages, std::string_view figure) {
+bool mentions(const Messages& messages, std::string_view figure) {
   return std::ranges::any_of(messages, [&](const Message& message) {
     return contains(message.text(), figure) ||
            std::ranges::any_of(message.all<ToolResult>(),
@@ -58,7 +58,7 @@ bool mentions(const std::vector<Message>& messages, std::string_view figure) {
 }
 
 /// Smaller numbers are mostly counts, which no result spells out.
-bool has_unfounded_figure(const std::vector<Message>& messages, std::string_view answer) {
+bool has_unfounded_figure(const Messages& messages, std::string_view answer) {
   constexpr std::string_view kDigits = "0123456789";
   constexpr std::size_t kLeastDigits = 3;
   while (answer.find_first_of(kDigits) != std::string_view::npos) {

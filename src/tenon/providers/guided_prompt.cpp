@@ -51,7 +51,7 @@ bool is_chinese(std::string_view text) {
 }
 
 /// Once true, it stays so, and the prompt stays cached.
-bool user_wrote_chinese(const std::vector<Message>& messages) {
+bool user_wrote_chinese(const Messages& messages) {
   return std::ranges::any_of(messages, [](const Message& message) {
     const std::string text = message.role == Role::user ? message.text() : "";
     return is_chinese(split(trim(text), '\n').back());
@@ -63,7 +63,7 @@ bool has_tool(std::span<const ToolSpec> tools, const std::string& name) {
 }
 
 /// Empty if the example calls a tool that is not there.
-std::string example_text(const std::vector<Message>& example, std::span<const ToolSpec> tools) {
+std::string example_text(const Messages& example, std::span<const ToolSpec> tools) {
   std::string text;
   for (const Message& message : example) {
     for (const ToolCall* call : message.all<ToolCall>()) {
@@ -76,7 +76,7 @@ std::string example_text(const std::vector<Message>& example, std::span<const To
   return text;
 }
 
-std::string instructions(const Request& request, std::span<const std::vector<Message>> examples) {
+std::string instructions(const Request& request, std::span<const Messages> examples) {
   const std::span<const ToolSpec> tools = request.tools;
   std::string text =
       "Reply with one JSON object at a time: {\"name\": TOOL, \"arguments\": {...}}. The result "
@@ -112,7 +112,7 @@ std::string answer_tool_name(std::span<const ToolSpec> tools) {
   return name;
 }
 
-Request guided_request(const Request& request, std::span<const std::vector<Message>> examples,
+Request guided_request(const Request& request, std::span<const Messages> examples,
                        const Offer& offer) {
   const ToolSpec answer = answer_tool(request.tools);
   Request guided{request.system + "\n\n" + instructions(request, examples), {}};

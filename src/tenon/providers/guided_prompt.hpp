@@ -14,7 +14,7 @@ std::string answer_tool_name(std::span<const ToolSpec> tools);
 
 /// `request` with its tools and calls turned into text, and a schema that holds the reply to
 /// `offer`.
-Request guided_request(const Request& request, std::span<const std::vector<Message>> examples,
+Request guided_request(const Request& request, std::span<const Messages> examples,
                        const Offer& offer);
 
 }  // namespace tenon

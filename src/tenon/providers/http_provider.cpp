@@ -124,7 +124,10 @@ Reply HttpProvider::with_accepted_reasoning(const Request& request, const EventS
   try {
     if (refused_signatures_.empty()) return through_pauses(request, emit, stop);
     Request stripped = request;
-    for (Message& message : stripped.messages) std::erase_if(message.blocks, is_refused);
+    for (std::size_t i = 0; i < request.messages.size(); ++i) {
+      if (std::ranges::none_of(request.messages[i].blocks, is_refused)) continue;
+      std::erase_if(stripped.messages.edit(i).blocks, is_refused);
+    }
     return through_pauses(stripped, emit, stop);
   } catch (const Error& error) {
     if (!refuses_reasoning(error)) throw;
@@ -162,7 +165,7 @@ Reply HttpProvider::through_pauses(const Request& request, const EventSink& emit
 Reply HttpProvider::stream(const Request& request, ReplyReader& reader,
                            const std::stop_token& stop) {
   ReplyStream body(endpoint_, reader);
-  HttpRequest http = format_.write(endpoint_, request);
+  HttpRequest& http = writer_.write(request);
   try {
     const HttpResponse response = client_.send(http, stop, [&](long, std::string_view bytes) {
       body.feed(bytes);

@@ -4,7 +4,7 @@
 
 #include "tenon/core/provider.hpp"
 #include "tenon/os/http.hpp"
-#include "tenon/providers/wire/wire.hpp"
+#include "tenon/providers/wire/request_writer.hpp"
 
 namespace tenon {
 
@@ -31,6 +31,7 @@ class HttpProvider final : public Provider {
 
   Endpoint endpoint_;
   WireFormat format_;
+  RequestWriter writer_{endpoint_, format_};
   HttpClient client_;
   std::unordered_set<std::string> refused_signatures_;
 };

@@ -11,9 +11,9 @@ struct WorkedStep {
   std::string result;
 };
 
-std::vector<Message> worked(const std::string& files, const std::string& task,
-                            const std::vector<WorkedStep>& steps, std::string answer) {
-  std::vector<Message> messages = {{Role::user, {Text{"Files: " + files}, Text{task}}}};
+Messages worked(const std::string& files, const std::string& task,
+                const std::vector<WorkedStep>& steps, std::string answer) {
+  Messages messages = {{Role::user, {Text{"Files: " + files}, Text{task}}}};
   for (const WorkedStep& step : steps) {
     messages.push_back({Role::assistant, {ToolCall{"", step.tool, to_text(step.arguments)}}});
     messages.push_back({Role::user, {ToolResult{"", step.result}}});
@@ -54,7 +54,7 @@ WorkedStep writing(const std::string& path, const char* content) {
 
 // A small model copies these closely, the last ones most. So each looks before it changes anything,
 // and its answer states what the results showed and no more.
-std::vector<std::vector<Message>> worked_examples() {
+std::vector<Messages> worked_examples() {
   const char* const files = "conf/app.ini, lib/db.js, lib/net.js";
   const WorkedStep read_settings = reading("conf/app.ini", "log = on\nmax_users = 10");
   const WorkedStep stop_logging = editing("conf/app.ini", "log = on", "log = off");

@@ -71,7 +71,8 @@ Json chat_assistant_message(const Endpoint& endpoint, const Message& message) {
   return json;
 }
 
-void add_user_messages(const Quirks& quirks, const Message& message, Json& messages) {
+std::vector<Json> chat_user_messages(const Quirks& quirks, const Message& message) {
+  std::vector<Json> messages;
   const auto results = message.all<ToolResult>();
   for (const ToolResult* result : results) {
     messages.push_back({{"role", "tool"},
@@ -79,30 +80,40 @@ void add_user_messages(const Quirks& quirks, const Message& message, Json& messa
                         {"content", result->content}});
   }
   const std::string text = message.text();
-  if (text.empty()) return;
+  if (text.empty()) return messages;
   if (!results.empty() && quirks.needs_reply_after_results) {
     messages.push_back({{"role", "assistant"}, {"content", "I have the results."}});
   }
   messages.push_back({{"role", "user"}, {"content", text}});
+  return messages;
 }
 
-}  // namespace
-
-Json chat_messages(const Endpoint& endpoint, const Request& request) {
+Json system_messages(const Request& request) {
   Json messages = Json::array();
   if (!request.system.empty()) {
     messages.push_back({{"role", "system"}, {"content", request.system}});
   }
+  return messages;
+}
+
+}  // namespace
+
+std::vector<Json> chat_items(const Endpoint& endpoint, const Message& message, bool& has_reasoned) {
+  if (message.role == Role::user) return chat_user_messages(endpoint.quirks, message);
+  std::vector<Json> items;
+  Json& json = items.emplace_back(chat_assistant_message(endpoint, message));
+  // A service that has sent this field may want it on each later message, even if empty.
+  has_reasoned = has_reasoned || json.contains("reasoning_content");
+  if (has_reasoned) json["reasoning_content"] = string_member(json, "reasoning_content");
+  return items;
+}
+
+Json chat_messages(const Endpoint& endpoint, const Request& request) {
+  Json messages = system_messages(request);
   bool has_reasoned = false;
   for (const Message& message : request.messages) {
-    if (message.role == Role::assistant) {
-      Json json = chat_assistant_message(endpoint, message);
-      // A service that has sent this field may want it on each later message, even if empty.
-      has_reasoned = has_reasoned || json.contains("reasoning_content");
-      if (has_reasoned) json["reasoning_content"] = string_member(json, "reasoning_content");
-      messages.push_back(std::move(json));
-    } else {
-      add_user_messages(endpoint.quirks, message, messages);
+    for (Json& item : chat_items(endpoint, message, has_reasoned)) {
+      messages.push_back(std::move(item));
     }
   }
   return messages;
@@ -120,12 +131,12 @@ Json chat_tools(const Quirks& quirks, std::span<const ToolSpec> tools) {
   return json;
 }
 
-HttpRequest write_chat(const Endpoint& endpoint, const Request& request) {
+Envelope chat_envelope(const Endpoint& endpoint, const Request& request) {
   const Quirks& quirks = endpoint.quirks;
   Json body = {{"model", endpoint.model},
                {"stream", true},
                {"stream_options", {{"include_usage", true}}},
-               {"messages", chat_messages(endpoint, request)}};
+               {"messages", system_messages(request)}};
   if (sends_tools(endpoint, request)) {
     body["tools"] = chat_tools(quirks, request.tools);
     if (!request.may_call) body["tool_choice"] = "none";
@@ -137,7 +148,7 @@ HttpRequest write_chat(const Endpoint& endpoint, const Request& request) {
   }
   if (request.max_output_tokens) body[quirks.output_limit_field] = *request.max_output_tokens;
   if (!endpoint.effort.empty()) body[Json::json_pointer(quirks.effort_field)] = endpoint.effort;
-  return finished_request(endpoint, endpoint.base_url + "/chat/completions", std::move(body));
+  return {endpoint.base_url + "/chat/completions", std::move(body)};
 }
 
 }  // namespace tenon

@@ -35,33 +35,6 @@ Json content_block(const Block& block) {
                     block);
 }
 
-Json block_messages(const Endpoint& endpoint, const Request& request) {
-  Json messages = Json::array();
-  for (const Message& message : request.messages) {
-    Json content = Json::array();
-    for (const Block& block : message.blocks) {
-      if (std::holds_alternative<Reasoning>(block) && !is_from(endpoint, message)) continue;
-      if (Json json = content_block(block); !json.is_null()) content.push_back(std::move(json));
-    }
-    messages.push_back({{"role", message.role == Role::user ? "user" : "assistant"},
-                        {"content", std::move(content)}});
-  }
-  return messages;
-}
-
-void mark_for_cache(Json& block) { block["cache_control"] = {{"type", "ephemeral"}}; }
-
-/// The end of this request, for the next to read; and the end of the last, since the service looks
-/// back only 20 blocks from a mark.
-void mark_latest_for_cache(Json& messages) {
-  int marks = 0;
-  for (auto message = messages.rbegin(); message != messages.rend() && marks < 2; ++message) {
-    if ((*message)["role"] != "user") continue;
-    mark_for_cache((*message)["content"].back());
-    ++marks;
-  }
-}
-
 void add_effort(const std::string& effort, Json& body) {
   if (effort.empty()) return;
   body["thinking"]["type"] = effort == "none" ? "disabled" : "adaptive";
@@ -70,7 +43,21 @@ void add_effort(const std::string& effort, Json& body) {
 
 }  // namespace
 
-HttpRequest write_messages(const Endpoint& endpoint, const Request& request) {
+/// The blocks come last, where RequestWriter expects them for its cache marks.
+std::vector<Json> messages_items(const Endpoint& endpoint, const Message& message,
+                                 bool& /*has_reasoned*/) {
+  Json content = Json::array();
+  for (const Block& block : message.blocks) {
+    if (std::holds_alternative<Reasoning>(block) && !is_from(endpoint, message)) continue;
+    if (Json json = content_block(block); !json.is_null()) content.push_back(std::move(json));
+  }
+  std::vector<Json> items;
+  items.push_back({{"role", message.role == Role::user ? "user" : "assistant"},
+                   {"content", std::move(content)}});
+  return items;
+}
+
+Envelope messages_envelope(const Endpoint& endpoint, const Request& request) {
   Json body = {
       {"model", endpoint.model},
       {"stream", true},
@@ -86,10 +73,9 @@ HttpRequest write_messages(const Endpoint& endpoint, const Request& request) {
   }
   if (!request.system.empty()) {
     body["system"].push_back(content_block(Text{request.system}));
-    mark_for_cache(body["system"].back());  // It covers the tools too, and outlasts a compaction.
+    // It covers the tools too, and outlasts a compaction.
+    body["system"].back()["cache_control"] = {{"type", "ephemeral"}};
   }
-  body["messages"] = block_messages(endpoint, request);
-  mark_latest_for_cache(body["messages"]);
   if (!request.reply_schema.is_null()) {
     body["output_config"]["format"] = {{"type", "json_schema"}, {"schema", request.reply_schema}};
   }
@@ -99,8 +85,8 @@ HttpRequest write_messages(const Endpoint& endpoint, const Request& request) {
   // Compatible hosts take either this or the usual Authorization.
   if (!endpoint.key.empty()) headers.push_back("x-api-key: " + endpoint.key);
   const std::string& base = endpoint.base_url;
-  return finished_request(endpoint, base + (base.ends_with("/v1") ? "/messages" : "/v1/messages"),
-                          std::move(body), std::move(headers));
+  return {base + (base.ends_with("/v1") ? "/messages" : "/v1/messages"), std::move(body),
+          std::move(headers)};
 }
 
 }  // namespace tenon

@@ -73,8 +73,9 @@ std::vector<std::string> headers_for(const Endpoint& endpoint, std::vector<std::
   return headers;
 }
 
-HttpRequest finished_request(const Endpoint& endpoint, const std::string& url, Json body,
-                             std::vector<std::string> headers) {
+void complete_envelope(const Endpoint& endpoint, Envelope& envelope) {
+  Json& body = envelope.body;
+  std::vector<std::string>& headers = envelope.headers;
   const Quirks& quirks = endpoint.quirks;
   if (quirks.temperature) body["temperature"] = *quirks.temperature;
   if (!endpoint.session.empty()) {
@@ -91,10 +92,7 @@ HttpRequest finished_request(const Endpoint& endpoint, const std::string& url, J
     if (!rule.header.empty()) headers.push_back(rule.header);
   }
   for (const Json& patch : endpoint.extra_bodies) body.merge_patch(patch);
-  return {.url = url,
-          .headers = headers_for(endpoint, std::move(headers)),
-          .json = to_text(body),
-          .max_silence = quirks.max_silence};
+  headers = headers_for(endpoint, std::move(headers));
 }
 
 }  // namespace tenon

@@ -4,9 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tenon/core/provider.hpp"
-#include "tenon/os/http.hpp"
-#include "tenon/providers/endpoint.hpp"
+#include "tenon/providers/wire/wire.hpp"
 
 namespace tenon {
 
@@ -27,7 +25,6 @@ Json portable_schema(const Quirks& quirks, Json schema);
 std::vector<std::string> headers_for(const Endpoint& endpoint, std::vector<std::string> headers);
 
 /// Adds the key, and applies the service's rules and then the user's settings.
-HttpRequest finished_request(const Endpoint& endpoint, const std::string& url, Json body,
-                             std::vector<std::string> headers = {});
+void complete_envelope(const Endpoint& endpoint, Envelope& envelope);
 
 }  // namespace tenon

@@ -38,7 +38,8 @@ Json call_item(const ToolCall& call, const Json& fields) {
 
 /// The service checks that reasoning and the item after it come back together. So reasoning goes
 /// only with such an item, and an item has its id only after reasoning.
-void add_reply_items(const Message& reply, bool is_own, Json& input) {
+std::vector<Json> reply_items(const Message& reply, bool is_own) {
+  std::vector<Json> input;
   std::vector<Json> thoughts;
   bool has_reasoned = false;
   const auto fields_of = [&](const std::string& wire_fields) {
@@ -60,29 +61,26 @@ void add_reply_items(const Message& reply, bool is_own, Json& input) {
       input.push_back(call_item(*call, fields_of(call->wire_fields)));
     }
   }
-}
-
-Json input_items(const Endpoint& endpoint, const Request& request) {
-  Json input = Json::array();
-  for (const Message& message : request.messages) {
-    if (message.role == Role::assistant) {
-      add_reply_items(message, is_from(endpoint, message), input);
-      continue;
-    }
-    for (const ToolResult* result : message.all<ToolResult>()) {
-      input.push_back({{"type", "function_call_output"},
-                       {"call_id", result->call_id},
-                       {"output", result->content}});
-    }
-    const std::string text = message.text();
-    if (!text.empty()) input.push_back({{"type", "message"}, {"role", "user"}, {"content", text}});
-  }
   return input;
 }
 
 }  // namespace
 
-HttpRequest write_responses(const Endpoint& endpoint, const Request& request) {
+std::vector<Json> responses_items(const Endpoint& endpoint, const Message& message,
+                                  bool& /*has_reasoned*/) {
+  if (message.role == Role::assistant) return reply_items(message, is_from(endpoint, message));
+  std::vector<Json> input;
+  for (const ToolResult* result : message.all<ToolResult>()) {
+    input.push_back({{"type", "function_call_output"},
+                     {"call_id", result->call_id},
+                     {"output", result->content}});
+  }
+  const std::string text = message.text();
+  if (!text.empty()) input.push_back({{"type", "message"}, {"role", "user"}, {"content", text}});
+  return input;
+}
+
+Envelope responses_envelope(const Endpoint& endpoint, const Request& request) {
   constexpr std::int64_t kLeastOutput = 16;
   Json body = {{"model", endpoint.model},
                {"stream", true},
@@ -99,7 +97,6 @@ HttpRequest write_responses(const Endpoint& endpoint, const Request& request) {
     }
     if (!request.may_call) body["tool_choice"] = "none";
   }
-  body["input"] = input_items(endpoint, request);
   if (!request.reply_schema.is_null()) {
     body["text"]["format"] = {{"type", "json_schema"},
                               {"name", "reply"},
@@ -110,7 +107,7 @@ HttpRequest write_responses(const Endpoint& endpoint, const Request& request) {
     body["max_output_tokens"] = std::max(kLeastOutput, *request.max_output_tokens);
   }
   if (!endpoint.effort.empty()) body["reasoning"]["effort"] = endpoint.effort;
-  return finished_request(endpoint, endpoint.base_url + "/responses", std::move(body));
+  return {endpoint.base_url + "/responses", std::move(body)};
 }
 
 }  // namespace tenon

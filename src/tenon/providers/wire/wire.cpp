@@ -7,9 +7,11 @@
 namespace tenon {
 
 WireFormat wire_format(std::string_view name) {
-  constexpr std::array kFormats = {WireFormat{"chat", write_chat, chat_reader},
-                                   WireFormat{"messages", write_messages, messages_reader},
-                                   WireFormat{"responses", write_responses, responses_reader}};
+  constexpr std::array kFormats = {
+      WireFormat{"chat", chat_envelope, "messages", chat_items, chat_reader},
+      WireFormat{"messages", messages_envelope, "messages", messages_items, messages_reader,
+                 R"(,"cache_control":{"type":"ephemeral"})"},
+      WireFormat{"responses", responses_envelope, "input", responses_items, responses_reader}};
   const auto* found = std::ranges::find(kFormats, name, &WireFormat::name);
   if (found != kFormats.end()) return *found;
   throw Error(ErrorKind::config,

@@ -11,26 +11,43 @@
 
 namespace tenon {
 
+/// A request without the conversation's messages.
+struct Envelope {
+  std::string url;
+  Json body;
+  std::vector<std::string> headers = {};
+};
+
 struct WireFormat {
   std::string_view name;  ///< As in `--api`.
-  HttpRequest (*write)(const Endpoint& endpoint, const Request& request);
+  Envelope (*envelope)(const Endpoint& endpoint, const Request& request);
+  const char* list_name;  ///< The body's member that the messages are added to.
+  /// What a message adds there. `has_reasoned` passes from each message to the next.
+  std::vector<Json> (*items)(const Endpoint& endpoint, const Message& message, bool& has_reasoned);
   /// The reader borrows `emit`.
   std::unique_ptr<ReplyReader> (*reader)(const EventSink& emit);
+  /// A comma and a field, for the last block of each of the user's two latest messages.
+  std::string_view cache_mark = {};
 };
 
 /// Throws Error.
 WireFormat wire_format(std::string_view name);
 
 // OpenAI Chat Completions, which most services and local servers speak.
-HttpRequest write_chat(const Endpoint& endpoint, const Request& request);
+Envelope chat_envelope(const Endpoint& endpoint, const Request& request);
+std::vector<Json> chat_items(const Endpoint& endpoint, const Message& message, bool& has_reasoned);
 std::unique_ptr<ReplyReader> chat_reader(const EventSink& emit);
 
 // Anthropic Messages.
-HttpRequest write_messages(const Endpoint& endpoint, const Request& request);
+Envelope messages_envelope(const Endpoint& endpoint, const Request& request);
+std::vector<Json> messages_items(const Endpoint& endpoint, const Message& message,
+                                 bool& has_reasoned);
 std::unique_ptr<ReplyReader> messages_reader(const EventSink& emit);
 
 // OpenAI Responses, with nothing stored by the service.
-HttpRequest write_responses(const Endpoint& endpoint, const Request& request);
+Envelope responses_envelope(const Endpoint& endpoint, const Request& request);
+std::vector<Json> responses_items(const Endpoint& endpoint, const Message& message,
+                                  bool& has_reasoned);
 std::unique_ptr<ReplyReader> responses_reader(const EventSink& emit);
 
 /// The `messages` and `tools` of Chat Completions, which Ollama's own API shares.

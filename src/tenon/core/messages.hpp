@@ -1,0 +1,95 @@
+// The messages of a request. Each request extends the last, so they are shared, not copied, and
+// what is worked out for one is kept for the next.
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <iterator>
+#include <memory>
+#include <vector>
+
+#include "tenon/core/message.hpp"
+
+namespace tenon {
+
+/// A list whose copies share their messages, and yet are values: an edit to one shows in no other.
+/// A list and its copies belong to one thread at a time.
+class Messages {
+  using Items = std::vector<std::shared_ptr<Message>>;
+
+ public:
+  class Iterator {
+   public:
+    // NOLINTBEGIN(readability-identifier-naming)
+    using value_type = Message;
+    using difference_type = std::ptrdiff_t;
+    // NOLINTEND(readability-identifier-naming)
+
+    Iterator() = default;
+    explicit Iterator(Items::const_iterator place) : place_(place) {}
+    const Message& operator*() const { return **place_; }
+    Iterator& operator++() { return *this = Iterator(place_ + 1); }
+    Iterator operator++(int) { return Iterator(place_++); }
+    bool operator==(const Iterator&) const = default;
+
+   private:
+    Items::const_iterator place_;
+  };
+
+  Messages() = default;
+  Messages(std::initializer_list<Message> messages) {
+    for (const Message& message : messages) push_back(message);
+  }
+
+  Iterator begin() const { return Iterator(items_.begin()); }
+  Iterator end() const { return Iterator(items_.end()); }
+  std::size_t size() const { return items_.size(); }
+  bool empty() const { return items_.empty(); }
+  const Message& operator[](std::size_t index) const { return *items_.at(index); }
+  const Message& back() const { return *items_.back(); }
+
+  void push_back(Message message) {
+    items_.push_back(std::make_shared<Message>(std::move(message)));
+  }
+
+  /// Valid until the list is next copied.
+  Message& edit(std::size_t index) {
+    std::shared_ptr<Message>& item = items_.at(index);
+    if (item.use_count() > 1) item = std::make_shared<Message>(*item);
+    return *item;
+  }
+
+  bool operator==(const Messages& other) const { return std::ranges::equal(*this, other); }
+
+ private:
+  template <class State>
+  friend class MessageFold;
+
+  Items items_;
+};
+
+/// A fold over one list after another, which goes on from where the new one parts from the last.
+/// Not thread-safe.
+template <class State>
+class MessageFold {
+ public:
+  /// `step(before, message)` gives the state after a message. The first is `State{}`.
+  template <class Step>
+  State over(const Messages& messages, const Step& step) {
+    const Messages::Items& items = messages.items_;
+    const auto parting = std::mismatch(known_.begin(), known_.end(), items.begin(), items.end());
+    known_.erase(parting.first, known_.end());
+    states_.resize(known_.size() + 1);
+    for (auto item = parting.second; item != items.end(); ++item) {
+      states_.push_back(step(states_.back(), **item));
+      known_.push_back(*item);
+    }
+    return states_.back();
+  }
+
+ private:
+  Messages::Items known_;  ///< Held, so that none is edited, and no other takes its address.
+  std::vector<State> states_;
+};
+
+}  // namespace tenon
