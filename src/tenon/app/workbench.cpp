@@ -40,6 +40,7 @@ SandboxOptions sandbox_options(const Settings& settings, const fs::path& outputs
   }
   options.closed = private_paths(settings);
   options.outputs = outputs;
+  options.trial_note = settings.folders.cache / "bubblewrap";
   options.witness = [&history] { return history.witness(); };
   return options;
 }

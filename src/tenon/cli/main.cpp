@@ -108,7 +108,8 @@ int parse_and_run(int argc, char** argv) {
   for (const Subcommand& subcommand : subcommands()) {
     CLI::App* parser = app.add_subcommand(subcommand.name, subcommand.help);
     parser->callback([&chosen, function = subcommand.run] { chosen = function; });
-    add_options(*parser, arguments);
+    // Only for the one that is named: all of them would take a tenth of the time of a start.
+    parser->preparse_callback([&, parser](std::size_t) { add_options(*parser, arguments); });
     for (const Operand& operand : subcommand.operands) {
       parser->add_option(operand.name, CLI::callback_t(), operand.help)
           ->each([&](const std::string& word) { arguments.operands.push_back(word); })

@@ -59,6 +59,11 @@ std::string fitted(const std::string& whole, std::size_t max_bytes) {
           whole.size()));
 }
 
+/// Masked before it is cut, or the part of a secret on one side of the cut would show.
+OutputEvent shown_output(OutputEvent event, const Secrets& secrets) {
+  return {std::string(tail_bytes(secrets.mask_settled(event.text), OutputEvent::kMaxBytes))};
+}
+
 }  // namespace
 
 std::size_t result_limit(std::int64_t window_tokens) {
@@ -147,7 +152,7 @@ ResultEvent Dispatcher::run(const Job& job, Context context) const {
   context.may_show = [&](std::string_view path) { return policy_.may_show(call.name, path); };
   context.emit = [this, emit = std::move(context.emit)](const Event& event) {
     const auto* output = std::get_if<OutputEvent>(&event);
-    output == nullptr ? emit(event) : emit(OutputEvent{secrets_.mask(output->text)});
+    output == nullptr ? emit(event) : emit(shown_output(*output, secrets_));
   };
   const auto start = std::chrono::steady_clock::now();
   ToolResult result = result_of(call, [&] {

@@ -46,6 +46,8 @@ struct ResultEvent {
 
 /// The latest output of a call that is still running.
 struct OutputEvent {
+  static constexpr std::size_t kMaxBytes = 1000;  ///< The dispatcher cuts longer text to its end.
+
   std::string text;
 };
 

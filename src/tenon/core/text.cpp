@@ -13,9 +13,15 @@ constexpr std::size_t kMaxContinuationBytes = 3;
 
 bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
 
+std::size_t ascii_prefix_size(std::string_view text) {
+  const auto* end =
+      std::find_if(text.begin(), text.end(), [](unsigned char c) { return c >= 0x80U; });
+  return static_cast<std::size_t>(end - text.begin());
+}
+
 std::size_t valid_prefix_size(std::string_view text) {
   std::size_t size = 0;
-  while (size < text.size()) {
+  while ((size += ascii_prefix_size(text.substr(size))) < text.size()) {
     const Character character = first_character(text.substr(size));
     if (!character.valid) break;
     size += character.size;
@@ -42,9 +48,7 @@ Character first_character(std::string_view text) {
   return {static_cast<char32_t>(code), static_cast<std::size_t>(size), true};
 }
 
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80U; });
-}
+bool is_ascii(std::string_view text) { return ascii_prefix_size(text) == text.size(); }
 
 bool is_valid_utf8(std::string_view text) { return valid_prefix_size(text) == text.size(); }
 

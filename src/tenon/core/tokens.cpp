@@ -1,5 +1,7 @@
 #include "tenon/core/tokens.hpp"
 
+#include <array>
+
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -8,20 +10,27 @@ namespace {
 constexpr std::int64_t kFramingTokens = 8;  // A template's marks round a message or a call.
 
 /// In tenths of a token. A Chinese character takes from 0.6 to 1.5, depending on the tokenizer.
-int byte_weight(unsigned char byte) {
+constexpr std::uint8_t byte_weight(std::size_t byte) {
   if (byte >= 0xF0) return 30;
   if (byte >= 0xE0) return 15;
   if (byte >= 0xC0) return 8;
   if (byte >= 0x80) return 0;
-  if (std::isdigit(byte) != 0) return 10;
-  return std::isalpha(byte) != 0 || byte == ' ' ? 3 : 6;
+  if (byte >= '0' && byte <= '9') return 10;
+  const bool is_letter = (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
+  return is_letter || byte == ' ' ? 3 : 6;
 }
+
+constexpr auto kByteWeights = [] {
+  std::array<std::uint8_t, 256> weights{};
+  for (std::size_t byte = 0; byte < weights.size(); ++byte) weights[byte] = byte_weight(byte);
+  return weights;
+}();
 
 }  // namespace
 
 std::int64_t estimate_tokens(std::string_view text) {
   std::int64_t tenths = 9;
-  for (const char byte : text) tenths += byte_weight(static_cast<unsigned char>(byte));
+  for (const char byte : text) tenths += kByteWeights[static_cast<unsigned char>(byte)];
   return tenths / 10;
 }
 

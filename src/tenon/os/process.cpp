@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -112,6 +113,13 @@ Process::Process(const Launch& launch)
 Process::~Process() {
   kill_group();
   wait();
+}
+
+void Process::limit_memory(std::size_t bytes) const {
+  const rlimit data{bytes, bytes};
+  const rlimit core{1, 1};  // Unlike 0, this also keeps the system's crash reporter away.
+  ::prlimit(pid_, RLIMIT_CORE, &core, nullptr);
+  ::prlimit(pid_, RLIMIT_DATA, &data, nullptr);
 }
 
 void Process::kill_group() const {

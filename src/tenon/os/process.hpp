@@ -48,6 +48,9 @@ class Process {
   /// Readable once the child has ended.
   int exit_fd() const { return exit_fd_.get(); }
 
+  /// Past this, its allocations fail. It leaves no core dump.
+  void limit_memory(std::size_t bytes) const;
+
   void kill_group() const;
   ExitStatus wait();
 

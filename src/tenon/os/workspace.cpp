@@ -66,6 +66,20 @@ Fd open_beneath(const Fd& root, const InsidePath& path, int flags) {
   return fd;
 }
 
+/// Whether it is written as an InsidePath is.
+bool is_plain(std::string_view path) {
+  return !path.starts_with('~') && std::ranges::none_of(split(path, '/'), [](auto part) {
+    return part.empty() || part == "." || part == "..";
+  });
+}
+
+/// The kernel tells in one call what `follow_links` takes one for each folder to find.
+bool has_no_link(const Fd& root, const std::string& path) {
+  const open_how how{O_PATH | O_CLOEXEC, 0, RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
+  const Fd fd(static_cast<int>(::syscall(SYS_openat2, root.get(), path.c_str(), &how, sizeof how)));
+  return fd || errno == ENOENT;
+}
+
 }  // namespace
 
 InsidePath InsidePath::parent() const {
@@ -76,11 +90,17 @@ InsidePath InsidePath::parent() const {
 std::string InsidePath::name() const { return text.substr(text.rfind('/') + 1); }
 
 bool InsidePath::is_within(const InsidePath& folder) const {
-  return folder.text == "." || text == folder.text || text.starts_with(folder.text + "/");
+  const std::size_t size = folder.text.size();
+  return folder.text == "." ||
+         (text.starts_with(folder.text) && (text.size() == size || text[size] == '/'));
 }
 
 InsidePath InsidePath::operator/(std::string_view child) const {
-  return {text == "." ? std::string(child) : fmt::format("{}/{}", text, child)};
+  InsidePath path;
+  path.text.reserve(text.size() + 1 + child.size());
+  if (text != ".") path.text.append(text).push_back('/');
+  path.text += child;
+  return path;
 }
 
 Workspace::Workspace(const fs::path& root) {
@@ -100,6 +120,10 @@ Workspace::Workspace(const fs::path& root) {
 InsidePath Workspace::resolve(std::string_view path, LastLink last) const {
   if (path.size() >= PATH_MAX) {
     throw ToolError(fmt::format("A path can have at most {} bytes.", PATH_MAX - 1));
+  }
+  if (InsidePath as_given{std::string(path)};
+      path == "." || (is_plain(path) && has_no_link(root_fd_, as_given.text))) {
+    return as_given;
   }
   const fs::path relative = follow_links(root_ / path, last).lexically_relative(root_);
   // A model that writes "~/x" means the home folder, not a new folder named "~".
@@ -130,11 +154,15 @@ Fd Workspace::open_file(const InsidePath& path, int flags) const {
   return file;
 }
 
+Fd Workspace::open_if_there(const InsidePath& path, int flags) const {
+  Fd fd = open_beneath(root_fd_, path, flags);
+  if (!fd && errno != ENOENT && errno != ENOTDIR) throw_errno(path.text);
+  return fd;
+}
+
 std::optional<struct stat> Workspace::status(const InsidePath& path) const {
-  const Fd fd = open_beneath(root_fd_, path, O_PATH | O_NOFOLLOW);
-  if (fd) return status_of(fd.get());
-  if (errno != ENOENT && errno != ENOTDIR) throw_errno(path.text);
-  return std::nullopt;
+  const Fd fd = open_if_there(path, O_PATH | O_NOFOLLOW);
+  return fd ? std::optional(status_of(fd.get())) : std::nullopt;
 }
 
 Fd Workspace::make_folders(const InsidePath& path) const {

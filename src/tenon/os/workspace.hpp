@@ -40,6 +40,9 @@ class Workspace {
   /// `flags` are those of open(2). Throws std::system_error, or Refusal if a link has appeared.
   Fd open(const InsidePath& path, int flags) const;
 
+  /// The same, but none if the path is missing, or no folder where one is wanted.
+  Fd open_if_there(const InsidePath& path, int flags) const;
+
   /// Opens a regular file. Throws ToolError for anything else, without opening it.
   Fd open_file(const InsidePath& path, int flags) const;
 

@@ -1,9 +1,7 @@
 #include "tenon/sandbox/guarded_paths.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -20,8 +18,7 @@ std::string gitdir_in(std::string_view content) {
   return content.starts_with(kStart) ? std::string(trim(content.substr(kStart.size()))) : "";
 }
 
-void require_within_limit(std::size_t count, std::size_t limit, std::string_view what) {
-  if (count <= limit) return;
+[[noreturn]] void throw_past_limit(std::size_t limit, std::string_view what) {
   throw ToolError(
       fmt::format("The workspace has more than {} {}, too many for the sandbox to guard, so no "
                   "command can run. "
@@ -125,27 +122,11 @@ InsidePath GuardedPaths::for_writing(std::string_view path) const {
   return resolved;
 }
 
-const GuardedPaths::Folder& GuardedPaths::listed(const InsidePath& path,
-                                                 const struct stat& status) {
-  Folder& folder = folders_[path.text];
-  if (folder.inode == status.st_ino && folder.changed.tv_sec == status.st_ctim.tv_sec &&
-      folder.changed.tv_nsec == status.st_ctim.tv_nsec) {
-    return folder;
-  }
-  folder = {};
-  // A second change within one tick of the file system's clock would leave the time as it is.
-  const bool settled = std::time(nullptr) - status.st_ctim.tv_sec > 2;
-  for_each_entry(workspace_.open(path, O_PATH).get(),
-                 [&](std::string_view name, unsigned char type) {
-                   const bool is_folder = type == DT_DIR;
-                   if (is_read_only_name(name) ||
-                       (!is_folder && suspicion_of((path / name).text) != Suspicion::none)) {
-                     folder.suspects.emplace_back(name);
-                   }
-                   if (is_folder && !is_git_name(name)) folder.subfolders.emplace_back(name);
-                 });
-  if (settled) std::tie(folder.changed, folder.inode) = std::tie(status.st_ctim, status.st_ino);
-  return folder;
+/// Whether it needs no guard until it is next written. What a link leads to can change unreported.
+bool GuardedPaths::is_cleared(const InsidePath& suspect) const {
+  const auto status = workspace_.status(suspect);
+  return !status || (S_ISREG(status->st_mode) && status->st_nlink == 1 &&
+                     !is_read_only_name(suspect.name()) && !is_hidden(suspect));
 }
 
 void GuardedPaths::add_guard(std::vector<Guard>& guards, const InsidePath& path, Access access,
@@ -153,7 +134,7 @@ void GuardedPaths::add_guard(std::vector<Guard>& guards, const InsidePath& path,
   if (const auto status = workspace_.status(path)) {
     guards.push_back({{workspace_.root() / path.text, access}, is_git, status->st_ino});
   }
-  require_within_limit(guards.size(), kMaxGuards, "repositories and secret files");
+  if (guards.size() > kMaxGuards) throw_past_limit(kMaxGuards, "repositories and secret files");
 }
 
 void GuardedPaths::add_suspect(std::vector<Guard>& guards, const InsidePath& path) const {
@@ -171,27 +152,13 @@ void GuardedPaths::add_suspect(std::vector<Guard>& guards, const InsidePath& pat
 }
 
 std::vector<GuardedPaths::Guard> GuardedPaths::survey(const std::stop_token& stop) {
-  constexpr std::size_t kMaxPathBytes = 3500;  // Leaves room for a name, within PATH_MAX.
+  if (!census_.update(stop)) throw_past_limit(Census::kMaxFolders, "folders");
   std::vector<Guard> guards;
   for (const InsidePath& path : private_paths_) add_guard(guards, path, Access::none, false);
-  std::vector<InsidePath> pending = {{"."}};
-  for (std::size_t visited = 1; !pending.empty(); ++visited) {
-    throw_if_stopped(stop);
-    require_within_limit(visited, kMaxFolders, "folders");
-    const InsidePath path = std::move(pending.back());
-    pending.pop_back();
-    const auto status = workspace_.status(path);
-    if (!status || !S_ISDIR(status->st_mode)) continue;
-    const std::string absolute = workspace_.root() / path.text;
-    // A folder that can't be looked into may hold anything, and a command could open it up again.
-    if (absolute.size() > kMaxPathBytes || ::access(absolute.c_str(), R_OK | X_OK) != 0) {
-      add_guard(guards, path, Access::none, false);
-      continue;
-    }
-    const Folder& folder = listed(path, *status);
-    for (const std::string& name : folder.suspects) add_suspect(guards, path / name);
-    for (const std::string& name : folder.subfolders) pending.push_back(path / name);
-  }
+  // A folder that can't be looked into may hold anything, and a command could open it up again.
+  for (const InsidePath& path : census_.closed()) add_guard(guards, path, Access::none, false);
+  std::erase_if(census_.suspects(), [&](const std::string& path) { return is_cleared({path}); });
+  for (const std::string& path : census_.suspects()) add_suspect(guards, {path});
   // Hiding comes last, so that it wins where one path is both.
   std::ranges::sort(guards, {}, [](const Guard& guard) {
     return std::tuple(guard.grant.access == Access::none, guard.grant.path);

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <stop_token>
 #include <string>
 #include <vector>
 
-#include "tenon/os/workspace.hpp"
+#include "tenon/sandbox/census.hpp"
 #include "tenon/sandbox/view.hpp"
 
 namespace tenon {
@@ -16,7 +15,6 @@ namespace tenon {
 /// are thread-safe.
 class GuardedPaths {
  public:
-  static constexpr std::size_t kMaxFolders = 500'000;
   static constexpr std::size_t kMaxGuards = 300;  ///< Each takes a descriptor and a mount.
 
   /// Says whether a rule lifts the hiding of a path.
@@ -43,22 +41,14 @@ class GuardedPaths {
     bool operator==(const Guard&) const = default;
   };
 
-  /// Every guarded path that exists now. Lists only the folders that have changed since last time.
-  /// Throws ToolError past the limits, or Interrupted.
+  /// Every guarded path that exists now. Throws ToolError past the limits, or Interrupted.
   std::vector<Guard> survey(const std::stop_token& stop);
 
  private:
-  struct Folder {
-    timespec changed = {};
-    ino_t inode = 0;
-    std::vector<std::string> subfolders = {};
-    std::vector<std::string> suspects = {};
-  };
-
   std::vector<InsidePath> targets_of(const InsidePath& path) const;
   bool is_behind(const InsidePath& path, std::initializer_list<const char*> root_names) const;
   std::string head_of(const InsidePath& path) const;
-  const Folder& listed(const InsidePath& path, const struct stat& status);
+  bool is_cleared(const InsidePath& suspect) const;
   void add_guard(std::vector<Guard>& guards, const InsidePath& path, Access access,
                  bool is_git) const;
   void add_suspect(std::vector<Guard>& guards, const InsidePath& path) const;
@@ -66,7 +56,7 @@ class GuardedPaths {
   const Workspace& workspace_;
   std::vector<InsidePath> private_paths_;
   Revealed revealed_;
-  std::map<std::string, Folder> folders_;
+  Census census_{workspace_};
 };
 
 /// The folders outside the workspace that hold its repository, if it is a linked worktree.

@@ -70,13 +70,28 @@ std::string Sandbox::obstacle_to(Tier tier) {
   if (tier == Tier::landlock && landlock_version() < kLandlockForCommands) {
     return "it needs Linux 6.2 or later, with Landlock turned on";
   }
+  if (tier == Tier::bubblewrap && trial_note().holds()) return "";
   try {
     const CellPlan plan = base_plan(tier);
     if (tier == Tier::bubblewrap && plan.bubblewrap.empty()) return "bwrap is not installed";
     const Cell trial(plan, {});
+    if (tier == Tier::bubblewrap) trial_note().write();
     return "";
   } catch (const std::runtime_error& error) {
     return error.what();
+  }
+}
+
+TrialNote Sandbox::trial_note() const { return {options_.trial_note, bubblewrap_}; }
+
+std::unique_ptr<Cell> Sandbox::start_cell(const CellPlan& plan, const std::stop_token& stop) const {
+  try {
+    return std::make_unique<Cell>(plan, stop);
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::runtime_error&) {
+    trial_note().remove();  // The next start finds out which tier can be had now.
+    throw;
   }
 }
 
@@ -105,7 +120,7 @@ CellPlan Sandbox::base_plan(Tier tier) {
   if (tier == Tier::off) return plan;
   plan.view = programs();
   plan.temporary = temporary();
-  plan.bubblewrap = find_own_program("bwrap").value_or("");
+  plan.bubblewrap = bubblewrap_;
   return plan;
 }
 
@@ -169,7 +184,7 @@ CommandEnd Sandbox::run(const ConfinedCommand& command, Deadline deadline,
   const Command order{command.argv, workspace_.root() / command.folder.text,
                       environment_for(command)};
   if (!command.needs.empty() && tier() != Tier::off) {
-    return Cell(plan_for(guards, command.needs), stop).run(order, deadline, stop, sink);
+    return start_cell(plan_for(guards, command.needs), stop)->run(order, deadline, stop, sink);
   }
   if (cell_ && (guards != cell_guards_ || !cell_->alive())) {
     sink(fmt::format(
@@ -178,7 +193,7 @@ CommandEnd Sandbox::run(const ConfinedCommand& command, Deadline deadline,
     cell_.reset();
   }
   if (!cell_) {
-    cell_.emplace(plan_for(guards, {}), stop);
+    cell_ = start_cell(plan_for(guards, {}), stop);
     cell_guards_ = guards;
   }
   const CommandEnd end = cell_->run(order, deadline, stop, sink);
@@ -197,7 +212,7 @@ CommandEnd Sandbox::run_program(const ConfinedCommand& command, const ProgramRig
                 rights.errors};
   lock.unlock();
   for (const auto& [name, value] : rights.variables) order.environment[name] = value;
-  return Cell(plan, stop).run(order, deadline, stop, sink);
+  return start_cell(plan, stop)->run(order, deadline, stop, sink);
 }
 
 void Sandbox::set_read_only(bool read_only) {

@@ -8,6 +8,7 @@
 
 #include "tenon/sandbox/cell.hpp"
 #include "tenon/sandbox/guarded_paths.hpp"
+#include "tenon/sandbox/trial_note.hpp"
 
 namespace tenon {
 
@@ -16,7 +17,8 @@ struct SandboxOptions {
   bool read_only = false;
   Environment environment = {};       ///< For commands, so with no secret in it.
   std::vector<fs::path> closed = {};  ///< Even where they lie within a folder that is open.
-  fs::path outputs = {};  ///< A folder that commands may read. It is made if it is missing.
+  fs::path outputs = {};     ///< A folder that commands may read. It is made if it is missing.
+  fs::path trial_note = {};  ///< Where to remember that bubblewrap works.
   std::function<int()> witness = [] { return -1; };  ///< As in CellPlan.
 };
 
@@ -77,6 +79,8 @@ class Sandbox {
 
   /// Why the tier can't be had, or "".
   std::string obstacle_to(Tier tier);
+  TrialNote trial_note() const;
+  std::unique_ptr<Cell> start_cell(const CellPlan& plan, const std::stop_token& stop) const;
   const View& programs();
   const fs::path& temporary();
   CellPlan base_plan(Tier tier);
@@ -88,12 +92,13 @@ class Sandbox {
   const Workspace& workspace_;
   GuardedPaths& guarded_;
   SandboxOptions options_;
+  fs::path bubblewrap_ = find_own_program("bwrap").value_or("");
   std::optional<Tier> tier_;
   std::string shortfall_;
   std::optional<View> programs_;
   std::optional<TemporaryFolder> temporary_;
   Guards cell_guards_;
-  std::optional<Cell> cell_;
+  std::unique_ptr<Cell> cell_;
 };
 
 }  // namespace tenon

@@ -24,7 +24,7 @@ std::string checksum_ending(std::string_view body) {
 }
 
 void mask_strings(Json& value, const Secrets& secrets) {
-  if (value.is_string()) value = secrets.mask(value.get<std::string>());
+  if (auto* text = value.get_ptr<std::string*>()) *text = secrets.mask(std::move(*text));
   if (!value.is_structured()) return;
   for (Json& child : value) mask_strings(child, secrets);
 }
@@ -98,14 +98,13 @@ Usage read_usage(const Json& usage) {
 
 }  // namespace
 
-std::string record_line(std::string_view type, const Json& fields, const Secrets& secrets) {
-  Json masked = fields;
-  mask_strings(masked, secrets);
-  Json record = {{"version", kSessionVersion}, {"type", type}};
-  record.update(masked);
-  std::string body = to_text(record);
-  body.pop_back();
-  return body + checksum_ending(body) + "\n";
+std::string record_line(std::string_view type, Json fields, const Secrets& secrets) {
+  mask_strings(fields, secrets);
+  const std::string rest = fields.empty() ? "{}" : to_text(fields);
+  std::string body = fmt::format(R"({}{},"type":"{}"{}{})", kRecordStart, kSessionVersion, type,
+                                 fields.empty() ? "" : ",", rest.substr(1, rest.size() - 2));
+  body += checksum_ending(body) + "\n";
+  return body;
 }
 
 std::size_t for_each_record(std::string_view text, const std::function<void(const Json&)>& visit) {

@@ -15,7 +15,7 @@ namespace tenon {
 inline constexpr int kSessionVersion = 1;
 
 /// `fields` with the version, the type and a checksum, as one line. Secrets are masked.
-std::string record_line(std::string_view type, const Json& fields, const Secrets& secrets);
+std::string record_line(std::string_view type, Json fields, const Secrets& secrets);
 
 /// Visits each sound record, and returns the number of damaged places. Throws Error for a record
 /// of a later version.

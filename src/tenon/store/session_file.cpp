@@ -40,7 +40,6 @@ void SessionFile::open() {
   const off_t size = status_of(file.get()).st_size;
   char last = '\n';
   if (size > 0 && ::pread(file.get(), &last, 1, size - 1) == 1 && last != '\n') unwritten_ = "\n";
-  if (size == 0) sync_folder(path_.parent_path());
   file_ = std::move(file);
 }
 
@@ -52,8 +51,8 @@ Error SessionFile::unwritable(const std::system_error& cause) const {
                   path_.string(), cause.code().message())};
 }
 
-void SessionFile::append(std::string_view type, const Json& fields, bool sync) {
-  unwritten_ += record_line(type, fields, secrets_);
+void SessionFile::append(std::string_view type, Json fields, bool sync) {
+  unwritten_ += record_line(type, std::move(fields), secrets_);
   try {
     if (!file_) open();
     while (!unwritten_.empty()) {
@@ -63,6 +62,7 @@ void SessionFile::append(std::string_view type, const Json& fields, bool sync) {
       unwritten_.erase(0, static_cast<std::size_t>(size));
     }
     if (sync && ::fdatasync(file_.get()) != 0) throw_errno("sync");
+    if (sync && !std::exchange(is_name_on_disk_, true)) sync_folder(path_.parent_path());
   } catch (const std::system_error& error) {
     if (!failure_) failure_ = unwritable(error);
   }

@@ -36,7 +36,7 @@ class SessionFile final : public Journal {
 
  private:
   void open();
-  void append(std::string_view type, const Json& fields, bool sync = false);
+  void append(std::string_view type, Json fields, bool sync = false);
   Error unwritable(const std::system_error& cause) const;
 
   std::mutex writing_;
@@ -46,6 +46,7 @@ class SessionFile final : public Journal {
   std::string model_;
   std::int64_t window_ = 0;
   Fd file_;
+  bool is_name_on_disk_ = false;
   std::string unwritten_;  ///< Kept, so that a session is whole again once there is room.
   std::optional<Error> failure_;
 };

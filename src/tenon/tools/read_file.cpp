@@ -57,21 +57,32 @@ struct Excerpt {
   std::optional<Position> next;  ///< Where the rest starts, if there is any.
 };
 
+/// Up to `most` characters of ASCII within a line, or else one character of any
+/// kind. And how many that is.
+std::pair<std::string_view, std::size_t> next_run(std::string_view text, std::size_t most) {
+  const auto* end = std::find_if(text.begin(), text.begin() + std::min(most, text.size()),
+                                 [](unsigned char c) { return c >= 0x80U || c == '\n'; });
+  const std::string_view run(text.begin(), end);
+  if (run.empty()) return {text.substr(0, first_character(text).size), 1};
+  return {run, run.size()};
+}
+
 Excerpt take_excerpt(TextStream& stream, Position at, const ReadArgs& args, std::size_t max_bytes) {
   constexpr std::size_t kDefaultLines = 2000;
   const std::size_t end_line = at.line + value_or(args.limit, kDefaultLines);
   std::string text;
-  for (std::size_t chars = value_or(args.max_chars, max_bytes); !stream.peek().empty(); --chars) {
+  for (std::size_t chars = value_or(args.max_chars, max_bytes); !stream.peek().empty();) {
     if (at.line == end_line || chars == 0) return {text, at};
-    const std::string_view character = stream.peek().substr(0, first_character(stream.peek()).size);
-    if (text.size() + character.size() > max_bytes) {
+    const auto [run, count] = next_run(stream.peek(), std::min(chars, max_bytes - text.size()));
+    if (text.size() + run.size() > max_bytes) {
       const std::size_t whole_lines = text.rfind('\n');
       if (whole_lines == std::string::npos) return {text, at};
       return {text.substr(0, whole_lines + 1), Position{at.line, 1}};
     }
-    text += character;
-    at = character == "\n" ? Position{at.line + 1, 1} : Position{at.line, at.column + 1};
-    stream.consume(character.size());
+    text += run;
+    chars -= count;
+    at = run.ends_with('\n') ? Position{at.line + 1, 1} : Position{at.line, at.column + count};
+    stream.consume(run.size());
   }
   return {text, std::nullopt};
 }

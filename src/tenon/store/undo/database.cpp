@@ -9,14 +9,23 @@
 
 namespace tenon {
 
-std::int64_t Database::Row::integer(int column) const {
-  return sqlite3_column_int64(statement_, column);
+Database::Rows::Rows(const Database& database, sqlite3_stmt* statement)
+    : database_(database), statement_(statement, sqlite3_reset) {}
+
+bool Database::Rows::next() {
+  const int code = sqlite3_step(statement_.get());
+  if (code != SQLITE_ROW) database_.check(code);
+  return code == SQLITE_ROW;
 }
 
-std::string Database::Row::bytes(int column) const {
-  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+std::int64_t Database::Rows::integer(int column) const {
+  return sqlite3_column_int64(statement_.get(), column);
+}
+
+std::string_view Database::Rows::view(int column) const {
+  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
   if (data == nullptr) return "";
-  return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
+  return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
 }
 
 Database::Database(fs::path path) : path_(std::move(path)), connection_(nullptr, sqlite3_close_v2) {
@@ -24,7 +33,9 @@ Database::Database(fs::path path) : path_(std::move(path)), connection_(nullptr,
   make_private_folders(path_.parent_path(), left_to_sqlite);
   ::mknod(path_.c_str(), S_IFREG | 0600, 0);  // SQLite gives its other files the same mode.
   sqlite3* opened = nullptr;
-  const int code = sqlite3_open(path_.c_str(), &opened);
+  const int code =
+      sqlite3_open_v2(path_.c_str(), &opened,
+                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(opened);
   check(code);
   sqlite3_busy_handler(
@@ -53,33 +64,43 @@ void Database::run_script(const std::string& sql) {
   check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
-void Database::run(const std::string& sql, std::initializer_list<Value> values,
-                   const std::function<void(const Row&)>& visit) {
+sqlite3_stmt* Database::bound(const std::string& sql, std::initializer_list<Value> values,
+                              bool copies) {
   if (!statements_.contains(sql)) {
     sqlite3_stmt* prepared = nullptr;
     check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr));
     statements_.try_emplace(sql, prepared, sqlite3_finalize);
   }
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> active(statements_.at(sql).get(),
-                                                                     sqlite3_reset);
+  sqlite3_stmt* statement = statements_.at(sql).get();
   int index = 0;
   for (const Value& value : values) {
     const auto* bytes = std::get_if<std::string_view>(&value);
     check(bytes == nullptr
-              ? sqlite3_bind_int64(active.get(), ++index, std::get<std::int64_t>(value))
-              : sqlite3_bind_blob64(active.get(), ++index, bytes->empty() ? "" : bytes->data(),
-                                    bytes->size(), nullptr));
+              ? sqlite3_bind_int64(statement, ++index, std::get<std::int64_t>(value))
+              : sqlite3_bind_blob64(statement, ++index, bytes->empty() ? "" : bytes->data(),
+                                    bytes->size(), copies ? SQLITE_TRANSIENT : SQLITE_STATIC));
   }
-  int code = SQLITE_ROW;
-  while ((code = sqlite3_step(active.get())) == SQLITE_ROW) {
-    if (visit) visit(Row(active.get()));
+  return statement;
+}
+
+Database::Rows Database::query(const std::string& sql, std::initializer_list<Value> values) {
+  return {*this, bound(sql, values, true)};
+}
+
+void Database::run(const std::string& sql, std::initializer_list<Value> values,
+                   const std::function<void(const Rows&)>& visit) {
+  for (Rows rows(*this, bound(sql, values, false)); rows.next();) {
+    if (visit) visit(rows);
   }
-  check(code);
+}
+
+void Database::set_durable(bool is_durable) {
+  run_script(is_durable ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
 }
 
 std::int64_t Database::integer(const std::string& sql, std::initializer_list<Value> values) {
   std::optional<std::int64_t> first;
-  run(sql, values, [&](const Row& row) { first = first.value_or(row.integer(0)); });
+  run(sql, values, [&](const Rows& row) { first = first.value_or(row.integer(0)); });
   return first.value_or(0);
 }
 

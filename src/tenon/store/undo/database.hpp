@@ -22,14 +22,20 @@ class Database {
   /// Bytes are bound as blobs: file names need not be UTF-8.
   using Value = std::variant<std::int64_t, std::string_view>;
 
-  class Row {
+  /// A statement that is under way. The same one can't run again while this lives.
+  class Rows {
    public:
-    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+    Rows(const Database& database, sqlite3_stmt* statement);
+
+    /// Steps to the next row, which is at first the first. False at the end.
+    bool next();
     std::int64_t integer(int column) const;
-    std::string bytes(int column) const;
+    std::string_view view(int column) const;  ///< Valid until `next`.
+    std::string bytes(int column) const { return std::string(view(column)); }
 
    private:
-    sqlite3_stmt* statement_;
+    const Database& database_;
+    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
   };
 
   /// Creates the file if need be, for its owner alone.
@@ -37,9 +43,11 @@ class Database {
 
   void run_script(const std::string& sql);
 
+  Rows query(const std::string& sql, std::initializer_list<Value> values = {});
+
   /// `visit` may run other statements, but not this one.
   void run(const std::string& sql, std::initializer_list<Value> values = {},
-           const std::function<void(const Row&)>& visit = {});
+           const std::function<void(const Rows&)>& visit = {});
 
   /// The first column of the first row; 0 if there is none.
   std::int64_t integer(const std::string& sql, std::initializer_list<Value> values = {});
@@ -48,10 +56,15 @@ class Database {
   /// `stop`, or at most kMaxWait.
   void transact(const std::stop_token& stop, const std::function<void()>& work);
 
+  /// Whether a transaction is on the disk when it ends, with all before it. If not, a power cut may
+  /// take the latest ones back, each as a whole.
+  void set_durable(bool is_durable);
+
   static constexpr std::chrono::minutes kMaxWait{10};
 
  private:
   void check(int code) const;
+  sqlite3_stmt* bound(const std::string& sql, std::initializer_list<Value> values, bool copies);
 
   fs::path path_;
   std::stop_token stop_;

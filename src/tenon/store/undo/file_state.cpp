@@ -5,10 +5,11 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <charconv>
 #include <climits>
-#include <sstream>
 
 #include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
 
 namespace tenon {
 namespace {
@@ -45,13 +46,19 @@ std::string FileState::to_text() const {
                      owner, group);
 }
 
-FileState FileState::from_text(const std::string& text) {
-  FileState state;
-  if (text == "-") return state;
-  char kind = '-';
-  std::istringstream(text) >> state.digest >> kind >> state.mode >> state.inode >> state.links >>
-      state.owner >> state.group;
-  state.kind = static_cast<Kind>(kind);
+FileState FileState::from_text(std::string_view text) {
+  constexpr std::size_t kWords = 7;
+  const std::vector<std::string_view> words = split(text, ' ');
+  if (words.size() < kWords || words[1].empty()) return {};
+  FileState state{static_cast<Kind>(words[1].front()), 0, std::string(words[0])};
+  const auto read = [](std::string_view word, auto& number) {
+    std::from_chars(word.begin(), word.end(), number);
+  };
+  read(words[2], state.mode);
+  read(words[3], state.inode);
+  read(words[4], state.links);
+  read(words[5], state.owner);
+  read(words[6], state.group);
   return state;
 }
 

@@ -47,7 +47,7 @@ struct FileState {
   bool is_unstored() const { return kind == Kind::unstored_file || kind == Kind::unstored_folder; }
 
   std::string to_text() const;
-  static FileState from_text(const std::string& text);
+  static FileState from_text(std::string_view text);
 };
 
 /// What one task did to one path.

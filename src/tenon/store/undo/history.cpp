@@ -54,6 +54,19 @@ UndoStore& History::store() {
   }
 }
 
+Lookout& History::lookout() {
+  return lookout_ ? *lookout_ : lookout_.emplace(workspace_, store(), state_);
+}
+
+Indexer History::indexer() {
+  const auto by_its_time = [this](const Change&, std::int64_t time) {
+    const bool was_in_action = std::ranges::any_of(
+        action_times_, [&](auto& action) { return action.first <= time && time <= action.second; });
+    return Indexer::Authorship{was_in_action ? task_ : 0};
+  };
+  return {workspace_, store(), lookout(), emit_, by_its_time};
+}
+
 void History::warn_once(const std::string& message) {
   if (warned_.insert(message).second) emit_(warning(message));
 }
@@ -63,18 +76,32 @@ History::Task::Task(History& history, std::string session, std::string_view goal
   history.session_ = std::move(session);
   history.goal_ = abbreviate(goal, 1000);
   history.task_ = 0;
+  history.action_times_.clear();
+  if (history.lookout_) history.lookout_->doubt();
 }
 
 History::Task::~Task() {
   try {
-    if (history_.task_ != 0) history_.store().transact({}, [this] { history_.store().prune(); });
-  } catch (const std::exception&) {  // The next task prunes too.
+    history_.end_task();
+  } catch (const std::exception&) {  // The next task scans and prunes too.
   }
+}
+
+void History::end_task() {
+  if (task_ == 0) return;
+  store().transact({}, [this] {
+    if (lookout().has_trusted()) {
+      lookout().doubt();
+      catch_up({{"."}}, {});
+    }
+    store().prune();
+  });
 }
 
 bool History::covers_commands(const std::stop_token& stop) {
   try {
-    const Scan scan = indexer().scan({"."}, stop);
+    Scan scan = lookout().scan({"."}, Reach::everything, stop);
+    std::erase_if(scan.large_files, [&](auto& path) { return !large_files_.insert(path).second; });
     if (scan.is_too_large()) {
       warn_once(too_large_warning());
     } else if (!scan.large_files.empty()) {
@@ -130,23 +157,29 @@ bool History::open_action(const std::vector<InsidePath>& scopes, const std::stop
   bool covered = true;
   store().transact(stop, [&] {
     if (!witness_) witness_ = try_lock(folder_ / "running" / owner_).value();
-    const std::vector<OpenAction> others = settle_abandoned(stop);
-    const auto author = [&](const Change& change, std::int64_t) {
-      const auto other = std::ranges::find_if(
-          others, [&](auto& open) { return change.path.is_within(open.scope); });
-      return Indexer::Authorship{other == others.end() ? 0 : other->task};
-    };
-    covered = std::ranges::all_of(scopes, [&](auto& scope) {
-      return indexer().refresh(scope, author, Reach::everything, stop);
-    });
+    covered = catch_up(scopes, stop);
     if (!covered) return;
     if (!store().is_open_task(task_)) task_ = store().add_task(session_, goal_);
     ::futimens(witness_.get(), nullptr);  // The file system's own clock, to compare its times with.
     const std::int64_t now = nanoseconds(status_of(witness_.get()).st_mtim);
     for (const InsidePath& scope : scopes) store().open_action({owner_, task_, scope, now});
+    action_times_.emplace_back(now, INT64_MAX);
   });
   if (!covered) warn_once(too_large_warning());
   return unaccounted_ = covered;
+}
+
+/// Records what has changed outside this process's actions. False if there is too much there.
+bool History::catch_up(const std::vector<InsidePath>& scopes, const std::stop_token& stop) {
+  const std::vector<OpenAction> others = settle_abandoned(stop);
+  const auto author = [&](const Change& change, std::int64_t) {
+    const auto other =
+        std::ranges::find_if(others, [&](auto& open) { return change.path.is_within(open.scope); });
+    return Indexer::Authorship{other == others.end() ? 0 : other->task};
+  };
+  return std::ranges::all_of(scopes, [&](auto& scope) {
+    return indexer().refresh(scope, author, Reach::everything, stop);
+  });
 }
 
 void History::account_for(const InsidePath& scope, const Indexer::Author& author,
@@ -158,8 +191,10 @@ void History::account_for(const InsidePath& scope, const Indexer::Author& author
 }
 
 void History::close_action() {
+  action_times_.back().second =
+      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   try {
-    store().transact({}, [&] {
+    store().transact_lightly([&] {  // If it is lost, the action is settled as an abandoned one.
       for (const OpenAction& action : store().open_actions()) {  // Also one that failed to close.
         if (action.owner != owner_) continue;
         account_for(action.scope, [&](auto&, auto) { return Indexer::Authorship{action.task}; },

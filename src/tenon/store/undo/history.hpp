@@ -66,11 +66,14 @@ class History {
 
  private:
   UndoStore& store();
-  Indexer indexer() { return {workspace_, store(), state_, emit_}; }
+  Lookout& lookout();
+  Indexer indexer();
   void warn_once(const std::string& message);
   std::vector<InsidePath> scopes_of(const Action& action);
   bool open_action(const std::vector<InsidePath>& scopes, const std::stop_token& stop);
   void close_action();
+  bool catch_up(const std::vector<InsidePath>& scopes, const std::stop_token& stop);
+  void end_task();
   void account_for(const InsidePath& scope, const Indexer::Author& author,
                    const std::stop_token& stop);
 
@@ -85,13 +88,17 @@ class History {
   fs::path state_;
   EventSink emit_;
   std::optional<UndoStore> store_;
+  std::optional<Lookout> lookout_;
   std::string owner_ = random_hex(12);
   Fd witness_;
   bool unaccounted_ = false;
   std::string session_;
   std::string goal_;
   std::int64_t task_ = 0;  ///< 0 until the task does something.
+  /// When each of the task's actions began and ended, in nanoseconds since 1970.
+  std::vector<std::pair<std::int64_t, std::int64_t>> action_times_;
   std::set<std::string> warned_;
+  std::set<std::string> large_files_;  ///< Those that the user has been told of.
 };
 
 }  // namespace tenon

@@ -5,24 +5,24 @@
 namespace tenon {
 namespace {
 
-bool has_ancestor(InsidePath path, const std::function<bool(const std::string&)>& matches) {
-  while (path.text != ".") {
-    path = path.parent();
-    if (matches(path.text)) return true;
+FileState stored_state(const Workspace& workspace, UndoStore& store, const Scan::Item& item) {
+  if (!item.is_stored) {
+    const auto status = status_if_reachable(workspace, item.path);
+    return status ? unstored_state(*status) : FileState();
   }
-  return false;
+  const Observed now = observe(workspace, item.path);
+  if (now.state.kind == FileState::Kind::file || now.state.kind == FileState::Kind::link) {
+    store.add_content(now.state.digest, now.content);
+  }
+  return now.state;
 }
 
-bool is_unchanged(const Index& index, const std::string& path, const Scan::Item& item) {
-  const auto known = index.find(path);
-  return known != index.end() && !item.stamp.empty() && known->second.stamp == item.stamp;
-}
-
-std::size_t bytes_to_read(const Index& index, const Scan& scan) {
-  std::size_t bytes = 0;
-  for (const auto& [path, item] : scan.items)
-    bytes += is_unchanged(index, path, item) ? 0 : item.size;
-  return bytes;
+/// Leaves out what has only come into view.
+bool is_real(const Change& change, bool was_unseen) {
+  const bool is_uncovered = change.before.kind == FileState::Kind::unstored_folder &&
+                            change.after.kind == FileState::Kind::folder;
+  return !change.before.is_same(change.after) && !is_uncovered &&
+         (change.before.exists() || !was_unseen);
 }
 
 }  // namespace
@@ -30,44 +30,29 @@ std::size_t bytes_to_read(const Index& index, const Scan& scan) {
 bool Indexer::refresh(const InsidePath& scope, const Author& author, Reach reach,
                       const std::stop_token& stop) const {
   constexpr std::size_t kWorthProgress = 50'000'000;
-  const Index index = store.index(scope);
-  const Scan found = scan_tree(workspace, scope, index, own, reach, stop);
+  const Scan found = lookout.scan(scope, reach, stop);
   if (reach == Reach::everything && found.is_too_large()) return false;
 
-  // What turns up in a folder that was not looked into before may have been there all along.
-  const auto was_unseen = [&](const std::string& folder) {
-    const auto known = index.find(folder);
-    return known != index.end() && known->second.state.kind == FileState::Kind::unstored_folder;
+  const auto record = [&](Change change, const Author& whose, std::int64_t time) {
+    const Authorship authorship = whose(change, time);
+    change.shared = authorship.shared;
+    if (authorship.task != 0) store.add_change(authorship.task, change);
   };
-  const auto note = [&](const InsidePath& path, const IndexEntry& now, std::int64_t time) {
-    const auto known = index.find(path.text);
-    const FileState before = known == index.end() ? FileState() : known->second.state;
-    store.set_index(path, now);
-    const bool uncovered = was_unseen(path.text) && now.state.kind == FileState::Kind::folder;
-    if (before.is_same(now.state) || uncovered ||
-        (!before.exists() && has_ancestor(path, was_unseen)))
-      return;
-    const auto [task, shared] = author({path, before, now.state}, time);
-    if (task != 0) store.add_change(task, {path, before, now.state, shared});
-  };
-
-  const std::size_t total = bytes_to_read(index, found);
+  std::size_t total = 0;
+  for (const Scan::Item& item : found.suspects) total += item.size;
   ProgressMeter meter(emit, "Saving the workspace, for undo", total < kWorthProgress ? 0 : total);
   std::size_t done = 0;
-  for (const auto& [path, item] : found.items) {
-    if (is_unchanged(index, path, item)) continue;
+  for (const Scan::Item& item : found.suspects) {
     throw_if_stopped(stop);
-    const Observed now =
-        item.unstored.exists() ? Observed{item.unstored} : observe(workspace, {path});
-    if (now.state.kind == FileState::Kind::file || now.state.kind == FileState::Kind::link) {
-      store.add_content(now.state.digest, now.content);
+    const FileState now = stored_state(workspace, store, item);
+    const Change change{item.path, store.exchange_index(item.path, {now, item.stamp}), now};
+    if (is_real(change, item.was_unseen)) {
+      record(change, item.was_unreported ? author_of_unreported : author, item.changed);
     }
-    note({path}, {now.state, item.stamp}, item.changed);
     meter.reach(done += item.size);
   }
-  const auto is_unseen = [&](const std::string& folder) { return found.unseen.contains(folder); };
-  for (const auto& [path, entry] : index) {
-    if (!found.items.contains(path) && !has_ancestor({path}, is_unseen)) note({path}, {}, 0);
+  for (const InsidePath& path : found.missing) {
+    record({path, store.exchange_index(path, {}), {}}, author, 0);
   }
   return true;
 }

@@ -4,7 +4,7 @@
 #include <stop_token>
 
 #include "tenon/core/event.hpp"
-#include "tenon/store/undo/scan.hpp"
+#include "tenon/store/undo/lookout.hpp"
 
 namespace tenon {
 
@@ -20,16 +20,13 @@ struct Indexer {
 
   const Workspace& workspace;
   UndoStore& store;
-  fs::path own;  ///< tenon's state, which the workspace may hold.
+  Lookout& lookout;
   const EventSink& emit;
+  Author author_of_unreported;  ///< For a change that may be older than the last refresh.
 
   /// False, with nothing changed, if there is too much there. Throws Error or Interrupted.
   bool refresh(const InsidePath& scope, const Author& author, Reach reach,
                const std::stop_token& stop) const;
-
-  Scan scan(const InsidePath& scope, const std::stop_token& stop) const {
-    return scan_tree(workspace, scope, store.index(scope), own, Reach::everything, stop);
-  }
 };
 
 }  // namespace tenon

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "tenon/core/error.hpp"
@@ -271,10 +272,12 @@ class Restorer {
       return state.kind == Kind::file && state.links > 1;
     };
     if (std::ranges::none_of(changes, is_linked, &Change::after)) return;
-    Index index = store_.index({"."});
-    for (const Change& change : changes) index.erase(change.path.text);
-    for (const auto& [path, entry] : index) {
-      if (is_linked(entry.state)) twins_[entry.state.inode] = {path};
+    std::set<std::string_view> changed;
+    for (const Change& change : changes) changed.insert(change.path.text);
+    for (IndexReader known = store_.read_index({"."}); known; known.next()) {
+      const FileState state = known.state();
+      if (!is_linked(state) || changed.contains(known.path())) continue;
+      twins_[state.inode] = {std::string(known.path())};
     }
   }
 

@@ -21,7 +21,7 @@ constexpr const char* kSchema = R"(
   CREATE TABLE notes (session BLOB, text BLOB);
   PRAGMA user_version = 1;)";
 
-Change read_change(const Database::Row& row) {
+Change read_change(const Database::Rows& row) {
   return {{row.bytes(0)},
           FileState::from_text(row.bytes(1)),
           FileState::from_text(row.bytes(2)),
@@ -67,24 +67,29 @@ std::string UndoStore::content(const std::string& digest) {
   return content;
 }
 
-Index UndoStore::index(const InsidePath& scope) {
-  Index index;
-  const auto add = [&](const Database::Row& row) {
-    index.emplace_hint(index.end(), row.bytes(0),
-                       IndexEntry{FileState::from_text(row.bytes(1)), row.bytes(2)});
-  };
-  if (scope.text == ".") {
-    db_.run("SELECT * FROM files", {}, add);
-  } else {  // '0' is the character after '/'.
-    db_.run("SELECT * FROM files WHERE path = ? OR (path > ? AND path < ?)",
-            {scope.text, scope.text + "/", scope.text + "0"}, add);
-  }
-  return index;
+IndexReader UndoStore::read_index(const InsidePath& scope) {
+  if (scope.text == ".") return IndexReader(db_.query("SELECT * FROM files ORDER BY path"));
+  return IndexReader(
+      db_.query(R"(SELECT * FROM files WHERE path = ? UNION ALL
+                                  SELECT * FROM files WHERE path > ? AND path < ? ORDER BY path)",
+                {scope.text, scope.text + "/", scope.text + "0"}));  // '0' follows '/'.
 }
 
-void UndoStore::set_index(const InsidePath& path, const IndexEntry& entry) {
-  if (!entry.state.exists()) return db_.run("DELETE FROM files WHERE path = ?", {path.text});
-  db_.run("REPLACE INTO files VALUES (?, ?, ?)", {path.text, entry.state.to_text(), entry.stamp});
+FileState UndoStore::exchange_index(const InsidePath& path, const IndexEntry& entry) {
+  std::string state = FileState().to_text();
+  std::string stamp;
+  db_.run("SELECT state, stamp FROM files WHERE path = ?", {path.text}, [&](auto& row) {
+    state = row.bytes(0);
+    stamp = row.bytes(1);
+  });
+  const std::string wanted = entry.state.to_text();
+  if (!entry.state.exists()) {
+    db_.run("DELETE FROM files WHERE path = ?", {path.text});
+  } else if (wanted != state || entry.stamp != stamp) {
+    db_.run("REPLACE INTO files VALUES (?, ?, ?)", {path.text, wanted, entry.stamp});
+  }
+  may_have_unused_ = may_have_unused_ || wanted != state;
+  return FileState::from_text(state);
 }
 
 std::int64_t UndoStore::add_task(const std::string& session, const std::string& goal) {
@@ -101,7 +106,7 @@ void UndoStore::add_change(std::int64_t task, const Change& change) {
   db_.run("UPDATE tasks SET standing = 0 WHERE standing = 1");
   Change whole = change;
   db_.run("SELECT path, before, after, shared FROM changes WHERE task = ? AND path = ?",
-          {task, change.path.text}, [&](const Database::Row& row) {
+          {task, change.path.text}, [&](const Database::Rows& row) {
             const Change earlier = read_change(row);
             whole.before = earlier.before;
             whole.shared = change.shared || earlier.shared || earlier.after != change.before;
@@ -117,7 +122,7 @@ void UndoStore::add_change(std::int64_t task, const Change& change) {
 std::vector<Change> UndoStore::changes(std::int64_t task) {
   std::vector<Change> found;
   db_.run("SELECT path, before, after, shared FROM changes WHERE task = ? ORDER BY path", {task},
-          [&](const Database::Row& row) { found.push_back(read_change(row)); });
+          [&](const Database::Rows& row) { found.push_back(read_change(row)); });
   return found;
 }
 
@@ -127,7 +132,7 @@ std::optional<StoredTask> UndoStore::first_task(const std::string& condition_and
       fmt::format(
           "SELECT * FROM tasks WHERE EXISTS (SELECT 1 FROM changes WHERE task = id) AND {} LIMIT 1",
           condition_and_order),
-      {}, [&](const Database::Row& row) {
+      {}, [&](const Database::Rows& row) {
         task = {row.integer(0), row.bytes(1), row.bytes(2),
                 static_cast<StoredTask::Standing>(row.integer(3))};
       });
@@ -158,7 +163,7 @@ void UndoStore::close_actions(const std::string& owner) {
 
 std::vector<OpenAction> UndoStore::open_actions() {
   std::vector<OpenAction> actions;
-  db_.run("SELECT * FROM actions ORDER BY started", {}, [&](const Database::Row& row) {
+  db_.run("SELECT * FROM actions ORDER BY started", {}, [&](const Database::Rows& row) {
     actions.push_back({row.bytes(0), row.integer(1), {row.bytes(2)}, row.integer(3)});
   });
   return actions;
@@ -171,7 +176,7 @@ void UndoStore::add_note(const std::string& session, const std::string& text) {
 std::vector<std::string> UndoStore::take_notes(const std::string& session) {
   std::vector<std::string> notes;
   db_.run("SELECT text FROM notes WHERE session = ? ORDER BY rowid", {session},
-          [&](const Database::Row& row) { notes.push_back(row.bytes(0)); });
+          [&](const Database::Rows& row) { notes.push_back(row.bytes(0)); });
   if (!notes.empty()) db_.run("DELETE FROM notes WHERE session = ?", {session});
   return notes;
 }
@@ -189,7 +194,8 @@ void UndoStore::prune() {
     db_.run(R"(DELETE FROM tasks WHERE id NOT IN (SELECT task FROM actions) AND id NOT IN
                (SELECT DISTINCT task FROM changes JOIN tasks ON task = id ORDER BY task DESC LIMIT ?))",
             {count});
-    drop_unused();
+    // It reads the whole index, which a task that changed nothing need not wait for.
+    if (std::exchange(may_have_unused_, false) || count < kMaxTasks) drop_unused();
     return db_.integer("PRAGMA page_count") * db_.integer("PRAGMA page_size");
   };
   std::int64_t count = kMaxTasks;

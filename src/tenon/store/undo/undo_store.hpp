@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,7 +15,24 @@ struct IndexEntry {
   std::string stamp;  ///< Of its status; while that is the same, so is the state. "" if in doubt.
 };
 
-using Index = std::map<std::string, IndexEntry, std::less<>>;
+/// Goes through a part of the index, in the order of its paths' bytes. A store can have one at a
+/// time, and its index must not change meanwhile. Views last until `next`.
+class IndexReader {
+ public:
+  explicit IndexReader(Database::Rows rows) : rows_(std::move(rows)) { next(); }
+
+  /// False past the end.
+  explicit operator bool() const { return !path_.empty(); }
+  void next() { path_ = rows_.next() ? rows_.view(0) : ""; }
+
+  std::string_view path() const { return path_; }
+  FileState state() const { return FileState::from_text(rows_.view(1)); }
+  std::string_view stamp() const { return rows_.view(2); }
+
+ private:
+  Database::Rows rows_;
+  std::string_view path_;
+};
 
 struct StoredTask {
   enum class Standing { applied, partial, undone };  ///< The numbers are stored.
@@ -44,15 +60,24 @@ class UndoStore {
   explicit UndoStore(const fs::path& file);
 
   void transact(const std::stop_token& stop, const std::function<void()>& work) {
+    db_.set_durable(true);
     db_.transact(stop, work);
+  }
+
+  /// Does not wait for the disk, so it is for what can be worked out again after a power cut.
+  void transact_lightly(const std::function<void()>& work) {
+    db_.set_durable(false);
+    db_.transact({}, work);
   }
 
   void add_content(const std::string& digest, std::string_view content);
   std::string content(const std::string& digest);
 
   /// The entries at and beneath `scope`.
-  Index index(const InsidePath& scope);
-  void set_index(const InsidePath& path, const IndexEntry& entry);
+  IndexReader read_index(const InsidePath& scope);
+
+  /// Returns the state that the index had.
+  FileState exchange_index(const InsidePath& path, const IndexEntry& entry);
 
   std::int64_t add_task(const std::string& session, const std::string& goal);
   bool is_open_task(std::int64_t task);
@@ -81,6 +106,7 @@ class UndoStore {
   void drop_unused();
 
   Database db_;
+  bool may_have_unused_ = false;  ///< Since this was opened or pruned.
 };
 
 }  // namespace tenon

@@ -33,8 +33,8 @@ class LiveOutput {
   explicit LiveOutput(const EventSink& emit) : emit_(emit) {}
 
   void add(std::string_view bytes) {
-    constexpr std::size_t kShownBytes = 1000;
-    latest_ = std::string(tail_bytes(latest_.append(tail_bytes(bytes, kShownBytes)), kShownBytes));
+    constexpr std::size_t kKeptBytes = 16 * OutputEvent::kMaxBytes;  // Whole secrets, to mask.
+    latest_ = std::string(tail_bytes(latest_.append(tail_bytes(bytes, kKeptBytes)), kKeptBytes));
     is_unshown_ = is_unshown_ || !bytes.empty();
     if (Clock::now() < next_ || !std::exchange(is_unshown_, false)) return;
     next_ = Clock::now() + kLull;

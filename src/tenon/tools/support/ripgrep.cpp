@@ -5,7 +5,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <future>
+#include <map>
 
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
@@ -57,7 +59,9 @@ std::string glob_option(const std::string& glob) {
   return (anchored ? "--iglob=" : "--iglob=**/") + bare;
 }
 
-/// ripgrep holds a whole line in memory, several times over. A larger file could be one line.
+/// ripgrep holds a whole line in memory, several times over, and all of a file's matches. It gets
+/// this much. If that is too little, it starts again, and is fed the larger files in pieces.
+constexpr std::size_t kMaxRipgrepMemory = 128'000'000;
 constexpr off_t kMaxDirectBytes = 4'000'000;
 
 /// Copies a file to a socket, without what lines have past their first megabyte or so. Returns
@@ -95,22 +99,45 @@ class RipgrepRun {
     if (!status) throw ToolError(fmt::format("{} does not exist.", path.text));
     if (!S_ISDIR(status->st_mode)) tree.open_file(path, O_RDONLY);
     const std::string target = path.text == "." ? "./" : "./" + path.text;
-    const RipgrepSink visible = [this](auto found, auto line) {
-      return is_hidden(found) || sink_(found, line);
-    };
     if (job_.search.empty()) {
-      spawn({"--files"}, target, -1, visible);
-      return notice_;
+      spawn({"--files"}, target, -1, [this](auto... found) { return pass_on(found...); });
+    } else if (!S_ISDIR(status->st_mode) || !search_at_once(target)) {
+      search_by_size(target, S_ISDIR(status->st_mode) || status->st_size <= kMaxDirectBytes);
     }
-    std::vector<std::string> options = job_.search;
-    options.push_back(fmt::format("--max-filesize={}", kMaxDirectBytes));
-    if (S_ISDIR(status->st_mode) || status->st_size <= kMaxDirectBytes)
-      spawn(options, target, -1, visible);
-    for (const InsidePath& large : large_files(target)) search_large(large);
     return notice_;
   }
 
  private:
+  bool pass_on(std::string_view path, std::string_view line) {
+    return is_hidden(path) || sink_(path, line);
+  }
+
+  /// False if ripgrep ran out of memory.
+  bool search_at_once(const std::string& target) {
+    const auto count = [this](std::string_view path, std::string_view line) {
+      ++passed_on_[std::string(path)];
+      return pass_on(path, line);
+    };
+    return spawn(job_.search, target, -1, count, kMaxRipgrepMemory);
+  }
+
+  /// Leaves out the lines that an earlier try has passed on.
+  bool pass_on_if_new(std::string_view path, std::string_view line) {
+    const auto earlier = passed_on_.find(path);
+    if (earlier == passed_on_.end() || earlier->second == 0) return pass_on(path, line);
+    --earlier->second;
+    return true;
+  }
+
+  void search_by_size(const std::string& target, bool has_small_files) {
+    std::vector<std::string> options = job_.search;
+    options.push_back(fmt::format("--max-filesize={}", kMaxDirectBytes));
+    if (has_small_files) {
+      spawn(options, target, -1, [this](auto... found) { return pass_on_if_new(found...); });
+    }
+    for (const InsidePath& large : large_files(target)) search_large(large);
+  }
+
   /// Whatever globs and ignore files say.
   bool is_hidden(std::string_view path) {
     if (path != last_.text) {
@@ -149,16 +176,17 @@ class RipgrepRun {
     const auto stop_feeding = [](const Fd* socket) { ::shutdown(socket->get(), SHUT_RDWR); };
     std::unique_ptr<const Fd, decltype(stop_feeding)> feeding(&sockets.ours, stop_feeding);
     spawn(job_.search, "-", sockets.theirs.get(),
-          [&](auto, auto line) { return sink_(path.text, line); });
+          [&](auto, auto line) { return pass_on_if_new(path.text, line); });
     feeding.reset();
     if (cut.get())
       notice_ = fmt::format("[Lines of over 1 MB in {} were searched only in part.]",
                             abbreviate(path.text, 150));
   }
 
-  void spawn(const std::vector<std::string>& options, const std::string& target, int input,
-             const RipgrepSink& sink) {
-    if (ended_) return;
+  /// False if it ran out of `memory`.
+  bool spawn(const std::vector<std::string>& options, const std::string& target, int input,
+             const RipgrepSink& sink, std::optional<std::size_t> memory = {}) {
+    if (ended_) return true;
     std::vector<std::string> argv = {"rg",
                                      "--no-config",
                                      "--null",
@@ -174,6 +202,7 @@ class RipgrepRun {
     const std::unique_ptr<Process> process = toolbox_.sandbox.start_reader(
         {.argv = argv, .folder = root_.get(), .fds = {input, output.write.get(), errors.get()}},
         place_.tree.root());
+    if (memory) process->limit_memory(*memory);
     RecordSplitter records(options.front() != "--files", sink);
     const PumpEnd end = pump_output(output.read.get(), process->exit_fd(), deadline_, context_.stop,
                                     [&](std::string_view bytes) { return records.feed(bytes); });
@@ -184,7 +213,10 @@ class RipgrepRun {
     }
     if (contains(records.remark(), "binary file matches"))
       notice_ = "[It is a binary file, and matches.]";
-    if (!ended_) check(process->wait(), errors);
+    if (ended_) return true;
+    if (memory && process->wait().signal == SIGABRT) return false;
+    check(process->wait(), errors);
+    return true;
   }
 
   void check(const ExitStatus& status, const Fd& errors) {
@@ -203,6 +235,7 @@ class RipgrepRun {
   Readable place_;
   Fd root_ = place_.tree.open({"."}, O_PATH);
   Deadline deadline_ = Clock::now() + RipgrepJob::kMaxTime;
+  std::map<std::string, std::size_t, std::less<>> passed_on_;  ///< Lines, by path.
   InsidePath last_;
   bool last_hidden_ = false;
   bool ended_ = false;
