@@ -34,6 +34,7 @@ set_target_properties(tenon_cli PROPERTIES OUTPUT_NAME tenon)
 
 include(cmake/Install.cmake)
 include(cmake/Package.cmake)
+add_subdirectory(bench/overhead)
 
 if(TENON_TESTS)
   add_subdirectory(tests/unit)

@@ -1,0 +1,1 @@
+"""The overhead of tenon beside the floor and its peers. `run` starts it."""
