@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(tenon VERSION 0.1.0 LANGUAGES CXX)
 
 option(TENON_TESTS "Define the unit tests, which need GoogleTest and RapidCheck" OFF)
+option(TENON_FUZZ "Define the fuzzers, which need Clang and libFuzzer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -25,8 +26,12 @@ tenon_folder(mcp USES core os LINKS OpenSSL::Crypto)
 tenon_folder(store USES core os LINKS SQLite::SQLite3 PkgConfig::xxhash PkgConfig::zstd)
 tenon_folder(app USES core os sandbox policy providers tools mcp store
   LINKS tomlplusplus::tomlplusplus)
-tenon_folder(cli PROGRAM USES app core os mcp
-  LINKS CLI11::CLI11 PkgConfig::edit PkgConfig::md4c PkgConfig::utf8proc)
+tenon_folder(cli PROGRAM USES app core os mcp LINKS CLI11::CLI11 PkgConfig::edit)
+
+# The part of cli that turns text into lines. Tests can't link a program.
+tenon_split(cli rendering LINKS PkgConfig::md4c PkgConfig::utf8proc
+  FILES printable.cpp terminal/markdown_line.cpp terminal/markdown_stream.cpp
+        terminal/styled_text.cpp)
 
 target_include_directories(tenon_core SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 tenon_embed(tenon_tools src/tenon/tools/own/describe_tools.py src/tenon/tools/own/call_tool.py)
@@ -38,4 +43,7 @@ add_subdirectory(bench/overhead)
 
 if(TENON_TESTS)
   add_subdirectory(tests/unit)
+endif()
+if(TENON_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -43,6 +43,19 @@ function(tenon_folder name)
   target_link_libraries(tenon_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
 endfunction()
 
+# Moves some files of a folder to the library tenon_NAME, which uses only core.
+function(tenon_split folder name)
+  cmake_parse_arguments(arg "" "" "FILES;LINKS" ${ARGN})
+  list(TRANSFORM arg_FILES PREPEND ${PROJECT_SOURCE_DIR}/src/tenon/${folder}/)
+  get_target_property(sources tenon_${folder} SOURCES)
+  list(REMOVE_ITEM sources ${arg_FILES})
+  set_property(TARGET tenon_${folder} PROPERTY SOURCES ${sources})
+  add_library(tenon_${name} STATIC ${arg_FILES})
+  tenon_configure(tenon_${name})
+  target_link_libraries(tenon_${name} PUBLIC tenon_core PRIVATE ${arg_LINKS})
+  target_link_libraries(tenon_${folder} PRIVATE tenon_${name})
+endfunction()
+
 # Lets the target's sources include each file as a string literal, from NAME.inc.
 function(tenon_embed target)
   foreach(file IN LISTS ARGN)
