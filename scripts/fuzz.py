@@ -35,7 +35,7 @@ def fuzz(target: str, seconds: int) -> bool:
     options = [
         f"-max_total_time={seconds}",
         f"-max_len={MAX_INPUT_BYTES}",
-        "-len_control=20",  # Short inputs first. A custom mutator turns this off by default.
+        "-len_control=10",  # Short inputs first. A custom mutator turns this off by default.
         f"-artifact_prefix={grown}-",
         "-print_final_stats=1",
         *([f"-dict={dictionary}"] if dictionary.exists() else []),

@@ -1,4 +1,4 @@
-// Changing bytes mostly breaks a line of JSON, and then reaches no code of ours. So half of the
+// Changing bytes mostly breaks a line of JSON, and then reaches no code of ours. So most
 // changes to such a line are to one of its values instead.
 #include <cstdint>
 #include <limits>
@@ -15,21 +15,22 @@ namespace {
 
 class JsonMutator {
  public:
-  JsonMutator(std::string_view text, unsigned seed) : lines_(split(text, '\n')), random_(seed) {}
+  JsonMutator(std::string_view text, unsigned seed)
+      : lines_(split(trim(text), '\n')), random_(seed) {}
 
   /// Nothing if the bytes are to be changed instead.
   std::optional<std::string> mutate() {
     const std::size_t index = below(lines_.size());
-    std::optional<Json> line = below(2) == 0 ? object_on(index) : std::nullopt;
+    std::optional<Json> line = below(30) > 0 ? object_on(index) : std::nullopt;
     if (!line) return std::nullopt;
     change(part_of(*line));
     std::string text;
-    const std::size_t place = below(3) == 0 ? below(lines_.size()) : index;
+    const std::size_t place = below(4) == 0 ? below(lines_.size()) : index;
+    const std::size_t dropped = place == index ? index : below(2 * lines_.size());
     for (std::size_t i = 0; i < lines_.size(); ++i) {
       if (i == place) text += to_text(*line) + "\n";
-      if (i != place || place != index) text.append(lines_[i]).push_back('\n');
+      if (i != dropped) text.append(lines_[i]).push_back('\n');
     }
-    text.pop_back();
     return text;
   }
 
@@ -57,6 +58,13 @@ class JsonMutator {
     return values[below(values.size())];
   }
 
+  static void change_bytes(std::string& text) {
+    constexpr std::size_t kMostAdded = 40;
+    const std::size_t size = text.size();
+    text.resize(size + kMostAdded);
+    text.resize(LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(text.data()), size, text.size()));
+  }
+
   void change(Json& value) {
     Json other = object_on(below(lines_.size())).value_or(Json());
     const Json& donor = part_of(other);
@@ -69,6 +77,8 @@ class JsonMutator {
       value.update(donor);
     } else if (way == 2 && value.is_array()) {
       value.push_back(donor);
+    } else if (way < 3 && value.is_string()) {
+      change_bytes(value.get_ref<std::string&>());
     } else {
       value = donor;
     }
@@ -85,7 +95,8 @@ class JsonMutator {
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
                                                std::size_t max_size, unsigned seed) {
   const auto text = tenon::fuzz::JsonMutator({reinterpret_cast<char*>(data), size}, seed).mutate();
-  if (!text || text->size() > max_size) return LLVMFuzzerMutate(data, size, max_size);
+  if (!text) return LLVMFuzzerMutate(data, size, max_size);
+  if (text->size() > max_size) return size;
   std::ranges::copy(*text, data);
   return text->size();
 }

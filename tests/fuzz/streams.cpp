@@ -13,7 +13,7 @@ std::optional<Reply> read_stream(std::string_view api, std::string_view input) {
   const EventSink emit = collect_text(said);
   const std::unique_ptr<ReplyReader> reader = wire_format(api).reader(emit);
   try {
-    for (const std::string_view data : split(input, '\n')) {
+    for (const std::string_view data : split_lines(input)) {
       const std::optional<Json> event = try_parse_json(make_valid_utf8(data));
       if (!event || is_error_event(*event)) break;
       reader->read(*event);

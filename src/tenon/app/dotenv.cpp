@@ -61,8 +61,9 @@ class DotenvParser {
 
   void read_quoted(const std::string& name, const QuotePair& quote) {
     rest_.remove_prefix(quote.open.size());
-    // Another program's value may span lines, which must not be taken for settings.
-    const std::string_view scope = is_wanted(name) ? line() : rest_;
+    // Another program's value may span lines, which must not be taken for settings. No other
+    // program knows the curly quotes.
+    const std::string_view scope = !is_wanted(name) && is_ascii(quote.open) ? rest_ : line();
     const bool escapes = quote.open == "\"";
     std::string value;
     std::size_t at = 0;
@@ -73,13 +74,13 @@ class DotenvParser {
     if (at == scope.size()) return complain(name, "its closing quote is missing");
     rest_.remove_prefix(at + quote.close.size());
     skip_blanks();
-    if (!line().empty() && !rest_.starts_with('#'))
-      complain(name, "text follows its closing quote");
+    if (!at_line_end() && !rest_.starts_with('#')) complain(name, "text follows its closing quote");
     values_[name] = quote.open == "'" ? value : expand(name, value);
   }
 
-  std::string expand(const std::string& name, std::string_view value) const {
+  std::string expand(const std::string& name, std::string_view value) {
     constexpr std::size_t kMaxValueBytes = 65536;
+    constexpr std::size_t kMaxBytesInAll = 16'000'000;
     std::string expanded;
     while (expanded.size() <= kMaxValueBytes) {
       const std::size_t start = value.find("${");
@@ -88,7 +89,10 @@ class DotenvParser {
       const std::string_view other = value.substr(start + 2, end - start - 2);
       const Environment& source = environment_.contains(other) ? environment_ : values_;
       if (!source.contains(other)) complain(name, fmt::format("${{{}}} is not set", other));
-      expanded.append(value.substr(0, start)).append(value_of(source, other));
+      if (substituted_bytes_ > kMaxBytesInAll) break;
+      const std::string substitute = value_of(source, other);
+      substituted_bytes_ += substitute.size();
+      expanded.append(value.substr(0, start)).append(substitute);
       value.remove_prefix(end + 1);
     }
     complain(name, "it is too long");
@@ -106,11 +110,12 @@ class DotenvParser {
   }
 
   std::string_view line() const { return rest_.substr(0, rest_.find_first_of("\r\n")); }
+  bool at_line_end() const { return rest_.empty() || contains("\r\n", rest_.substr(0, 1)); }
   void skip_line() { rest_.remove_prefix(std::min(rest_.size(), line().size() + 1)); }
 
   bool skip_blanks() {
     const std::size_t before = rest_.size();
-    while (!line().empty() && is_blank(rest_.substr(0, first_character(rest_).size))) {
+    while (!at_line_end() && is_blank(rest_.substr(0, first_character(rest_).size))) {
       rest_.remove_prefix(first_character(rest_).size);
     }
     return rest_.size() < before;
@@ -130,6 +135,7 @@ class DotenvParser {
   const Environment& environment_;
   const std::vector<std::string>& more_names_;
   Environment values_;
+  std::size_t substituted_bytes_ = 0;
 };
 
 }  // namespace

@@ -136,9 +136,13 @@ bool contains(std::string_view text, std::string_view part) {
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
+  std::string replaced;
+  std::size_t copied = 0;
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, copied)) {
+    replaced.append(text, copied, at - copied).append(to);
+    copied = at + from.size();
   }
+  text.replace(0, copied, replaced);
   return text;
 }
 

@@ -18,17 +18,32 @@ bool glob_matches(std::string_view pattern, std::string_view text) {
          ::fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), 0) == 0;
 }
 
-/// Also true if the pattern matches a folder above the path.
-bool names_match(Names pattern, Names path) {
-  if (pattern.empty()) return true;
-  if (pattern.front() == "**") {
-    return names_match(pattern.subspan(1), path) ||
-           (!path.empty() && names_match(pattern, path.subspan(1)));
-  }
+bool first_names_match(Names pattern, Names path) {
   const bool last_star = pattern.size() == 1 && pattern.front() == "*";  // src/* is not src/**.
   return !path.empty() && !(last_star && path.size() > 1) &&
-         glob_matches(pattern.front(), path.front()) &&
-         names_match(pattern.subspan(1), path.subspan(1));
+         glob_matches(pattern.front(), path.front());
+}
+
+/// Also true if the pattern matches a folder above the path. After a mismatch, only the latest `**`
+/// takes one more name: trying each would take exponential time.
+bool names_match(Names pattern, Names path) {
+  Names after_stars;
+  Names not_taken;
+  while (!pattern.empty()) {
+    if (pattern.front() == "**") {
+      pattern = after_stars = pattern.subspan(1);
+      not_taken = path;
+    } else if (first_names_match(pattern, path)) {
+      pattern = pattern.subspan(1);
+      path = path.subspan(1);
+    } else if (not_taken.empty()) {
+      return false;
+    } else {
+      pattern = after_stars;
+      path = not_taken = not_taken.subspan(1);
+    }
+  }
+  return true;
 }
 
 }  // namespace

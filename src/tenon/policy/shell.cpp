@@ -90,11 +90,12 @@ class PlainParser {
 };
 
 /// Splits at everything that could separate commands, inside quotes too.
-std::vector<ShellWords> split_crudely(std::string_view command) {
+std::vector<ShellWords> split_crudely(std::string_view command, bool joins_lines) {
   std::vector<ShellWords> parts = {{""}};
   for (std::size_t i = 0; i < command.size(); ++i) {
     const char c = command[i];
-    if (command.substr(i).starts_with("\\\n")) {
+    const std::string_view pair = command.substr(i, 2);
+    if (pair == R"(\\)" || (joins_lines && pair == "\\\n")) {
       ++i;
     } else if (is_one_of(c, ";&|\n(){}`")) {
       parts.push_back({""});
@@ -129,7 +130,9 @@ std::vector<ShellWords> possible_commands(std::string_view command) {
   std::vector<ShellWords> parts = parse_plain_command(command).value_or(std::vector<ShellWords>());
   if (parts.empty() ||
       std::ranges::any_of(parts, [](auto& part) { return runs_another(part[0]); })) {
-    std::ranges::move(split_crudely(command), std::back_inserter(parts));
+    std::ranges::move(split_crudely(command, true), std::back_inserter(parts));
+    if (contains(command, "\\\n"))  // At the end of a comment, that joins no lines.
+      std::ranges::move(split_crudely(command, false), std::back_inserter(parts));
   }
   std::vector<ShellWords> found;
   for (const ShellWords& part : parts) {

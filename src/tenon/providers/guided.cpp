@@ -16,17 +16,27 @@ bool skip_tokens(std::string_view& text, std::initializer_list<std::string_view>
   return true;
 }
 
-/// How much of the start of a JSON string's inside can be decoded without seeing more.
-std::size_t decodable_size(std::string_view raw) {
-  std::size_t size = 0;
-  while (size < raw.size() && raw[size] != '"') {
-    const std::string start = ascii_lower(raw.substr(size, 4));
-    std::size_t step = start[0] == '\\' ? 2 : 1;
-    if (start.starts_with("\\u")) step = start >= "\\ud8" && start <= "\\udb" ? 12 : 6;  // A pair.
-    if (size + step > raw.size()) break;
-    size += step;
+/// Of the escape that `raw` starts with.
+std::size_t escape_size(std::string_view raw) {
+  const std::string start = ascii_lower(raw.substr(0, 4));
+  if (!raw.starts_with("\\u")) return 2;
+  return start >= "\\ud8" && start <= "\\udb" ? 12 : 6;  // A pair.
+}
+
+/// Takes what can be decoded of a JSON string's inside without seeing more. What JSON forbids, such
+/// as a line end or a stray backslash, stands for itself.
+std::string take_decoded(std::string_view& raw) {
+  std::string text;
+  while (!raw.empty() && raw.front() != '"') {
+    std::optional<Json> escaped;
+    if (raw.front() == '\\') {
+      if (escape_size(raw) > raw.size()) break;
+      escaped = try_parse_json("\"" + std::string(raw.substr(0, escape_size(raw))) + "\"");
+    }
+    text += escaped ? escaped->get<std::string>() : std::string(1, raw.front());
+    raw.remove_prefix(escaped ? escape_size(raw) : 1);
   }
-  return size;
+  return text;
 }
 
 /// Passes on the text of an answer while its JSON is still being written.
@@ -37,16 +47,11 @@ class AnswerStream {
 
   void add(std::string_view fragment) {
     raw_ += fragment;
-    std::string_view rest = raw_;
-    started_ = skip_tokens(rest, {"{", "\"name\"", ":", quoted_name_, ",", "\"arguments\"", ":",
-                                  "{", "\"text\"", ":", "\""});
-    if (!started_) return;
-    rest.remove_prefix(decoded_);
-    const std::size_t size = decodable_size(rest);
-    const auto text = try_parse_json("\"" + std::string(rest.substr(0, size)) + "\"");
-    if (!text) return;
-    decoded_ += size;
-    say(text->get<std::string>());
+    if (!started()) find_start();
+    if (!started()) return;
+    std::string_view rest = std::string_view(raw_).substr(decoded_);
+    say(take_decoded(rest));
+    decoded_ = raw_.size() - rest.size();
   }
 
   /// Emits what has not been of the whole answer.
@@ -54,10 +59,19 @@ class AnswerStream {
     if (answer.starts_with(said_)) say(std::string(answer.substr(said_.size())));
   }
 
-  bool started() const { return started_; }
+  bool started() const { return decoded_ > 0; }
   const std::string& said() const { return said_; }
 
  private:
+  void find_start() {
+    constexpr std::size_t kLongestStart = 1000;  // Endless white space is not read over and over.
+    const std::string_view start = std::string_view(raw_).substr(0, kLongestStart);
+    std::string_view rest = start;
+    if (skip_tokens(rest, {"{", "\"name\"", ":", quoted_name_, ",", "\"arguments\"", ":", "{",
+                           "\"text\"", ":", "\""}))
+      decoded_ = start.size() - rest.size();
+  }
+
   void say(const std::string& text) {
     said_ += text;
     if (!text.empty()) emit_(TextEvent{text});
@@ -67,8 +81,7 @@ class AnswerStream {
   const EventSink& emit_;
   std::string raw_;
   std::string said_;
-  std::size_t decoded_ = 0;
-  bool started_ = false;
+  std::size_t decoded_ = 0;  ///< An offset in `raw_`.
 };
 
 /// What the reply stands for, whether or not the server did hold it to the schema.

@@ -70,7 +70,7 @@ class Parsed {
   static Parsed& of(void* self) { return *static_cast<Parsed*>(self); }
 
   int enter(MD_BLOCKTYPE type, void* detail) {
-    if (type == MD_BLOCK_H || type == MD_BLOCK_TH) looks_.push_back(style::kBold);
+    if (type == MD_BLOCK_H || type == MD_BLOCK_TH) begin_look(style::kBold);
     if (type == MD_BLOCK_QUOTE) mark.add("│ ", style::kDim);
     if (type == MD_BLOCK_UL) mark.add("• ");
     if (type == MD_BLOCK_OL)
@@ -93,7 +93,7 @@ class Parsed {
     if (type == MD_SPAN_STRONG) look = style::kBold;
     if (type == MD_SPAN_CODE) look = style::kCyan;
     if (type == MD_SPAN_DEL) look = style::kStruck;
-    looks_.push_back(look);
+    begin_look(look);
     return 0;
   }
 
@@ -110,28 +110,33 @@ class Parsed {
 
   int add(std::string_view text) {
     latest_ = text;
-    body.add(text, fmt::to_string(fmt::join(looks_, ";")));
+    body.add(text, looks_.back());
     return 0;
   }
 
-  std::vector<std::string_view> looks_;
+  /// Each character keeps its look, so that must not grow with the depth of the spans.
+  void begin_look(std::string_view look) {
+    std::string all = looks_.back();
+    if (std::ranges::count(split(all, ';'), look) == 0) all.append(all.empty() ? "" : ";") += look;
+    looks_.push_back(std::move(all));
+  }
+
+  std::vector<std::string> looks_ = {""};  ///< At each depth.
   std::string latest_;
 };
 
-/// Takes room from the widest columns first.
+constexpr std::size_t kNarrowestColumn = 2;
+
+/// Takes room from the widest columns first. There must be enough for the narrowest.
 std::vector<std::size_t> column_widths(const Parsed& table, std::size_t room) {
-  constexpr std::size_t kNarrowest = 2;
-  std::vector<std::size_t> widths(table.alignments.size(), kNarrowest);
+  std::vector<std::size_t> widths(table.alignments.size(), kNarrowestColumn);
   for (const StyledLines& row : table.rows) {
     for (std::size_t i = 0; i < std::min(row.size(), widths.size()); ++i) {
       widths[i] = std::max(widths[i], std::min(room, row[i].width()));
     }
   }
-  while (std::accumulate(widths.begin(), widths.end(), std::size_t{0}) > room) {
-    const auto widest = std::ranges::max_element(widths);
-    if (*widest == kNarrowest) break;
-    --*widest;
-  }
+  while (std::accumulate(widths.begin(), widths.end(), std::size_t{0}) > room)
+    --*std::ranges::max_element(widths);
   return widths;
 }
 
@@ -184,8 +189,8 @@ StyledLines render_table(std::string_view text, std::size_t columns) {
                                                     text.substr(rows[0].size() + rows[1].size()))));
   if (table.alignments.empty() || table.rows.size() + 1 != rows.size()) return {};
   const std::size_t borders = 3 * (table.alignments.size() - 1);
-  const std::vector<std::size_t> widths =
-      column_widths(table, columns - std::min(columns, borders));
+  if (borders + kNarrowestColumn * table.alignments.size() > columns) return {};
+  const std::vector<std::size_t> widths = column_widths(table, columns - borders);
   StyledLines lines;
   for (const StyledLines& row : table.rows) {
     add_table_row(table, row, widths, lines);

@@ -42,8 +42,9 @@ class MarkupCursor {
   std::size_t offset_ = 0;
 };
 
-/// Of the JSON object that `text` starts with; npos if it never closes.
-std::size_t object_size(std::string_view text) {
+/// Of the JSON object that `text` starts with; npos if it never closes. Among tags, the search
+/// ends at the next, or each of many broken calls would be read to the end of the text.
+std::size_t object_size(std::string_view text, bool is_among_tags = false) {
   int depth = 0;
   bool in_string = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -55,6 +56,8 @@ std::size_t object_size(std::string_view text) {
       ++depth;
     } else if (!in_string && text[at] == '}' && --depth == 0) {
       return at + 1;
+    } else if (!in_string && text[at] == '<' && is_among_tags) {
+      break;
     }
   }
   return std::string_view::npos;
@@ -82,8 +85,9 @@ MarkedCall unfinished(const std::string& name, std::string_view text) {
 /// After `<tool_call>`.
 std::optional<MarkedCall> read_tagged_json(std::string_view text, MarkupCursor cursor) {
   if (!MarkupCursor(cursor).take("{")) return std::nullopt;
-  const std::string_view json = cursor.rest().substr(0, object_size(cursor.rest()));
-  const std::optional<Json> parsed = try_parse_json(json);
+  const std::size_t json_size = object_size(cursor.rest(), true);
+  const std::string_view json = cursor.rest().substr(0, json_size);
+  const auto parsed = json_size == std::string_view::npos ? std::nullopt : try_parse_json(json);
   if (!parsed) {
     const auto closed = cursor.take_until("</tool_call>");
     const std::string_view broken = closed.value_or(json);

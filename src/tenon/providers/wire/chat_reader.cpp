@@ -76,10 +76,10 @@ class ChatReader final : public ReplyReader {
 
   void read_usage(const Json& counts) {
     if (!counts.is_object()) return;
-    usage = {integer_member(counts, "prompt_tokens"), integer_member(counts, "completion_tokens"),
-             std::max({integer_member(member(counts, "prompt_tokens_details"), "cached_tokens"),
-                       integer_member(counts, "prompt_cache_hit_tokens"),  // DeepSeek
-                       integer_member(counts, "cached_tokens")})};         // Kimi
+    usage = {token_count(counts, "prompt_tokens"), token_count(counts, "completion_tokens"),
+             std::max({token_count(member(counts, "prompt_tokens_details"), "cached_tokens"),
+                       token_count(counts, "prompt_cache_hit_tokens"),  // DeepSeek
+                       token_count(counts, "cached_tokens")})};         // Kimi
   }
 
   void read_delta(const Json& delta) {

@@ -60,7 +60,7 @@ class MessagesReader final : public ReplyReader {
   /// Counts are totals so far, and a later event may leave some out.
   void read_usage(const Json& counts) {
     const auto update = [&](std::string_view name, std::int64_t& count) {
-      if (member(counts, name).is_number_integer()) count = integer_member(counts, name);
+      if (member(counts, name).is_number_integer()) count = token_count(counts, name);
     };
     update("input_tokens", uncached_tokens_);
     update("cache_creation_input_tokens", newly_cached_tokens_);

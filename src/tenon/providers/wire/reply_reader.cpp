@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -62,6 +64,10 @@ void ReplyReader::keep_reasoning(std::string& kept, const std::string& more) {
 
 void ReplyReader::count_block() {
   if (++blocks_ > kMaxBlocks) throw_endless(fmt::format("{} calls and other parts", kMaxBlocks));
+}
+
+std::int64_t ReplyReader::token_count(const Json& counts, std::string_view name) {
+  return std::clamp<std::int64_t>(integer_member(counts, name), 0, kMaxTokens);
 }
 
 }  // namespace tenon

@@ -14,6 +14,7 @@ class ReplyReader {
   /// Five times the longest reply that a service allows.
   static constexpr std::size_t kMaxBytes = 8'000'000;
   static constexpr std::size_t kMaxBlocks = 1000;
+  static constexpr std::int64_t kMaxTokens = 1'000'000'000;
 
   explicit ReplyReader(const EventSink& emit) : emit_(emit) {}
   virtual ~ReplyReader() = default;
@@ -37,6 +38,9 @@ class ReplyReader {
   void keep_text(std::string& kept, const std::string& more);
   void keep_reasoning(std::string& kept, const std::string& more);
   void count_block();
+
+  /// A member of a service's usage, held to a range in which sums can't overflow.
+  static std::int64_t token_count(const Json& counts, std::string_view name);
 
   std::string stop_reason;  ///< In any service's words.
   Usage usage;

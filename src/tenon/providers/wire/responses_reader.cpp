@@ -104,8 +104,8 @@ class ResponsesReader final : public ReplyReader {
       }
     }
     const Json& counts = member(response, "usage");
-    usage = {integer_member(counts, "input_tokens"), integer_member(counts, "output_tokens"),
-             integer_member(member(counts, "input_tokens_details"), "cached_tokens")};
+    usage = {token_count(counts, "input_tokens"), token_count(counts, "output_tokens"),
+             token_count(member(counts, "input_tokens_details"), "cached_tokens")};
     const std::string cause = string_member(member(response, "incomplete_details"), "reason");
     stop_reason = completed && cause.empty() ? "completed" : "length";
     if (refused_ || cause == "content_filter") stop_reason = "refusal";

@@ -28,6 +28,7 @@ std::optional<std::string_view> comment_mark(std::string_view line) {
 
 /// With empty lines before it, so that its line numbers are the file's.
 std::optional<std::string> header_toml(std::string_view content) {
+  constexpr std::size_t kMaxBytes = 32'000;  // toml++ recurses for each dot of a key.
   std::string toml;
   std::optional<std::string_view> mark;
   std::size_t opening = 0;
@@ -43,6 +44,9 @@ std::optional<std::string> header_toml(std::string_view content) {
       return toml;
     if (!line.empty() && !line.starts_with(*mark)) break;
     toml.append(trim(line.substr(std::min(line.size(), mark->size())))).push_back('\n');
+    if (toml.size() - opening > kMaxBytes)
+      throw ToolFileError(opening, fmt::format("The header passes the limit of {}. Shorten it.",
+                                               human_size(kMaxBytes)));
   }
   if (mark)
     throw ToolFileError(opening,
@@ -52,8 +56,13 @@ std::optional<std::string> header_toml(std::string_view content) {
 
 Json json_of(const toml::node& node) {
   std::ostringstream text;
-  text << toml::json_formatter(node);
-  return try_parse_json(text.str()).value_or(Json());
+  text << toml::json_formatter(node, toml::format_flags::quote_dates_and_times);  // No indents.
+  try {
+    return parse_json(text.str());
+  } catch (const JsonError& error) {
+    throw ToolFileError(node.source().begin.line,
+                        fmt::format("This value can't be read: {}.", error.what()));
+  }
 }
 
 std::string one_of(std::string_view written, const std::vector<std::string>& known,
@@ -91,7 +100,7 @@ void add_argument(Json& parameters, const std::string& name, const toml::node& n
   if (!schema.contains("default")) return;
   try {
     Json sample = {{name, schema["default"]}};
-    check_arguments({{"properties", parameters["properties"]}}, sample);
+    check_arguments({{"properties", {{name, schema}}}}, sample);
   } catch (const ToolError& error) {
     throw ToolFileError(line, fmt::format("The default does not fit. {}", error.what()));
   }

@@ -30,7 +30,8 @@ std::vector<std::string_view> split_tokens(std::string_view text) {
 bool is_coincidence(const std::vector<DiffPiece>& script, std::size_t at, std::string_view old_rest,
                     std::string_view new_rest) {
   const auto ends_line = [](std::string_view rest) {
-    return is_blank(rest.substr(0, rest.find('\n')));
+    const std::string_view near = head_bytes(rest, 200);  // This is asked for each token.
+    return is_blank(near.substr(0, near.find('\n')));
   };
   if (script[at].text != "\n" && ends_line(old_rest) && !ends_line(new_rest)) return true;
   const auto is_new_syntax = [&](std::size_t index) {

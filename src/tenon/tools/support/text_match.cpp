@@ -22,10 +22,14 @@ char plain_form(char32_t code) {
   return std::isalnum(ascii) != 0 ? '\0' : ascii;
 }
 
+/// The wanted text has LF line ends already, so a CR before one of them is a character.
+enum class Side { file, wanted };
+
 /// Walks text in the units that are compared: a character, a CRLF, or the blanks that end a line.
 class UnitCursor {
  public:
-  UnitCursor(std::string_view text, Likeness likeness) : text_(text), likeness_(likeness) {}
+  UnitCursor(std::string_view text, Likeness likeness, Side side)
+      : text_(text), likeness_(likeness), side_(side) {}
 
   bool done() const { return at_ == text_.size(); }
   std::size_t offset() const { return at_; }
@@ -35,8 +39,7 @@ class UnitCursor {
     if (likeness_ == Likeness::exact || done() || at_ < inner_blanks_end_) return false;
     const std::size_t end = blanks_end();
     const std::string_view rest = text_.substr(end);
-    if (end > at_ && (rest.empty() || rest.starts_with('\n') || rest.starts_with("\r\n")))
-      return true;
+    if (end > at_ && (rest.empty() || rest.starts_with('\n') || is_crlf_at(end))) return true;
     inner_blanks_end_ = end;
     return false;
   }
@@ -47,7 +50,7 @@ class UnitCursor {
       at_ = blanks_end();
       return {};
     }
-    if (text_.substr(at_).starts_with("\r\n")) ++at_;
+    if (is_crlf_at(at_)) ++at_;
     const Character character = first_character(text_.substr(at_));
     at_ += character.size;
     plain_ = likeness_ == Likeness::loose && character.size > 1 ? plain_form(character.code) : '\0';
@@ -56,6 +59,10 @@ class UnitCursor {
   }
 
  private:
+  bool is_crlf_at(std::size_t at) const {
+    return side_ == Side::file && text_.substr(at).starts_with("\r\n");
+  }
+
   std::size_t blanks_end() const {
     std::size_t end = at_;
     while (end < text_.size()) {
@@ -69,22 +76,23 @@ class UnitCursor {
 
   std::string_view text_;
   Likeness likeness_;
+  Side side_;
   std::size_t at_ = 0;
   std::size_t inner_blanks_end_ = 0;  ///< Saves looking ahead again from each blank of a run.
   char plain_ = 0;
 };
 
-std::string folded(std::string_view text, Likeness likeness) {
+std::string folded(std::string_view text, Likeness likeness, Side side) {
   std::string result;
   result.reserve(text.size());
-  for (UnitCursor cursor(text, likeness); !cursor.done();) result += cursor.next();
+  for (UnitCursor cursor(text, likeness, side); !cursor.done();) result += cursor.next();
   return result;
 }
 
 /// Turns rising offsets in folded text into offsets in the text itself.
 class Unfolder {
  public:
-  Unfolder(std::string_view text, Likeness likeness) : cursor_(text, likeness) {}
+  Unfolder(std::string_view text, Likeness likeness) : cursor_(text, likeness, Side::file) {}
 
   std::size_t offset_of(std::size_t folded_offset, bool with_trailing_blanks) {
     while (folded_ < folded_offset) folded_ += cursor_.next().size();
@@ -119,21 +127,23 @@ double similarity(const BytePairs& a, const BytePairs& b) {
 
 std::vector<Span> find_occurrences(std::string_view text, std::string_view wanted,
                                    Likeness likeness, bool overlapping) {
-  const std::string haystack = folded(text, likeness);
-  const std::string needle = folded(wanted, likeness);
+  std::string haystack = folded(text, likeness, Side::file);
+  const std::string needle = folded(wanted, likeness, Side::wanted);
   if (likeness == Likeness::loose && is_blank(needle)) return {};
   // Blanks at the end of `wanted` count for nothing only if the file's line ends there too.
-  const bool must_end_line = folded(std::string(wanted) + "|", likeness).size() > needle.size() + 1;
+  const bool must_end_line =
+      folded(std::string(wanted) + "|", likeness, Side::wanted).size() > needle.size() + 1;
+  const std::string sought = must_end_line ? needle + "\n" : needle;
+  if (must_end_line) haystack += '\n';
   Unfolder starts(text, likeness);
   Unfolder ends(text, likeness);
   std::vector<Span> found;
   for (std::size_t from = 0; from < haystack.size(); ++from) {
     const void* match =
-        ::memmem(haystack.data() + from, haystack.size() - from, needle.data(), needle.size());
+        ::memmem(haystack.data() + from, haystack.size() - from, sought.data(), sought.size());
     if (match == nullptr) break;
     from = static_cast<std::size_t>(static_cast<const char*>(match) - haystack.data());
     const std::size_t end = from + needle.size();
-    if (must_end_line && end < haystack.size() && haystack[end] != '\n') continue;
     found.push_back({starts.offset_of(from, false), ends.offset_of(end, must_end_line)});
     if (!overlapping || found.size() > 1) from = end - 1;
   }
@@ -142,8 +152,8 @@ std::vector<Span> find_occurrences(std::string_view text, std::string_view wante
 
 std::vector<std::size_t> align(std::string_view wanted, std::string_view found, Likeness likeness) {
   std::vector<std::size_t> offsets;
-  UnitCursor ours(wanted, likeness);
-  UnitCursor theirs(found, likeness);
+  UnitCursor ours(wanted, likeness, Side::wanted);
+  UnitCursor theirs(found, likeness, Side::file);
   while (!ours.done()) {
     const std::size_t start = theirs.offset();
     // Trailing blanks that only the file has go with the line end after them.

@@ -17,8 +17,8 @@ struct Span {
   std::size_t end;
 };
 
-/// Where `wanted` occurs in `text`, in order. With `overlapping`, a second occurrence counts even
-/// if it starts within the first.
+/// Where `wanted`, whose line ends are LF, occurs in `text`, in order. With `overlapping`, a second
+/// occurrence counts even if it starts within the first.
 std::vector<Span> find_occurrences(std::string_view text, std::string_view wanted,
                                    Likeness likeness, bool overlapping);
 
