@@ -9,7 +9,7 @@ PROGRAM_PACKAGES=(
 )
 TEST_PACKAGES=(
   cargo clang clang-format clang-tidy git libgtest-dev librapidcheck-dev openssl python3-pytest python3-venv
-  dpkg-dev file fish man-db strace time zsh
+  dpkg-dev file fish iproute2 man-db strace time zsh
 )
 
 wanted_packages=()
