@@ -33,7 +33,8 @@ install(TARGETS tenon ${parts} EXPORT tenonTargets
 
 # A header that is installed must stay compatible in every later release.
 foreach(header tenon app/assistant core/argument core/error core/event core/json core/make_tool
-    core/message core/provider core/question core/scripted_provider core/task core/tool)
+    core/message core/messages core/provider core/question core/scripted_provider core/task
+    core/tool)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES src/tenon/${header}.hpp
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tenon/${folder} COMPONENT library)

@@ -9,7 +9,7 @@ PROGRAM_PACKAGES=(
 )
 TEST_PACKAGES=(
   cargo clang clang-format clang-tidy git libgtest-dev librapidcheck-dev openssl python3-pytest python3-venv
-  dpkg-dev file fish iproute2 man-db strace time zsh
+  dpkg-dev file fish iproute2 libclang-rt-dev man-db strace time zsh
 )
 
 wanted_packages=()
@@ -72,5 +72,5 @@ build() (
     list_packages_and_fail "CMake could not set the build up." "${wanted_packages[@]}"
   }
   cmake --build --preset "$1" --parallel "$(nproc)"
-  touch build/bin/tenon
+  [[ $1 == ?san ]] || touch build/bin/tenon
 )

@@ -6,6 +6,8 @@ import pytest
 from support.program import exit_code
 from support.streams import Reply, call
 
+pytestmark = pytest.mark.threads
+
 READ = ("read_file", {"path": "a"})
 WRITE = ("write_file", {"path": "written", "content": "x"})
 COMMAND = ("bash", {"command": "touch ran"})

@@ -8,6 +8,8 @@ from support.program import exit_code, processes_with, wait_until
 from support.scenes import session
 from support.streams import call
 
+pytestmark = pytest.mark.threads
+
 
 def sleepers(name):
     """Three that are hard to catch: in the group, in a session of their own, and orphaned."""

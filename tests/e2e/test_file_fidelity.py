@@ -7,6 +7,8 @@ import pytest
 from support.scenes import session
 from support.streams import call
 
+pytestmark = pytest.mark.threads
+
 
 def edited(tenon, before, old, new, **more):
     tenon.write("f", before)
@@ -188,17 +190,20 @@ def test_write_refuses_a_file_that_changed_since_it_was_read(tenon):
     assert {result["outcome"] for result in results} == {"executed"}
 
 
-def test_large_files_are_searched_and_endless_lines_in_part(tenon):
+@pytest.mark.parametrize("megabytes", [9, 200])
+def test_large_files_are_searched_and_endless_lines_in_part(tenon, megabytes):
     tenon.write("d/big", "filler\n" * 1_500_000 + "needle one\n")
-    tenon.write("d/line", "needle two" + "a" * 9_000_000 + "\nneedle three\n")
+    line = tenon.write("d/line", "needle two" + "a" * megabytes * 10**6 + "\nneedle three\n")
     tenon.write("d/small", "needle four")
-    *found, notice = tenon.ok("search_files", query="needle").splitlines()
+    found = tenon.ok("search_files", query="needle").splitlines()
+    if megabytes == 200:
+        assert "d/line were searched only in part" in found.pop()
     assert [line.split(" ")[0] for line in found] == [
         "d/big:1500001:",
         "d/line:1:",
         "d/line:2:",
         "d/small:1:",
     ]
-    assert "d/line" in notice and "in part" in notice
     assert tenon.ok("search_files", query="needle", path="d/big") == "d/big:1500001: needle one\n"
     assert "d/big" not in tenon.ok("search_files", query="needle", glob="small")
+    line.unlink()

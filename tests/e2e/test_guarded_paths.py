@@ -176,3 +176,15 @@ def test_a_secret_that_is_cut_or_spans_lines_is_masked(tenon):
     assert "0123" not in tenon.ok("read_file", path="notes", max_chars=26)
     assert "needle" not in tenon.ok("read_file", path="notes", column=4)
     assert "needle" not in tenon.ok("search_files", query="needle")
+
+
+def test_live_output_that_is_cut_inside_a_secret_shows_none_of_it(tenon, model):
+    tenon.env["MY_TOKEN"] = "sk-needle0123456789needle"
+    tenon.write("notes", tenon.env["MY_TOKEN"] + "." * 990)
+    model.says(
+        call("bash", command="head -c 15 notes; sleep .4; tail -c +16 notes; sleep .4"), "Ok"
+    )
+    child = tenon.terminal("--mode", "auto", env={"TERM": "xterm"}, dimensions=(40, 1200))
+    child.sendline("Go.")
+    child.expect("Ok")
+    assert "....." in child.before and "needle" not in child.before

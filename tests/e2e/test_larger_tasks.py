@@ -9,6 +9,8 @@ from support.program import wait_until
 from support.scenes import own_tool
 from support.streams import Reply, call
 
+pytestmark = pytest.mark.threads
+
 MEETING = '''
 import os, time
 def meet(name: str, count: int) -> str:

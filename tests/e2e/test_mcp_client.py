@@ -15,6 +15,8 @@ from support.program import ROOT, processes_with, wait_until
 from support.scenes import make_repository, session
 from support.streams import call
 
+pytestmark = pytest.mark.threads
+
 SDK_SERVER = str(ROOT / "tests/support/sdk_server.py")
 
 

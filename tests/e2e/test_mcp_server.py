@@ -9,6 +9,8 @@ from mcp import Client, StdioServerParameters
 from support.program import processes_with, wait_until
 from support.scenes import own_tool
 
+pytestmark = pytest.mark.threads
+
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_the_sdks_client(tenon, mode):

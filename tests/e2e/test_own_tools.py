@@ -8,6 +8,8 @@ import subprocess
 import pytest
 from support.scenes import own_tool
 
+pytestmark = pytest.mark.threads
+
 SCRIPT = """#!/bin/sh
 # /// tool
 # description = "Count the lines of a file."

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+pytestmark = pytest.mark.threads
+
 
 def test_read_a_range(tenon):
     tenon.write("a.txt", "one\ntwo\n三四五六\nfour")

@@ -40,3 +40,23 @@ def test_a_tier_that_is_asked_for_and_cannot_be_had_is_an_error(tenon, wrapper, 
     tenon.wrapper = wrapper
     run = tenon.call("bash", "--sandbox", tier, "--allow", "bash", command="touch ran")
     assert run.code == 2 and tier in run.err and not tenon.has("ran")
+
+
+def test_that_bubblewrap_worked_is_remembered_only_for_like_circumstances(tenon, model):
+    def start(*wrapper):
+        log = tenon.outside / "calls"
+        tenon.wrapper = [*wrapper, "strace", "-fqo", log, "-etrace=execve"]
+        model.says("Done.")
+        return tenon.task().events("session")[0]["sandbox"], "/bwrap" in log.read_text()
+
+    assert start() == ("bubblewrap", True)
+    assert start() == ("bubblewrap", False)
+    assert start(*NO_NAMESPACES, "--proc", "/proc", "--unshare-pid") == ("landlock", True)
+
+
+def test_a_memory_of_bubblewrap_that_is_wrong_runs_nothing_and_is_dropped(tenon):
+    tenon.ok("bash", command="true")
+    tenon.wrapper = ["strace", "-fqo/dev/null", "-einject=pivot_root:error=EPERM"]
+    assert "pivot_root" in tenon.fails("bash", command="touch ran") and not tenon.has("ran")
+    assert "can change .git" in tenon.call("bash", "--allow", "bash", command="touch ran").err
+    assert tenon.has("ran")

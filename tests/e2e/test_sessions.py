@@ -13,6 +13,8 @@ from support.program import ROOT, exit_code, wait_until
 from support.scenes import session
 from support.streams import Reply, call
 
+pytestmark = pytest.mark.threads
+
 
 def files(tenon):
     return sorted(tenon.home.rglob("*.jsonl"))

@@ -6,6 +6,8 @@ from support.scenes import own_tool
 from support.screen import Terminal
 from support.streams import call
 
+pytestmark = pytest.mark.threads
+
 NAMES = "help model mode tools reload diff undo redo compact new resume status trace quit"
 
 

@@ -8,6 +8,8 @@ from support.program import exit_code
 from support.screen import ESC, Terminal
 from support.streams import Reply, call
 
+pytestmark = pytest.mark.threads
+
 ANSWER = """# Title
 Some **bold**, *slanted* and `coded` words, and a [link](http://a.test).
 

@@ -11,6 +11,8 @@ from support.program import exit_code, wait_until
 from support.screen import CTRL_C, CTRL_D, CTRL_R, ESC, LEFT, UP, Terminal, pasted
 from support.streams import Reply, call
 
+pytestmark = pytest.mark.threads
+
 WAITING = call("bash", command="touch began; until [ -e go ]; do sleep 0.02; done")
 
 

@@ -8,27 +8,13 @@ import subprocess
 
 import pytest
 from support.program import wait_until
-from support.scenes import git, killed_at, make_repository, session
+from support.scenes import git, killed_at, make_repository, session, there_and_back, undo
 from support.streams import call
 from support.trees import random_commands, tree
 
 
 def write(path, content):
     return call("write_file", path=path, content=content)
-
-
-def undo(tenon, command="undo"):
-    run = tenon(command)
-    assert run.code == 0, run
-    return run.out
-
-
-def there_and_back(tenon, *steps):
-    first = tree(tenon.workspace)
-    session(tenon, *steps)
-    second = tree(tenon.workspace)
-    assert "left alone" not in undo(tenon) and tree(tenon.workspace) == first
-    assert "left alone" not in undo(tenon, "redo") and tree(tenon.workspace) == second
 
 
 def test_every_kind_of_change(tenon):

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "tenon/core/text.hpp"
-#include "tenon/providers/wire/wire.hpp"
+#include "tenon/providers/wire/request_writer.hpp"
 
 namespace tenon::fuzz {
 namespace {
@@ -75,7 +75,8 @@ void require_valid_text(const Message& message) {
 void require_sendable(const Request& request) {
   for (const char* api : {"chat", "messages", "responses"}) {
     const Endpoint endpoint{.base_url = "http://127.0.0.1", .model = "model", .api = api};
-    require(wire_format(api).write(endpoint, request).json.has_value(), "a request has a body");
+    require(RequestWriter(endpoint, wire_format(api)).write(request).json.has_value(),
+            "a request has a body");
   }
 }
 

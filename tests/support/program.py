@@ -1,7 +1,10 @@
 """Runs the real binary in a workspace, a home and an environment of the test's own."""
 
 import json
+import os
+import shutil
 import subprocess
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +12,9 @@ from pathlib import Path
 import pexpect
 
 ROOT = Path(__file__).resolve().parents[2]
-BINARY = ROOT / "build/bin/tenon"
+SANITIZER = os.environ.get("TENON_TEST_SANITIZER", "")  # The preset whose program is tested.
+IS_SANITIZED = bool(SANITIZER)
+BINARY = ROOT / "build" / SANITIZER / "bin/tenon"
 
 
 @dataclass
@@ -50,6 +55,9 @@ class Tenon:
         self.wrapper = []  # A command that tenon is run under.
         self.popen_options = {}
         self._started = []
+        # A sanitizer's report must not pass for an error that the test expects.
+        self._reports = Path(tempfile.mkdtemp(prefix="tenon-reports-"))
+        self._reports.chmod(0o777)
 
     def write(self, name, content=""):
         path = self.workspace / name
@@ -122,9 +130,17 @@ class Tenon:
                 process.wait()
             else:
                 process.close(force=True)
+        reports = [report.read_text() for report in self._reports.iterdir()]
+        shutil.rmtree(self._reports)
+        assert not reports, reports[0]
+
+    def _sanitizer_options(self):
+        is_traced = "strace" in self.wrapper  # LeakSanitizer must trace the process itself.
+        options = f"log_path={self._reports}/report:detect_leaks={int(not is_traced)}"
+        return {f"{SANITIZER.upper()}_OPTIONS": options} if IS_SANITIZED else {}
 
     def _environment(self, changes):
-        merged = {**self.env, **(changes or {})}
+        merged = {**self.env, **self._sanitizer_options(), **(changes or {})}
         return {name: str(value) for name, value in merged.items() if value is not None}
 
 

@@ -5,6 +5,7 @@ import textwrap
 
 from support.model_server import ModelServer
 from support.streams import call
+from support.trees import tree
 
 PRIVATE_KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\nneedle\n-----END OPENSSH PRIVATE KEY-----\n"
 
@@ -24,6 +25,20 @@ def session(tenon, *steps, flags=()):
         run = tenon.task("--mode", "auto", "--base-url", url, "-m", "scripted", *flags)
     assert (run.code, server.rejections) == (0, []), run.err
     return run.events("tool_result")
+
+
+def undo(tenon, command="undo"):
+    run = tenon(command)
+    assert run.code == 0, run
+    return run.out
+
+
+def there_and_back(tenon, *steps):
+    first = tree(tenon.workspace)
+    session(tenon, *steps)
+    second = tree(tenon.workspace)
+    assert "left alone" not in undo(tenon) and tree(tenon.workspace) == first
+    assert "left alone" not in undo(tenon, "redo") and tree(tenon.workspace) == second
 
 
 def git(tenon, *args, cwd=None):

@@ -3,6 +3,7 @@
 #include "support.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/core/transcript.hpp"
+#include "tenon/providers/wire/request_writer.hpp"
 
 namespace tenon::test {
 namespace {
@@ -110,6 +111,36 @@ RC_GTEST_PROP(Normalise, LeavesItsOwnOutputAlone, ()) {
   const Messages once = normalise(damaged_history());
   const bool same = normalise(as_history(once)) == once;
   RC_ASSERT(same);
+}
+
+RC_GTEST_PROP(Normalise, ATranscriptKeepsUpEntryByEntry, ()) {
+  Transcript transcript;
+  for (Entry& entry : damaged_history()) {
+    const Messages earlier = transcript.messages();
+    const Messages expected_earlier = normalise(visible_entries(transcript.entries()));
+    transcript.append(std::move(entry));
+    const bool is_current =
+        transcript.messages() == normalise(visible_entries(transcript.entries()));
+    const bool copy_is_untouched = earlier == expected_earlier;
+    RC_ASSERT(is_current && copy_is_untouched);
+  }
+}
+
+RC_GTEST_PROP(Normalise, ARequestIsTheSameWhateverWasWrittenBefore, ()) {
+  Endpoint endpoint;
+  endpoint.api = one_of({"chat", "messages", "responses"});
+  const std::vector<ToolSpec> tools = {{"tool", "Does it.", {{"type", "object"}}}};
+  RequestWriter writer(endpoint, wire_format(endpoint.api));
+  Transcript transcript;
+  for (Entry& entry : damaged_history()) {
+    transcript.append(std::move(entry));
+    const Request request{one_of({"", "Be brief.", "Be brief."}), transcript.messages(),
+                          std::span(tools).first(*rc::gen::element(0U, 1U, 1U))};
+    const std::string body = writer.write(request).json.value();
+    RC_ASSERT(body ==
+              RequestWriter(endpoint, wire_format(endpoint.api)).write(request).json.value());
+    RC_ASSERT(parse_json(body).is_object());
+  }
 }
 
 TEST(Normalise, MovesALateResultAndMakesUpALostOne) {

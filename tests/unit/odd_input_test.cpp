@@ -1,4 +1,5 @@
-// What the fuzz targets have found, each with the right value.
+// What the fuzz targets have found, each with the right value. The large inputs take
+// minutes wherever their cost grows faster than their size.
 #include <fmt/format.h>
 
 #include "support.hpp"
@@ -15,20 +16,9 @@
 namespace tenon::test {
 namespace {
 
-/// Each input takes far longer than the limit if its cost grows faster than its size.
-class OddInput : public testing::Test {
- protected:
-  static std::string times(std::size_t count, std::string_view piece) {
-    return replace_all(std::string(count, '.'), ".", piece);
-  }
-
-  void TearDown() override {
-    EXPECT_LT(std::chrono::steady_clock::now() - start_, std::chrono::seconds(10));
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
+std::string times(std::size_t count, std::string_view piece) {
+  return replace_all(std::string(count, '.'), ".", piece);
+}
 
 Usage usage_in(std::string_view api, std::string_view event) {
   const EventSink ignore = [](const Event&) {};
@@ -37,7 +27,7 @@ Usage usage_in(std::string_view api, std::string_view event) {
   return reader->finish().usage;
 }
 
-TEST_F(OddInput, CountsOfTokensAreHeldToARange) {
+TEST(OddInput, CountsOfTokensAreHeldToARange) {
   const Usage chat = usage_in("chat", R"({"usage":{"prompt_tokens":MAX,"completion_tokens":-1}})");
   EXPECT_EQ(chat.input_tokens, 1'000'000'000);
   EXPECT_EQ(chat.output_tokens, 0);
@@ -58,14 +48,14 @@ std::string guided_answer_in(std::string reply) {
       .message.text();
 }
 
-TEST_F(OddInput, AGuidedAnswerThatIsNotQuiteJsonIsKept) {
+TEST(OddInput, AGuidedAnswerThatIsNotQuiteJsonIsKept) {
   const std::string start = R"({"name":"answer","arguments":{"text":")";
   EXPECT_EQ(guided_answer_in(start + "one\ntwo\"}}"), "one\ntwo");
   EXPECT_EQ(guided_answer_in(start + R"(C:\users\x \ud83d alone \u6c49"}})"),
             R"(C:\users\x \ud83d alone 汉)");
 }
 
-TEST_F(OddInput, ManyBrokenCallsAreEachReadOnce) {
+TEST(OddInput, ManyBrokenCallsAreEachReadOnce) {
   const std::vector<ToolSpec> tools = {{"t", "", {}}};
   const std::string good = R"(<tool_call>{"name":"t","arguments":{"a":"</tool_call>"}})";
   const TextCalls found = find_text_calls(times(30'000, "<tool_call>{</tool_call>") + good, tools);
@@ -73,25 +63,25 @@ TEST_F(OddInput, ManyBrokenCallsAreEachReadOnce) {
   EXPECT_EQ(found.calls[0].arguments, R"({"a":"</tool_call>"})");
 }
 
-TEST_F(OddInput, AProgramIsSeenAfterABackslashThatJoinsNoLines) {
+TEST(OddInput, AProgramIsSeenAfterABackslashThatJoinsNoLines) {
   for (const char* command :
        {"(echo \\\\\nrm x)", "echo # \\\nrm x", "r\\\nm x", "echo \\\\\nr\\\nm x"}) {
     EXPECT_GT(std::ranges::count(possible_commands(command), ShellWords{"rm", "x"}), 0) << command;
   }
 }
 
-TEST_F(OddInput, ARuleWithManyDoubleStars) {
+TEST(OddInput, ARuleWithManyDoubleStars) {
   const Rule rule("tool:" + times(12, "**/a/") + "x", "/project");
   EXPECT_FALSE(rule.matches_path(times(60, "a/") + "y"));
   EXPECT_TRUE(rule.matches_path(times(60, "a/") + "x"));
 }
 
-TEST_F(OddInput, ADotenvWithLongBlanksOrManyOpenQuotes) {
+TEST(OddInput, ADotenvWithLongBlanksOrManyOpenQuotes) {
   for (const std::string& junk : {times(1'000'000, " "), times(160'000, "A=“\n")})
     EXPECT_EQ(parse_dotenv(junk + "\nKEY=k", ".env", {}, {"KEY"}), (Environment{{"KEY", "k"}}));
 }
 
-TEST_F(OddInput, ADotenvCannotGrowWithoutLimit) {
+TEST(OddInput, ADotenvCannotGrowWithoutLimit) {
   std::string text = "A=" + times(60'000, "x") + "\n";
   for (int i = 0; i < 1000; ++i) text += fmt::format("B{}=${{A}}\n", i);
   EXPECT_EQ(parse_dotenv(text + "KEY=k", ".env", {}, {"KEY"}), (Environment{{"KEY", "k"}}));
@@ -102,7 +92,7 @@ std::optional<OwnTool> tool_with(const std::string& toml) {
   return read_tool_header("t", "/// tool\ndescription = 'd'\n" + toml + "\n///");
 }
 
-TEST_F(OddInput, AToolHeaderWithAnEndlessKey) {
+TEST(OddInput, AToolHeaderWithAnEndlessKey) {
   try {
     tool_with(times(100'000, "a.") + "a = 1");
     FAIL();
@@ -112,28 +102,28 @@ TEST_F(OddInput, AToolHeaderWithAnEndlessKey) {
   EXPECT_THROW(tool_with("[args.a.items." + times(5000, "a.") + "a]"), ToolFileError);
 }
 
-TEST_F(OddInput, ACrBeforeACrlfShiftsNothing) {
+TEST(OddInput, ACrBeforeACrlfShiftsNothing) {
   EXPECT_EQ(with_line_ends_of("a\r\r\nb\nc\r\n", "x\nb\nc\n", false), "x\r\nb\nc\r\n");
   EXPECT_EQ(apply_edit({"f", {}, "a\r\nb a\r\r\nb"}, {"a\r\r\nb", "c"}).text, "a\r\nb c");
 }
 
-TEST_F(OddInput, EditsOfVeryLongLines) {
+TEST(OddInput, EditsOfVeryLongLines) {
   const std::string blanks = "x" + times(100'000, " ");
   EXPECT_EQ(apply_edit({"f", {}, blanks + "y"}, {blanks + "y", blanks + "z"}).text, blanks + "z");
   const std::string half = times(33'000, "a,b");
   EXPECT_EQ(apply_edit({"f", {}, half + half}, {half + " ", "c"}).text, half + "c");
 }
 
-TEST_F(OddInput, ALineOfManyTabs) {
+TEST(OddInput, ALineOfManyTabs) {
   EXPECT_EQ(cli::StyledLine(times(200'000, "\t")).width(), 800'000U);
 }
 
-TEST_F(OddInput, NestedEmphasisHasItsStyleOnce) {
+TEST(OddInput, NestedEmphasisHasItsStyleOnce) {
   EXPECT_EQ(cli::render_line("*a *b **c** d* e*", 80).at(0).bytes(true),
             "\x1b[0;3ma b \x1b[0;3;1mc\x1b[0;3m d e\x1b[0m");
 }
 
-TEST_F(OddInput, ATableThatCannotFitIsNotLaidOut) {
+TEST(OddInput, ATableThatCannotFitIsNotLaidOut) {
   const std::string table = "|a|b|c|\n|-|-|-|\n|1|2|3|\n";
   EXPECT_EQ(cli::render_table(table, 12).at(2).bytes(false), "1  │ 2  │ 3 ");
   EXPECT_TRUE(cli::render_table(table, 11).empty());

@@ -106,6 +106,7 @@ Workbench::Workbench(const Settings& settings, const Frontend& frontend, std::ve
 Dispatcher Workbench::dispatcher(SessionFile* file) {
   return {registry_, policy_, secrets_,
           [this, file](const ToolCall& call, const Action& action, Context& context) {
+            workspace_.require_in_place();
             if (file != nullptr) file->intend(call, action);
             give_file_access(toolbox_, action, context);
             return mode() == Mode::read_only ? action.run(context)

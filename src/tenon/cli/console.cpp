@@ -20,10 +20,11 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-Console::Console(std::string_view terminal_type)
+Console::Console(std::string_view terminal_type, std::function<void()> on_out_failure)
     : out_is_terminal_(::isatty(STDOUT_FILENO) == 1),
       err_is_terminal_(::isatty(STDERR_FILENO) == 1),
       can_redraw_(err_is_terminal_ && !terminal_type.empty() && terminal_type != "dumb"),
+      on_out_failure_(std::move(on_out_failure)),
       ticker_([this](const std::stop_token& closing) { tick(closing); }) {}
 
 Console::~Console() { end_line(); }
@@ -80,7 +81,7 @@ void Console::write(int fd, std::string_view text) {
   try {
     write_all(fd, text, "write");
   } catch (const std::system_error&) {
-    if (fd == STDOUT_FILENO) out_failed_ = true;
+    if (fd == STDOUT_FILENO && !out_failed_.exchange(true)) on_out_failure_();
   }
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -15,8 +17,8 @@ namespace tenon::cli {
 /// terminal. Used by one thread; its own thread only keeps the status alive.
 class Console {
  public:
-  /// `terminal_type` is TERM.
-  explicit Console(std::string_view terminal_type);
+  /// `terminal_type` is TERM. `on_out_failure` must not use the console.
+  Console(std::string_view terminal_type, std::function<void()> on_out_failure);
   ~Console();
 
   void hide(Secrets secrets);
@@ -63,7 +65,8 @@ class Console {
   const bool err_is_terminal_;
   const bool can_redraw_;
   Secrets secrets_;
-  bool out_failed_ = false;
+  std::function<void()> on_out_failure_;
+  std::atomic<bool> out_failed_ = false;
 
   std::mutex mutex_;  ///< For the members below, and the order of writes.
   std::condition_variable_any sleeper_;

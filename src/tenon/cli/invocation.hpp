@@ -58,7 +58,9 @@ struct Invocation {
 
   Arguments arguments;
   Interrupts interrupts;
-  Console console{value_of(arguments.sources.environment, "TERM")};
+  /// Work that nobody can see any more is stopped.
+  Console console{value_of(arguments.sources.environment, "TERM"),
+                  [this] { interrupts.request_stop(); }};
   Questioner questioner{console};
   Display display{console};
 };

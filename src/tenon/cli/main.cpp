@@ -71,21 +71,25 @@ std::string usage_error(const CLI::App* app, const CLI::Error& error) {
       extras.front(), app->get_subcommands().empty() ? did_you_mean(extras.front(), names) : ""));
 }
 
-int guarded(int (*subcommand)(Invocation&), Arguments arguments) {
-  Invocation invocation(std::move(arguments));
-  Console& console = invocation.console;
+int with_errors_shown(int (*subcommand)(Invocation&), Invocation& invocation) {
   try {
-    const int code = subcommand(invocation);
-    if (!console.out_failed()) return code;
-    console.note("tenon: Standard output could not be written.");
+    return subcommand(invocation);
   } catch (const Interrupted&) {
     return kExitInterrupted;
   } catch (const Error& error) {
-    console.note(fmt::format("tenon: {}", error.what()));
+    invocation.console.note(fmt::format("tenon: {}", error.what()));
     if (error.kind() == ErrorKind::config) return kExitUsage;
   } catch (const std::exception& error) {
-    console.note(fmt::format("tenon: {}", error.what()));
+    invocation.console.note(fmt::format("tenon: {}", error.what()));
   }
+  return kExitFailed;
+}
+
+int invoke(int (*subcommand)(Invocation&), Arguments arguments) {
+  Invocation invocation(std::move(arguments));
+  const int code = with_errors_shown(subcommand, invocation);
+  if (!invocation.console.out_failed()) return code;
+  invocation.console.note("tenon: Standard output could not be written.");
   return kExitFailed;
 }
 
@@ -121,7 +125,7 @@ int parse_and_run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kExitDone : kExitUsage;
   }
-  return guarded(chosen, std::move(arguments));
+  return invoke(chosen, std::move(arguments));
 }
 
 }  // namespace

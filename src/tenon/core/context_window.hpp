@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <string>
 
+#include "tenon/core/message_fold.hpp"
 #include "tenon/core/provider.hpp"
 #include "tenon/core/transcript.hpp"
 

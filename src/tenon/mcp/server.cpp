@@ -31,8 +31,12 @@ class Server {
       : tools_(tools), handle_(handle), output_(output) {}
 
   void receive(std::string_view line) {
-    const std::optional<Json> message = try_parse_json(line);
-    if (!message) return send(failure(nullptr, kParseError, "This is not JSON."));
+    std::optional<Json> message;
+    try {
+      message = parse_json(line);
+    } catch (const JsonError& error) {
+      return send(failure(nullptr, kParseError, std::string("This is not JSON: ") + error.what()));
+    }
     const std::string method = string_member(*message, "method");
     const Json& id = member(*message, "id");
     const Json& parameters = member(*message, "params");

@@ -117,6 +117,18 @@ Workspace::Workspace(const fs::path& root) {
   }
 }
 
+void Workspace::require_in_place() const {
+  const struct stat opened = status_of(root_fd_.get());
+  struct stat named {};
+  if (::stat(root_.c_str(), &named) == 0 && named.st_dev == opened.st_dev &&
+      named.st_ino == opened.st_ino)
+    return;
+  throw ToolError(
+      fmt::format("The workspace {} was deleted or moved, so no tool can work. Tell the user to "
+                  "restore it and start tenon again.",
+                  root_.string()));
+}
+
 InsidePath Workspace::resolve(std::string_view path, LastLink last) const {
   if (path.size() >= PATH_MAX) {
     throw ToolError(fmt::format("A path can have at most {} bytes.", PATH_MAX - 1));

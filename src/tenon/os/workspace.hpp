@@ -32,6 +32,9 @@ class Workspace {
   /// Absolute, with no link in it.
   const std::filesystem::path& root() const { return root_; }
 
+  /// Throws ToolError if the root is no longer at its path.
+  void require_in_place() const;
+
   enum class LastLink { follow, keep };
 
   /// `path` need not exist. Throws Refusal if it leads outside.

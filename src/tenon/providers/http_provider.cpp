@@ -46,16 +46,19 @@ class ReplyStream {
   void read_event(std::string_view data) {
     has_events_ = true;
     if (is_blank(data) || trim(data) == "[DONE]") return;
-    const std::optional<Json> event = try_parse_json(make_valid_utf8(data));
-    if (!event && has_ended_) return;  // The stream was cut inside it.
-    if (!event) {
+    Json event;
+    try {
+      event = parse_json(make_valid_utf8(data));
+    } catch (const JsonError& error) {
+      if (has_ended_) return;  // The stream was cut inside it.
       throw TransientError(
           ErrorKind::provider,
-          fmt::format("The model's service sent an event that is not JSON: {}\nTry again later.",
-                      abbreviate(make_valid_utf8(data), 200)));
+          fmt::format(
+              "The model's service sent an event that is not JSON ({}): {}\nTry again later.",
+              abbreviate(error.what(), 100), abbreviate(make_valid_utf8(data), 200)));
     }
-    if (is_error_event(*event)) throw_service_error({200, std::string(data)}, endpoint_);
-    reader_.read(*event);
+    if (is_error_event(event)) throw_service_error({200, std::string(data)}, endpoint_);
+    reader_.read(event);
   }
 
   [[noreturn]] void throw_unfinished() const {

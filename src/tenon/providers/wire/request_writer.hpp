@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "tenon/core/message_fold.hpp"
 #include "tenon/providers/wire/wire.hpp"
 
 namespace tenon {

@@ -1,0 +1,117 @@
+"""A workspace of over 64 entries is watched, not scanned. Undo and the guards must not tell."""
+
+import os
+import random
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from support.scenes import session, there_and_back
+from support.trees import random_commands, tree
+
+
+def pad(tenon, folders=70):
+    for number in range(folders):
+        tenon.write(f"padding/{number}/untouched", str(number))
+
+
+def limited(setting, value):
+    """A wrapper under which inotify has that limit, and the machine's own stays."""
+    script = f'echo {value} > /proc/sys/user/{setting} && exec "$@"'
+    return ["unshare", "--map-root-user", "sh", "-c", script, "sh"]
+
+
+def test_a_command_costs_no_look_at_the_files_that_it_leaves(tenon):
+    def looks_at_padding(commands):
+        log = tenon.outside / "calls"
+        tenon.wrapper = ["strace", "-yo", log, "-etrace=%file,getdents64"]
+        session(tenon, *(f"echo {number} >> log" for number in range(commands)))
+        return log.read_text().count("padding/")
+
+    pad(tenon)
+    time.sleep(3.1)  # Until then, a file's times are too fresh to go by.
+    looks_at_padding(1)
+    assert looks_at_padding(2) == looks_at_padding(12) > 0
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_changes_are_undone_and_redone_exactly(tenon, seed):
+    rng = random.Random(seed)
+    pad(tenon)
+    commands = random_commands(rng, 40)
+    subprocess.run(["bash", "-c", commands], cwd=tenon.workspace, capture_output=True)
+    there_and_back(tenon, *(random_commands(rng, 8) for _ in range(8)), "touch last")
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [("max_inotify_watches", 20), ("max_inotify_watches", 90), ("max_inotify_instances", 0)],
+)
+def test_when_watches_run_out(tenon, limit):
+    pad(tenon)
+    tenon.wrapper = limited(*limit)
+    there_and_back(tenon, "mkdir -p new/{1..40}", "echo x | tee new/{1..40}/f", "rm -r padding/6?")
+
+
+def test_when_the_queue_of_events_overflows(tenon):
+    def the_user_works():
+        tenon.write("theirs", "user")
+        return "true"
+
+    pad(tenon)
+    first = tree(tenon.workspace)
+    events = int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())
+    flood = f"for ((i = 0; i < {events}; i++)); do : > a; : > b; done"
+    session(tenon, "true", f"{flood}; rm -r padding/1; echo x > padding/2/late", the_user_works)
+    assert tenon("undo").code == 0 and tenon.read("theirs") == b"user"
+    (tenon.workspace / "theirs").unlink()
+    assert tree(tenon.workspace) == first
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["mv padding moved", "echo x > moved/3/untouched", "mkdir padding; mv moved/4 padding"],
+        ["mkdir -p a/b/c; echo 1 > a/b/c/f", "echo 2 > a/b/c/f; mv a/b b", "echo 3 >> b/c/f"],
+        ["rm -r padding/5; mkdir padding/5", "echo x > padding/5/untouched"],
+        ["ln padding/1/untouched twin", "echo x >> twin", "rm twin"],
+        ["ln padding/1/untouched twin; echo x >> twin; rm twin"],
+    ],
+    ids=["moved", "new", "made again", "hard link", "passing hard link"],
+)
+def test_what_a_watch_can_lose_track_of(tenon, steps):
+    pad(tenon)
+    time.sleep(3.1 if "twin" in steps[0] else 0)  # A fresh file is looked at anyway.
+    there_and_back(tenon, "true", *steps)
+
+
+def test_what_the_user_changes_between_calls_stays(tenon):
+    def the_user_works():
+        tenon.write("padding/1/untouched", "user")
+        tenon.write("theirs/new", "user")
+        os.link(tenon.workspace / "padding/2/untouched", tenon.outside / "twin")
+        time.sleep(0.05)  # Past the file system's tick, and so clearly after the command.
+        (tenon.outside / "twin").write_text("user")  # No watch hears of this.
+        time.sleep(0.05)
+        return "echo agent > padding/3/untouched"
+
+    pad(tenon)
+    time.sleep(3.1)
+    session(tenon, "touch ours", the_user_works)
+    assert tenon("undo").code == 0 and not tenon.has("ours")
+    kept = [tenon.read(f"padding/{number}/untouched") for number in (1, 2, 3)]
+    assert [*kept, tenon.read("theirs/new")] == [b"user", b"user", b"3", b"user"]
+
+
+@pytest.mark.parametrize("watches", [10_000, 20])
+def test_secrets_are_hidden_as_they_appear(tenon, watches):
+    def appears(name):
+        return lambda: tenon.write("draft", "A=needle").rename(tenon.write(name)) and f"cat {name}"
+
+    pad(tenon)
+    tenon.wrapper = limited("max_inotify_watches", watches)
+    names = ["padding/7/.env", "new/deep/id_rsa", "padding/7/.env"]
+    steps = ["true", *map(appears, names), "mv padding/7 seven", "cat seven/.env; echo end"]
+    results = session(tenon, *steps, flags=["--sandbox", "bubblewrap"])
+    assert "needle" not in str(results) and results[-1]["content"].endswith("end\n")
