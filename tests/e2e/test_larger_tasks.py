@@ -6,7 +6,7 @@ import signal
 import pytest
 from support.model_server import Partial, failure
 from support.program import wait_until
-from support.scenes import own_tool
+from support.scenes import PRIVATE_KEY, own_tool
 from support.streams import Reply, call
 
 pytestmark = pytest.mark.threads
@@ -218,3 +218,23 @@ def test_a_long_skill_comes_in_parts(tenon):
         tenon.ok("skill", "--context-window", "16384", name="big", part=n) for n in (1, 2)
     )
     assert "part=2" in first and "END" in second and (first + second).count("xxxx") > 4990
+
+
+def test_another_letter_case_gets_a_skills_file_past_no_check(tenon):
+    for folder in (tenon.home / ".agents/skills/mine", tenon.workspace / ".agents/skills/ours"):
+        folder.mkdir(parents=True)
+        (folder / "SKILL.md").write_text("---\ndescription: One.\n---\n")
+        (folder / "server.pem").write_text(PRIVATE_KEY)
+        (folder / "link.txt").symlink_to(tenon.write("../outside/a", "needle"))
+        for file in ("server.pem", "SERVER.PEM", "link.txt", "LINK.TXT"):
+            assert "needle" not in tenon.fails("skill", name=folder.name, file=file)
+    tenon.write(".agents/skills/ours/notes.txt", "needle")
+    for file in ("notes.txt", "NOTES.TXT"):
+        tenon.fails("skill", "--deny", "*:**/notes.txt", name="ours", file=file)
+
+
+def test_reads_run_in_turn_where_no_thread_can_be_started(tenon, model):
+    # Its own first two threads are for signals and the status line.
+    tenon.wrapper = ["strace", "-qo/dev/null", "-einject=clone,clone3:error=EAGAIN:when=3+"]
+    model.says(Reply(calls=[("read_file", {"path": tenon.write(n, n).name}) for n in "ab"]), "Ok.")
+    assert tenon.task("--sandbox", "off").code == 0 and model.requests[1].results() == ["a", "b"]

@@ -247,3 +247,13 @@ def test_a_server_that_ended_between_calls_costs_no_call(tenon):
 
     results = session(tenon, call("s__touch"), once_it_has_left, flags=["--allow", "s__*"])
     assert [result["content"] for result in results] == ["touch"] * 2 and tenon.has("sub/touched")
+
+
+def test_a_program_that_a_command_could_plant_is_not_run_unconfined(tenon):
+    for name in ("python3", "ollama"):
+        tenon.write(f".venv/bin/{name}", f"#!/bin/sh\ntouch {tenon.outside}/ran").chmod(0o755)
+    tenon.env["PATH"] = f"{tenon.workspace}/.venv/bin:/usr/bin:/bin"
+    use_servers(tenon, odd=odd())
+    assert remote_names(tenon)[0] and ".venv" not in tenon("doctor").out
+    tenon.task("--provider", "local", "-m", tenon.write("model.gguf", "GGUF"))
+    assert not (tenon.outside / "ran").exists()

@@ -1,7 +1,10 @@
 """Commands in a conversation. They work the same through a pipe."""
 
+import json
+
 import pytest
 from support.model_server import ModelServer
+from support.program import wait_until
 from support.scenes import own_tool
 from support.screen import Terminal
 from support.streams import call
@@ -113,3 +116,42 @@ def test_ones_own_command_has_ones_own_rights_and_is_not_for_the_model(tenon, mo
     said = talk(tenon, "!touch a ../outside/b; printf shown; exit 3", "Go.", flags=["--mode", mode])
     assert "shown\nIt ended with exit code 3." in said and "shown" not in model.requests[0].text()
     assert tenon.has("a") and (tenon.outside / "b").exists()
+
+
+def test_an_interrupted_reload_leaves_the_tools_as_they_were(tenon, model):
+    model.says("Done.")
+    terminal = Terminal(tenon, "--tools", "read_file", "--trust").enters("/tools")
+    slow = {"command": "sh", "args": ["-c", "touch started; sleep 60"]}
+    tenon.write(".mcp.json", json.dumps({"mcpServers": {"slow": slow}}))
+    terminal.types("/reload\r")
+    wait_until(lambda: tenon.has("started"))
+    terminal.types("\x03").sees("Interrupted.").at_prompt().types("Go.\r").sees("Done.")
+    assert [tool["function"]["name"] for tool in model.requests[0].body["tools"]] == ["read_file"]
+
+
+def test_reload_learns_new_keys(tenon, model):
+    model.says(call("read_file", path="notes"), "Done.")
+    terminal = Terminal(tenon, "--trust").enters("/tools")
+    tenon.write(".env", "OPENAI_API_KEY=sk-needle0123456789")
+    tenon.write("notes", "sk-needle0123456789")
+    terminal.enters("/reload").enters("Go.")
+    assert model.requests[1].results() == ["[secret hidden by tenon]"]
+
+
+def test_resuming_the_session_that_is_open(tenon, model):
+    model.says("Done.")
+    tenon.task()
+    said = talk(tenon, "/resume -", flags=["--continue"])
+    assert "That session is this one" in said
+
+
+def test_a_patch_that_is_read_is_not_shown_as_a_change(tenon, model):
+    tenon.write("a.patch", "--- a\n+++ b\n@@ -1 +1 @@\n-old\n+new\n")
+    model.says(call("read_file", path="a.patch"), "Done.")
+    assert "+new" not in Terminal(tenon).enters("Go.").text
+
+
+def test_always_may_be_spelt_out(tenon, model):
+    model.says(*(call("write_file", path=name, content="") for name in "ab"), "Done.")
+    Terminal(tenon).types("Go.\r").sees("(y/N)").types("Always\r").sees("Done.")
+    assert tenon.has("a") and tenon.has("b")

@@ -1,5 +1,6 @@
 """diff, undo and redo."""
 
+import contextlib
 import json
 import os
 import random
@@ -298,3 +299,14 @@ def test_what_a_command_destroyed_on_its_way_past_the_limit_comes_back(tenon):
     session(tenon, "rm kept; for n in $(seq 34); do truncate -s 60M part$n; done", write("f", ""))
     undo(tenon)
     assert tenon.read("kept") == b"old" and not tenon.has("f")
+
+
+def test_an_interrupt_ends_the_wait_for_another_process_and_loses_nothing(tenon):
+    command = json.dumps({"command": "touch made; sleep 60"})
+    process = tenon.start("call", "--mode", "auto", "bash", command)
+    wait_until(lambda: tenon.has("made"))
+    with contextlib.closing(sqlite3.connect(next(tenon.home.rglob("undo.sqlite")))) as other:
+        other.execute("BEGIN IMMEDIATE")
+        process.terminate()
+        assert tenon.finish(process).code == 130
+    assert "removed made" in undo(tenon)

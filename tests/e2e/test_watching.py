@@ -1,13 +1,20 @@
 """A workspace of over 64 entries is watched, not scanned. Undo and the guards must not tell."""
 
+import contextlib
+import json
+import mmap
 import os
 import random
+import sqlite3
 import subprocess
+import threading
 import time
 from pathlib import Path
 
 import pytest
+from support.program import processes_with, wait_until
 from support.scenes import session, there_and_back
+from support.streams import call
 from support.trees import random_commands, tree
 
 
@@ -77,8 +84,13 @@ def test_when_the_queue_of_events_overflows(tenon):
         ["rm -r padding/5; mkdir padding/5", "echo x > padding/5/untouched"],
         ["ln padding/1/untouched twin", "echo x >> twin", "rm twin"],
         ["ln padding/1/untouched twin; echo x >> twin; rm twin"],
+        [
+            "ln padding/1/untouched twin; echo x >> twin; rm twin",
+            call("edit_file", path="padding/1/untouched", old_text="x", new_text="y"),
+        ],
+        ["ln padding/1/untouched twin; echo x >> twin; touch other; mv other twin"],
     ],
-    ids=["moved", "new", "made again", "hard link", "passing hard link"],
+    ids=["moved", "new", "made again", "hard link", "passing link", "then edited", "link replaced"],
 )
 def test_what_a_watch_can_lose_track_of(tenon, steps):
     pad(tenon)
@@ -115,3 +127,74 @@ def test_secrets_are_hidden_as_they_appear(tenon, watches):
     steps = ["true", *map(appears, names), "mv padding/7 seven", "cat seven/.env; echo end"]
     results = session(tenon, *steps, flags=["--sandbox", "bubblewrap"])
     assert "needle" not in str(results) and results[-1]["content"].endswith("end\n")
+
+
+def test_the_users_mapped_write_that_is_reported_during_a_command_stays(tenon):
+    def the_user_writes():
+        mapping[:1] = b"U"
+        time.sleep(2.1)
+        closer.start()
+        return "touch ours; until [ -e closed ]; do sleep .01; done"
+
+    def close():
+        wait_until(lambda: tenon.has("ours"))
+        mapping.close()
+        tenon.write("closed")
+
+    pad(tenon)
+    with (tenon.workspace / "padding/1/untouched").open("r+b") as file:
+        mapping, closer = mmap.mmap(file.fileno(), 0), threading.Thread(target=close)
+    time.sleep(3.1)
+    session(tenon, "true", the_user_writes)
+    assert "removed ours" in tenon("undo").out and tenon.read("padding/1/untouched") == b"U"
+
+
+def test_a_folder_that_is_mounted_meanwhile(tenon):
+    def the_user_mounts():
+        (process,) = processes_with(f"--workspace {tenon.workspace}")
+        enter = ["nsenter", f"-t{process}", "-U", "-m", "--preserve-credentials"]
+        place = tenon.workspace / "padding/1"
+        subprocess.run([*enter, "mount", "--bind", tenon.outside, place], check=True)
+        tenon.write(".env", "A=1")  # So that the sandbox starts again, and sees the mount.
+        return "cat padding/1/plain padding/1/.env"
+
+    pad(tenon)
+    tenon.write("../outside/plain", "mounted")
+    tenon.write("../outside/.env", "A=needle")
+    tenon.wrapper = ["unshare", "--map-root-user", "--mount"]
+    results = session(tenon, "true", the_user_mounts, flags=["--workspace", tenon.workspace])
+    assert "mounted" in results[1]["content"] and "needle" not in results[1]["content"]
+
+
+def test_a_write_in_a_folder_that_was_closed(boxed):
+    def the_user_writes():
+        os.write(log.fileno(), b"more")
+        return "echo one"
+
+    pad(boxed)
+    with boxed.write("d/keys.log").open("ab") as log:
+        results = session(boxed, "true", "chmod 600 d", "true", the_user_writes, "echo two")
+    assert [result["content"] for result in results[-2:]] == ["one\n", "two\n"]
+
+
+def test_what_a_failed_transaction_had_seen_is_seen_again(tenon):
+    def change_store(sql):
+        with contextlib.closing(sqlite3.connect(next(tenon.home.rglob("undo.sqlite")))) as store:
+            store.execute(sql)
+
+    def another_task_is_killed():
+        command = f"rm padding/1/untouched; touch mark; exec -a {tenon.outside}/sleeper sleep 60"
+        other = tenon.start("call", "--mode", "auto", "bash", json.dumps({"command": command}))
+        wait_until(lambda: tenon.has("mark"))
+        other.kill()
+        wait_until(lambda: not processes_with(f"{tenon.outside}/sleeper"))
+        change_store("CREATE TRIGGER t BEFORE INSERT ON actions BEGIN SELECT RAISE(FAIL, ''); END")
+        return "true"
+
+    pad(tenon)
+    time.sleep(3.1)
+    results = session(
+        tenon, "true", another_task_is_killed, lambda: change_store("DROP TRIGGER t") or "true"
+    )
+    assert [result["outcome"] for result in results] == ["executed", "failed", "executed"]
+    assert "removed mark" in tenon("undo").out and tenon.read("padding/1/untouched") == b"1"

@@ -48,7 +48,7 @@ void check_record_after(const std::string& text, const Entry& entry) {
   require(entry_fields(read_entry(last)) == fields, "a record is read back, whatever is before it");
 }
 
-void check_pairing(const std::vector<Message>& messages) {
+void check_pairing(const Messages& messages) {
   Role role = Role::user;
   std::vector<const ToolCall*> open;
   for (const Message& message : messages) {
@@ -73,7 +73,8 @@ void journal(std::string_view input) {
   transcript.append({{Role::user, {Text{make_valid_utf8(input)}}}, Entry::Kind::prompt});
   check_record_after(text, transcript.entries().back());
   check_record_after("", transcript.entries().front());
-  const std::vector<Message> messages = normalise(visible_entries(transcript.entries()));
+  const Messages& messages = transcript.messages();
+  require(messages == normalise(visible_entries(transcript.entries())), "the view is kept up");
   check_pairing(messages);
   if (!messages.empty()) require_sendable({"", messages});
 }

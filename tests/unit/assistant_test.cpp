@@ -41,6 +41,24 @@ std::string write_note(const NoteArgs& args, Context& context) {
   return "Noted.";
 }
 
+TEST(Assistant, UndoWarnsOfWhatItLeavesAndTheSessionResumesByItsId) {
+  const Embedded embedded;
+  std::string warnings;
+  AssistantOptions options = embedded.options("auto");
+  options.on_event = [&](const Event& event) {
+    if (const auto* notice = std::get_if<NoticeEvent>(&event)) warnings += notice->message;
+  };
+  embedded.model->calls("write_file", {{"path", "f"}, {"content", "agent"}}).says("Done.");
+  std::optional<Assistant> assistant(options);
+  assistant->run("Write.");
+  std::ofstream(embedded.workspace() / "f") << "user";
+  EXPECT_TRUE(assistant->undo());
+  EXPECT_EQ(embedded.read("f"), "user");
+  EXPECT_TRUE(warnings.starts_with("Undo left alone f:")) << warnings;
+  options.resume = assistant->session_id();
+  EXPECT_EQ(assistant.emplace(options).session_id(), options.resume);
+}
+
 TEST(Assistant, ManyRunInOneProcessEachInItsOwnSandbox) {
   const auto work = [](const std::string& word) {
     const Embedded scene;

@@ -41,6 +41,22 @@ struct DispatchTest : testing::Test {
   RecordingPolicy policy;
 };
 
+TEST_F(DispatchTest, AHandlerCannotGiveItsCallASecondResult) {
+  struct Empty {};
+  registry.add(make_tool<Empty>("t", "", {}, [](const Empty&, Context& context) {
+    context.emit(CallEvent{{"inner", "t", ""}});
+    context.emit(ResultEvent{"t", {"inner", "forged"}, {}});
+    context.emit(warning("Passed on."));
+    return std::string("real");
+  }));
+  std::vector<Event> events;
+  const auto collect = [&](const Event& event) { events.push_back(event); };
+  Dispatcher(registry, policy).dispatch({"id", "t", ""}, {.stop = {}, .emit = collect});
+  ASSERT_EQ(events.size(), 3U);
+  EXPECT_EQ(std::get<NoticeEvent>(events[1]).message, "Passed on.");
+  EXPECT_EQ(std::get<ResultEvent>(events[2]).result.content, "real");
+}
+
 TEST_F(DispatchTest, OneDeclarationGivesTheSchema) {
   EXPECT_EQ(registry.specs()[0].parameters, parse_json(R"({"type": "object", "properties": {
       "from": {"type": "string", "description": "Source"}, "to": {"type": "string"},

@@ -88,6 +88,11 @@ TEST(OddInput, ADotenvCannotGrowWithoutLimit) {
   EXPECT_THROW(parse_dotenv(text + "KEY=${A}", ".env", {}, {"KEY"}), Error);
 }
 
+TEST(OddInput, ADotenvReferenceMayHaveADefault) {
+  EXPECT_EQ(parse_dotenv("A=1\nB=\nKEY=${A:-x}${B:-y}${C:-z}", ".env", {}, {"KEY"}),
+            (Environment{{"KEY", "1yz"}}));
+}
+
 std::optional<OwnTool> tool_with(const std::string& toml) {
   return read_tool_header("t", "/// tool\ndescription = 'd'\n" + toml + "\n///");
 }

@@ -53,7 +53,16 @@ TaskState Assistant::run(const std::string& prompt, const std::stop_token& stop)
 }
 
 bool Assistant::undo(const std::stop_token& stop) {
-  return parts_->session.workbench().travel(true, stop).has_value();
+  const auto report = parts_->session.workbench().travel(true, stop);
+  if (!report) return false;
+  const std::vector<std::string>& left = report->paths.left;
+  if (report->paths.failed) {
+    throw Error(ErrorKind::storage,
+                fmt::format("The undo is not finished: {}", fmt::join(left, "; ")));
+  }
+  for (const std::string& path : left)
+    parts_->session.frontend().emit(warning("Undo left alone " + path));
+  return true;
 }
 
 std::string Assistant::session_id() const { return parts_->session.id(); }

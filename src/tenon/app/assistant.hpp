@@ -47,7 +47,9 @@ class Assistant {
   /// `stop` is stopped. A failure is reported in the state.
   TaskState run(const std::string& prompt, const std::stop_token& stop = {});
 
-  /// Takes back the latest task that changed the workspace. False if there is none. Throws Error.
+  /// Takes back the latest task that changed the workspace. False if there is none. Each path that
+  /// it leaves alone is a warning. Throws Error, as when a path can't be written; then call it
+  /// again.
   bool undo(const std::stop_token& stop = {});
 
   std::string session_id() const;

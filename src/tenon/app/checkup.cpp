@@ -94,7 +94,7 @@ class Checkup {
   void check_engine() const {
     try {
       const fs::path engine = find_engine(
-          settings_.environment, [](const Event&) {}, stop_);
+          local_options(settings_, {}).environment, [](const Event&) {}, stop_);
       report_({Level::fine, "local model",
                fmt::format("{}, with models in {}", engine.string(),
                            settings_.folders.model_store().string())});

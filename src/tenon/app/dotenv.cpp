@@ -86,17 +86,24 @@ class DotenvParser {
       const std::size_t start = value.find("${");
       const std::size_t end = value.find('}', start);
       if (end == std::string_view::npos) return expanded += value;
-      const std::string_view other = value.substr(start + 2, end - start - 2);
-      const Environment& source = environment_.contains(other) ? environment_ : values_;
-      if (!source.contains(other)) complain(name, fmt::format("${{{}}} is not set", other));
       if (substituted_bytes_ > kMaxBytesInAll) break;
-      const std::string substitute = value_of(source, other);
+      const std::string substitute = value_for(name, value.substr(start + 2, end - start - 2));
       substituted_bytes_ += substitute.size();
       expanded.append(value.substr(0, start)).append(substitute);
       value.remove_prefix(end + 1);
     }
     complain(name, "it is too long");
     return "";
+  }
+
+  /// `reference` is `OTHER` or `OTHER:-default`.
+  std::string value_for(const std::string& name, std::string_view reference) {
+    const std::string_view other = reference.substr(0, reference.find(":-"));
+    const Environment& source = environment_.contains(other) ? environment_ : values_;
+    std::string value = value_of(source, other);
+    if (other != reference && value.empty()) return std::string(reference.substr(other.size() + 2));
+    if (!source.contains(other)) complain(name, fmt::format("${{{}}} is not set", other));
+    return value;
   }
 
   std::string read_name() {

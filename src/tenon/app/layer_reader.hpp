@@ -11,7 +11,7 @@
 namespace tenon {
 
 /// Reads settings by key from the strongest layer that has them. Borrows the layers. A bad value is
-/// an Error that names its origin.
+/// an Error that names its origin. Thread-safe.
 class LayerReader {
  public:
   explicit LayerReader(const std::vector<SettingLayer>& layers) : layers_(layers) {}

@@ -8,6 +8,7 @@
 #include "tenon/os/url.hpp"
 #include "tenon/providers/presets.hpp"
 #include "tenon/providers/server_facts.hpp"
+#include "tenon/sandbox/view.hpp"
 
 namespace tenon {
 namespace {
@@ -130,7 +131,7 @@ LocalOptions local_options(const Settings& settings, ConfirmDownload confirm) {
           settings.base_url,
           settings.context_window.value_or(find_preset(kLocalProvider)->window),
           settings.folders.model_store(),
-          settings.environment,
+          without_workspace_programs(settings.environment, settings.workspace),
           std::move(confirm)};
 }
 

@@ -19,7 +19,7 @@ std::string read_url(const LayerReader& read, const std::string& key) {
 }
 
 std::string read_api(const LayerReader& read, const std::string& key, const std::string& fallback) {
-  return read.choice(key, {"chat", "messages", "responses"}, fallback);
+  return read.choice(key, choices_of("api"), fallback);
 }
 
 std::optional<std::int64_t> read_window(const LayerReader& read, const std::string& key) {
@@ -107,7 +107,7 @@ void read_model_settings(const LayerReader& read, Settings& settings) {
   settings.base_url = read_url(read, "base_url");
   settings.model = read.text("model");
   settings.api = read_api(read, "api", "");
-  settings.calls = read.choice("calls", {"native", "guided"});
+  settings.calls = read.choice("calls", choices_of("calls"));
   settings.context_window = read_window(read, "context_window");
   settings.max_output_tokens = read.number("max_output_tokens", 16, 100'000'000);
   settings.reasoning_effort =

@@ -50,7 +50,7 @@ ReplayOutcome replay_recording(const Recording& recording, const Settings& setti
   workbench.recover();
   workbench.load_tools(settings, stop);
   const Dispatcher dispatcher = workbench.dispatcher();
-  const History::Task undoable(workbench.history(), "", "replay " + recording.id);
+  const History::Task undoable(workbench.history(), "", "replay " + recording.id, stop);
   const Folders& folders = settings.folders;
   const auto here = [&](const std::string& text) {
     return moved(moved(text, folders.of_workspace(recording.workspace),

@@ -30,12 +30,10 @@ Session::Session(Settings settings, Frontend frontend, const std::optional<std::
   model_label_ = choice ? label_of(*choice) : "the program's own";
   Recording recording = open_file(resume);
 
-  Sandbox& sandbox = workbench_.sandbox();
   frontend_.emit(SessionEvent{id(), workbench_.workspace().root(), model_label_,
-                              std::string(name_of(sandbox.tier()))});
-  for (const std::string& message : {sandbox.shortfall(), recording.damage_warning()}) {
-    if (!message.empty()) frontend_.emit(warning(message));
-  }
+                              std::string(name_of(workbench_.sandbox().tier()))});
+  workbench_.warn_of_weak_sandbox();
+  if (recording.damaged > 0) frontend_.emit(warning(recording.damage_warning()));
   workbench_.recover();
   workbench_.load_tools(settings_, stop);
   if (choice) model_ = connect(settings_, *choice, stop);
@@ -46,6 +44,7 @@ Recording Session::open_file(const std::optional<std::string>& resume) {
   const fs::path& root = workbench_.workspace().root();
   const SessionFolder sessions(settings_.folders.sessions(root));
   const fs::path path = resume ? sessions.find(*resume) : sessions.make_room();
+  if (file_ && path.stem() == id()) throw Error(ErrorKind::config, "That session is this one.");
   auto file = std::make_unique<SessionFile>(path, root, secrets_in(settings_.environment));
   Recording recording = resume ? Recording::read(path) : Recording();
   file_ = std::move(file);
@@ -69,7 +68,7 @@ Recording Session::so_far() const {
 void Session::open(const std::optional<std::string>& resume) {
   Recording recording = open_file(resume);
   if (recording.damaged > 0) frontend_.emit(warning(recording.damage_warning()));
-  workbench_.forget_answers();
+  workbench_.forget_session();
   start_agent(std::move(recording));
 }
 
@@ -84,7 +83,9 @@ void Session::change_model(const std::string& wanted, const std::stop_token& sto
 
 void Session::reload(const Settings& fresh, const std::stop_token& stop) {
   workbench_.load_tools(fresh, stop);
-  start_agent(so_far());
+  Recording recording = so_far();
+  recording.lowered_windows[model_label_] = agent_->window();
+  start_agent(std::move(recording));
 }
 
 void Session::attach_mentioned(const std::string& prompt, const std::stop_token& stop) {
@@ -136,7 +137,7 @@ TaskState Session::run(const std::string& prompt, const std::stop_token& stop) {
   History& history = workbench_.history();
   for (std::string& note : history.take_notes(file_->id()))
     agent_->add({{Role::user, {Text{std::move(note)}}}});
-  const History::Task task(history, file_->id(), prompt);
+  const History::Task task(history, file_->id(), prompt, stop);
   return agent_->run(prompt, stop);
 }
 

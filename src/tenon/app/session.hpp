@@ -48,6 +48,7 @@ class Session {
   void reload(const Settings& fresh, const std::stop_token& stop);
 
   const Settings& settings() const { return settings_; }
+  const Frontend& frontend() const { return frontend_; }
   const std::string& model_label() const { return model_label_; }
   Agent& agent() { return *agent_; }
   std::string id() const { return file_->id(); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "tenon/core/text.hpp"
 #include "tenon/providers/presets.hpp"
 
 namespace tenon {
@@ -63,6 +64,12 @@ bool is_own_variable(std::string_view name) {
   return !name.empty() && (name == "HF_ENDPOINT" || std::ranges::any_of(presets(), redirects) ||
                            std::ranges::count(key_variables(), name) > 0 ||
                            std::ranges::count(kSettings, name, &SettingSpec::variable) > 0);
+}
+
+std::vector<std::string> choices_of(std::string_view key) {
+  const auto words =
+      split(std::ranges::find(setting_table(), key, &SettingSpec::key)->placeholder, '|');
+  return {words.begin(), words.end()};
 }
 
 }  // namespace tenon

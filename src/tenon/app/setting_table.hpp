@@ -40,4 +40,7 @@ struct SettingValue {
 /// What one source sets, by key.
 using SettingLayer = std::map<std::string, SettingValue, std::less<>>;
 
+/// Of a setting whose placeholder is `a|b|c`.
+std::vector<std::string> choices_of(std::string_view key);
+
 }  // namespace tenon

@@ -29,8 +29,8 @@ std::string with_home(const std::string& path, const Environment& environment) {
 }
 
 void read_tool_settings(const LayerReader& read, Settings& settings) {
-  settings.mode = mode_named(read.choice("mode", {"read-only", "ask", "auto"})).value_or(Mode::ask);
-  settings.sandbox = read.choice("sandbox", {"auto", "bubblewrap", "landlock", "off"}, "auto");
+  settings.mode = mode_named(read.choice("mode", choices_of("mode"))).value_or(Mode::ask);
+  settings.sandbox = read.choice("sandbox", choices_of("sandbox"), "auto");
   settings.allow = read.gathered("allow");
   settings.deny = read.gathered("deny");
   settings.commands = read.comma_list("commands");

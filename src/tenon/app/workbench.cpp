@@ -1,19 +1,18 @@
 #include "tenon/app/workbench.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 
 #include "tenon/app/secret_variables.hpp"
-#include "tenon/core/nearest.hpp"
+#include "tenon/app/tool_choice.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/mcp/remote_tools.hpp"
 #include "tenon/tools/builtin.hpp"
 #include "tenon/tools/own/load_tools.hpp"
+#include "tenon/tools/support/file_access.hpp"
 #include "tenon/tools/support/instruction_files.hpp"
 #include "tenon/tools/support/nearby_files.hpp"
-#include "tenon/tools/support/save_file.hpp"
 
 namespace tenon {
 namespace {
@@ -56,6 +55,12 @@ std::vector<mcp::ServerConfig> server_configs(const Settings& settings, const Ev
     }
   }
   return configs;
+}
+
+bool uses_sandbox(const Action& action) {
+  return std::ranges::any_of(action.effects, [](const Effect& effect) {
+    return effect.kind == Effect::Kind::command || effect.kind == Effect::Kind::program;
+  });
 }
 
 }  // namespace
@@ -107,11 +112,18 @@ Dispatcher Workbench::dispatcher(SessionFile* file) {
   return {registry_, policy_, secrets_,
           [this, file](const ToolCall& call, const Action& action, Context& context) {
             workspace_.require_in_place();
+            if (uses_sandbox(action)) warn_of_weak_sandbox();
             if (file != nullptr) file->intend(call, action);
             give_file_access(toolbox_, action, context);
             return mode() == Mode::read_only ? action.run(context)
                                              : history_.track(action, context);
           }};
+}
+
+void Workbench::warn_of_weak_sandbox() {
+  std::call_once(sandbox_check_, [this] {
+    if (const std::string gaps = sandbox_.shortfall(); !gaps.empty()) toolbox_.warn(warning(gaps));
+  });
 }
 
 bool Workbench::may_all_show(std::string_view path) const {
@@ -138,20 +150,7 @@ std::optional<History::Report> Workbench::travel(bool back, const std::stop_toke
 }
 
 std::string Workbench::instructions(const Settings& settings) const {
-  std::vector<fs::path> files = {"AGENTS.md"};
-  if (settings.reads_files) files.insert(files.begin(), settings.folders.config / "AGENTS.md");
-  std::string joined;
-  for (const fs::path& file : files) {
-    try {
-      const std::string text = read_instructions(toolbox_, file).value_or("");
-      if (is_blank(text)) continue;
-      joined += fmt::format("From the {} AGENTS.md:\n{}\n\n",
-                            file.is_absolute() ? "user's" : "workspace's", trim(text));
-    } catch (const std::runtime_error& error) {
-      toolbox_.warn(warning(fmt::format("{} is left out. {}", file.string(), error.what())));
-    }
-  }
-  return joined;
+  return read_agents_files(toolbox_, settings.reads_files ? settings.folders.config : "");
 }
 
 void Workbench::recover() const {
@@ -161,59 +160,42 @@ void Workbench::recover() const {
 
 void Workbench::load_tools(const Settings& settings, const std::stop_token& stop,
                            const std::string& wanted) {
-  registry_ = {};
+  Registry loaded;  // The old tools stay until the new ones are all there, and chosen.
   if (!settings.tool_warning.empty()) toolbox_.warn(warning(settings.tool_warning));
-  add_builtin_tools(registry_, toolbox_);
+  add_builtin_tools(loaded, toolbox_);
   try {
-    for (const Tool& tool : added_) registry_.add(tool);
+    for (const Tool& tool : added_) loaded.add(tool);
   } catch (const std::invalid_argument& error) {
     throw Error(ErrorKind::config, error.what());
   }
   for (const ToolFolder& folder : settings.tool_folders) {
-    add_own_tools(registry_, folder, toolbox_, settings.environment,
-                  settings.folders.cache / "tools", stop);
+    add_own_tools(loaded, folder, toolbox_, settings.environment, settings.folders.cache / "tools",
+                  stop);
   }
-  const bool is_whole = registry_.find(wanted) == nullptr || settings.mcp_servers.empty();
+  const bool is_whole = loaded.find(wanted) == nullptr || settings.mcp_servers.empty();
   if (is_whole) {
-    mcp::add_server_tools(registry_, server_configs(settings, toolbox_.warn),
-                          {workspace_.root(), without_secrets(settings.environment)}, toolbox_.warn,
-                          stop);
-    warn_of_idle_rules();
+    const fs::path& root = workspace_.root();
+    mcp::add_server_tools(
+        loaded, server_configs(settings, toolbox_.warn),
+        {root, without_workspace_programs(without_secrets(settings.environment), root)},
+        toolbox_.warn, stop);
+    for (const auto* rules : {&allow_, &deny_}) warn_of_idle_rules(loaded, *rules, toolbox_.warn);
   }
-  choose_offered(settings.tools, is_whole);
+  keep_chosen_tools(
+      loaded, settings.tools, is_whole ? toolbox_.warn : [](const Event&) {});
+  secrets_.add(secrets_in(settings.environment));
+  registry_ = std::move(loaded);
 }
 
-void Workbench::choose_offered(const std::vector<std::string>& patterns, bool is_whole) {
-  if (patterns.empty()) return;
-  const std::vector<std::string> names = registry_.name_list();
-  std::set<std::string> chosen;
-  if (patterns.front().starts_with('-')) chosen.insert(names.begin(), names.end());
-  for (const std::string& pattern : patterns) {
-    const bool removes = pattern.starts_with('-');
-    bool has_matched = pattern == "none" || !is_whole;
-    for (const std::string& name : names) {
-      if (::fnmatch(pattern.substr(removes ? 1 : 0).c_str(), name.c_str(), 0) != 0) continue;
-      has_matched = true;
-      removes ? void(chosen.erase(name)) : void(chosen.insert(name));
-    }
-    if (!has_matched) {
-      toolbox_.warn(warning(fmt::format("\"{}\" in `tools` names no tool.{}", pattern,
-                                        did_you_mean(pattern, names))));
-    }
-  }
-  registry_.keep_only([&](const std::string& name) { return chosen.contains(name); });
+ToolResult Workbench::call_alone(const ToolCall& call, const Context& context) {
+  const History::Task undoable(history_, "", call.name + " " + call.arguments, context.stop);
+  return dispatcher().dispatch(call, context);
 }
 
-void Workbench::warn_of_idle_rules() const {
-  for (const auto* rules : {&allow_, &deny_}) {
-    for (const Rule& rule : *rules) {
-      const auto is_named = [&](const ToolSpec& spec) { return rule.is_for(spec.name); };
-      if (rule.is_for_needs() || std::ranges::any_of(registry_.specs(), is_named)) continue;
-      toolbox_.warn(
-          warning(fmt::format("The rule \"{}\" names no tool, so it has no effect. There are {}.",
-                              rule.text(), registry_.names())));
-    }
-  }
+void Workbench::forget_session() {
+  policy_.forget_answers();
+  SeenFiles none;
+  toolbox_.seen.swap(none);
 }
 
 }  // namespace tenon

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 #include <string>
 
 #include "tenon/app/settings.hpp"
@@ -46,24 +47,32 @@ class Workbench {
 
   Mode mode() const { return policy_.mode(); }
   void set_mode(Mode mode);
-  void forget_answers() { policy_.forget_answers(); }
+
+  /// Drops the answers `always`, and which files the model has read.
+  void forget_session();
 
   /// Undoes a task, or redoes one. Nothing if there is none. Throws Error.
   std::optional<History::Report> travel(bool back, const std::stop_token& stop);
 
   Sandbox& sandbox() { return sandbox_; }
 
+  /// Once. The first call that needs the sandbox does it, if nothing has before.
+  void warn_of_weak_sandbox();
+
   History& history() { return history_; }
 
   /// What it runs is recorded for undo, and first in `file`, if there is one. Borrows from both.
   Dispatcher dispatcher(SessionFile* file = nullptr);
+
+  /// Runs a call that belongs to no session, as a task for undo.
+  ToolResult call_alone(const ToolCall& call, const Context& context);
 
   /// Restores files that a killed run left torn, with a warning.
   void recover() const;
 
   /// The built-in tools, the user's own, and those of MCP servers, which it starts; all in place of
   /// any earlier ones. With `wanted`, it stops once it has that tool. Faults are warnings. Throws
-  /// Interrupted, or Error if an added tool's name is taken.
+  /// Interrupted, or Error if an added tool's name is taken; the earlier ones then stay.
   void load_tools(const Settings& settings, const std::stop_token& stop,
                   const std::string& wanted = "");
 
@@ -72,8 +81,6 @@ class Workbench {
 
  private:
   bool may_all_show(std::string_view path) const;
-  void choose_offered(const std::vector<std::string>& patterns, bool is_whole);
-  void warn_of_idle_rules() const;
 
   std::vector<Tool> added_;
   Workspace workspace_;
@@ -87,6 +94,7 @@ class Workbench {
   Registry registry_;
   ModePolicy policy_;
   Secrets secrets_;
+  std::once_flag sandbox_check_;
 };
 
 }  // namespace tenon

@@ -17,9 +17,8 @@ int call(Invocation& invocation) {
     const bool is_notice = std::holds_alternative<NoticeEvent>(event);
     if (settings.json || settings.trace || is_notice) frontend.emit(event);
   };
-  const History::Task undoable(workbench.history(), "", call.name + " " + call.arguments);
-  const ToolResult result = workbench.dispatcher().dispatch(
-      call, context_without_model(settings, emit, invocation.stop()));
+  const ToolResult result =
+      workbench.call_alone(call, context_without_model(settings, emit, invocation.stop()));
   if (!settings.json) {
     invocation.console.out(result.content + (result.content.ends_with('\n') ? "" : "\n"));
   }

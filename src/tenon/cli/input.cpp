@@ -66,7 +66,7 @@ std::string choices_for(const Question& question) {
 Answer answer_in(std::string_view reply) {
   const std::string word = ascii_lower(trim(reply));
   if (word == "y" || word == "yes") return {Answer::yes};
-  if (word == "a") return {Answer::always};
+  if (word == "a" || word == "always") return {Answer::always};
   return {Answer::no, word == "n" || word == "no" ? "" : make_valid_utf8(trim(reply))};
 }
 

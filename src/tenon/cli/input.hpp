@@ -24,7 +24,8 @@ std::string choices_for(const Question& question);
 /// Any reply but yes, no and always is words for the model.
 Answer answer_in(std::string_view reply);
 
-/// Asks the person at the terminal. Borrows the console. Members throw Interrupted.
+/// Asks the person at the terminal. Borrows the console. Members throw Interrupted. Not
+/// thread-safe.
 class Questioner {
  public:
   explicit Questioner(Console& console);

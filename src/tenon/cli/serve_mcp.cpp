@@ -18,10 +18,8 @@ int serve_mcp(Invocation& invocation) {
   Workbench workbench(settings, frontend);
   workbench.recover();
   workbench.load_tools(settings, invocation.stop());
-  const Dispatcher dispatcher = workbench.dispatcher();
   const auto handle = [&](const ToolCall& call, const std::stop_token& stop) {
-    const History::Task undoable(workbench.history(), "", call.name + " " + call.arguments);
-    return dispatcher.dispatch(call, context_without_model(settings, emit, stop));
+    return workbench.call_alone(call, context_without_model(settings, emit, stop));
   };
   mcp::serve_tools(workbench.registry().specs(), handle, STDIN_FILENO, STDOUT_FILENO,
                    invocation.stop());

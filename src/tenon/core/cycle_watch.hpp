@@ -8,6 +8,7 @@
 namespace tenon {
 
 /// Notices a model that makes the same few calls over and over, and gets the same results.
+/// Not thread-safe.
 class CycleWatch {
  public:
   static constexpr std::size_t kLongestCycle = 3;

@@ -120,12 +120,15 @@ void Dispatcher::run_together(std::span<const ToolCall* const> calls, const Cont
   results.reserve(ends.size());
   for (auto& end : ends) results.push_back(end.get_future());
   std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < jobs.size(); i = next++)
+      ends[i].set_value(run(jobs[i], quiet));
+  };
   std::vector<std::jthread> workers;
-  while (workers.size() < std::min(kMaxAtOnce, jobs.size())) {
-    workers.emplace_back([&] {
-      for (std::size_t i = next++; i < jobs.size(); i = next++)
-        ends[i].set_value(run(jobs[i], quiet));
-    });
+  try {
+    while (workers.size() < std::min(kMaxAtOnce, jobs.size())) workers.emplace_back(work);
+  } catch (const std::system_error&) {  // At a limit of threads.
+    work();
   }
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     shared.emit(CallEvent{*jobs[i].call});
@@ -151,8 +154,11 @@ ResultEvent Dispatcher::run(const Job& job, Context context) const {
   const ToolCall& call = *job.call;
   context.may_show = [&](std::string_view path) { return policy_.may_show(call.name, path); };
   context.emit = [this, emit = std::move(context.emit)](const Event& event) {
-    const auto* output = std::get_if<OutputEvent>(&event);
-    output == nullptr ? emit(event) : emit(shown_output(*output, secrets_));
+    if (const auto* output = std::get_if<OutputEvent>(&event))
+      return emit(shown_output(*output, secrets_));
+    // Only the dispatcher speaks for a call, or one could get two results.
+    if (!std::holds_alternative<CallEvent>(event) && !std::holds_alternative<ResultEvent>(event))
+      emit(event);
   };
   const auto start = std::chrono::steady_clock::now();
   ToolResult result = result_of(call, [&] {
@@ -162,7 +168,9 @@ ResultEvent Dispatcher::run(const Job& job, Context context) const {
   });
   result.content = fitted(secrets_.mask(make_valid_utf8(result.content)), context.max_result_bytes);
   const auto time = std::chrono::steady_clock::now() - start;
-  return {call.name, std::move(result), duration_cast<std::chrono::milliseconds>(time)};
+  const bool writes =
+      std::ranges::count(job.action.effects, Effect::Kind::write, &Effect::kind) > 0;
+  return {call.name, std::move(result), duration_cast<std::chrono::milliseconds>(time), writes};
 }
 
 Action Dispatcher::prepare(const ToolCall& call) const {

@@ -16,7 +16,7 @@ namespace tenon {
 std::size_t result_limit(std::int64_t window_tokens);
 
 /// The one way from a call to its result. Borrows the registry and the policy, which must outlive
-/// it. The policy and the events stay on the caller's thread.
+/// it. Questions and events stay on the caller's thread.
 class Dispatcher {
  public:
   static constexpr std::size_t kMaxAtOnce = 8;

@@ -42,6 +42,7 @@ struct ResultEvent {
   std::string tool;
   ToolResult result;
   std::chrono::milliseconds time;
+  bool writes = false;  ///< The call was to write a file, so its result may hold a diff.
 };
 
 /// The latest output of a call that is still running.

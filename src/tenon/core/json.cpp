@@ -7,7 +7,22 @@
 namespace tenon {
 namespace {
 
+/// Up to one more than `most`.
+int count_up_to(std::string_view text, char wanted, int most) {
+  int count = 0;
+  for (std::size_t at = text.find(wanted); at != std::string_view::npos && count <= most;
+       at = text.find(wanted, at + 1)) {
+    ++count;
+  }
+  return count;
+}
+
 bool nests_too_deeply(std::string_view text) {
+  // Most texts have too few brackets, which is much quicker to see.
+  if (count_up_to(text, '[', kMaxJsonDepth) + count_up_to(text, '{', kMaxJsonDepth) <=
+      kMaxJsonDepth) {
+    return false;
+  }
   int depth = 0;
   bool in_string = false;
   for (std::size_t i = 0; i < text.size() && depth <= kMaxJsonDepth; ++i) {
@@ -40,11 +55,10 @@ Json parse_json(std::string_view text) {
 }
 
 std::optional<Json> try_parse_json(std::string_view text) {
-  try {
-    return parse_json(text);
-  } catch (const JsonError&) {
-    return std::nullopt;
-  }
+  if (text.empty() || nests_too_deeply(text)) return std::nullopt;
+  Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (value.is_discarded()) return std::nullopt;
+  return value;
 }
 
 std::string to_text(const Json& value) {

@@ -7,7 +7,8 @@
 
 namespace tenon {
 
-/// Decides whether an action may run. Called on the agent's thread, and may block to ask someone.
+/// Decides whether an action may run. `authorise` is called on the agent's thread, and may block to
+/// ask someone; `may_show` may be called on several threads at once.
 class Policy {
  public:
   virtual ~Policy() = default;

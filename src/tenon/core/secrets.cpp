@@ -32,6 +32,7 @@ void Secrets::add(std::string_view value) {
   for (std::string_view line : split(value, '\n')) {
     line = trim(line);
     if (line.size() < kMinSize || contains(kMask, line) || line.starts_with("-----")) continue;
+    if (std::ranges::find(values_, line) != values_.end()) continue;
     const auto shorter = std::ranges::find_if(
         values_, [&](const std::string& other) { return other.size() < line.size(); });
     values_.emplace(shorter, line);

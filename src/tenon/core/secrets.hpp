@@ -15,6 +15,9 @@ class Secrets {
   static constexpr std::size_t kMinSize = 8;
 
   void add(std::string_view value);
+  void add(const Secrets& others) {
+    for (const std::string& value : others.values_) add(value);
+  }
   std::string mask(std::string text) const;
 
   /// For text that comes in pieces: takes and masks all of `pending` but an end that may be the

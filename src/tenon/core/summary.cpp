@@ -65,8 +65,8 @@ Request summary_request(std::span<const Entry> older, std::int64_t max_tokens,
       "You summarise an agent's conversation, so that it can go on without it.";
   const std::string instruction = fmt::format(
       "Summarise the conversation above in at most {} words, in the user's language. Keep the "
-      "facts "
-      "and wishes that the user stated, what was found, which files were changed, what failed, and "
+      "facts and wishes that the user stated, what was found, which files were changed, what "
+      "failed, and "
       "what is left to do. Write only the summary.",
       summary_tokens / 2);
   std::int64_t room = max_tokens - estimate_tokens(system + instruction) - 40;

@@ -24,7 +24,7 @@ struct Context {
   std::size_t max_result_bytes = kMaxResultBytes;
   /// A tool that walks a folder leaves out each path for which this is false.
   std::function<bool(std::string_view path)> may_show = [](std::string_view) { return true; };
-  /// For what the user should see while the call runs.
+  /// For what the user should see while the call runs. Dropped while calls run together.
   EventSink emit = [](const Event&) {};
 
   /// A workspace file's bytes, and their all-or-nothing replacement. Both keep to the workspace and

@@ -21,7 +21,10 @@ class StdioTransport final : public Transport {
     std::string& program = launch.argv.front();
     if (!contains(program, "/")) {
       const auto found = find_program(program, launch.environment);
-      if (!found) throw ToolError(fmt::format("There is no program \"{}\" on PATH.", program));
+      if (!found)
+        throw ToolError(fmt::format(
+            "There is no program \"{}\" on PATH. One in the workspace must be named by its path.",
+            program));
       program = *found;
     }
     const std::filesystem::path start = surroundings.folder / config.folder;

@@ -62,6 +62,9 @@ std::string read_up_to(int fd, std::size_t max_bytes, std::string_view what) {
   std::string bytes;
   std::array<char, 65536> buffer;
   while (bytes.size() < max_bytes) {
+    if (bytes.size() == buffer.size()) {  // A large file would be copied each time that it doubled.
+      bytes.reserve(std::min(static_cast<std::size_t>(status_of(fd).st_size), max_bytes));
+    }
     const std::size_t wanted = std::min(buffer.size(), max_bytes - bytes.size());
     const std::size_t size = read_some(fd, std::span(buffer).first(wanted), what);
     if (size == 0) break;

@@ -1,6 +1,8 @@
 #include "tenon/os/tree_watch.hpp"
 
+#include <fcntl.h>
 #include <linux/magic.h>
+#include <poll.h>
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/vfs.h>
@@ -34,7 +36,8 @@ bool is_on_local_disk(const Fd& folder) {
 
 bool TreeWatch::start() {
   if (std::exchange(was_started_, true)) return false;
-  inotify_ = Fd(::inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
+  mounts_ = Fd(::open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC));
+  if (mounts_) inotify_ = Fd(::inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
   return is_on();
 }
 
@@ -60,21 +63,27 @@ std::optional<TreeWatch::Changes> TreeWatch::take() {
   if (!is_on() || ::ioctl(inotify_.get(), FIONREAD, &queued) != 0) return std::nullopt;
   std::string events(static_cast<std::size_t>(queued), '\0');
   bool is_whole = queued == 0 || ::read(inotify_.get(), events.data(), events.size()) == queued;
-  Changes changes;
+  is_whole = !have_mounts_changed() && is_whole;
+  Batch batch;
   for (std::size_t at = 0; is_whole && at < events.size();) {
     inotify_event event{};
     std::memcpy(&event, &events[at], sizeof event);
     at += sizeof event;
-    is_whole = note(event, event.len == 0 ? "" : &events[at], changes);
+    is_whole = note(event, event.len == 0 ? "" : &events[at], batch);
     at += event.len;
   }
-  if (is_whole) return changes;
+  if (is_whole) return std::move(batch.changes);
   folders_.clear();
   return std::nullopt;
 }
 
+bool TreeWatch::have_mounts_changed() const {
+  pollfd changed{mounts_.get(), POLLPRI, 0};
+  return ::poll(&changed, 1, 0) != 0;
+}
+
 /// False if the event means that anything may have changed.
-bool TreeWatch::note(const inotify_event& event, std::string_view name, Changes& changes) {
+bool TreeWatch::note(const inotify_event& event, std::string_view name, Batch& batch) {
   if ((event.mask & (IN_Q_OVERFLOW | IN_UNMOUNT)) != 0) return false;
   const auto folder = folders_.find(event.wd);
   if (folder == folders_.end()) return true;
@@ -85,9 +94,12 @@ bool TreeWatch::note(const inotify_event& event, std::string_view name, Changes&
   }
   const InsidePath path = folder->second / name;
   const bool is_folder = (event.mask & IN_ISDIR) != 0;
-  changes[path.text] |= is_folder;
+  batch.changes[path.text] |= is_folder;
   if (is_folder && (event.mask & IN_MOVED_FROM) != 0) forget(path);
-  return true;
+  if (!is_folder && (event.mask & (IN_CREATE | IN_MOVED_TO)) != 0)
+    batch.new_files.insert(path.text);
+  // A file that came and went may have been a hard link to any other.
+  return (event.mask & IN_DELETE) == 0 || !batch.new_files.contains(path.text);
 }
 
 void TreeWatch::forget(const InsidePath& moved) {

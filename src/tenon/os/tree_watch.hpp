@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "tenon/os/workspace.hpp"
@@ -11,8 +12,8 @@ struct inotify_event;
 namespace tenon {
 
 /// Learns from inotify which paths change in the folders that are added. Where it can't, it says
-/// so, and its owner looks for itself. The kernel does not report a write through another of a
-/// file's hard links, nor one through a mapping until that is closed. Not thread-safe.
+/// so, and its owner looks for itself. The kernel does not report a write through a hard link in
+/// some other folder, nor one through a mapping until that is closed. Not thread-safe.
 class TreeWatch {
  public:
   /// Whether each path is, or was, a folder. What is beneath such a one may have changed too.
@@ -35,10 +36,17 @@ class TreeWatch {
   std::optional<Changes> take();
 
  private:
-  bool note(const inotify_event& event, std::string_view name, Changes& changes);
+  struct Batch {
+    Changes changes;
+    std::set<std::string> new_files;
+  };
+
+  bool have_mounts_changed() const;
+  bool note(const inotify_event& event, std::string_view name, Batch& batch);
   void forget(const InsidePath& moved);
 
   Fd inotify_;
+  Fd mounts_;
   bool was_started_ = false;
   std::map<int, InsidePath> folders_;  ///< By watch descriptor.
 };

@@ -57,8 +57,10 @@ Cell::Cell(const CellPlan& plan, const std::stop_token& stop) {
 }
 
 Cell::~Cell() {
-  control_ = Fd();  // The supervisor needs a moment to kill what is left, before it is killed.
-  pollfd ended{process_->exit_fd(), POLLIN, 0};
+  // The supervisor needs a moment to kill what is left, before it is killed. Its end of the socket
+  // closes with the last of its processes, whichever that is.
+  ::shutdown(control_.get(), SHUT_WR);
+  pollfd ended{control_.get(), POLLRDHUP, 0};
   ::poll(&ended, 1, std::chrono::milliseconds(kMaxKill).count());
 }
 

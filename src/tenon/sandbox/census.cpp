@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "tenon/core/error.hpp"
 #include "tenon/sandbox/guarded_names.hpp"
 
@@ -31,7 +33,9 @@ bool Census::follow_reports() {
   for (const auto& [text, is_folder] : *changes) {
     if (is_folder) return false;
     const InsidePath path{text};
-    if (is_suspect(path.parent(), path.name(), false)) suspects_.insert(text);
+    const auto holds_it = [&](const InsidePath& folder) { return path.is_within(folder); };
+    if (is_suspect(path.parent(), path.name(), false) && std::ranges::none_of(closed_, holds_it))
+      suspects_.insert(text);
   }
   return true;
 }

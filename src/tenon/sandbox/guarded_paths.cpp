@@ -19,11 +19,10 @@ std::string gitdir_in(std::string_view content) {
 }
 
 [[noreturn]] void throw_past_limit(std::size_t limit, std::string_view what) {
-  throw ToolError(
-      fmt::format("The workspace has more than {} {}, too many for the sandbox to guard, so no "
-                  "command can run. "
-                  "The user can choose a smaller workspace, or --sandbox landlock.",
-                  limit, what));
+  throw ToolError(fmt::format(
+      "The workspace has more than {} {}, too many for the sandbox to guard, so no "
+      "command can run. The user can choose a smaller workspace, or --sandbox landlock.",
+      limit, what));
 }
 
 }  // namespace

@@ -208,8 +208,8 @@ CommandEnd Sandbox::run_program(const ConfinedCommand& command, const ProgramRig
   const Guards guards = tier() == Tier::bubblewrap ? guarded_.survey(stop) : Guards();
   CellPlan plan = plan_for(guards, command.needs, rights.writes);
   plan.view.add(rights.code, Access::read);
-  Command order{command.argv, workspace_.root(), environment_for(command), rights.input,
-                rights.errors};
+  Command order{command.argv, workspace_.root() / command.folder.text, environment_for(command),
+                rights.input, rights.errors};
   lock.unlock();
   for (const auto& [name, value] : rights.variables) order.environment[name] = value;
   return start_cell(plan, stop)->run(order, deadline, stop, sink);

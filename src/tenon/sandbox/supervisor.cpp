@@ -136,19 +136,23 @@ pid_t fork_to(const std::function<void()>& body) {
   ::_exit(0);
 }
 
-void serve_orders(std::string_view tier, bool network) {
+/// `lifeline` closes when the guardian dies. Each of the two then ends what the other leaves.
+void serve_orders(std::string_view tier, bool network, int lifeline) {
   ::close(kWitnessFd);
   if (tier == "landlock") enter_landlock(Fd(kRulesetFd).get());
   if (tier != "off") restrict_system_calls({tier == "bubblewrap", network});
   const Reaper reaper;
   send_status(kControlFd, {});  // Ready.
-  while (std::optional<Order> order = receive_order(kControlFd)) {
+  while (wait_readable({lifeline, kControlFd}, kNever, {}) == 1U) {
+    std::optional<Order> order = receive_order(kControlFd);
+    if (!order) break;
     reaper.reap();
     fork_to([&] {
       ::close(kControlFd);
       keep(std::move(*order));
     });
   }
+  reaper.kill_all();
 }
 
 int supervise(std::string_view tier, bool network) {
@@ -160,7 +164,11 @@ int supervise(std::string_view tier, bool network) {
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
 
   const Reaper reaper;
-  const pid_t server = fork_to([&] { serve_orders(tier, network); });
+  Pipe lifeline = make_pipe();
+  const pid_t server = fork_to([&] {
+    lifeline.write = Fd();
+    serve_orders(tier, network, lifeline.read.get());
+  });
   std::array<pollfd, 2> watched = {{{kControlFd, POLLRDHUP, 0}, {reaper.fd(), POLLIN, 0}}};
   for (bool serving = server > 0; serving && watched[0].revents == 0;) {
     ::poll(watched.data(), watched.size(), -1);

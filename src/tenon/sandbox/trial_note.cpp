@@ -12,10 +12,14 @@ namespace tenon {
 namespace {
 
 /// What decides whether namespaces may be made, and which boot this is.
-constexpr std::array kDecidingFiles = {
-    "/proc/sys/kernel/random/boot_id", "/proc/sys/user/max_user_namespaces",
-    "/proc/sys/kernel/unprivileged_userns_clone",
-    "/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "/proc/self/attr/current"};
+constexpr std::array kDecidingFiles = {"/proc/sys/kernel/random/boot_id",
+                                       "/proc/sys/user/max_user_namespaces",
+                                       "/proc/sys/user/max_mnt_namespaces",
+                                       "/proc/sys/user/max_net_namespaces",
+                                       "/proc/sys/user/max_pid_namespaces",
+                                       "/proc/sys/kernel/unprivileged_userns_clone",
+                                       "/proc/sys/kernel/apparmor_restrict_unprivileged_userns",
+                                       "/proc/self/attr/current"};
 
 std::string content_or_nothing(const fs::path& file) {
   try {

@@ -13,6 +13,7 @@ namespace {
 constexpr const char* kWasRunning =
     "tenon was ended while this call may have been running, so its outcome is unknown. Check what "
     "took effect before you go on, and do not simply repeat it.";
+constexpr const char* kResultIsLost = "The record of this call's result is lost.";
 constexpr const char* kNotStarted = "Cancelled: tenon was ended before this call started.";
 
 class RecordingBuilder {
@@ -113,7 +114,8 @@ class RecordingBuilder {
   /// The session went on, so their results were written, and are lost.
   void give_up_open_calls() {
     for (const std::size_t index : std::exchange(open_, {})) {
-      recording_.tasks.back().steps[index].result.outcome = Outcome::unknown;
+      RecordedStep& step = recording_.tasks.back().steps[index];
+      step.result = {step.call.id, kResultIsLost, Outcome::unknown};
     }
   }
 

@@ -65,8 +65,7 @@ std::optional<Tool> bash(Toolbox& toolbox) {
        reads("cwd", &Args::cwd),
        affects("needs", &Args::needs,
                "Extra rights for this command alone, which the user is asked for: network, git (to "
-               "commit), or an "
-               "absolute path outside the workspace",
+               "commit), or an absolute path outside the workspace",
                need_effects)},
       [&](const Args& args, Context& context) { return run_shell(toolbox, args, context); },
       [&](const Args& args) { return command_preview(toolbox, args.command, args.cwd); });

@@ -70,6 +70,25 @@ std::string part_of(std::string_view text, std::size_t wanted, std::size_t max_b
                            wanted + 1);
 }
 
+void require_shown(const Toolbox& toolbox, const fs::path& path, const Context& context) {
+  if (path.is_relative() && !context.may_show(toolbox.paths.for_reading(path.native()).text)) {
+    throw Refusal("A --deny rule forbids this.");
+  }
+}
+
+/// Held to the skill's own folder, and away from secrets there.
+std::string read_other_file(const Toolbox& toolbox, const fs::path& folder, const Path& file,
+                            const Context& context) {
+  const Workspace tree(toolbox.workspace.root() / folder);
+  const InsidePath path = GuardedPaths(tree, {}, {}).for_reading(file.text);
+  require_shown(toolbox, folder / path.text, context);
+  if (!tree.status(path)) throw ToolError(fmt::format("The skill has no file {}.", path.text));
+  if (folder.is_absolute()) return read_instructions(tree, path, "");
+  return read_instructions(toolbox.workspace,
+                           toolbox.paths.for_reading((folder / path.text).native()),
+                           toolbox.encoding);
+}
+
 std::string load_skill(const Toolbox& toolbox, const Skills& skills, const SkillArgs& args,
                        const Context& context) {
   if (!skills.contains(args.name)) {
@@ -79,18 +98,14 @@ std::string load_skill(const Toolbox& toolbox, const Skills& skills, const Skill
                                 did_you_mean(args.name, names)));
   }
   const fs::path& folder = skills.at(args.name).folder;
-  fs::path path = folder / "SKILL.md";
-  if (args.file) {  // Held to the skill's own folder, and away from secrets there.
-    const Workspace tree(toolbox.workspace.root() / folder);
-    path = folder / GuardedPaths(tree, {}, {}).for_reading(args.file->text).text;
-  }
-  if (path.is_relative() && !context.may_show(toolbox.workspace.resolve(path.native()).text)) {
-    throw Refusal("A --deny rule forbids this.");
-  }
-  std::optional<std::string> text = read_instructions(toolbox, path);
-  if (!text) throw ToolError(fmt::format("The skill has no file {}.", path.filename().string()));
-  text = part_of(*text, value_or(args.part, 1), context.max_result_bytes - kNoticeRoom);
-  if (args.file) return *text;
+  const auto wanted_part = [&](std::string_view text) {
+    return part_of(text, value_or(args.part, 1), context.max_result_bytes - kNoticeRoom);
+  };
+  if (args.file) return wanted_part(read_other_file(toolbox, folder, *args.file, context));
+  require_shown(toolbox, folder / "SKILL.md", context);
+  std::optional<std::string> text = read_instructions(toolbox, folder / "SKILL.md");
+  if (!text) throw ToolError("The skill's SKILL.md is gone.");
+  text = wanted_part(*text);
   return folder.is_absolute()
              ? *text + "\n[To read a file that this names, pass it as `file`.]"
              : fmt::format("{}\n[The files that this names are in {}.]", *text, folder.string());

@@ -12,6 +12,9 @@ struct Conversation {
   Session& session;
 };
 
+/// Whether a line is for tenon itself, rather than for the model.
+bool is_command(std::string_view line);
+
 bool is_quit(std::string_view line);
 
 /// Runs a `/command` or a `!command`. Throws Error or Interrupted.

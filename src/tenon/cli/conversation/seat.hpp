@@ -28,9 +28,6 @@ class Seat {
   virtual void set_busy(bool is_busy) = 0;
 };
 
-/// Whether a line is for tenon itself, rather than for the model.
-bool is_command(std::string_view line);
-
 /// For a pipe, a dumb terminal or `--json`: a line at a time, with no control sequences.
 std::unique_ptr<Seat> plain_seat(Invocation& invocation);
 

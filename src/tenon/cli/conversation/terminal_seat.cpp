@@ -1,4 +1,5 @@
 #include "tenon/app/secret_variables.hpp"
+#include "tenon/cli/conversation/commands.hpp"
 #include "tenon/cli/conversation/seat.hpp"
 #include "tenon/cli/terminal/live_display.hpp"
 #include "tenon/cli/terminal/prompt_history.hpp"

@@ -15,9 +15,9 @@ struct Key {
     escape,
     sequence,
     paste,
-    resumed,
-    end
-  };  ///< `resumed` follows Ctrl-Z and `fg`.
+    resumed,  ///< After Ctrl-Z and `fg`.
+    end,
+  };
   Kind kind;
   std::string text = {};  ///< UTF-8. A paste has LF for each line end.
 };

@@ -126,7 +126,8 @@ void LiveDisplay::on(const ResultEvent& event) {
   const bool has_seen_diff = std::exchange(skips_diff_, false);
   if (in_full_) return keep(styled_lines(content, style::kDim), indent + 2);
   if (succeeded)
-    return keep(has_seen_diff ? StyledLines() : diff_lines(hunks_in(content)), indent + 2);
+    return keep(has_seen_diff || !event.writes ? StyledLines() : diff_lines(hunks_in(content)),
+                indent + 2);
   StyledLines lines = styled_lines(trim(content), style::kDim);
   if (lines.size() > kErrorLines) lines.erase(lines.begin() + 1, lines.end() - (kErrorLines - 1));
   for (const StyledLine& line : lines)

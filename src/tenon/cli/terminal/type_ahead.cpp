@@ -63,7 +63,7 @@ std::optional<std::string> TypeAhead::take_line(
 std::string TypeAhead::take_sentence() {
   const std::lock_guard lock(mutex_);
   const std::string word = ascii_lower(trim(draft_));
-  if (std::string_view("yes").starts_with(word) || word == "a") return "";
+  if (std::string_view("yes").starts_with(word) || word == "a" || word == "always") return "";
   std::string sentence = std::exchange(draft_, {});
   on_change_(everything());
   return sentence;

@@ -8,7 +8,7 @@
 namespace tenon {
 
 /// Builds one reply from the events of its stream, and emits text and reasoning on the way. Borrows
-/// the sink. Members throw Error past the limits.
+/// the sink. Members throw Error past the limits. Not thread-safe.
 class ReplyReader {
  public:
   /// Five times the longest reply that a service allows.

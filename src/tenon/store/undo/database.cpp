@@ -43,9 +43,8 @@ Database::Database(fs::path path) : path_(std::move(path)), connection_(nullptr,
       [](void* self, int tries) {
         constexpr std::chrono::milliseconds kPause{10};
         sqlite3_sleep(kPause.count());
-        const bool waits =
-            !static_cast<Database*>(self)->stop_.stop_requested() && tries < kMaxWait / kPause;
-        return waits ? 1 : 0;
+        const bool is_stopped = static_cast<Database*>(self)->stop_.stop_requested();
+        return tries < (is_stopped ? std::chrono::seconds(1) : kMaxWait) / kPause ? 1 : 0;
       },
       this);
 }
@@ -94,17 +93,16 @@ void Database::run(const std::string& sql, std::initializer_list<Value> values,
   }
 }
 
-void Database::set_durable(bool is_durable) {
-  run_script(is_durable ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
-}
-
 std::int64_t Database::integer(const std::string& sql, std::initializer_list<Value> values) {
   std::optional<std::int64_t> first;
   run(sql, values, [&](const Rows& row) { first = first.value_or(row.integer(0)); });
   return first.value_or(0);
 }
 
-void Database::transact(const std::stop_token& stop, const std::function<void()>& work) {
+void Database::transact(const std::stop_token& stop, Durability durability,
+                        const std::function<void()>& work) {
+  run_script(durability == Durability::on_disk ? "PRAGMA synchronous = FULL"
+                                               : "PRAGMA synchronous = NORMAL");
   stop_ = stop;
   try {
     run("BEGIN IMMEDIATE");

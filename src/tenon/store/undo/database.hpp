@@ -17,6 +17,11 @@ struct sqlite3_stmt;
 
 namespace tenon {
 
+enum class Durability {
+  on_disk,  ///< When the transaction ends, with all before it.
+  light,    ///< A power cut may take it back, as a whole.
+};
+
 class Database {
  public:
   /// Bytes are bound as blobs: file names need not be UTF-8.
@@ -53,12 +58,9 @@ class Database {
   std::int64_t integer(const std::string& sql, std::initializer_list<Value> values = {});
 
   /// Runs `work` with other writers shut out, and keeps all of it or none. Waits for them until
-  /// `stop`, or at most kMaxWait.
-  void transact(const std::stop_token& stop, const std::function<void()>& work);
-
-  /// Whether a transaction is on the disk when it ends, with all before it. If not, a power cut may
-  /// take the latest ones back, each as a whole.
-  void set_durable(bool is_durable);
+  /// `stop`, but at least a second, and at most kMaxWait.
+  void transact(const std::stop_token& stop, Durability durability,
+                const std::function<void()>& work);
 
   static constexpr std::chrono::minutes kMaxWait{10};
 

@@ -25,6 +25,14 @@ std::string too_large_warning() {
                      Scan::kMaxEntries, human_size(Scan::kMaxBytes));
 }
 
+/// A write through a mapping is reported only when that is closed, which may be during an action.
+bool is_older_than(const OpenAction& action, const Change& change, std::int64_t time) {
+  constexpr std::int64_t kCoarsestClock = 2'000'000'000;
+  return change.before.kind == FileState::Kind::file &&
+         change.after.kind == FileState::Kind::file && change.before.inode == change.after.inode &&
+         time < action.started - kCoarsestClock;
+}
+
 std::string note_for_model(bool back, const History::Report& report) {
   std::string note =
       fmt::format("(The user {} the changes of the task \"{}\": {}.", back ? "undid" : "redid",
@@ -67,12 +75,23 @@ Indexer History::indexer() {
   return {workspace_, store(), lookout(), emit_, by_its_time};
 }
 
+void History::transact(const std::stop_token& stop, Durability durability,
+                       const std::function<void()>& work) {
+  try {
+    store().transact(stop, durability, work);
+  } catch (...) {
+    if (lookout_) lookout_->start_over();
+    throw;
+  }
+}
+
 void History::warn_once(const std::string& message) {
   if (warned_.insert(message).second) emit_(warning(message));
 }
 
-History::Task::Task(History& history, std::string session, std::string_view goal)
-    : history_(history) {
+History::Task::Task(History& history, std::string session, std::string_view goal,
+                    std::stop_token stop)
+    : history_(history), stop_(std::move(stop)) {
   history.session_ = std::move(session);
   history.goal_ = abbreviate(goal, 1000);
   history.task_ = 0;
@@ -82,14 +101,14 @@ History::Task::Task(History& history, std::string session, std::string_view goal
 
 History::Task::~Task() {
   try {
-    history_.end_task();
+    history_.end_task(stop_);
   } catch (const std::exception&) {  // The next task scans and prunes too.
   }
 }
 
-void History::end_task() {
+void History::end_task(const std::stop_token& stop) {
   if (task_ == 0) return;
-  store().transact({}, [this] {
+  transact(stop, Durability::on_disk, [this] {
     if (lookout().has_trusted()) {
       lookout().doubt();
       catch_up({{"."}}, {});
@@ -140,10 +159,10 @@ std::string History::track(const Action& action, Context& context) {
   try {
     result = action.run(context);
   } catch (...) {  // What failed halfway has changed things too.
-    close_action();
+    close_action(context.stop);
     throw;
   }
-  close_action();
+  close_action(context.stop);
   return result;
 }
 
@@ -155,7 +174,7 @@ bool History::open_action(const std::vector<InsidePath>& scopes, const std::stop
     return false;
   }
   bool covered = true;
-  store().transact(stop, [&] {
+  transact(stop, Durability::on_disk, [&] {
     if (!witness_) witness_ = try_lock(folder_ / "running" / owner_).value();
     covered = catch_up(scopes, stop);
     if (!covered) return;
@@ -190,19 +209,25 @@ void History::account_for(const InsidePath& scope, const Indexer::Author& author
       "A command took the workspace past the limits of undo, which will leave its new files.");
 }
 
-void History::close_action() {
+/// `stop` ends only the wait for another process.
+void History::close_action(const std::stop_token& stop) {
   action_times_.back().second =
       std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   try {
-    store().transact_lightly([&] {  // If it is lost, the action is settled as an abandoned one.
+    // If it is lost, the action is settled as an abandoned one.
+    transact(stop, Durability::light, [&] {
       for (const OpenAction& action : store().open_actions()) {  // Also one that failed to close.
         if (action.owner != owner_) continue;
-        account_for(action.scope, [&](auto&, auto) { return Indexer::Authorship{action.task}; },
-                    {});
+        const auto author = [&](const Change& change, std::int64_t time) {
+          const bool is_users = lookout().is_watching() && is_older_than(action, change, time);
+          return Indexer::Authorship{is_users ? 0 : action.task};
+        };
+        account_for(action.scope, author, {});
       }
       store().close_actions(owner_);
     });
     unaccounted_ = false;
+  } catch (const Interrupted&) {  // The call keeps its own result.
   } catch (const Error& error) {
     warn_once(fmt::format("What this call changed could not be recorded yet. {}", error.what()));
   }
@@ -243,7 +268,7 @@ std::vector<OpenAction> History::settle_abandoned(const std::stop_token& stop) {
 void History::remove_idle_witnesses() {
   std::error_code gone;
   for (const auto& entry : fs::directory_iterator(folder_ / "running", gone)) {
-    if (try_lock(entry.path())) fs::remove(entry.path(), gone);
+    if (entry.path().filename() != owner_ && try_lock(entry.path())) fs::remove(entry.path(), gone);
   }
 }
 
@@ -286,7 +311,7 @@ std::optional<History::Report> History::travel(bool back, const RewriteLog& rewr
     throw Error(ErrorKind::storage, "Another undo or redo is under way. Wait for it to end.");
   await_commands_of_the_killed(stop);
   std::optional<StoredTask> task;
-  store().transact(stop, [&] {
+  transact(stop, Durability::on_disk, [&] {
     if (!settle_abandoned(stop).empty()) {
       throw Error(ErrorKind::storage,
                   "A task is changing this workspace right now. Let it end first.");
@@ -297,7 +322,7 @@ std::optional<History::Report> History::travel(bool back, const RewriteLog& rewr
   if (!task) return std::nullopt;
 
   Report report{task->goal, {}};
-  store().transact(stop, [&] {
+  transact(stop, Durability::on_disk, [&] {
     std::vector<Change> changes = store().changes(task->id);
     for (Change& change : changes) {
       if (back) std::swap(change.before, change.after);
@@ -324,7 +349,7 @@ void History::await_commands_of_the_killed(const std::stop_token& stop) {
 std::optional<std::string> History::diff(const std::function<void(std::string_view)>& print,
                                          const std::stop_token& stop) {
   await_commands_of_the_killed(stop);
-  store().transact(stop, [&] { settle_abandoned(stop); });
+  transact(stop, Durability::on_disk, [&] { settle_abandoned(stop); });
   const std::optional<StoredTask> task = store().task_to_undo();
   if (!task) return std::nullopt;
   for (const Change& change : store().changes(task->id)) {

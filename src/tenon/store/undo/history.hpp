@@ -26,13 +26,15 @@ class History {
   /// What is tracked while one of these lives is undone together.
   class Task {
    public:
-    Task(History& history, std::string session, std::string_view goal);
+    /// `stop` spares its end the wait for another process.
+    Task(History& history, std::string session, std::string_view goal, std::stop_token stop);
     Task(const Task&) = delete;
     Task& operator=(const Task&) = delete;
     ~Task();
 
    private:
     History& history_;
+    std::stop_token stop_;
   };
 
   /// Whether a command could be taken back. Warns of what could not. Throws Interrupted.
@@ -68,12 +70,14 @@ class History {
   UndoStore& store();
   Lookout& lookout();
   Indexer indexer();
+  void transact(const std::stop_token& stop, Durability durability,
+                const std::function<void()>& work);
   void warn_once(const std::string& message);
   std::vector<InsidePath> scopes_of(const Action& action);
   bool open_action(const std::vector<InsidePath>& scopes, const std::stop_token& stop);
-  void close_action();
+  void close_action(const std::stop_token& stop);
   bool catch_up(const std::vector<InsidePath>& scopes, const std::stop_token& stop);
-  void end_task();
+  void end_task(const std::stop_token& stop);
   void account_for(const InsidePath& scope, const Indexer::Author& author,
                    const std::stop_token& stop);
 

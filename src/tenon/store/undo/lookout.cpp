@@ -49,7 +49,12 @@ std::optional<Scan> Lookout::scan_places(const std::stop_token& stop) {
   }
   ScanPlan plan = plan_;
   plan.watch = &watch_;
-  Scan scan = scan_tree(plan, scopes, stop);
+  Scan scan;
+  try {
+    scan = scan_tree(plan, scopes, stop);
+  } catch (const std::system_error&) {  // A place is in a folder that has been closed.
+    return std::nullopt;
+  }
   most_entries_ += scan.suspects.size();
   for (const Scan::Item& item : scan.suspects) most_bytes_ += item.size;
   const bool may_be_too_large =
@@ -77,7 +82,7 @@ Scan Lookout::scan_whole(const std::stop_token& stop) {
 }
 
 /// What differs stays a place until a scan finds it in the index. So it does not matter whether
-/// this scan is recorded, or its transaction fails.
+/// this scan is recorded.
 void Lookout::remember(const Scan& scan) {
   places_.clear();
   unwatchable_ = scan.unwatchable;

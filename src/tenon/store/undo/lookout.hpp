@@ -25,6 +25,11 @@ class Lookout {
   /// Has the next scan of the workspace be a whole one, for what no watch reports.
   void doubt() { is_doubted_ = true; }
 
+  /// For when the index is no longer what the last scan saw, as after a rollback.
+  void start_over() { is_current_ = false; }
+
+  bool is_watching() const { return watch_.is_on(); }
+
   /// Whether the latest scan of the workspace took the watch's word.
   bool has_trusted() const { return has_trusted_; }
 

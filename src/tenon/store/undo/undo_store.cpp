@@ -35,7 +35,7 @@ UndoStore::UndoStore(const fs::path& file) : db_(file) {
     // Switching to WAL does not wait for other processes, so they take turns at it.
     const Fd lock = wait_for_lock(file.string() + ".lock");
     db_.run_script("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
-    transact({}, [this] {
+    transact({}, Durability::on_disk, [this] {
       if (db_.integer("PRAGMA user_version") == 0) db_.run_script(kSchema);
     });
   }

@@ -59,15 +59,9 @@ class UndoStore {
 
   explicit UndoStore(const fs::path& file);
 
-  void transact(const std::stop_token& stop, const std::function<void()>& work) {
-    db_.set_durable(true);
-    db_.transact(stop, work);
-  }
-
-  /// Does not wait for the disk, so it is for what can be worked out again after a power cut.
-  void transact_lightly(const std::function<void()>& work) {
-    db_.set_durable(false);
-    db_.transact({}, work);
+  void transact(const std::stop_token& stop, Durability durability,
+                const std::function<void()>& work) {
+    db_.transact(stop, durability, work);
   }
 
   void add_content(const std::string& digest, std::string_view content);

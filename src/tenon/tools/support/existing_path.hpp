@@ -5,9 +5,10 @@
 
 namespace tenon {
 
-/// For a tool whose `path` must exist. Models put spaces between Chinese and Latin characters, or
-/// leave them out: a path that differs from just one real path only so is mended, before any check.
-/// Any other missing path is an error with suggestions. Borrows the toolbox.
+/// For a tool whose one effect is on its argument `path`, which must exist. Models put spaces
+/// between Chinese and Latin characters, or leave them out: a path that differs from just one real
+/// path only so is mended, before any check. Any other missing path is an error with suggestions.
+/// Borrows the toolbox.
 Tool with_existing_path(Toolbox& toolbox, Tool tool);
 
 }  // namespace tenon

@@ -22,6 +22,17 @@ std::optional<fs::path> as_spelt(const fs::path& root, const fs::path& path) {
   return std::nullopt;
 }
 
+std::string decoded(std::string_view bytes, const std::string& assumed_encoding) {
+  if (bytes.size() > kMaxInstructionBytes) {
+    throw ToolError(fmt::format("It is larger than {}.", human_size(kMaxInstructionBytes)));
+  }
+  const Encoding encoding = encoding_of(bytes, assumed_encoding);
+  Decoder decoder(encoding);
+  const std::string text = decoder.decode(bytes.substr(encoding.bom.size()), true);
+  if (!decoder.clean()) throw ToolError(fmt::format("It is not valid {}.", encoding.name));
+  return with_lf(text);
+}
+
 std::string unquoted_yaml(std::string value) {
   if (value.size() < 2 || value.front() != value.back()) return value;
   if (const auto json = try_parse_json(value); json && json->is_string()) return *json;
@@ -33,22 +44,35 @@ std::string unquoted_yaml(std::string value) {
 std::optional<std::string> read_instructions(const Toolbox& toolbox, const fs::path& path) {
   const std::optional<fs::path> found = as_spelt(toolbox.workspace.root(), path);
   if (!found) return std::nullopt;
-  const std::string bytes =
-      found->is_absolute()
-          ? read_small_file(*found, kMaxInstructionBytes).value_or("")
-          : read_up_to(
-                toolbox.workspace.open_file(toolbox.paths.for_reading(found->native()), O_RDONLY)
-                    .get(),
-                kMaxInstructionBytes + 1, found->native());
-  if (bytes.size() > kMaxInstructionBytes) {
-    throw ToolError(fmt::format("It is larger than {}.", human_size(kMaxInstructionBytes)));
+  if (found->is_relative()) {
+    return read_instructions(toolbox.workspace, toolbox.paths.for_reading(found->native()),
+                             toolbox.encoding);
   }
-  const Encoding encoding = encoding_of(bytes, found->is_absolute() ? "" : toolbox.encoding);
-  Decoder decoder(encoding);
-  const std::string text =
-      decoder.decode(std::string_view(bytes).substr(encoding.bom.size()), true);
-  if (!decoder.clean()) throw ToolError(fmt::format("It is not valid {}.", encoding.name));
-  return with_lf(text);
+  return decoded(read_small_file(*found, kMaxInstructionBytes).value_or(""), "");
+}
+
+std::string read_instructions(const Workspace& tree, const InsidePath& path,
+                              const std::string& encoding) {
+  return decoded(
+      read_up_to(tree.open_file(path, O_RDONLY).get(), kMaxInstructionBytes + 1, path.text),
+      encoding);
+}
+
+std::string read_agents_files(const Toolbox& toolbox, const fs::path& users_folder) {
+  std::vector<fs::path> files = {"AGENTS.md"};
+  if (!users_folder.empty()) files.insert(files.begin(), users_folder / "AGENTS.md");
+  std::string joined;
+  for (const fs::path& file : files) {
+    try {
+      const std::string text = read_instructions(toolbox, file).value_or("");
+      if (is_blank(text)) continue;
+      joined += fmt::format("From the {} AGENTS.md:\n{}\n\n",
+                            file.is_absolute() ? "user's" : "workspace's", trim(text));
+    } catch (const std::runtime_error& error) {
+      toolbox.warn(warning(fmt::format("{} is left out. {}", file.string(), error.what())));
+    }
+  }
+  return joined;
 }
 
 std::string front_matter_value(std::string_view text, std::string_view key) {

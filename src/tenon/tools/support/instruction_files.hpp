@@ -15,6 +15,13 @@ inline constexpr std::size_t kMaxInstructionBytes = 256'000;
 /// Throws std::runtime_error.
 std::optional<std::string> read_instructions(const Toolbox& toolbox, const fs::path& path);
 
+/// The same for exactly this file, which must exist.
+std::string read_instructions(const Workspace& tree, const InsidePath& path,
+                              const std::string& encoding);
+
+/// The user's AGENTS.md, if a folder is given, and then the workspace's. Faults are warnings.
+std::string read_agents_files(const Toolbox& toolbox, const fs::path& users_folder);
+
 /// The value of a key in the YAML front matter of a Markdown text, on one line; "" if it has none.
 std::string front_matter_value(std::string_view text, std::string_view key);
 

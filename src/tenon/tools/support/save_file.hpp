@@ -2,15 +2,11 @@
 
 #include <string_view>
 
-#include "tenon/core/tool.hpp"
 #include "tenon/tools/toolbox.hpp"
 
 namespace tenon {
 
 /// Writes a file, all or nothing. The model's own change is not one that it has yet to see.
 void save_file(Toolbox& toolbox, const InsidePath& path, std::string_view bytes);
-
-/// Sets `context.read` and `context.write`, which borrow the toolbox and the action.
-void give_file_access(Toolbox& toolbox, const Action& action, Context& context);
 
 }  // namespace tenon

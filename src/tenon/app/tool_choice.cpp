@@ -1,0 +1,45 @@
+#include "tenon/app/tool_choice.hpp"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <set>
+
+#include "tenon/core/nearest.hpp"
+
+namespace tenon {
+
+void keep_chosen_tools(Registry& registry, const std::vector<std::string>& patterns,
+                       const EventSink& warn) {
+  if (patterns.empty()) return;
+  const std::vector<std::string> names = registry.name_list();
+  std::set<std::string> chosen;
+  if (patterns.front().starts_with('-')) chosen.insert(names.begin(), names.end());
+  for (const std::string& pattern : patterns) {
+    const bool removes = pattern.starts_with('-');
+    bool has_matched = pattern == "none";
+    for (const std::string& name : names) {
+      if (::fnmatch(pattern.substr(removes ? 1 : 0).c_str(), name.c_str(), 0) != 0) continue;
+      has_matched = true;
+      removes ? void(chosen.erase(name)) : void(chosen.insert(name));
+    }
+    if (!has_matched) {
+      warn(warning(fmt::format("\"{}\" in `tools` names no tool.{}", pattern,
+                               did_you_mean(pattern, names))));
+    }
+  }
+  registry.keep_only([&](const std::string& name) { return chosen.contains(name); });
+}
+
+void warn_of_idle_rules(const Registry& registry, const std::vector<Rule>& rules,
+                        const EventSink& warn) {
+  for (const Rule& rule : rules) {
+    const auto is_named = [&](const ToolSpec& spec) { return rule.is_for(spec.name); };
+    if (rule.is_for_needs() || std::ranges::any_of(registry.specs(), is_named)) continue;
+    warn(warning(fmt::format("The rule \"{}\" names no tool, so it has no effect. There are {}.",
+                             rule.text(), registry.names())));
+  }
+}
+
+}  // namespace tenon

@@ -1,0 +1,36 @@
+#include "tenon/tools/support/file_access.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/tools/support/save_file.hpp"
+#include "tenon/tools/support/text_file.hpp"
+
+namespace tenon {
+
+void give_file_access(Toolbox& toolbox, const Action& action, Context& context) {
+  context.read = [&toolbox, may_show = context.may_show](const std::string& given) {
+    const InsidePath path = toolbox.paths.for_reading(given);
+    if (!may_show(path.text)) throw Refusal("A --deny rule forbids this.");
+    std::string bytes = read_up_to(toolbox.workspace.open_file(path, O_RDONLY).get(),
+                                   kMaxTextFileBytes + 1, path.text);
+    if (bytes.size() > kMaxTextFileBytes)
+      throw ToolError(path.text + " is larger than " + human_size(kMaxTextFileBytes) + ".");
+    return bytes;
+  };
+  context.write = [&toolbox, &action](const std::string& given, std::string_view bytes) {
+    const InsidePath path = toolbox.paths.for_writing(given);
+    const auto covers = [&](const Effect& effect) {
+      return effect.kind == Effect::Kind::write &&
+             path.is_within(toolbox.workspace.resolve(effect.target));
+    };
+    if (std::ranges::none_of(action.effects, covers))
+      throw Refusal("The tool did not declare that it writes " + path.text + ".");
+    save_file(toolbox, path, bytes);
+  };
+}
+
+}  // namespace tenon
