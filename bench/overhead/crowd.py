@@ -51,9 +51,17 @@ def field(path: Path, name: str) -> int:
     return sum(map(int, re.findall(rf"^{name}:\s*(\d+)", path.read_text(), re.MULTILINE)))
 
 
+def kilobytes_of(process: Path) -> int:
+    """Its own pages, and its share of those that it shares."""
+    try:
+        return field(process / "smaps_rollup", "Pss")
+    except ProcessLookupError:  # It has ended, and waits to be reaped.
+        return 0
+
+
 def crowd(bench: Bench) -> None:
     def measure() -> None:
-        kilobytes = sum(field(process / "smaps_rollup", "Pss") for process in descendants())
+        kilobytes = sum(map(kilobytes_of, descendants()))
         bench.add("crowd memory", Tenon.name, kilobytes * 1024 / 1e6 / COUNT)
 
     def task(number: int) -> bool:
