@@ -5,7 +5,7 @@ import signal
 
 import pytest
 from support.model_server import Partial, failure
-from support.program import wait_until
+from support.program import SANITIZER, wait_until
 from support.scenes import PRIVATE_KEY, own_tool
 from support.streams import Reply, call
 
@@ -234,7 +234,8 @@ def test_another_letter_case_gets_a_skills_file_past_no_check(tenon):
 
 
 def test_reads_run_in_turn_where_no_thread_can_be_started(tenon, model):
-    # Its own first two threads are for signals and the status line.
-    tenon.wrapper = ["strace", "-qo/dev/null", "-einject=clone,clone3:error=EAGAIN:when=3+"]
+    # Its own first two threads are for signals and the status line. ThreadSanitizer adds one.
+    first = 4 if SANITIZER == "tsan" else 3
+    tenon.wrapper = ["strace", "-qo/dev/null", f"-einject=clone,clone3:error=EAGAIN:when={first}+"]
     model.says(Reply(calls=[("read_file", {"path": tenon.write(n, n).name}) for n in "ab"]), "Ok.")
     assert tenon.task("--sandbox", "off").code == 0 and model.requests[1].results() == ["a", "b"]

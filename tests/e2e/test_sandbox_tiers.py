@@ -1,5 +1,7 @@
 """Which tier is chosen, when the machine refuses some."""
 
+import sys
+
 import pytest
 from support.streams import call
 
@@ -60,3 +62,20 @@ def test_a_memory_of_bubblewrap_that_is_wrong_runs_nothing_and_is_dropped(tenon)
     assert "pivot_root" in tenon.fails("bash", command="touch ran") and not tenon.has("ran")
     assert "can change .git" in tenon.call("bash", "--allow", "bash", command="touch ran").err
     assert tenon.has("ran")
+
+
+# Adopts what tenon leaves, as the first process of a container would.
+ADOPTER = """
+import ctypes, os, pathlib, subprocess, sys
+ctypes.CDLL(None).prctl(36, 1)  # PR_SET_CHILD_SUBREAPER
+for _ in range(10):
+    subprocess.run(sys.argv[1:], check=True)
+print("Left:", pathlib.Path(f"/proc/self/task/{os.getpid()}/children").read_text().split())
+"""
+
+
+@pytest.mark.parametrize("tier", ["bubblewrap", "landlock", "off"])
+def test_a_sandbox_leaves_no_process_for_others_to_reap(tenon, tier):
+    tenon.wrapper = [sys.executable, "-c", ADOPTER]
+    run = tenon("call", "--sandbox", tier, "--allow", "bash", "bash", '{"command": "true"}')
+    assert "Left: []" in run.out

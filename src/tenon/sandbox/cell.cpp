@@ -58,10 +58,11 @@ Cell::Cell(const CellPlan& plan, const std::stop_token& stop) {
 
 Cell::~Cell() {
   // The supervisor needs a moment to kill what is left, before it is killed. Its end of the socket
-  // closes with the last of its processes, whichever that is.
+  // closes with the last of its processes, whichever that is. Then bubblewrap has to reap them.
   ::shutdown(control_.get(), SHUT_WR);
-  pollfd ended{control_.get(), POLLRDHUP, 0};
-  ::poll(&ended, 1, std::chrono::milliseconds(kMaxKill).count());
+  for (pollfd ended : {pollfd{control_.get(), POLLRDHUP, 0}, {process_->exit_fd(), POLLIN, 0}}) {
+    ::poll(&ended, 1, std::chrono::milliseconds(kMaxKill).count());
+  }
 }
 
 bool Cell::alive() const {
