@@ -12,6 +12,7 @@
 
 namespace tenon {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a null Json is made without throwing.
 struct Request {
   std::string system;
   Messages messages;                     ///< Normalised.

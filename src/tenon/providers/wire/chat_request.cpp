@@ -74,6 +74,7 @@ Json chat_assistant_message(const Endpoint& endpoint, const Message& message) {
 std::vector<Json> chat_user_messages(const Quirks& quirks, const Message& message) {
   std::vector<Json> messages;
   const auto results = message.all<ToolResult>();
+  messages.reserve(results.size());
   for (const ToolResult* result : results) {
     messages.push_back({{"role", "tool"},
                         {"tool_call_id", chat_call_id(quirks, result->call_id)},
