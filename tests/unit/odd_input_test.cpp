@@ -6,6 +6,7 @@
 #include "tenon/app/dotenv.hpp"
 #include "tenon/cli/terminal/markdown_line.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/core/transcript.hpp"
 #include "tenon/policy/rule.hpp"
 #include "tenon/providers/guided.hpp"
 #include "tenon/providers/mending/text_calls.hpp"
@@ -117,6 +118,17 @@ TEST(OddInput, EditsOfVeryLongLines) {
   EXPECT_EQ(apply_edit({"f", {}, blanks + "y"}, {blanks + "y", blanks + "z"}).text, blanks + "z");
   const std::string half = times(33'000, "a,b");
   EXPECT_EQ(apply_edit({"f", {}, half + half}, {half + " ", "c"}).text, half + "c");
+}
+
+TEST(OddInput, APromptAfterRecordsThatAreOutOfOrderIsNotSummarisedAway) {
+  const Entry summary{.message = {Role::user, {Text{"So far."}}},
+                      .kind = Entry::Kind::summary,
+                      .compaction = {.keep_from = 8},
+                      .number = 9};
+  Transcript transcript({summary, {.message = {Role::user, {Text{"Old."}}}, .number = 1}});
+  transcript.append({{Role::user, {Text{"New."}}}, Entry::Kind::prompt});
+  EXPECT_EQ(visible_entries(transcript.entries()).back().message.text(), "New.");
+  EXPECT_EQ(transcript.entries().back().number, 10);
 }
 
 TEST(OddInput, ALineOfManyTabs) {

@@ -29,16 +29,26 @@ Normaliser normalised(std::span<const Entry> history) {
   return normaliser;
 }
 
+/// Not just the last entry's: a file's records may have been put out of order, and a new entry must
+/// not be one that a summary replaces.
+std::int64_t highest_number(std::span<const Entry> history) {
+  std::int64_t highest = 0;
+  for (const Entry& entry : history)
+    highest = std::max({highest, entry.number, entry.compaction.keep_from - 1});
+  return highest;
+}
+
 }  // namespace
 
 Transcript::Transcript(std::vector<Entry> history, Journal* journal)
     : entries_(std::move(history)),
+      last_number_(highest_number(entries_)),
       journal_(journal),
       view_(std::ranges::any_of(entries_, is_summary) ? normalised(visible_entries(entries_))
                                                       : normalised(entries_)) {}
 
 void Transcript::append(Entry entry) {
-  entry.number = entries_.empty() ? 1 : entries_.back().number + 1;
+  entry.number = ++last_number_;
   const Entry& added = entries_.emplace_back(std::move(entry));
   if (is_summary(added)) {
     view_ = normalised(visible_entries(entries_));

@@ -26,6 +26,7 @@ class Transcript {
 
  private:
   std::vector<Entry> entries_;
+  std::int64_t last_number_;
   Journal* journal_;
   Normaliser view_;
 };
