@@ -1,6 +1,6 @@
 # How every target is built. Most compile time goes to the JSON library, so its header is
 # precompiled once and a folder's files are compiled in batches, which instantiate it once each.
-# Names in anonymous namespaces must therefore differ within a folder.
+# Names in anonymous namespaces must therefore differ.
 
 set(TENON_BATCH_SIZE 10 CACHE STRING "Files compiled together; 0 for a whole folder")
 

@@ -1,7 +1,7 @@
-"""Runs the fuzz targets of the `asan` build, which must be built first.
+"""Runs the fuzz targets, which must be built first.
 
-With no arguments, replays each target's corpus. With SECONDS, fuzzes each target for that long;
-what it learns and what it finds go under build/fuzz/.
+With no arguments, replays each target's corpus in the `asan` build. With SECONDS, fuzzes each
+target for that long in the `fuzz` build; what it learns and finds goes under build/fuzz/found/.
 """
 
 import argparse
@@ -10,26 +10,25 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PROGRAM = ROOT / "build/asan/bin/fuzz"
 SOURCE = ROOT / "tests/fuzz"
 LIMITS = ["-timeout=10", "-rss_limit_mb=2048"]
 MAX_INPUT_BYTES = 32768
 
 
-def replay(target: str) -> bool:
+def replay(program: Path, target: str) -> bool:
     inputs = sorted((SOURCE / "corpus" / target).glob("*"))
     if not inputs:
         print(f"{target} has no corpus. Put a few inputs in tests/fuzz/corpus/{target}.")
         return False
-    command = [str(PROGRAM), f"--target={target}", *LIMITS, *map(str, inputs)]
+    command = [str(program), f"--target={target}", *LIMITS, *map(str, inputs)]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if result.returncode != 0:
         print(result.stdout, result.stderr, sep="", flush=True)
     return result.returncode == 0
 
 
-def fuzz(target: str, seconds: int) -> bool:
-    grown = ROOT / "build/fuzz" / target
+def fuzz(program: Path, target: str, seconds: int) -> bool:
+    grown = ROOT / "build/fuzz/found" / target
     grown.mkdir(parents=True, exist_ok=True)
     dictionary = SOURCE / "dictionaries" / f"{target}.dict"
     options = [
@@ -41,7 +40,7 @@ def fuzz(target: str, seconds: int) -> bool:
         *([f"-dict={dictionary}"] if dictionary.exists() else []),
     ]
     corpora = [str(grown), str(SOURCE / "corpus" / target)]
-    command = [str(PROGRAM), f"--target={target}", *LIMITS, *options, *corpora]
+    command = [str(program), f"--target={target}", *LIMITS, *options, *corpora]
     return subprocess.run(command, check=False).returncode == 0
 
 
@@ -50,15 +49,18 @@ def main() -> int:
     parser.add_argument("seconds", metavar="SECONDS", type=int, nargs="?")
     parser.add_argument("targets", metavar="TARGET", nargs="*", help="default: all")
     arguments = parser.parse_args()
-    if not PROGRAM.exists():
-        parser.error("first run: cmake --preset asan && cmake --build --preset asan")
-    known = subprocess.check_output([PROGRAM], text=True).split()
+    seconds = arguments.seconds
+    preset = "asan" if seconds is None else "fuzz"
+    program = ROOT / "build" / preset / "bin/fuzz"
+    if not program.exists():
+        parser.error(f"first run: cmake --preset {preset} && cmake --build --preset {preset}")
+    known = subprocess.check_output([program], text=True).split()
     if set(arguments.targets) - set(known):
         parser.error(f"the targets are {', '.join(known)}")
-    if arguments.seconds is not None and arguments.seconds < 1:
+    if seconds is not None and seconds < 1:
         parser.error("SECONDS must be 1 or more")
     targets = arguments.targets or known
-    passed = [fuzz(t, arguments.seconds) if arguments.seconds else replay(t) for t in targets]
+    passed = [fuzz(program, t, seconds) if seconds else replay(program, t) for t in targets]
     print(f"fuzz: {sum(passed)} passed, {len(passed) - sum(passed)} failed")
     return 0 if passed and all(passed) else 1
 

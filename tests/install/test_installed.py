@@ -75,7 +75,12 @@ def test_the_debian_package(base):
 def test_a_build_from_a_clone(base):
     clone = base / "clone"
     run("git", "clone", "--quiet", ROOT.as_uri(), clone)
-    run(clone / "tenon", "--version", env={"PATH": "/usr/bin:/bin", "HOME": str(base)})
+    # Optimising doubles the build's time, and the package's test has an optimised program.
+    unoptimised = base / "unoptimised"
+    unoptimised.write_text('#!/bin/sh\nexec "$@" -O0\n')
+    unoptimised.chmod(0o755)
+    env = {"PATH": "/usr/bin:/bin", "HOME": base, "CMAKE_CXX_COMPILER_LAUNCHER": unoptimised}
+    run(clone / "tenon", "--version", env=env)
     run("cmake", "--install", clone / "build", "--prefix", base / "prefix")
     shutil.rmtree(clone)
     do_a_task(base, base / "prefix/bin/tenon")

@@ -51,7 +51,7 @@ class Tenon:
         for folder in (self.workspace, self.home, self.outside):
             folder.mkdir()
         self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
-        self.timeout = 60
+        self.timeout = 180 if IS_SANITIZED else 60
         self.wrapper = []  # A command that tenon is run under.
         self.popen_options = {}
         self._started = []

@@ -14,17 +14,17 @@ namespace {
 
 /// One message: the number of arguments, and six descriptors. The command's words are in a file,
 /// as they can be longer than a message.
-struct Envelope {
+struct Parcel {
   using Descriptors = std::array<int, 6>;
 
-  Envelope() {
+  Parcel() {
     header.msg_iov = &data;
     header.msg_iovlen = 1;
     header.msg_control = control.data();
     header.msg_controllen = control.size();
   }
-  Envelope(const Envelope&) = delete;
-  Envelope& operator=(const Envelope&) = delete;
+  Parcel(const Parcel&) = delete;
+  Parcel& operator=(const Parcel&) = delete;
 
   std::size_t argument_count = 0;
   iovec data{&argument_count, sizeof argument_count};
@@ -64,34 +64,33 @@ Command read_words(const Fd& file, std::size_t argument_count) {
 
 void send_order(int control, const Command& command, int reply, const Pipe& output) {
   const Fd words = words_file(command);
-  const Envelope::Descriptors fds = {words.get(),
-                                     reply,
-                                     output.read.get(),
-                                     output.write.get(),
-                                     command.input < 0 ? output.read.get() : command.input,
-                                     command.errors < 0 ? output.write.get() : command.errors};
-  Envelope envelope;
-  envelope.argument_count = command.argv.size();
-  cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
+  const Parcel::Descriptors fds = {words.get(),
+                                   reply,
+                                   output.read.get(),
+                                   output.write.get(),
+                                   command.input < 0 ? output.read.get() : command.input,
+                                   command.errors < 0 ? output.write.get() : command.errors};
+  Parcel parcel;
+  parcel.argument_count = command.argv.size();
+  cmsghdr* rights = CMSG_FIRSTHDR(&parcel.header);
   *rights = {CMSG_LEN(sizeof fds), SOL_SOCKET, SCM_RIGHTS};
   std::memcpy(CMSG_DATA(rights), fds.data(), sizeof fds);
-  if (::sendmsg(control, &envelope.header, MSG_NOSIGNAL) < 0)
-    throw_errno("Cannot reach the sandbox");
+  if (::sendmsg(control, &parcel.header, MSG_NOSIGNAL) < 0) throw_errno("Cannot reach the sandbox");
 }
 
 std::optional<Order> receive_order(int control) {
-  Envelope envelope;
-  if (TEMP_FAILURE_RETRY(::recvmsg(control, &envelope.header, MSG_CMSG_CLOEXEC)) <= 0) {
+  Parcel parcel;
+  if (TEMP_FAILURE_RETRY(::recvmsg(control, &parcel.header, MSG_CMSG_CLOEXEC)) <= 0) {
     return std::nullopt;
   }
-  Envelope::Descriptors fds{};
-  const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
+  Parcel::Descriptors fds{};
+  const cmsghdr* rights = CMSG_FIRSTHDR(&parcel.header);
   if (rights == nullptr || rights->cmsg_len != CMSG_LEN(sizeof fds)) return std::nullopt;
   std::memcpy(fds.data(), CMSG_DATA(rights), sizeof fds);
   Fd input(fds[4]);
   // A message can't leave a descriptor out, so a pipe stands for no input.
   if (S_ISFIFO(status_of(input.get()).st_mode)) input = Fd();
-  return Order{read_words(Fd(fds[0]), envelope.argument_count),
+  return Order{read_words(Fd(fds[0]), parcel.argument_count),
                Fd(fds[1]),
                {Fd(fds[2]), Fd(fds[3])},
                std::move(input),

@@ -9,15 +9,15 @@
 namespace tenon {
 namespace {
 
-bool is_name_character(char c) {
+bool is_identifier_character(char c) {
   return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0;
 }
 
 std::vector<std::string_view> names_in(std::string_view text) {
   std::vector<std::string_view> names;
   for (const auto* at = text.begin();
-       (at = std::find_if(at, text.end(), is_name_character)) != text.end();) {
-    const auto* end = std::find_if_not(at, text.end(), is_name_character);
+       (at = std::find_if(at, text.end(), is_identifier_character)) != text.end();) {
+    const auto* end = std::find_if_not(at, text.end(), is_identifier_character);
     names.emplace_back(std::exchange(at, end), end);
   }
   return names;
