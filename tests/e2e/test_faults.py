@@ -3,6 +3,7 @@
 Time is bounded by the limit that every run of the program has here.
 """
 
+import contextlib
 import itertools
 import json
 import os
@@ -180,8 +181,10 @@ def test_an_output_that_takes_nothing(tenon, model, redirection):
 
 
 def descendants(pid):
-    tasks = Path(f"/proc/{pid}/task").iterdir()
-    children = [int(child) for task in tasks for child in (task / "children").read_text().split()]
+    children = []
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # It has just ended.
+            children += map(int, (thread / "children").read_text().split())
     return [found for child in children for found in (child, *descendants(child))]
 
 
@@ -189,7 +192,8 @@ def descendants(pid):
 @pytest.mark.parametrize("which", [0, -1], ids=["of the session", "of the command"])
 def test_a_killed_supervisor(tenon, model, tier, which):
     flags = ("--mode", "auto", "--allow", "bash", "--sandbox", tier)
-    model.says(first_step(), call("bash", command="touch started; sleep 600"), "It failed.")
+    command = "sleep 600 & : > started; wait"  # No process ends while they are listed.
+    model.says(first_step(), call("bash", command=command), "It failed.")
     process = tenon.start("run", "--json", *flags, "Go.")
     wait_until(lambda: tenon.has("started"))
     own = descendants(process.pid)
@@ -197,7 +201,7 @@ def test_a_killed_supervisor(tenon, model, tier, which):
     os.kill(supervisors[which], signal.SIGKILL)
     result = tenon.finish(process).events("tool_result")[1]
     assert result["outcome"] == "failed" and "supervisor" in result["content"]
-    wait_until(lambda: not any(Path(f"/proc/{pid}/exe").exists() for pid in own))
+    wait_until(lambda: not any(os.path.exists(f"/proc/{pid}/exe") for pid in own))
     assert_resumes(tenon, *flags[2:])
 
 

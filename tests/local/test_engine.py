@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -41,8 +40,7 @@ def test_the_engine_is_private_and_ends_with_a_killed_tenon(tenon, gguf):
         assert served.env["LLM_BASE_URL"].startswith("http://127.0.0.1:")
         processes = engine_processes(tenon)
         assert set(processes) & set(processes_with("ollama runner"))
-        for pid in processes:
-            assert b"0123456789" not in Path(f"/proc/{pid}/environ").read_bytes()
+        assert not set(processes) & set(processes_with("0123456789", "environ"))
         served.process.kill()
         wait_until(lambda: not engine_processes(tenon))
     assert not (tenon.home / ".ollama").exists()
