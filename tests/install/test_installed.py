@@ -75,7 +75,7 @@ def test_the_debian_package(base):
 def test_a_build_from_a_clone(base):
     clone = base / "clone"
     run("git", "clone", "--quiet", ROOT.as_uri(), clone)
-    # Optimising doubles the build's time, and the package's test has an optimised program.
+    # This builds sooner, and the package's test has an optimised program.
     unoptimised = base / "unoptimised"
     unoptimised.write_text('#!/bin/sh\nexec "$@" -O0\n')
     unoptimised.chmod(0o755)
