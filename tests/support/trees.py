@@ -24,6 +24,11 @@ def tree(root):
     return found
 
 
+def portable_tree(root):
+    """Each path's kind, mode and content, in a form that JSON can hold."""
+    return {path: [mode, repr(content)] for path, (mode, content, _) in tree(root).items()}
+
+
 def random_commands(rng, count):
     """Many of them fail, which is part of the test."""
 

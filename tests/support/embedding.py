@@ -1,0 +1,23 @@
+"""Builds a CMake project against the installed library, as a program that embeds tenon does."""
+
+import shutil
+import subprocess
+
+from support.program import ROOT
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def build_against_installed(project, folder):
+    """Returns the build folder. The library is in `folder`/prefix, moved there once installed."""
+    run("cmake", "--install", ROOT / "build", "--prefix", folder / "staged")
+    prefix = (folder / "staged").rename(folder / "prefix")
+    source = shutil.copytree(project, folder / "project")
+    build = source / "build"
+    run("cmake", "-G", "Ninja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", build)
+    return build
