@@ -4,9 +4,14 @@
 
 set(TENON_BATCH_SIZE 10 CACHE STRING "Files compiled together; 0 for a whole folder")
 
+# Off for users: a newer compiler has new warnings, and those must not stop their build.
+option(TENON_WERROR "Treat compiler warnings as errors" OFF)
+
+include(${CMAKE_CURRENT_LIST_DIR}/Ccache.cmake)
+
 add_library(tenon_options INTERFACE)
 target_compile_options(tenon_options INTERFACE
-  -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror
+  -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<BUILD_INTERFACE:$<$<BOOL:${TENON_WERROR}>:-Werror>>
   # GCC 12 sees overlaps and uninitialised reads in std::string that are not there.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
 target_compile_definitions(tenon_options INTERFACE TENON_VERSION="${PROJECT_VERSION}")

@@ -8,8 +8,8 @@ PROGRAM_PACKAGES=(
   nlohmann-json3-dev
 )
 TEST_PACKAGES=(
-  cargo clang clang-format clang-tidy git libgtest-dev librapidcheck-dev openssl python3-pytest python3-venv
-  dpkg-dev file fish iproute2 libclang-rt-dev man-db strace time zsh
+  cargo ccache clang clang-format clang-tidy dpkg-dev file fish git iproute2 libclang-rt-dev
+  libgtest-dev librapidcheck-dev man-db openssl python3-pytest python3-venv strace time zsh
 )
 
 wanted_packages=()
