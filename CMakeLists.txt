@@ -35,7 +35,7 @@ tenon_split(cli rendering LINKS PkgConfig::md4c PkgConfig::utf8proc
         terminal/styled_text.cpp)
 
 target_include_directories(tenon_core SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
-tenon_embed(tenon_tools src/tenon/tools/own/describe_tools.py src/tenon/tools/own/call_tool.py)
+tenon_embed(tenon_tools src/tenon/tools/user/describe_tools.py src/tenon/tools/user/call_tool.py)
 set_target_properties(tenon_cli PROPERTIES OUTPUT_NAME tenon)
 
 if(TENON_LINT)

@@ -257,7 +257,7 @@ def the_store(tenon):
 def test_a_damaged_or_later_store_is_said_and_left_as_it_is(tenon):
     tenon.ok("write_file", path="f", content="")
     with sqlite3.connect(the_store(tenon)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     database.close()
     assert "Update tenon" in tenon("undo").err
     the_store(tenon).write_text("garbage " * 1000)

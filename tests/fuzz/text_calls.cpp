@@ -1,10 +1,10 @@
 // The input is the text of a reply, for a model that has the tool `edit`.
 #include "support.hpp"
 #include "tenon/core/check_schema.hpp"
-#include "tenon/core/mend_arguments.hpp"
+#include "tenon/core/repair_arguments.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/providers/guided.hpp"
-#include "tenon/providers/mending/mending.hpp"
+#include "tenon/providers/guided/guided.hpp"
+#include "tenon/providers/repair/repairing.hpp"
 
 namespace tenon::fuzz {
 namespace {
@@ -55,7 +55,7 @@ void check_mending_of(const ToolCall& call) {
   if (!arguments || !arguments->is_object()) return;
   const Json& schema = offered_tools().front().parameters;
   const std::string before = to_text(*arguments);
-  const bool is_noted = !mend_arguments(schema, *arguments).empty();
+  const bool is_noted = !repair_arguments(schema, *arguments).empty();
   require(is_noted == (to_text(*arguments) != before), "each mending of arguments is noted");
   try {
     check_arguments(schema, *arguments);
@@ -78,7 +78,7 @@ Heard checked_reply(std::string_view text) {
 
 void text_calls(std::string_view input) {
   const std::string text = make_valid_utf8(input);
-  const Heard mended = checked_reply<MendingProvider>(text);
+  const Heard mended = checked_reply<RepairingProvider>(text);
   for (const ToolCall* call : mended.message.all<ToolCall>())
     require(call->name == "edit", "only a tool that was offered is called");
   if (mended.message.blocks.size() == 1)

@@ -1,15 +1,15 @@
-#include "tenon/tools/own/tool_header.hpp"
+#include "tenon/tools/user/tool_header.hpp"
 
 #include "support.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/providers/guided_prompt.hpp"
+#include "tenon/providers/guided/prompt.hpp"
 #include "tenon/tools/support/command.hpp"
 #include "tenon/tools/support/text_file.hpp"
 
 namespace tenon::fuzz {
 namespace {
 
-void check_declared(const OwnTool& tool) {
+void check_declared(const UserTool& tool) {
   require(!tool.spec.description.empty(), "a tool has a description");
   require(tool.seconds >= 1 && tool.seconds <= CommandCall::kMaxSeconds, "its time is limited");
   const Json& properties = member(tool.spec.parameters, "properties");

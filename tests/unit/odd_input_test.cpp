@@ -8,11 +8,11 @@
 #include "tenon/core/text.hpp"
 #include "tenon/core/transcript.hpp"
 #include "tenon/policy/rule.hpp"
-#include "tenon/providers/guided.hpp"
-#include "tenon/providers/mending/text_calls.hpp"
+#include "tenon/providers/guided/guided.hpp"
+#include "tenon/providers/repair/text_calls.hpp"
 #include "tenon/providers/wire/wire.hpp"
-#include "tenon/tools/own/tool_header.hpp"
 #include "tenon/tools/support/text_edit.hpp"
+#include "tenon/tools/user/tool_header.hpp"
 
 namespace tenon::test {
 namespace {
@@ -94,7 +94,7 @@ TEST(OddInput, ADotenvReferenceMayHaveADefault) {
             (Environment{{"KEY", "1yz"}}));
 }
 
-std::optional<OwnTool> tool_with(const std::string& toml) {
+std::optional<UserTool> tool_with(const std::string& toml) {
   return read_tool_header("t", "/// tool\ndescription = 'd'\n" + toml + "\n///");
 }
 

@@ -1,6 +1,6 @@
 #include "support.hpp"
-#include "tenon/providers/mending/mending.hpp"
 #include "tenon/providers/presets.hpp"
+#include "tenon/providers/repair/repairing.hpp"
 #include "tenon/providers/wire/request_parts.hpp"
 
 namespace tenon::test {
@@ -54,7 +54,7 @@ RC_GTEST_PROP(Mending, IsTheSameHoweverTheTextIsSplit, ()) {
     const EventSink emit = [&](const Event& event) {
       if (const auto* words = std::get_if<TextEvent>(&event)) said += words->text;
     };
-    return MendingProvider(std::make_unique<Dripping>(text, size))
+    return RepairingProvider(std::make_unique<Dripping>(text, size))
         .complete({"", {}, tools}, emit, {})
         .message;
   };

@@ -1,6 +1,7 @@
 #include "tenon/app/assistant.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tenon/app/load_settings.hpp"
 #include "tenon/app/session.hpp"

@@ -1,6 +1,7 @@
 #include "tenon/app/checkup.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tenon/app/connected_model.hpp"
 #include "tenon/app/secret_variables.hpp"
@@ -64,7 +65,7 @@ class Checkup {
   }
 
   void check_workbench() const {
-    Workbench workbench(settings_, {warnings_as("tools", Level::fault)});
+    ToolRuntime workbench(settings_, {warnings_as("tools", Level::fault)});
     Sandbox& sandbox = workbench.sandbox();
     const std::string shortfall = sandbox.shortfall();
     report_(

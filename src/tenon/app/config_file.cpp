@@ -1,6 +1,7 @@
 #include "tenon/app/config_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

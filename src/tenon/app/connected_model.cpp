@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "tenon/providers/guided.hpp"
+#include "tenon/providers/guided/guided.hpp"
 #include "tenon/providers/http_provider.hpp"
 #include "tenon/providers/local/window_guard.hpp"
-#include "tenon/providers/mending/mending.hpp"
+#include "tenon/providers/repair/repairing.hpp"
 #include "tenon/providers/retrying.hpp"
 #include "tenon/providers/server_facts.hpp"
 #include "tenon/tools/worked_examples.hpp"
@@ -43,7 +43,7 @@ ConnectedModel::ConnectedModel(const Settings& settings, ModelChoice choice,
     const std::string message = ollama_warning(served, settings, window_);
     if (!message.empty()) frontend.emit(warning(message));
   }
-  provider_ = std::make_unique<MendingProvider>(std::move(provider_));
+  provider_ = std::make_unique<RepairingProvider>(std::move(provider_));
   if (guided_) {
     provider_ = std::make_unique<GuidedProvider>(std::move(provider_), worked_examples(),
                                                  settings.one_step);

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "tenon/app/model_choice.hpp"
-#include "tenon/app/workbench.hpp"
+#include "tenon/app/tool_runtime.hpp"
 
 namespace tenon {
 

@@ -1,6 +1,7 @@
 #include "tenon/app/layer_reader.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

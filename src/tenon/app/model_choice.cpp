@@ -1,6 +1,7 @@
 #include "tenon/app/model_choice.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -8,7 +9,7 @@
 #include "tenon/os/url.hpp"
 #include "tenon/providers/presets.hpp"
 #include "tenon/providers/server_facts.hpp"
-#include "tenon/sandbox/view.hpp"
+#include "tenon/sandbox/mount_plan.hpp"
 
 namespace tenon {
 namespace {

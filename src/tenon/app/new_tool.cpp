@@ -6,7 +6,7 @@
 #include "tenon/app/trust.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/workspace.hpp"
-#include "tenon/tools/own/load_tools.hpp"
+#include "tenon/tools/user/load_tools.hpp"
 
 namespace tenon {
 

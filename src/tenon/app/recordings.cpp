@@ -46,11 +46,11 @@ Recording open_recording(const Settings& settings, const std::string& id_or_file
 
 ReplayOutcome replay_recording(const Recording& recording, const Settings& settings,
                                const Frontend& frontend, const std::stop_token& stop) {
-  Workbench workbench(settings, frontend);
+  ToolRuntime workbench(settings, frontend);
   workbench.recover();
   workbench.load_tools(settings, stop);
   const Dispatcher dispatcher = workbench.dispatcher();
-  const History::Task undoable(workbench.history(), "", "replay " + recording.id, stop);
+  const UndoManager::Task undoable(workbench.history(), {"", "", "replay " + recording.id}, stop);
   const Folders& folders = settings.folders;
   const auto here = [&](const std::string& text) {
     return moved(moved(text, folders.of_workspace(recording.workspace),

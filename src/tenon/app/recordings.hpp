@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "tenon/app/workbench.hpp"
+#include "tenon/app/tool_runtime.hpp"
 #include "tenon/store/recording.hpp"
 
 namespace tenon {

@@ -134,12 +134,12 @@ void Session::start_agent(Recording recording) {
 }
 
 TaskState Session::run(const std::string& prompt, const std::stop_token& stop) {
-  History& history = workbench_.history();
+  UndoManager& history = workbench_.history();
   if (!agent_->transcript().entries().empty()) {  // A new session need not open the store.
     for (std::string& note : history.take_notes(file_->id()))
       agent_->add({{Role::user, {Text{std::move(note)}}}});
   }
-  const History::Task task(history, file_->id(), prompt, stop);
+  const UndoManager::Task task(history, {file_->id(), "", prompt}, stop);
   return agent_->run(prompt, stop);
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "tenon/app/connected_model.hpp"
-#include "tenon/app/workbench.hpp"
+#include "tenon/app/tool_runtime.hpp"
 #include "tenon/core/agent.hpp"
 #include "tenon/store/recording.hpp"
 
@@ -52,7 +52,7 @@ class Session {
   const std::string& model_label() const { return model_label_; }
   Agent& agent() { return *agent_; }
   std::string id() const { return file_->id(); }
-  Workbench& workbench() { return workbench_; }
+  ToolRuntime& workbench() { return workbench_; }
 
  private:
   /// Returns what the file holds already.
@@ -65,7 +65,7 @@ class Session {
   Settings settings_;
   Frontend frontend_;
   Additions additions_;
-  Workbench workbench_;
+  ToolRuntime workbench_;
   std::unique_ptr<SessionFile> file_;
   std::string model_label_;
   std::unique_ptr<ConnectedModel> model_;  ///< Null if the provider is the embedding program's.

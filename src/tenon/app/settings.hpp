@@ -10,7 +10,7 @@
 #include "tenon/os/files.hpp"
 #include "tenon/policy/mode_policy.hpp"
 #include "tenon/providers/presets.hpp"
-#include "tenon/tools/own/own_tool.hpp"
+#include "tenon/tools/user/user_tool.hpp"
 
 namespace tenon {
 

@@ -9,7 +9,7 @@ int call(Invocation& invocation) {
     call.arguments = read_standard_input(invocation.console, invocation.stop());
   }
   const Frontend frontend = invocation.frontend();
-  Workbench workbench(settings, frontend);
+  ToolRuntime workbench(settings, frontend);
   workbench.recover();
   workbench.load_tools(settings, invocation.stop(), call.name);
 

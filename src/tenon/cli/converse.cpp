@@ -13,13 +13,13 @@ namespace {
 /// Shows that tenon is at work, for as long as it lives.
 class Busy {
  public:
-  explicit Busy(Seat& seat) : seat_(seat) { seat_.set_busy(true); }
+  explicit Busy(ConversationUi& ui) : ui_(ui) { ui_.set_busy(true); }
   Busy(const Busy&) = delete;
   Busy& operator=(const Busy&) = delete;
-  ~Busy() { seat_.set_busy(false); }
+  ~Busy() { ui_.set_busy(false); }
 
  private:
-  Seat& seat_;
+  ConversationUi& ui_;
 };
 
 Completions completions_for(Session& session, std::string_view typed) {
@@ -47,28 +47,28 @@ std::optional<std::string> next_line(const Conversation& talk) {
   while (!must_end(talk.invocation)) {
     talk.invocation.interrupts.reset();
     try {
-      std::optional<std::string> line = talk.seat.read_prompt();
+      std::optional<std::string> line = talk.ui.read_prompt();
       if (!line || is_quit(*line)) return std::nullopt;
       if (!is_blank(*line)) return line;
     } catch (const Interrupted&) {
       if (!must_end(talk.invocation))
-        talk.seat.say("(Ctrl-D or quit ends the conversation.)", Seat::Tone::aside);
+        talk.ui.say("(Ctrl-D or quit ends the conversation.)", ConversationUi::Tone::aside);
     }
   }
   return std::nullopt;
 }
 
 void respond(const Conversation& talk, const std::string& line) {
-  const Busy busy(talk.seat);
+  const Busy busy(talk.ui);
   try {
     if (is_command(line)) return run_command_line(talk, line);
     talk.session.attach_mentioned(line, talk.invocation.stop());
     const TaskState task = talk.session.run(line, talk.invocation.stop());
-    talk.seat.say(closing_line(task, talk.session), Seat::Tone::aside);
+    talk.ui.say(closing_line(task, talk.session), ConversationUi::Tone::aside);
   } catch (const Interrupted&) {
-    talk.seat.say("Interrupted.", Seat::Tone::aside);
+    talk.ui.say("Interrupted.", ConversationUi::Tone::aside);
   } catch (const std::runtime_error& error) {
-    talk.seat.say(error.what(), Seat::Tone::error);
+    talk.ui.say(error.what(), ConversationUi::Tone::error);
   }
 }
 
@@ -77,20 +77,19 @@ void respond(const Conversation& talk, const std::string& line) {
 int converse(Invocation& invocation) {
   return invocation.reporting_as_task("", [&] {
     const Settings settings = invocation.settings();
-    std::unique_ptr<Seat> seat;
+    std::unique_ptr<ConversationUi> ui;
     std::optional<Session> session;
     const Completer complete = [&](std::string_view typed) {
       return completions_for(*session, typed);
     };
-    seat = has_capable_terminal(invocation, settings)
-               ? terminal_seat(invocation, settings, complete)
-               : plain_seat(invocation);
+    ui = has_capable_terminal(invocation, settings) ? terminal_ui(invocation, settings, complete)
+                                                    : plain_ui(invocation);
     {
-      const Busy busy(*seat);
-      session.emplace(settings, seat->frontend(), invocation.arguments.resume, invocation.stop());
+      const Busy busy(*ui);
+      session.emplace(settings, ui->frontend(), invocation.arguments.resume, invocation.stop());
     }
-    seat->say(opening_lines(*session), Seat::Tone::aside);
-    const Conversation talk{invocation, *seat, *session};
+    ui->say(opening_lines(*session), ConversationUi::Tone::aside);
+    const Conversation talk{invocation, *ui, *session};
     while (const std::optional<std::string> line = next_line(talk)) respond(talk, *line);
     return must_end(invocation) ? kExitInterrupted : kExitDone;
   });

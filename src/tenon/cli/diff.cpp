@@ -7,7 +7,7 @@ int diff(Invocation& invocation) {
   invocation.arguments.sources.reads_servers = false;
   const Settings settings = invocation.settings();
   const Frontend frontend = invocation.quiet_frontend();
-  Workbench workbench(settings, frontend);
+  ToolRuntime workbench(settings, frontend);
   workbench.recover();
   Console& console = invocation.console;
   const auto goal =

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "tenon/app/load_settings.hpp"
-#include "tenon/app/workbench.hpp"
+#include "tenon/app/tool_runtime.hpp"
 #include "tenon/cli/display.hpp"
 #include "tenon/cli/input.hpp"
 #include "tenon/cli/interrupts.hpp"

@@ -8,7 +8,7 @@ int list_tools(Invocation& invocation) {
   if (!invocation.arguments.operands.empty()) return new_tool(invocation);
   const Settings settings = invocation.settings();
   const Frontend frontend = invocation.quiet_frontend();
-  Workbench workbench(settings, frontend);
+  ToolRuntime workbench(settings, frontend);
   workbench.load_tools(settings, invocation.stop());
   Json listing = Json::array();
   std::string text;

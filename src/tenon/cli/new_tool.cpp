@@ -12,7 +12,7 @@ int new_tool(Invocation& invocation) {
   }
   invocation.arguments.sources.reads_servers = false;
   const Settings settings = invocation.settings();
-  Workbench workbench(settings, invocation.quiet_frontend());
+  ToolRuntime workbench(settings, invocation.quiet_frontend());
   workbench.load_tools(settings, invocation.stop());
   const fs::path file = write_new_tool(settings, workbench.registry(), invocation.operand(1));
   invocation.console.out(

@@ -20,7 +20,7 @@ std::int64_t percent(std::int64_t part, std::int64_t whole) {
 }  // namespace
 
 std::string opening_lines(Session& session) {
-  Workbench& workbench = session.workbench();
+  ToolRuntime& workbench = session.workbench();
   const std::string& model = session.model_label();
   return fmt::format("tenon {} in {}\n{} · mode: {} · sandbox: {} · /help", TENON_VERSION,
                      workbench.workspace().root().string(), model.substr(model.rfind('/') + 1),
@@ -50,7 +50,7 @@ std::string diff_caption(const std::optional<std::string>& goal) {
               : "No task has changes in this workspace.";
 }
 
-std::string travel_report(bool back, const std::optional<History::Report>& report) {
+std::string travel_report(bool back, const std::optional<UndoManager::Report>& report) {
   if (!report)
     return fmt::format("There is nothing to {} in this workspace.\n", back ? "undo" : "redo");
   std::string text = fmt::format("{}: {}\n", back ? "Undid" : "Redid", one_line(report->goal, 200));

@@ -15,6 +15,6 @@ std::string closing_line(const TaskState& task, Session& session);
 
 std::string session_line(const Recording& recording);
 std::string diff_caption(const std::optional<std::string>& goal);
-std::string travel_report(bool back, const std::optional<History::Report>& report);
+std::string travel_report(bool back, const std::optional<UndoManager::Report>& report);
 
 }  // namespace tenon::cli

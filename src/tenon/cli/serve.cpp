@@ -30,7 +30,7 @@ int serve(Invocation& invocation) {
   } catch (const Interrupted&) {
     return kExitDone;  // The way to end it.
   }
-  throw Error(ErrorKind::provider, "Ollama has ended. It said:\n" + model.engine()->last_words());
+  throw Error(ErrorKind::provider, "Ollama has ended. It said:\n" + model.engine()->log_tail());
 }
 
 }  // namespace tenon::cli

@@ -15,7 +15,7 @@ int serve_mcp(Invocation& invocation) {
   const EventSink emit = [&](const Event& event) {
     if (settings.trace || std::holds_alternative<NoticeEvent>(event)) frontend.emit(event);
   };
-  Workbench workbench(settings, frontend);
+  ToolRuntime workbench(settings, frontend);
   workbench.recover();
   workbench.load_tools(settings, invocation.stop());
   const auto handle = [&](const ToolCall& call, const std::stop_token& stop) {

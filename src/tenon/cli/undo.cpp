@@ -9,7 +9,7 @@ int travel(Invocation& invocation, bool back) {
   invocation.arguments.sources.reads_servers = false;
   const Settings settings = invocation.settings();
   const Frontend frontend = invocation.quiet_frontend();
-  Workbench workbench(settings, frontend);
+  ToolRuntime workbench(settings, frontend);
   workbench.recover();
   const auto report = workbench.travel(back, invocation.stop());
   const std::string text = travel_report(back, report);

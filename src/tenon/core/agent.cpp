@@ -73,7 +73,7 @@ TaskState Agent::run(const std::string& prompt, const std::stop_token& stop) {
 }
 
 void Agent::work(TaskState& task, const std::stop_token& stop) {
-  CycleWatch cycles;
+  LoopDetector cycles;
   bool was_empty = false;
   while (task.steps_used < options_.max_steps) {
     if (const std::string said = options_.interjection ? options_.interjection() : "";
@@ -100,11 +100,11 @@ void Agent::work(TaskState& task, const std::stop_token& stop) {
     }
     run_calls(reply, cycles, task, stop);
     throw_if_stopped(stop);
-    const CycleWatch::Verdict verdict = cycles.judge();
-    if (verdict == CycleWatch::Verdict::warn) {
+    const LoopDetector::Verdict verdict = cycles.judge();
+    if (verdict == LoopDetector::Verdict::warn) {
       nudge(warning("The model repeats calls whose results don't change, and is told so."),
             kCycleNote);
-    } else if (verdict == CycleWatch::Verdict::stop) {
+    } else if (verdict == LoopDetector::Verdict::stop) {
       emit_(warning("Stopped: the model went on repeating calls whose results don't change."));
       return summarise("The task is stopped, as it goes round in a circle.", task, stop);
     }
@@ -149,7 +149,7 @@ Reply Agent::ask_model(TaskState& task, bool may_call, const std::stop_token& st
 
 bool Agent::compact(const std::stop_token& stop) { return window_.compact_now(emit_, stop); }
 
-void Agent::run_calls(const Reply& reply, CycleWatch& cycles, TaskState& task,
+void Agent::run_calls(const Reply& reply, LoopDetector& cycles, TaskState& task,
                       const std::stop_token& stop) {
   const auto calls = reply.message.all<ToolCall>();
   auto next = calls.begin();

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "tenon/core/context_window.hpp"
-#include "tenon/core/cycle_watch.hpp"
 #include "tenon/core/dispatch.hpp"
 #include "tenon/core/event.hpp"
+#include "tenon/core/loop_detector.hpp"
 #include "tenon/core/provider.hpp"
 #include "tenon/core/task.hpp"
 #include "tenon/core/transcript.hpp"
@@ -56,7 +56,7 @@ class Agent {
   void nudge(const NoticeEvent& for_user, std::string for_model);
   void summarise(const std::string& cause, TaskState& task, const std::stop_token& stop);
   Reply ask_model(TaskState& task, bool may_call, const std::stop_token& stop);
-  void run_calls(const Reply& reply, CycleWatch& cycles, TaskState& task,
+  void run_calls(const Reply& reply, LoopDetector& cycles, TaskState& task,
                  const std::stop_token& stop);
   std::string delegate(const std::string& job, TaskState& task, const std::stop_token& stop);
   void add_text(Entry::Kind kind, std::string text);

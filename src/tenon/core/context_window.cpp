@@ -79,11 +79,11 @@ Reply ContextWindow::complete(bool may_call, Usage& usage, const EventSink& emit
   Request request = next_request();
   request.may_call = may_call;
   std::optional<Entry> tentative;
-  const Errand errand{request, usage, emit, stop, tentative};
+  const CompactionArgs args{request, usage, emit, stop, tentative};
   const auto commit = [&] {
     if (tentative) transcript_.append(*std::exchange(tentative, std::nullopt));
   };
-  if (expected_tokens(request) > threshold(request)) compact(errand);
+  if (expected_tokens(request) > threshold(request)) compact(args);
   for (int overflows = 1;; ++overflows) {
     try {
       Reply reply = provider_.complete(request, emit, stop);
@@ -95,7 +95,7 @@ Reply ContextWindow::complete(bool may_call, Usage& usage, const EventSink& emit
       if (error.kind() != ErrorKind::context || overflows > kMaxOverflows) throw;
       commit();
       lower_after_overflow(request);
-      if (!compact(errand)) throw;
+      if (!compact(args)) throw;
     }
   }
 }
@@ -160,8 +160,8 @@ bool ContextWindow::would_shrink(const Request& request, const Entry& summary) c
   return estimate(messages_after(summary)) < estimate(request.messages);
 }
 
-bool ContextWindow::compact(const Errand& errand) {
-  Request& request = errand.request;
+bool ContextWindow::compact(const CompactionArgs& args) {
+  Request& request = args.request;
   const std::int64_t before = estimate(request.messages);
   const std::int64_t limit =
       std::min(scaled(threshold(request), 1 / tokenizer_scale(request)), before);
@@ -177,7 +177,7 @@ bool ContextWindow::compact(const Errand& errand) {
   });
   const bool has_steps = latest(older, Entry::Kind::reply) != nullptr;
   const auto summary =
-      has_steps ? summarise(older, std::min(room / 5, kMaxSummary), errand) : std::nullopt;
+      has_steps ? summarise(older, std::min(room / 5, kMaxSummary), args) : std::nullopt;
   const bool summarised =
       summary && would_shrink(request, summary_entry(request, kept, *summary, room));
   if (summarised) entry = summary_entry(request, kept, *summary, room);
@@ -185,11 +185,11 @@ bool ContextWindow::compact(const Errand& errand) {
   if (summarised) {
     transcript_.append(std::move(entry));
   } else {
-    errand.tentative = std::move(entry);
+    args.tentative = std::move(entry);
   }
   const std::string_view otherwise =
       has_steps ? "dropped its oldest steps" : "had its latest results cut";
-  errand.emit(NoticeEvent{
+  args.emit(NoticeEvent{
       NoticeEvent::Kind::compaction,
       fmt::format("To fit a window of {} tokens, the conversation {}: from about {} tokens to {}.",
                   tokens_, summarised ? "was summarised" : otherwise, before,
@@ -199,22 +199,22 @@ bool ContextWindow::compact(const Errand& errand) {
 
 std::optional<std::string> ContextWindow::summarise(std::span<const Entry> older,
                                                     std::int64_t summary_tokens,
-                                                    const Errand& errand) {
+                                                    const CompactionArgs& args) {
   Request request = summary_request(
-      older, scaled(tokens_ * 2 / 3, 1 / std::max(1.0, tokenizer_scale(errand.request))),
+      older, scaled(tokens_ * 2 / 3, 1 / std::max(1.0, tokenizer_scale(args.request))),
       summary_tokens);
   request.max_output_tokens = std::min<std::int64_t>(tokens_ / 5, 8000);  // Thinking counts too.
   try {
     const EventSink notices = [&](const Event& event) {
-      if (std::holds_alternative<NoticeEvent>(event)) errand.emit(event);
+      if (std::holds_alternative<NoticeEvent>(event)) args.emit(event);
     };
-    const Reply reply = provider_.complete(request, notices, errand.stop);
-    errand.usage += reply.usage;
+    const Reply reply = provider_.complete(request, notices, args.stop);
+    args.usage += reply.usage;
     const std::string text = reply.message.text();
     if (reply.ending == Reply::Ending::refused || is_blank(text)) return std::nullopt;
     return within_tokens(text, summary_tokens);
   } catch (const Error& error) {
-    errand.emit(warning(fmt::format("There is no summary. {}", error.what())));
+    args.emit(warning(fmt::format("There is no summary. {}", error.what())));
     return std::nullopt;
   }
 }

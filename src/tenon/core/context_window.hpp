@@ -41,7 +41,7 @@ class ContextWindow {
   std::int64_t tokens() const { return tokens_; }
 
  private:
-  struct Errand {
+  struct CompactionArgs {
     Request& request;
     Usage& usage;
     const EventSink& emit;
@@ -65,9 +65,9 @@ class ContextWindow {
   void lower_after_overflow(const Request& request);
 
   /// False, with nothing changed, if the request can't be made smaller.
-  bool compact(const Errand& errand);
+  bool compact(const CompactionArgs& args);
   std::optional<std::string> summarise(std::span<const Entry> older, std::int64_t summary_tokens,
-                                       const Errand& errand);
+                                       const CompactionArgs& args);
   Entry summary_entry(const Request& request, const Compaction& compaction,
                       const std::string& summary, std::int64_t room) const;
 

@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "tenon/core/error.hpp"
-#include "tenon/core/mend_arguments.hpp"
 #include "tenon/core/nearest.hpp"
+#include "tenon/core/repair_arguments.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -25,7 +25,7 @@ Json parse_arguments(const std::string& text) {
 
 Action prepare_mended(const Tool& tool, const std::string& text) {
   Json arguments = parse_arguments(text);
-  const std::vector<std::string> repairs = mend_arguments(tool.spec.parameters, arguments);
+  const std::vector<std::string> repairs = repair_arguments(tool.spec.parameters, arguments);
   if (!arguments.is_object()) throw ToolError("The arguments must be one JSON object.");
   Action action = tool.prepare(arguments);
   action.repairs.insert(action.repairs.begin(), repairs.begin(), repairs.end());

@@ -1,6 +1,7 @@
 #include "tenon/core/make_tool.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tenon/core/nearest.hpp"
 #include "tenon/core/text.hpp"

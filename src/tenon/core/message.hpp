@@ -35,6 +35,7 @@ struct ToolCall {
   std::string name;
   std::string arguments;         ///< As the model wrote them, so not always JSON.
   std::string wire_fields = {};  ///< As for Text. A call's signature is here.
+  bool from_text = false;        ///< The model wrote it in its text, and tenon took it as a call.
   bool operator==(const ToolCall&) const = default;
 };
 

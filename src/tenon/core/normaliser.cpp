@@ -54,7 +54,7 @@ std::optional<Block> Normaliser::sound_block(const Block& block) {
   if (const auto* call = std::get_if<ToolCall>(&block)) {
     return ToolCall{unique_id(call->id),
                     is_valid_tool_name(call->name) ? call->name : "invalid_name",
-                    object_or_empty(call->arguments), call->wire_fields};
+                    object_or_empty(call->arguments), call->wire_fields, call->from_text};
   }
   const auto* text = std::get_if<Text>(&block);
   if (text != nullptr && !is_blank(text->text)) {

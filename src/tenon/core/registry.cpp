@@ -1,6 +1,7 @@
 #include "tenon/core/registry.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <stdexcept>
 

@@ -61,9 +61,9 @@ std::string Secrets::mask_settled(std::string& pending) const {
       if (settled.ends_with(value.substr(0, size))) held = size;
     }
   }
-  pending = settled.substr(settled.size() - held);
-  settled.resize(settled.size() - held);
-  return mask(std::move(settled));
+  const std::size_t end = settled.size() - held;
+  pending = settled.substr(end);
+  return mask(settled.substr(0, end));
 }
 
 }  // namespace tenon

@@ -1,6 +1,7 @@
 #include "tenon/core/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <utf8proc.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "tenon/core/tool.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "tenon/mcp/remote_tools.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <future>
 

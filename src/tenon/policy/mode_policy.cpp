@@ -1,6 +1,7 @@
 #include "tenon/policy/mode_policy.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,7 @@
 #include "tenon/policy/rule.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <span>

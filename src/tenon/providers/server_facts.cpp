@@ -1,6 +1,7 @@
 #include "tenon/providers/server_facts.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tenon/core/text.hpp"
 #include "tenon/providers/local/ollama.hpp"

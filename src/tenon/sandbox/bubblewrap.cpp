@@ -15,7 +15,7 @@ namespace {
 /// so that a background process can't swap a link in and have its target mounted.
 class Wrapper {
  public:
-  Wrapper(Launch& launch, const CellPlan& plan) : launch_(launch), plan_(plan) {}
+  Wrapper(Launch& launch, const InstancePlan& plan) : launch_(launch), plan_(plan) {}
 
   std::vector<Fd> wrap() {
     const std::vector<Grant> grants = plan_.view.effective_grants();
@@ -101,7 +101,7 @@ class Wrapper {
   }
 
   Launch& launch_;
-  const CellPlan& plan_;
+  const InstancePlan& plan_;
   std::vector<std::string> arguments_;
   std::vector<Fd> opened_;
   std::vector<fs::path> covers_;
@@ -109,7 +109,7 @@ class Wrapper {
 
 }  // namespace
 
-std::vector<Fd> wrap_in_bubblewrap(Launch& launch, const CellPlan& plan) {
+std::vector<Fd> wrap_in_bubblewrap(Launch& launch, const InstancePlan& plan) {
   return Wrapper(launch, plan).wrap();
 }
 

@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "tenon/sandbox/cell.hpp"
+#include "tenon/sandbox/sandbox_instance.hpp"
 
 namespace tenon {
 
 /// Changes `launch` to run in new namespaces that hold the plan's view alone. Returns descriptors
 /// that must stay open until it has started.
-std::vector<Fd> wrap_in_bubblewrap(Launch& launch, const CellPlan& plan);
+std::vector<Fd> wrap_in_bubblewrap(Launch& launch, const InstancePlan& plan);
 
 }  // namespace tenon

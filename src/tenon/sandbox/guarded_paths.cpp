@@ -151,13 +151,13 @@ void GuardedPaths::add_suspect(std::vector<Guard>& guards, const InsidePath& pat
 }
 
 std::vector<GuardedPaths::Guard> GuardedPaths::survey(const std::stop_token& stop) {
-  if (!census_.update(stop)) throw_past_limit(Census::kMaxFolders, "folders");
+  if (!index_.update(stop)) throw_past_limit(SensitivePathIndex::kMaxFolders, "folders");
   std::vector<Guard> guards;
   for (const InsidePath& path : private_paths_) add_guard(guards, path, Access::none, false);
   // A folder that can't be looked into may hold anything, and a command could open it up again.
-  for (const InsidePath& path : census_.closed()) add_guard(guards, path, Access::none, false);
-  std::erase_if(census_.suspects(), [&](const std::string& path) { return is_cleared({path}); });
-  for (const std::string& path : census_.suspects()) add_suspect(guards, {path});
+  for (const InsidePath& path : index_.closed()) add_guard(guards, path, Access::none, false);
+  std::erase_if(index_.suspects(), [&](const std::string& path) { return is_cleared({path}); });
+  for (const std::string& path : index_.suspects()) add_suspect(guards, {path});
   // Hiding comes last, so that it wins where one path is both.
   std::ranges::sort(guards, {}, [](const Guard& guard) {
     return std::tuple(guard.grant.access == Access::none, guard.grant.path);

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "tenon/sandbox/census.hpp"
-#include "tenon/sandbox/view.hpp"
+#include "tenon/sandbox/mount_plan.hpp"
+#include "tenon/sandbox/sensitive_path_index.hpp"
 
 namespace tenon {
 
@@ -56,7 +56,7 @@ class GuardedPaths {
   const Workspace& workspace_;
   std::vector<InsidePath> private_paths_;
   Revealed revealed_;
-  Census census_{workspace_};
+  SensitivePathIndex index_{workspace_};
 };
 
 /// The folders outside the workspace that hold its repository, if it is a linked worktree.

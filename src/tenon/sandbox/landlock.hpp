@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "tenon/os/fd.hpp"
-#include "tenon/sandbox/view.hpp"
+#include "tenon/sandbox/mount_plan.hpp"
 
 namespace tenon {
 

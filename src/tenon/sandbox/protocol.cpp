@@ -14,17 +14,17 @@ namespace {
 
 /// One message: the number of arguments, and six descriptors. The command's words are in a file,
 /// as they can be longer than a message.
-struct Parcel {
+struct FdMessage {
   using Descriptors = std::array<int, 6>;
 
-  Parcel() {
+  FdMessage() {
     header.msg_iov = &data;
     header.msg_iovlen = 1;
     header.msg_control = control.data();
     header.msg_controllen = control.size();
   }
-  Parcel(const Parcel&) = delete;
-  Parcel& operator=(const Parcel&) = delete;
+  FdMessage(const FdMessage&) = delete;
+  FdMessage& operator=(const FdMessage&) = delete;
 
   std::size_t argument_count = 0;
   iovec data{&argument_count, sizeof argument_count};
@@ -62,15 +62,15 @@ Command read_words(const Fd& file, std::size_t argument_count) {
 
 }  // namespace
 
-void send_order(int control, const Command& command, int reply, const Pipe& output) {
+void send_request(int control, const Command& command, int reply, const Pipe& output) {
   const Fd words = words_file(command);
-  const Parcel::Descriptors fds = {words.get(),
-                                   reply,
-                                   output.read.get(),
-                                   output.write.get(),
-                                   command.input < 0 ? output.read.get() : command.input,
-                                   command.errors < 0 ? output.write.get() : command.errors};
-  Parcel parcel;
+  const FdMessage::Descriptors fds = {words.get(),
+                                      reply,
+                                      output.read.get(),
+                                      output.write.get(),
+                                      command.input < 0 ? output.read.get() : command.input,
+                                      command.errors < 0 ? output.write.get() : command.errors};
+  FdMessage parcel;
   parcel.argument_count = command.argv.size();
   cmsghdr* rights = CMSG_FIRSTHDR(&parcel.header);
   *rights = {CMSG_LEN(sizeof fds), SOL_SOCKET, SCM_RIGHTS};
@@ -78,23 +78,23 @@ void send_order(int control, const Command& command, int reply, const Pipe& outp
   if (::sendmsg(control, &parcel.header, MSG_NOSIGNAL) < 0) throw_errno("Cannot reach the sandbox");
 }
 
-std::optional<Order> receive_order(int control) {
-  Parcel parcel;
+std::optional<ExecRequest> receive_request(int control) {
+  FdMessage parcel;
   if (TEMP_FAILURE_RETRY(::recvmsg(control, &parcel.header, MSG_CMSG_CLOEXEC)) <= 0) {
     return std::nullopt;
   }
-  Parcel::Descriptors fds{};
+  FdMessage::Descriptors fds{};
   const cmsghdr* rights = CMSG_FIRSTHDR(&parcel.header);
   if (rights == nullptr || rights->cmsg_len != CMSG_LEN(sizeof fds)) return std::nullopt;
   std::memcpy(fds.data(), CMSG_DATA(rights), sizeof fds);
   Fd input(fds[4]);
   // A message can't leave a descriptor out, so a pipe stands for no input.
   if (S_ISFIFO(status_of(input.get()).st_mode)) input = Fd();
-  return Order{read_words(Fd(fds[0]), parcel.argument_count),
-               Fd(fds[1]),
-               {Fd(fds[2]), Fd(fds[3])},
-               std::move(input),
-               Fd(fds[5])};
+  return ExecRequest{read_words(Fd(fds[0]), parcel.argument_count),
+                     Fd(fds[1]),
+                     {Fd(fds[2]), Fd(fds[3])},
+                     std::move(input),
+                     Fd(fds[5])};
 }
 
 void send_status(int socket, const ExitStatus& status) {

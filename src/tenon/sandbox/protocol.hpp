@@ -13,7 +13,7 @@ namespace tenon {
 
 inline constexpr int kControlFd = 3;
 inline constexpr int kRulesetFd = 4;
-inline constexpr int kWitnessFd = 5;
+inline constexpr int kLivenessFd = 5;
 
 struct Command {
   std::vector<std::string> argv;  ///< The first is a program's path.
@@ -25,7 +25,7 @@ struct Command {
 };
 
 /// A command as the supervisor gets it.
-struct Order {
+struct ExecRequest {
   Command command;
   /// Gets the ExitStatus. Once tenon shuts its end, a command that is still running is killed.
   Fd reply;
@@ -34,10 +34,10 @@ struct Order {
   Fd errors;
 };
 
-void send_order(int control, const Command& command, int reply, const Pipe& output);
+void send_request(int control, const Command& command, int reply, const Pipe& output);
 
 /// Nothing once tenon has gone.
-std::optional<Order> receive_order(int control);
+std::optional<ExecRequest> receive_request(int control);
 
 void send_status(int socket, const ExitStatus& status);
 

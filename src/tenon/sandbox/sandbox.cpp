@@ -13,8 +13,8 @@
 namespace tenon {
 namespace {
 
-bool wants(const std::vector<std::string>& needs, std::string_view need) {
-  return std::ranges::count(needs, need) > 0;
+bool wants(const std::vector<Need>& needs, Need::Kind kind) {
+  return std::ranges::count(needs, kind, &Need::kind) > 0;
 }
 
 /// Nobody is there to read a pager, close an editor or type a password.
@@ -34,7 +34,7 @@ void make_unattended(Environment& environment) {
 
 Sandbox::Sandbox(const Workspace& workspace, GuardedPaths& guarded, SandboxOptions options)
     : workspace_(workspace), guarded_(guarded), options_(std::move(options)), tier_(options_.tier) {
-  const std::string obstacle = tier_ ? obstacle_to(*tier_) : "";
+  const std::string obstacle = tier_ ? error_of(*tier_) : "";
   if (obstacle.empty()) return;
   throw Error(ErrorKind::config,
               fmt::format("The sandbox {} can't be had here: {}\nMend that, or choose another with "
@@ -44,9 +44,9 @@ Sandbox::Sandbox(const Workspace& workspace, GuardedPaths& guarded, SandboxOptio
 
 Tier Sandbox::tier() {
   if (tier_) return *tier_;
-  const std::string no_bubblewrap = obstacle_to(Tier::bubblewrap);
+  const std::string no_bubblewrap = error_of(Tier::bubblewrap);
   if (no_bubblewrap.empty()) return tier_.emplace(Tier::bubblewrap);
-  const std::string no_landlock = obstacle_to(Tier::landlock);
+  const std::string no_landlock = error_of(Tier::landlock);
   shortfall_ = no_landlock.empty()
                    ? fmt::format(
                          "The sandbox is Landlock, since bubblewrap can't be had ({}). Commands "
@@ -65,32 +65,33 @@ std::string Sandbox::shortfall() {
   return shortfall_;
 }
 
-std::string Sandbox::obstacle_to(Tier tier) {
+std::string Sandbox::error_of(Tier tier) {
   if (tier == Tier::off) return "";
   if (tier == Tier::landlock && landlock_version() < kLandlockForCommands) {
     return "it needs Linux 6.2 or later, with Landlock turned on";
   }
-  if (tier == Tier::bubblewrap && trial_note().holds()) return "";
+  if (tier == Tier::bubblewrap && probe_cache().holds()) return "";
   try {
-    const CellPlan plan = base_plan(tier);
+    const InstancePlan plan = base_plan(tier);
     if (tier == Tier::bubblewrap && plan.bubblewrap.empty()) return "bwrap is not installed";
-    const Cell trial(plan, {});
-    if (tier == Tier::bubblewrap) trial_note().write();
+    const SandboxInstance trial(plan, {});
+    if (tier == Tier::bubblewrap) probe_cache().write();
     return "";
   } catch (const std::runtime_error& error) {
     return error.what();
   }
 }
 
-TrialNote Sandbox::trial_note() const { return {options_.trial_note, bubblewrap_}; }
+ProbeCache Sandbox::probe_cache() const { return {options_.probe_cache, bubblewrap_}; }
 
-std::unique_ptr<Cell> Sandbox::start_cell(const CellPlan& plan, const std::stop_token& stop) const {
+std::unique_ptr<SandboxInstance> Sandbox::start_cell(const InstancePlan& plan,
+                                                     const std::stop_token& stop) const {
   try {
-    return std::make_unique<Cell>(plan, stop);
+    return std::make_unique<SandboxInstance>(plan, stop);
   } catch (const Interrupted&) {
     throw;
   } catch (const std::runtime_error&) {
-    trial_note().remove();  // The next start finds out which tier can be had now.
+    probe_cache().remove();  // The next start finds out which tier can be had now.
     throw;
   }
 }
@@ -99,7 +100,7 @@ std::optional<fs::path> Sandbox::find_own_program(std::string_view name) const {
   return find_program(name, without_workspace_programs(options_.environment, workspace_.root()));
 }
 
-const View& Sandbox::programs() {
+const MountPlan& Sandbox::programs() {
   if (!programs_) programs_ = programs_view(options_.environment, workspace_.root());
   return *programs_;
 }
@@ -115,8 +116,8 @@ const fs::path& Sandbox::temporary() {
   return temporary_->path();
 }
 
-CellPlan Sandbox::base_plan(Tier tier) {
-  CellPlan plan{.tier = tier};
+InstancePlan Sandbox::base_plan(Tier tier) {
+  InstancePlan plan{.tier = tier};
   if (tier == Tier::off) return plan;
   plan.view = programs();
   plan.temporary = temporary();
@@ -124,12 +125,11 @@ CellPlan Sandbox::base_plan(Tier tier) {
   return plan;
 }
 
-CellPlan Sandbox::plan_for(const Guards& guards, const std::vector<std::string>& needs,
-                           bool writes) {
-  CellPlan plan = base_plan(tier());
-  plan.witness = options_.witness();
-  plan.network = wants(needs, "network");
-  View& view = plan.view;
+InstancePlan Sandbox::plan_for(const Guards& guards, const std::vector<Need>& needs, bool writes) {
+  InstancePlan plan = base_plan(tier());
+  plan.liveness_fd = options_.liveness_fd();
+  plan.network = wants(needs, Need::Kind::network);
+  MountPlan& view = plan.view;
   add_system_settings(view);
   for (const fs::path& path : options_.closed) view.add(path, Access::none);
   std::error_code unwritable;  // Commands must run all the same.
@@ -138,9 +138,9 @@ CellPlan Sandbox::plan_for(const Guards& guards, const std::vector<std::string>&
   const Access usual = options_.read_only || !writes ? Access::read : Access::write;
   view.add(workspace_.root(), usual);
 
-  const Access git = wants(needs, "git") ? usual : Access::read;
+  const Access git = wants(needs, Need::Kind::git) ? usual : Access::read;
   for (const fs::path& folder : worktree_repository(workspace_)) view.add(folder, git);
-  if (wants(needs, "git")) {  // A commit needs the user's name, and what they ignore.
+  if (wants(needs, Need::Kind::git)) {  // A commit needs the user's name, and what they ignore.
     const fs::path home = value_of(options_.environment, "HOME");
     for (const char* name : {".gitconfig", ".gitignore", ".gitignore_global", ".config/git/config",
                              ".config/git/ignore", ".config/git/attributes"})
@@ -149,8 +149,8 @@ CellPlan Sandbox::plan_for(const Guards& guards, const std::vector<std::string>&
   for (const auto& guard : guards) {
     view.grants.push_back({guard.grant.path, guard.is_git ? git : guard.grant.access});
   }
-  for (const std::string& need : needs) {
-    if (need.starts_with('/')) view.grants.push_back({need, Access::write});
+  for (const Need& need : needs) {
+    if (need.kind == Need::Kind::path) view.grants.push_back({need.path, Access::write});
   }
   return plan;
 }
@@ -171,7 +171,7 @@ Environment Sandbox::environment_for(const ConfinedCommand& command) {
     environment["GIT_CONFIG_KEY_0"] = "safe.directory";
     environment["GIT_CONFIG_VALUE_0"] = workspace_.root();
   }
-  if (!wants(command.needs, "git")) {
+  if (!wants(command.needs, Need::Kind::git)) {
     environment["XDG_CONFIG_HOME"] = folder / ".config";
     environment["GIT_CONFIG_GLOBAL"] = "/dev/null";
   }
@@ -206,7 +206,7 @@ CommandEnd Sandbox::run_program(const ConfinedCommand& command, const ProgramRig
                                 const OutputSink& sink) {
   std::unique_lock lock(planning_);
   const Guards guards = tier() == Tier::bubblewrap ? guarded_.survey(stop) : Guards();
-  CellPlan plan = plan_for(guards, command.needs, rights.writes);
+  InstancePlan plan = plan_for(guards, command.needs, rights.writes);
   plan.view.add(rights.code, Access::read);
   Command order{command.argv, workspace_.root() / command.folder.text, environment_for(command),
                 rights.input, rights.errors};
@@ -229,7 +229,7 @@ std::unique_ptr<Process> Sandbox::start_reader(Launch launch, const fs::path& fo
   if (landlock_version() == 0) return std::make_unique<Process>(launch);
 
   std::unique_lock lock(planning_);
-  View view = programs();
+  MountPlan view = programs();
   lock.unlock();
   view.add(*program, Access::read);
   view.add("/dev/null", Access::write);

@@ -6,9 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "tenon/sandbox/cell.hpp"
+#include "tenon/core/need.hpp"
 #include "tenon/sandbox/guarded_paths.hpp"
-#include "tenon/sandbox/trial_note.hpp"
+#include "tenon/sandbox/probe_cache.hpp"
+#include "tenon/sandbox/sandbox_instance.hpp"
 
 namespace tenon {
 
@@ -17,16 +18,15 @@ struct SandboxOptions {
   bool read_only = false;
   Environment environment = {};       ///< For commands, so with no secret in it.
   std::vector<fs::path> closed = {};  ///< Even where they lie within a folder that is open.
-  fs::path outputs = {};     ///< A folder that commands may read. It is made if it is missing.
-  fs::path trial_note = {};  ///< Where to remember that bubblewrap works.
-  std::function<int()> witness = [] { return -1; };  ///< As in CellPlan.
+  fs::path outputs = {};      ///< A folder that commands may read. It is made if it is missing.
+  fs::path probe_cache = {};  ///< Where to remember that bubblewrap works.
+  std::function<int()> liveness_fd = [] { return -1; };  ///< As in InstancePlan.
 };
 
 struct ConfinedCommand {
   std::vector<std::string> argv;  ///< The first is a program's path.
   InsidePath folder;
-  std::vector<std::string> needs =
-      {};  ///< "network", "git", or absolute paths with no link in them.
+  std::vector<Need> needs = {};
 };
 
 /// What sets a tool's program apart from a command. Descriptors are borrowed.
@@ -53,7 +53,8 @@ class Sandbox {
   /// the best.
   std::string shortfall();
 
-  /// As Cell::run. Anything that the model should know of the sandbox goes to `sink` first.
+  /// As SandboxInstance::run. Anything that the model should know of the sandbox goes to `sink`
+  /// first.
   CommandEnd run(const ConfinedCommand& command, Deadline deadline, const std::stop_token& stop,
                  const OutputSink& sink);
 
@@ -78,14 +79,14 @@ class Sandbox {
   using Guards = std::vector<GuardedPaths::Guard>;
 
   /// Why the tier can't be had, or "".
-  std::string obstacle_to(Tier tier);
-  TrialNote trial_note() const;
-  std::unique_ptr<Cell> start_cell(const CellPlan& plan, const std::stop_token& stop) const;
-  const View& programs();
+  std::string error_of(Tier tier);
+  ProbeCache probe_cache() const;
+  std::unique_ptr<SandboxInstance> start_cell(const InstancePlan& plan,
+                                              const std::stop_token& stop) const;
+  const MountPlan& programs();
   const fs::path& temporary();
-  CellPlan base_plan(Tier tier);
-  CellPlan plan_for(const Guards& guards, const std::vector<std::string>& needs,
-                    bool writes = true);
+  InstancePlan base_plan(Tier tier);
+  InstancePlan plan_for(const Guards& guards, const std::vector<Need>& needs, bool writes = true);
   Environment environment_for(const ConfinedCommand& command);
 
   std::mutex planning_;  ///< For what is worked out once, and for the guarded paths.
@@ -95,10 +96,10 @@ class Sandbox {
   fs::path bubblewrap_ = find_own_program("bwrap").value_or("");
   std::optional<Tier> tier_;
   std::string shortfall_;
-  std::optional<View> programs_;
+  std::optional<MountPlan> programs_;
   std::optional<TemporaryFolder> temporary_;
   Guards cell_guards_;
-  std::unique_ptr<Cell> cell_;
+  std::unique_ptr<SandboxInstance> cell_;
 };
 
 }  // namespace tenon

@@ -99,7 +99,7 @@ void drain_until_childless(const Reaper& reaper, int output) {
   }
 }
 
-void keep(Order order) {
+void keep(ExecRequest order) {
   const Reaper reaper;
   const int output = order.output.write.get();
   pid_t command = -1;
@@ -138,13 +138,13 @@ pid_t fork_to(const std::function<void()>& body) {
 
 /// `lifeline` closes when the guardian dies. Each of the two then ends what the other leaves.
 void serve_orders(std::string_view tier, bool network, int lifeline) {
-  ::close(kWitnessFd);
+  ::close(kLivenessFd);
   if (tier == "landlock") enter_landlock(Fd(kRulesetFd).get());
   if (tier != "off") restrict_system_calls({tier == "bubblewrap", network});
   const Reaper reaper;
   send_status(kControlFd, {});  // Ready.
   while (wait_readable({lifeline, kControlFd}, kNever, {}) == 1U) {
-    std::optional<Order> order = receive_order(kControlFd);
+    std::optional<ExecRequest> order = receive_request(kControlFd);
     if (!order) break;
     reaper.reap();
     fork_to([&] {
@@ -156,7 +156,7 @@ void serve_orders(std::string_view tier, bool network, int lifeline) {
 }
 
 int supervise(std::string_view tier, bool network) {
-  ::closefrom(kWitnessFd + 1);
+  ::closefrom(kLivenessFd + 1);
   ::prctl(PR_SET_DUMPABLE, 0);         // Commands can't trace it, or open its descriptors.
   ::prctl(PR_SET_NAME, "supervisor");  // It must outlive `pkill tenon`, to clean up.
   sigset_t signals;
@@ -175,7 +175,7 @@ int supervise(std::string_view tier, bool network) {
     reaper.reap([&](pid_t pid, int) { serving = serving && pid != server; });
   }
   reaper.kill_all();
-  if (S_ISREG(status_of(kWitnessFd).st_mode)) ::futimens(kWitnessFd, nullptr);
+  if (S_ISREG(status_of(kLivenessFd).st_mode)) ::futimens(kLivenessFd, nullptr);
   return 0;
 }
 

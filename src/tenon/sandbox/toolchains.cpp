@@ -4,7 +4,7 @@
 #include <set>
 
 #include "tenon/core/text.hpp"
-#include "tenon/sandbox/view.hpp"
+#include "tenon/sandbox/mount_plan.hpp"
 
 namespace tenon {
 namespace {
@@ -35,7 +35,7 @@ constexpr std::array kCredentials = {".condarc", "condarc", "etc/npmrc"};
 
 class ToolchainFinder {
  public:
-  ToolchainFinder(View& view, const Environment& environment, fs::path workspace)
+  ToolchainFinder(MountPlan& view, const Environment& environment, fs::path workspace)
       : view_(view), environment_(environment), workspace_(std::move(workspace)) {
     std::error_code ignored;
     home_ = fs::weakly_canonical(value_of(environment, "HOME"), ignored);
@@ -117,7 +117,7 @@ class ToolchainFinder {
     }
   }
 
-  View& view_;
+  MountPlan& view_;
   const Environment& environment_;
   fs::path workspace_;
   fs::path home_;
@@ -126,8 +126,8 @@ class ToolchainFinder {
 
 }  // namespace
 
-View programs_view(const Environment& environment, const fs::path& workspace) {
-  View view;
+MountPlan programs_view(const Environment& environment, const fs::path& workspace) {
+  MountPlan view;
   const Environment trusted = without_workspace_programs(environment, workspace);
   ToolchainFinder(view, trusted, workspace).find();
   return view;

@@ -19,7 +19,7 @@ struct BashArgs {
 /// A path is shown, matched and granted as where it really leads. It must be written that way, so
 /// that no link can be changed between the question and the command.
 std::string checked_need(const std::string& need) {
-  if (need == "network" || need == "git") return need;
+  if (Need::named(need).kind != Need::Kind::path) return need;
   if (!need.starts_with('/') || contains(need, std::string(1, '\0'))) {
     throw ToolError(fmt::format(R"(needs takes "network", "git" or absolute paths, not "{}".)",
                                 abbreviate(need, 80)));
@@ -45,17 +45,18 @@ std::vector<Effect> need_effects(const Needs& needs) {
   return effects;
 }
 
-std::string run_shell(Toolbox& toolbox, const BashArgs& args, const Context& context) {
-  const std::string shell = toolbox.sandbox.find_own_program("bash").value_or("/bin/bash");
+std::string run_shell(ToolEnvironment& env, const BashArgs& args, const Context& context) {
+  const std::string shell = env.sandbox.find_own_program("bash").value_or("/bin/bash");
   CommandCall call{{shell, "-c", "--", args.command}, args.cwd, args.timeout};
-  for (const Effect& need : need_effects(args.needs)) call.needs.push_back(need.target);
-  return run_command_call(toolbox, call, context);
+  for (const Effect& need : need_effects(args.needs))
+    call.needs.push_back(Need::named(need.target));
+  return run_command_call(env, call, context);
 }
 
 }  // namespace
 
-std::optional<Tool> bash(Toolbox& toolbox) {
-  if (!toolbox.commands.empty()) return std::nullopt;
+std::optional<Tool> bash(ToolEnvironment& env) {
+  if (!env.commands.empty()) return std::nullopt;
   using Args = BashArgs;
   return make_tool(
       "bash",
@@ -67,8 +68,8 @@ std::optional<Tool> bash(Toolbox& toolbox) {
                "Extra rights for this command alone, which the user is asked for: network, git (to "
                "commit), or an absolute path outside the workspace",
                need_effects)},
-      [&](const Args& args, Context& context) { return run_shell(toolbox, args, context); },
-      [&](const Args& args) { return command_preview(toolbox, args.command, args.cwd); });
+      [&](const Args& args, Context& context) { return run_shell(env, args, context); },
+      [&](const Args& args) { return command_preview(env, args.command, args.cwd); });
 }
 
 }  // namespace tenon::tools

@@ -4,7 +4,7 @@ namespace tenon {
 
 // A tool's function returns nothing where the settings leave the tool out.
 namespace tools {
-#define TENON_TOOL(name) std::optional<Tool> name(Toolbox& toolbox);
+#define TENON_TOOL(name) std::optional<Tool> name(ToolEnvironment& env);
 #include "tenon/tools/builtin_list.inc"
 #undef TENON_TOOL
 }  // namespace tools
@@ -13,13 +13,13 @@ ToolCall call_to_show(const std::string& path, bool is_folder) {
   return {"attached", is_folder ? "list_files" : "read_file", to_text({{"path", path}})};
 }
 
-void add_builtin_tools(Registry& registry, Toolbox& toolbox) {
+void add_builtin_tools(Registry& registry, ToolEnvironment& env) {
   const auto add = [&](std::optional<Tool> tool) {
     if (!tool) return;
     tool->source = "built-in";
     registry.add(std::move(*tool));
   };
-#define TENON_TOOL(name) add(tools::name(toolbox));
+#define TENON_TOOL(name) add(tools::name(env));
 #include "tenon/tools/builtin_list.inc"
 #undef TENON_TOOL
 }

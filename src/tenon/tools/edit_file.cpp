@@ -9,7 +9,7 @@
 #include "tenon/tools/support/save_file.hpp"
 #include "tenon/tools/support/text_edit.hpp"
 #include "tenon/tools/support/text_file.hpp"
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -29,10 +29,10 @@ struct PlannedEdit {
   std::string bytes = {};
 };
 
-PlannedEdit plan_edit(Toolbox& toolbox, const EditArgs& args) {
-  const InsidePath path = toolbox.paths.for_writing(args.path.text);
-  PlannedEdit plan{path, TextFile::load(toolbox.workspace.open_file(path, O_RDONLY).get(), path,
-                                        toolbox.encoding_for(args.encoding))};
+PlannedEdit plan_edit(ToolEnvironment& env, const EditArgs& args) {
+  const InsidePath path = env.paths.for_writing(args.path.text);
+  PlannedEdit plan{path, TextFile::load(env.workspace.open_file(path, O_RDONLY).get(), path,
+                                        env.encoding_for(args.encoding))};
   plan.before.require_writable(args.old_text + args.new_text);
   plan.after =
       apply_edit(plan.before, {args.old_text, args.new_text, args.replace_all.value_or(false)});
@@ -40,10 +40,10 @@ PlannedEdit plan_edit(Toolbox& toolbox, const EditArgs& args) {
   return plan;
 }
 
-std::string edit_text(Toolbox& toolbox, const EditArgs& args) {
+std::string edit_text(ToolEnvironment& env, const EditArgs& args) {
   constexpr std::size_t kShownLines = 40;
-  const PlannedEdit plan = plan_edit(toolbox, args);
-  save_file(toolbox, plan.path, plan.bytes);
+  const PlannedEdit plan = plan_edit(env, args);
+  save_file(env, plan.path, plan.bytes);
   std::string result =
       fmt::format("Edited {} in {}.\n", plan.path.text, count_of(plan.after.replacements, "place"));
   if (plan.after.loose) {
@@ -60,7 +60,7 @@ std::string edit_text(Toolbox& toolbox, const EditArgs& args) {
 
 }  // namespace
 
-std::optional<Tool> edit_file(Toolbox& toolbox) {
+std::optional<Tool> edit_file(ToolEnvironment& env) {
   using Args = EditArgs;
   Tool tool = make_tool(
       "edit_file", "Replace old_text, which must occur once in the file, with new_text.",
@@ -69,12 +69,12 @@ std::optional<Tool> edit_file(Toolbox& toolbox) {
        arg("new_text", &Args::new_text),
        arg("replace_all", &Args::replace_all, "Replace every occurrence"),
        arg("encoding", &Args::encoding)},
-      [&](const Args& args, Context&) { return edit_text(toolbox, args); },
+      [&](const Args& args, Context&) { return edit_text(env, args); },
       [&](const Args& args) {
-        const PlannedEdit plan = plan_edit(toolbox, args);
+        const PlannedEdit plan = plan_edit(env, args);
         return change_preview(plan.before, plan.after.text);
       });
-  return with_existing_path(toolbox, std::move(tool));
+  return with_existing_path(env, std::move(tool));
 }
 
 }  // namespace tenon::tools

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -22,7 +23,7 @@ struct FoundFiles {
 };
 
 /// With `glob`, ripgrep does the matching. Without, the pattern is a part of the name.
-FoundFiles find_matching(Toolbox& toolbox, const FindArgs& args, bool glob,
+FoundFiles find_matching(ToolEnvironment& env, const FindArgs& args, bool glob,
                          const Context& context) {
   constexpr std::size_t kDefaultResults = 100;
   const RipgrepJob job{path_text(args.path), glob ? args.pattern : ""};
@@ -30,7 +31,7 @@ FoundFiles find_matching(Toolbox& toolbox, const FindArgs& args, bool glob,
   FoundFiles found;
   std::size_t bytes = kNoticeRoom;
   bool cut = false;
-  found.notice = run_ripgrep(toolbox, job, context, [&](std::string_view path, std::string_view) {
+  found.notice = run_ripgrep(env, job, context, [&](std::string_view path, std::string_view) {
     const std::string_view name = contains(part, "/") ? path : path.substr(path.rfind('/') + 1);
     if (!glob && !contains(fold_case(name), part)) return true;
     bytes += path.size() + 1;
@@ -43,16 +44,16 @@ FoundFiles find_matching(Toolbox& toolbox, const FindArgs& args, bool glob,
   return found;
 }
 
-std::string find_by_name(Toolbox& toolbox, const FindArgs& args, const Context& context) {
+std::string find_by_name(ToolEnvironment& env, const FindArgs& args, const Context& context) {
   const bool wildcards = args.pattern.find_first_of("*?") != std::string::npos;
-  FoundFiles found = find_matching(toolbox, args, wildcards, context);
+  FoundFiles found = find_matching(env, args, wildcards, context);
   // Brackets and braces are common in names, so they make a glob only if no name has them.
   if (found.paths.empty() && !wildcards && args.pattern.find_first_of("]}") != std::string::npos) {
-    found = find_matching(toolbox, args, true, context);
+    found = find_matching(env, args, true, context);
   }
   if (found.paths.empty() && found.notice.empty()) {
     return fmt::format("{}file has such a name. To look inside files, call search_files.{}]",
-                       kNothingFound, ignored_files_hint(toolbox));
+                       kNothingFound, ignored_files_hint(env));
   }
   std::ranges::sort(found.paths);
   return fmt::format("{}\n{}", fmt::join(found.paths, "\n"), found.notice);
@@ -60,14 +61,14 @@ std::string find_by_name(Toolbox& toolbox, const FindArgs& args, const Context& 
 
 }  // namespace
 
-std::optional<Tool> find_files(Toolbox& toolbox) {
+std::optional<Tool> find_files(ToolEnvironment& env) {
   using Args = FindArgs;
   Tool tool = make_tool(
       "find_files", "Find files by their name, not their content.",
       {arg("pattern", &Args::pattern, "Part of the name, or a glob such as *.py"),
        reads("path", &Args::path, "Folder"), arg("max_results", &Args::max_results)},
-      [&](const Args& args, Context& context) { return find_by_name(toolbox, args, context); });
-  return with_existing_path(toolbox, std::move(tool));
+      [&](const Args& args, Context& context) { return find_by_name(env, args, context); });
+  return with_existing_path(env, std::move(tool));
 }
 
 }  // namespace tenon::tools

@@ -7,7 +7,7 @@
 #include "tenon/core/make_tool.hpp"
 #include "tenon/tools/support/existing_path.hpp"
 #include "tenon/tools/support/nearby_files.hpp"
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -21,12 +21,13 @@ struct FolderEntries {
 };
 
 /// Keeps only the names that could be shown, so that a huge folder costs no memory.
-FolderEntries read_entries(const Toolbox& toolbox, const InsidePath& path, const Context& context) {
-  const Fd fd = toolbox.workspace.open(path, O_RDONLY | O_DIRECTORY);
+FolderEntries read_entries(const ToolEnvironment& env, const InsidePath& path,
+                           const Context& context) {
+  const Fd fd = env.workspace.open(path, O_RDONLY | O_DIRECTORY);
   FolderEntries entries;
   for_each_entry(fd.get(), [&](std::string_view name, unsigned char type) {
     const InsidePath entry = path / name;
-    if (toolbox.paths.is_hidden_by_name(entry) || !context.may_show(entry.text)) return;
+    if (env.paths.is_hidden_by_name(entry) || !context.may_show(entry.text)) return;
     ++entries.count;
     entries.first.emplace(name, type);
     if (entries.first.size() > kMaxListed) entries.first.erase(std::prev(entries.first.end()));
@@ -36,11 +37,11 @@ FolderEntries read_entries(const Toolbox& toolbox, const InsidePath& path, const
 
 class Listing {
  public:
-  Listing(const Toolbox& toolbox, const Context& context) : toolbox_(toolbox), context_(context) {}
+  Listing(const ToolEnvironment& env, const Context& context) : env_(env), context_(context) {}
 
   void add(const InsidePath& folder, std::size_t depth, const std::string& indent) {
     throw_if_stopped(context_.stop);
-    const FolderEntries entries = read_entries(toolbox_, folder, context_);
+    const FolderEntries entries = read_entries(env_, folder, context_);
     std::size_t shown = 0;
     for (const auto& [name, type] : entries.first) {
       if (lines_ == kMaxListed ||
@@ -73,7 +74,7 @@ class Listing {
     }
   }
 
-  const Toolbox& toolbox_;
+  const ToolEnvironment& env_;
   const Context& context_;
   std::string text_;
   std::size_t lines_ = 0;
@@ -82,7 +83,7 @@ class Listing {
 
 }  // namespace
 
-std::optional<Tool> list_files(Toolbox& toolbox) {
+std::optional<Tool> list_files(ToolEnvironment& env) {
   struct Args {
     std::optional<Path> path;
     std::optional<Positive> depth;
@@ -91,12 +92,12 @@ std::optional<Tool> list_files(Toolbox& toolbox) {
       make_tool("list_files", "List a folder.",
                 {reads("path", &Args::path), arg("depth", &Args::depth, "Over 1 draws a tree")},
                 [&](const Args& args, Context& context) {
-                  Listing listing(toolbox, context);
-                  listing.add(toolbox.paths.for_reading(path_text(args.path)),
+                  Listing listing(env, context);
+                  listing.add(env.paths.for_reading(path_text(args.path)),
                               std::min(value_or(args.depth, 1), kMaxListDepth), "");
                   return listing.text();
                 });
-  return with_existing_path(toolbox, std::move(tool));
+  return with_existing_path(env, std::move(tool));
 }
 
 }  // namespace tenon::tools

@@ -8,7 +8,7 @@
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/existing_path.hpp"
 #include "tenon/tools/support/text_file.hpp"
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -79,10 +79,10 @@ class HeadingCollector {
   std::vector<std::string> headings_;
 };
 
-std::string outline_of(Toolbox& toolbox, const std::string& given, const Context& context) {
-  const InsidePath path = toolbox.paths.for_reading(given);
+std::string outline_of(ToolEnvironment& env, const std::string& given, const Context& context) {
+  const InsidePath path = env.paths.for_reading(given);
   const TextFile file =
-      TextFile::load(toolbox.workspace.open_file(path, O_RDONLY).get(), path, toolbox.encoding);
+      TextFile::load(env.workspace.open_file(path, O_RDONLY).get(), path, env.encoding);
   const std::string markdown = with_lf(file.text);
   std::string text;
   for (const std::string& heading : HeadingCollector(markdown).collect()) {
@@ -100,15 +100,15 @@ std::string outline_of(Toolbox& toolbox, const std::string& given, const Context
 
 }  // namespace
 
-std::optional<Tool> outline(Toolbox& toolbox) {
+std::optional<Tool> outline(ToolEnvironment& env) {
   struct Args {
     Path path;
   };
   Tool tool = make_tool("outline", "List the headings of a Markdown file, with line numbers.",
                         {reads("path", &Args::path)}, [&](const Args& args, Context& context) {
-                          return outline_of(toolbox, args.path.text, context);
+                          return outline_of(env, args.path.text, context);
                         });
-  return with_existing_path(toolbox, std::move(tool));
+  return with_existing_path(env, std::move(tool));
 }
 
 }  // namespace tenon::tools

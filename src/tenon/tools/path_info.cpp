@@ -4,7 +4,7 @@
 
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -14,9 +14,9 @@ std::string link_target(const Workspace& workspace, const InsidePath& target) {
   return fmt::format("{} ({})", target.text, status ? kind_of(*status) : "missing");
 }
 
-std::string describe_path(const Toolbox& toolbox, const std::string& given) {
-  const Workspace& workspace = toolbox.workspace;
-  const InsidePath target = toolbox.paths.for_reading(given);
+std::string describe_path(const ToolEnvironment& env, const std::string& given) {
+  const Workspace& workspace = env.workspace;
+  const InsidePath target = env.paths.for_reading(given);
   const InsidePath path = workspace.resolve(given, Workspace::LastLink::keep);
   const auto status = workspace.status(path);
   if (!status) return path.text + ": missing";
@@ -30,14 +30,14 @@ std::string describe_path(const Toolbox& toolbox, const std::string& given) {
 
 }  // namespace
 
-std::optional<Tool> path_info(Toolbox& toolbox) {
+std::optional<Tool> path_info(ToolEnvironment& env) {
   struct Args {
     Path path;
   };
-  return make_tool(
-      "path_info", "Say whether a path is a file, folder, link or missing, with its size and time.",
-      {reads("path", &Args::path)},
-      [&](const Args& args, Context&) { return describe_path(toolbox, args.path.text); });
+  return make_tool("path_info",
+                   "Say whether a path is a file, folder, link or missing, with its size and time.",
+                   {reads("path", &Args::path)},
+                   [&](const Args& args, Context&) { return describe_path(env, args.path.text); });
 }
 
 }  // namespace tenon::tools

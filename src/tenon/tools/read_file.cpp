@@ -5,7 +5,7 @@
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/existing_path.hpp"
 #include "tenon/tools/support/text_file.hpp"
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -105,26 +105,26 @@ std::string shown_part(TextStream& stream, const InsidePath& path, const ReadArg
   return text;
 }
 
-std::string read_text(Toolbox& toolbox, const ReadArgs& args, const Context& context) {
-  const auto [tree, path] = toolbox.readable(args.path.text);
-  TextStream stream(tree.open_file(path, O_RDONLY), path, toolbox.encoding_for(args.encoding));
+std::string read_text(ToolEnvironment& env, const ReadArgs& args, const Context& context) {
+  const auto [tree, path] = env.readable(args.path.text);
+  TextStream stream(tree.open_file(path, O_RDONLY), path, env.encoding_for(args.encoding));
   std::string text = shown_part(stream, path, args, context);
-  if (&tree == &toolbox.workspace) toolbox.seen.remember(path, stream.fd());
+  if (&tree == &env.workspace) env.seen.remember(path, stream.fd());
   return text;
 }
 
 }  // namespace
 
-std::optional<Tool> read_file(Toolbox& toolbox) {
+std::optional<Tool> read_file(ToolEnvironment& env) {
   using Args = ReadArgs;
-  Tool tool = make_tool(
-      "read_file", "Read a text file.",
-      {reads("path", &Args::path), arg("offset", &Args::offset, "First line, from 1"),
-       arg("limit", &Args::limit, "Number of lines"), arg("max_chars", &Args::max_chars),
-       arg("column", &Args::column, "Where in the first line to start, from 1"),
-       arg("encoding", &Args::encoding, "If not UTF-8, such as GBK")},
-      [&](const Args& args, Context& context) { return read_text(toolbox, args, context); });
-  return with_existing_path(toolbox, std::move(tool));
+  Tool tool =
+      make_tool("read_file", "Read a text file.",
+                {reads("path", &Args::path), arg("offset", &Args::offset, "First line, from 1"),
+                 arg("limit", &Args::limit, "Number of lines"), arg("max_chars", &Args::max_chars),
+                 arg("column", &Args::column, "Where in the first line to start, from 1"),
+                 arg("encoding", &Args::encoding, "If not UTF-8, such as GBK")},
+                [&](const Args& args, Context& context) { return read_text(env, args, context); });
+  return with_existing_path(env, std::move(tool));
 }
 
 }  // namespace tenon::tools

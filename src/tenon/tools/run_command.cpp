@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -24,41 +25,41 @@ std::string as_command(const Words& words) {
   return fmt::format("{}", fmt::join(quoted, " "));
 }
 
-std::vector<Effect> program_effects(const Toolbox& toolbox, const Words& words) {
+std::vector<Effect> program_effects(const ToolEnvironment& env, const Words& words) {
   if (words.empty()) throw ToolError("args is empty: it starts with the program's name.");
-  if (!toolbox.commands.empty() && std::ranges::count(toolbox.commands, words.front()) == 0) {
+  if (!env.commands.empty() && std::ranges::count(env.commands, words.front()) == 0) {
     throw Refusal(fmt::format("\"{}\" is not among the programs that may run: {}.",
-                              abbreviate(words.front(), 80), fmt::join(toolbox.commands, ", ")));
+                              abbreviate(words.front(), 80), fmt::join(env.commands, ", ")));
   }
   return {{Effect::Kind::command, as_command(words)}};
 }
 
-std::string run_program(Toolbox& toolbox, const RunArgs& args, const Context& context) {
+std::string run_program(ToolEnvironment& env, const RunArgs& args, const Context& context) {
   CommandCall call{args.args, args.cwd, args.timeout};
   std::string& program = call.argv.front();
   if (!contains(program, "/")) {
-    const auto found = find_program(program, toolbox.sandbox.environment());
+    const auto found = find_program(program, env.sandbox.environment());
     if (!found) throw ToolError(fmt::format("There is no program \"{}\" on PATH.", program));
     program = *found;
   }
-  return run_command_call(toolbox, call, context);
+  return run_command_call(env, call, context);
 }
 
 }  // namespace
 
-std::optional<Tool> run_command(Toolbox& toolbox) {
+std::optional<Tool> run_command(ToolEnvironment& env) {
   using Args = RunArgs;
   std::string description = "Run a program with arguments, with no shell.";
-  if (!toolbox.commands.empty()) {
-    description += fmt::format(" Only: {}.", fmt::join(toolbox.commands, ", "));
+  if (!env.commands.empty()) {
+    description += fmt::format(" Only: {}.", fmt::join(env.commands, ", "));
   }
   return make_tool(
       "run_command", description,
       {affects("args", &Args::args, "The program, then each argument",
-               [&](const Words& words) { return program_effects(toolbox, words); }),
+               [&](const Words& words) { return program_effects(env, words); }),
        reads("cwd", &Args::cwd), arg("timeout", &Args::timeout, "Seconds, default 120")},
-      [&](const Args& args, Context& context) { return run_program(toolbox, args, context); },
-      [&](const Args& args) { return command_preview(toolbox, as_command(args.args), args.cwd); });
+      [&](const Args& args, Context& context) { return run_program(env, args, context); },
+      [&](const Args& args) { return command_preview(env, as_command(args.args), args.cwd); });
 }
 
 }  // namespace tenon::tools

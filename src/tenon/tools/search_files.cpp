@@ -22,7 +22,7 @@ struct SearchArgs {
   std::optional<std::string> encoding;
 };
 
-std::vector<std::string> search_options(const Toolbox& toolbox, const SearchArgs& args) {
+std::vector<std::string> search_options(const ToolEnvironment& env, const SearchArgs& args) {
   constexpr int kMaxContextLines = 100;
   if (args.query.empty()) throw ToolError("query is empty. Give the text to look for.");
   if (contains(args.query, "\n")) throw ToolError("query must be one line. Search for a part.");
@@ -40,7 +40,7 @@ std::vector<std::string> search_options(const Toolbox& toolbox, const SearchArgs
       args.query};
   if (!args.regex.value_or(false)) options.emplace_back("--fixed-strings");
   if (args.ignore_case.value_or(false)) options.emplace_back("--ignore-case");
-  std::string encoding = ascii_lower(named_encoding(toolbox.encoding_for(args.encoding)).name);
+  std::string encoding = ascii_lower(named_encoding(env.encoding_for(args.encoding)).name);
   // ripgrep knows the web's names alone.
   const std::map<std::string, std::string> web_names = {
       {"cp932", "shift_jis"}, {"cp936", "gbk"}, {"cp949", "euc-kr"}, {"cp950", "big5"}};
@@ -87,22 +87,20 @@ class Matches {
   bool cut_ = false;
 };
 
-std::string search_text(Toolbox& toolbox, const SearchArgs& args, const Context& context) {
+std::string search_text(ToolEnvironment& env, const SearchArgs& args, const Context& context) {
   constexpr std::size_t kDefaultResults = 50;
   Matches matches(value_or(args.max_results, kDefaultResults),
                   context.max_result_bytes - kNoticeRoom);
   const std::string notice = run_ripgrep(
-      toolbox, {path_text(args.path), args.glob.value_or(""), search_options(toolbox, args)},
-      context,
+      env, {path_text(args.path), args.glob.value_or(""), search_options(env, args)}, context,
       [&](std::string_view path, std::string_view line) { return matches.add(path, line); });
   const std::string text = matches.text() + notice;
-  return text.empty() ? fmt::format("{}matches.{}]", kNothingFound, ignored_files_hint(toolbox))
-                      : text;
+  return text.empty() ? fmt::format("{}matches.{}]", kNothingFound, ignored_files_hint(env)) : text;
 }
 
 }  // namespace
 
-std::optional<Tool> search_files(Toolbox& toolbox) {
+std::optional<Tool> search_files(ToolEnvironment& env) {
   using Args = SearchArgs;
   Tool tool = make_tool(
       "search_files",
@@ -112,8 +110,8 @@ std::optional<Tool> search_files(Toolbox& toolbox) {
        arg("ignore_case", &Args::ignore_case), arg("glob", &Args::glob, "Such as *.py"),
        arg("context", &Args::context, "Lines to show round each match"),
        arg("max_results", &Args::max_results, "Default 50"), arg("encoding", &Args::encoding)},
-      [&](const Args& args, Context& context) { return search_text(toolbox, args, context); });
-  return with_existing_path(toolbox, std::move(tool));
+      [&](const Args& args, Context& context) { return search_text(env, args, context); });
+  return with_existing_path(env, std::move(tool));
 }
 
 }  // namespace tenon::tools

@@ -24,12 +24,12 @@ struct SkillArgs {
   std::optional<Positive> part;
 };
 
-void add_skill(const Toolbox& toolbox, const fs::path& folder, Skills& skills) {
+void add_skill(const ToolEnvironment& env, const fs::path& folder, Skills& skills) {
   constexpr std::size_t kMaxSkills = 200;
   constexpr std::size_t kMaxDescription = 1024;
   const fs::path file = folder / "SKILL.md";
   try {
-    const std::optional<std::string> text = read_instructions(toolbox, file);
+    const std::optional<std::string> text = read_instructions(env, file);
     if (!text) return;
     const std::string description = front_matter_value(*text, "description");
     if (description.empty())
@@ -39,23 +39,22 @@ void add_skill(const Toolbox& toolbox, const fs::path& folder, Skills& skills) {
     skills.try_emplace(make_valid_utf8(folder.filename().native()),
                        Skill{folder, abbreviate(description, kMaxDescription)});
   } catch (const std::runtime_error& error) {
-    toolbox.warn(
-        warning(fmt::format("{}:1: This skill is left out. {}", file.string(), error.what())));
+    env.warn(warning(fmt::format("{}:1: This skill is left out. {}", file.string(), error.what())));
   }
 }
 
 /// The workspace's hide the user's of the same name.
-Skills find_skills(const Toolbox& toolbox) {
-  std::vector<fs::path> parents = toolbox.skill_folders;
+Skills find_skills(const ToolEnvironment& env) {
+  std::vector<fs::path> parents = env.skill_folders;
   parents.insert(parents.begin(), ".agents/skills");
   Skills skills;
   for (const fs::path& parent : parents) {
     std::set<fs::path> names;
     std::error_code missing;
-    for (const auto& entry : fs::directory_iterator(toolbox.workspace.root() / parent, missing)) {
+    for (const auto& entry : fs::directory_iterator(env.workspace.root() / parent, missing)) {
       names.insert(entry.path().filename());
     }
-    for (const fs::path& name : names) add_skill(toolbox, parent / name, skills);
+    for (const fs::path& name : names) add_skill(env, parent / name, skills);
   }
   return skills;
 }
@@ -70,26 +69,25 @@ std::string part_of(std::string_view text, std::size_t wanted, std::size_t max_b
                            wanted + 1);
 }
 
-void require_shown(const Toolbox& toolbox, const fs::path& path, const Context& context) {
-  if (path.is_relative() && !context.may_show(toolbox.paths.for_reading(path.native()).text)) {
+void require_shown(const ToolEnvironment& env, const fs::path& path, const Context& context) {
+  if (path.is_relative() && !context.may_show(env.paths.for_reading(path.native()).text)) {
     throw Refusal("A --deny rule forbids this.");
   }
 }
 
 /// Held to the skill's own folder, and away from secrets there.
-std::string read_other_file(const Toolbox& toolbox, const fs::path& folder, const Path& file,
+std::string read_other_file(const ToolEnvironment& env, const fs::path& folder, const Path& file,
                             const Context& context) {
-  const Workspace tree(toolbox.workspace.root() / folder);
+  const Workspace tree(env.workspace.root() / folder);
   const InsidePath path = GuardedPaths(tree, {}, {}).for_reading(file.text);
-  require_shown(toolbox, folder / path.text, context);
+  require_shown(env, folder / path.text, context);
   if (!tree.status(path)) throw ToolError(fmt::format("The skill has no file {}.", path.text));
   if (folder.is_absolute()) return read_instructions(tree, path, "");
-  return read_instructions(toolbox.workspace,
-                           toolbox.paths.for_reading((folder / path.text).native()),
-                           toolbox.encoding);
+  return read_instructions(env.workspace, env.paths.for_reading((folder / path.text).native()),
+                           env.encoding);
 }
 
-std::string load_skill(const Toolbox& toolbox, const Skills& skills, const SkillArgs& args,
+std::string load_skill(const ToolEnvironment& env, const Skills& skills, const SkillArgs& args,
                        const Context& context) {
   if (!skills.contains(args.name)) {
     std::vector<std::string> names;
@@ -101,9 +99,9 @@ std::string load_skill(const Toolbox& toolbox, const Skills& skills, const Skill
   const auto wanted_part = [&](std::string_view text) {
     return part_of(text, value_or(args.part, 1), context.max_result_bytes - kNoticeRoom);
   };
-  if (args.file) return wanted_part(read_other_file(toolbox, folder, *args.file, context));
-  require_shown(toolbox, folder / "SKILL.md", context);
-  std::optional<std::string> text = read_instructions(toolbox, folder / "SKILL.md");
+  if (args.file) return wanted_part(read_other_file(env, folder, *args.file, context));
+  require_shown(env, folder / "SKILL.md", context);
+  std::optional<std::string> text = read_instructions(env, folder / "SKILL.md");
   if (!text) throw ToolError("The skill's SKILL.md is gone.");
   text = wanted_part(*text);
   return folder.is_absolute()
@@ -113,9 +111,9 @@ std::string load_skill(const Toolbox& toolbox, const Skills& skills, const Skill
 
 }  // namespace
 
-std::optional<Tool> skill(Toolbox& toolbox) {
+std::optional<Tool> skill(ToolEnvironment& env) {
   using Args = SkillArgs;
-  const Skills skills = find_skills(toolbox);
+  const Skills skills = find_skills(env);
   if (skills.empty()) return std::nullopt;
   std::string description = "Load a skill's instructions, before a task that it fits. The skills:";
   for (const auto& [name, found] : skills)
@@ -124,8 +122,8 @@ std::optional<Tool> skill(Toolbox& toolbox) {
       "skill", description,
       {arg("name", &Args::name), arg("file", &Args::file, "Another file in the skill's folder"),
        arg("part", &Args::part, "Of a long one, from 1")},
-      [&toolbox, skills](const Args& args, Context& context) {
-        return load_skill(toolbox, skills, args, context);
+      [&env, skills](const Args& args, Context& context) {
+        return load_skill(env, skills, args, context);
       });
   tool.spec.only_reads = true;
   return tool;

@@ -1,14 +1,14 @@
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon::tools {
 
-std::optional<Tool> task(Toolbox& toolbox) {
+std::optional<Tool> task(ToolEnvironment& env) {
   struct Args {
     std::string prompt;
   };
-  const auto hand_over = [&toolbox](const Args& args, Context& context) {
+  const auto hand_over = [&env](const Args& args, Context& context) {
     if (is_blank(args.prompt)) throw ToolError("prompt is empty. Describe the whole job.");
     if (!context.delegate) {
       throw ToolError(
@@ -16,8 +16,8 @@ std::optional<Tool> task(Toolbox& toolbox) {
     }
     // Each agent may replace only what it has seen itself.
     SeenFiles parents;
-    toolbox.seen.swap(parents);
-    const auto hand_back = [&](SeenFiles* files) { toolbox.seen.swap(*files); };
+    env.seen.swap(parents);
+    const auto hand_back = [&](SeenFiles* files) { env.seen.swap(*files); };
     const std::unique_ptr<SeenFiles, decltype(hand_back)> until_the_end(&parents, hand_back);
     return context.delegate(args.prompt);
   };

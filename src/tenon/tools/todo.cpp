@@ -2,7 +2,7 @@
 
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon {
 
@@ -33,7 +33,7 @@ struct Argument<PlanItem> {
 
 namespace tools {
 
-std::optional<Tool> todo(Toolbox& /*toolbox*/) {
+std::optional<Tool> todo(ToolEnvironment& /*env*/) {
   struct Args {
     std::vector<PlanItem> items;
   };

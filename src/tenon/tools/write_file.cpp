@@ -6,7 +6,7 @@
 #include "tenon/tools/support/save_file.hpp"
 #include "tenon/tools/support/text_edit.hpp"
 #include "tenon/tools/support/text_file.hpp"
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -26,33 +26,31 @@ struct PlannedWrite {
   std::string bytes = {};
 };
 
-TextFile load_unchanged(Toolbox& toolbox, const InsidePath& path, const WriteArgs& args) {
-  const Fd file = toolbox.workspace.open_file(path, O_RDONLY);
+TextFile load_unchanged(ToolEnvironment& env, const InsidePath& path, const WriteArgs& args) {
+  const Fd file = env.workspace.open_file(path, O_RDONLY);
   if (!args.append.value_or(false)) {
-    if (toolbox.requires_reading && !toolbox.seen.knows(path) &&
-        status_of(file.get()).st_size > 0) {
+    if (env.requires_reading && !env.seen.knows(path) && status_of(file.get()).st_size > 0) {
       throw ToolError(fmt::format(
           "{} exists, and was not replaced, as you have not read it. Read it first.", path.text));
     }
-    if (toolbox.seen.has_changed(path, file.get())) {
+    if (env.seen.has_changed(path, file.get())) {
       throw ToolError(fmt::format(
           "{} has changed since you read it, so it was not replaced. Read it again first.",
           path.text));
     }
-    toolbox.seen.remember(path, file.get());  // Also guards it while the user ponders the diff.
+    env.seen.remember(path, file.get());  // Also guards it while the user ponders the diff.
   }
-  return TextFile::load(file.get(), path, toolbox.encoding_for(args.encoding));
+  return TextFile::load(file.get(), path, env.encoding_for(args.encoding));
 }
 
-PlannedWrite plan_write(Toolbox& toolbox, const WriteArgs& args) {
+PlannedWrite plan_write(ToolEnvironment& env, const WriteArgs& args) {
   if (args.path.text.ends_with('/')) {
     throw ToolError(fmt::format("{} names a folder. Give a file's path.", args.path.text));
   }
-  const InsidePath path = toolbox.paths.for_writing(args.path.text);
-  PlannedWrite plan{path, toolbox.workspace.status(path).has_value()};
-  plan.before = plan.exists
-                    ? load_unchanged(toolbox, path, args)
-                    : TextFile{path.text, named_encoding(toolbox.encoding_for(args.encoding))};
+  const InsidePath path = env.paths.for_writing(args.path.text);
+  PlannedWrite plan{path, env.workspace.status(path).has_value()};
+  plan.before = plan.exists ? load_unchanged(env, path, args)
+                            : TextFile{path.text, named_encoding(env.encoding_for(args.encoding))};
   plan.before.require_writable(args.content);
   const bool append = args.append.value_or(false);
   const bool has_bom = !plan.before.encoding.bom.empty();
@@ -63,9 +61,9 @@ PlannedWrite plan_write(Toolbox& toolbox, const WriteArgs& args) {
   return plan;
 }
 
-std::string write_text(Toolbox& toolbox, const WriteArgs& args) {
-  const PlannedWrite plan = plan_write(toolbox, args);
-  save_file(toolbox, plan.path, plan.bytes);
+std::string write_text(ToolEnvironment& env, const WriteArgs& args) {
+  const PlannedWrite plan = plan_write(env, args);
+  save_file(env, plan.path, plan.bytes);
   const std::string_view changed = args.append.value_or(false) ? "Appended to" : "Replaced";
   return fmt::format("{} {} ({}).", plan.exists ? changed : "Created", plan.path.text,
                      count_of(split_lines(args.content).size(), "line"));
@@ -73,15 +71,15 @@ std::string write_text(Toolbox& toolbox, const WriteArgs& args) {
 
 }  // namespace
 
-std::optional<Tool> write_file(Toolbox& toolbox) {
+std::optional<Tool> write_file(ToolEnvironment& env) {
   using Args = WriteArgs;
   return make_tool(
       "write_file", "Create a file, with any missing folders, or replace all of its content.",
       {writes("path", &Args::path), arg("content", &Args::content),
        arg("append", &Args::append, "Add to the end instead"), arg("encoding", &Args::encoding)},
-      [&](const Args& args, Context&) { return write_text(toolbox, args); },
+      [&](const Args& args, Context&) { return write_text(env, args); },
       [&](const Args& args) {
-        const PlannedWrite plan = plan_write(toolbox, args);
+        const PlannedWrite plan = plan_write(env, args);
         return change_preview(plan.before, plan.after);
       });
 }

@@ -11,7 +11,7 @@
 namespace tenon::cli {
 namespace {
 
-using Tone = Seat::Tone;
+using Tone = ConversationUi::Tone;
 
 /// Each returns what to tell the user.
 using Handler = std::string (*)(const Conversation&, const std::string& argument);
@@ -46,7 +46,7 @@ std::string change_model(const Conversation& talk, const std::string& argument) 
 }
 
 std::string change_mode(const Conversation& talk, const std::string& argument) {
-  Workbench& workbench = talk.session.workbench();
+  ToolRuntime& workbench = talk.session.workbench();
   if (!argument.empty()) {
     const std::optional<Mode> mode = mode_named(ascii_lower(argument));
     if (!mode) throw Error(ErrorKind::config, "The modes are read-only, ask and auto.");
@@ -65,14 +65,14 @@ std::string show_tools(const Conversation& talk, const std::string& /*argument*/
 }
 
 std::string reload(const Conversation& talk, const std::string& /*argument*/) {
-  talk.session.reload(talk.invocation.load(talk.seat.frontend().confirm), talk.invocation.stop());
+  talk.session.reload(talk.invocation.load(talk.ui.frontend().confirm), talk.invocation.stop());
   return fmt::format("Reloaded: {}.",
                      count_of(talk.session.workbench().registry().specs().size(), "tool"));
 }
 
 std::string show_diff(const Conversation& talk, const std::string& /*argument*/) {
   const auto goal = talk.session.workbench().history().diff(
-      [&](std::string_view text) { talk.seat.say(text, Tone::diff); }, talk.invocation.stop());
+      [&](std::string_view text) { talk.ui.say(text, Tone::diff); }, talk.invocation.stop());
   return diff_caption(goal);
 }
 
@@ -100,7 +100,7 @@ std::string resume(const Conversation& talk, const std::string& argument) {
   }
   std::string text;
   for_each_recording(
-      session.settings(), talk.seat.frontend().emit,
+      session.settings(), talk.ui.frontend().emit,
       [&](const Recording& recording) {
         if (recording.id != session.id()) text += session_line(recording);
       },
@@ -111,7 +111,7 @@ std::string resume(const Conversation& talk, const std::string& argument) {
 
 std::string show_status(const Conversation& talk, const std::string& /*argument*/) {
   Session& session = talk.session;
-  Workbench& workbench = session.workbench();
+  ToolRuntime& workbench = session.workbench();
   return fmt::format(
       "Session    {}\nWorkspace  {}\nModel      {}\nMode       {}\nSandbox    {}\nContext    about "
       "{} of {} tokens",
@@ -174,7 +174,7 @@ std::vector<std::string> commands_from(std::string_view typed) {
 }
 
 void run_command_line(const Conversation& conversation, std::string_view line) {
-  if (line.starts_with('!')) return run_own_command(conversation, std::string(line.substr(1)));
+  if (line.starts_with('!')) return run_user_command(conversation, std::string(line.substr(1)));
   const std::string name = ascii_lower(first_word(line));
   const auto command = std::ranges::find(slash_commands(), name, &SlashCommand::name);
   if (command == slash_commands().end()) {
@@ -183,7 +183,7 @@ void run_command_line(const Conversation& conversation, std::string_view line) {
                             did_you_mean(name, commands_from(""))));
   }
   const std::string reply = command->run(conversation, std::string(trim(line.substr(name.size()))));
-  if (!reply.empty()) conversation.seat.say(reply, Tone::plain);
+  if (!reply.empty()) conversation.ui.say(reply, Tone::plain);
 }
 
 }  // namespace tenon::cli

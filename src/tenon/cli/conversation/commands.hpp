@@ -2,13 +2,13 @@
 #pragma once
 
 #include "tenon/app/session.hpp"
-#include "tenon/cli/conversation/seat.hpp"
+#include "tenon/cli/conversation/conversation_ui.hpp"
 
 namespace tenon::cli {
 
 struct Conversation {
   Invocation& invocation;
-  Seat& seat;
+  ConversationUi& ui;
   Session& session;
 };
 
@@ -24,6 +24,6 @@ void run_command_line(const Conversation& conversation, std::string_view line);
 std::vector<std::string> commands_from(std::string_view typed);
 
 /// Runs a shell command with all of the user's rights, and shows its output.
-void run_own_command(const Conversation& conversation, const std::string& command);
+void run_user_command(const Conversation& conversation, const std::string& command);
 
 }  // namespace tenon::cli

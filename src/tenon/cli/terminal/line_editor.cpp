@@ -1,6 +1,7 @@
 #include "tenon/cli/terminal/line_editor.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <histedit.h>
 #include <unistd.h>
 

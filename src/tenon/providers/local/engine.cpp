@@ -102,7 +102,7 @@ Engine::Engine(const fs::path& program, const ModelStore& store, std::int64_t wi
     if (start(launch, stop)) return;
   }
   throw Error(ErrorKind::config,
-              fmt::format("{} ended as it started. It said:\n{}", program.string(), last_words()));
+              fmt::format("{} ended as it started. It said:\n{}", program.string(), log_tail()));
 }
 
 bool Engine::start(Launch launch, const std::stop_token& stop) {
@@ -117,13 +117,13 @@ bool Engine::start(Launch launch, const std::stop_token& stop) {
     if (client.answers(stop)) return true;
     if (Clock::now() > deadline) {
       throw Error(ErrorKind::provider, fmt::format("Ollama did not answer in {} seconds:\n{}",
-                                                   kMaxStart.count(), last_words()));
+                                                   kMaxStart.count(), log_tail()));
     }
   }
   return false;
 }
 
-std::string Engine::last_words() const {
+std::string Engine::log_tail() const {
   constexpr off_t kSize = 600;
   ::lseek(log_.get(), std::max<off_t>(0, status_of(log_.get()).st_size - kSize), SEEK_SET);
   return make_valid_utf8(trim(read_up_to(log_.get(), kSize, "Cannot read Ollama's log")));

@@ -32,7 +32,7 @@ class Engine {
   int exit_fd() const { return process_->exit_fd(); }
 
   /// The end of the server's log.
-  std::string last_words() const;
+  std::string log_tail() const;
 
  private:
   bool start(Launch launch, const std::stop_token& stop);

@@ -1,6 +1,7 @@
 #include "tenon/providers/local/source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

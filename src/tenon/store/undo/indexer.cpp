@@ -30,7 +30,7 @@ bool is_real(const Change& change, bool was_unseen) {
 bool Indexer::refresh(const InsidePath& scope, const Author& author, Reach reach,
                       const std::stop_token& stop) const {
   constexpr std::size_t kWorthProgress = 50'000'000;
-  const Scan found = lookout.scan(scope, reach, stop);
+  const Scan found = detector.scan(scope, reach, stop);
   if (reach == Reach::everything && found.is_too_large()) return false;
 
   const auto record = [&](Change change, const Author& whose, std::int64_t time) {

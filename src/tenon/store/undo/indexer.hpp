@@ -4,7 +4,7 @@
 #include <stop_token>
 
 #include "tenon/core/event.hpp"
-#include "tenon/store/undo/lookout.hpp"
+#include "tenon/store/undo/change_detector.hpp"
 
 namespace tenon {
 
@@ -20,7 +20,7 @@ struct Indexer {
 
   const Workspace& workspace;
   UndoStore& store;
-  Lookout& lookout;
+  ChangeDetector& detector;
   const EventSink& emit;
   Author author_of_unreported;  ///< For a change that may be older than the last refresh.
 

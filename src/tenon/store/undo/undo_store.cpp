@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 #include <zstd.h>
 
+#include <array>
+
 #include "tenon/core/error.hpp"
 
 namespace tenon {
 namespace {
 
-constexpr std::int64_t kUndoVersion = 1;
+constexpr std::int64_t kUndoVersion = 2;
 
+// Version 1, which the migrations below bring up to date.
 // A state's text starts with its digest, of 32 digits.
 constexpr const char* kSchema = R"(
   CREATE TABLE contents (digest BLOB PRIMARY KEY, zstd BLOB NOT NULL);
@@ -21,6 +24,11 @@ constexpr const char* kSchema = R"(
   CREATE TABLE notes (session BLOB, text BLOB);
   PRAGMA user_version = 1;)";
 
+// The entry at index N changes version N into N + 1.
+constexpr std::array<const char*, kUndoVersion> kMigrations = {
+    kSchema,
+    "ALTER TABLE tasks ADD COLUMN task_id BLOB NOT NULL DEFAULT x''; PRAGMA user_version = 2;"};
+
 Change read_change(const Database::Rows& row) {
   return {{row.bytes(0)},
           FileState::from_text(row.bytes(1)),
@@ -31,12 +39,13 @@ Change read_change(const Database::Rows& row) {
 }  // namespace
 
 UndoStore::UndoStore(const fs::path& file) : db_(file) {
-  if (db_.integer("PRAGMA user_version") == 0) {
+  if (db_.integer("PRAGMA user_version") < kUndoVersion) {
     // Switching to WAL does not wait for other processes, so they take turns at it.
     const Fd lock = wait_for_lock(file.string() + ".lock");
     db_.run_script("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
     transact({}, Durability::on_disk, [this] {
-      if (db_.integer("PRAGMA user_version") == 0) db_.run_script(kSchema);
+      for (auto version = db_.integer("PRAGMA user_version"); version < kUndoVersion; ++version)
+        db_.run_script(kMigrations.at(static_cast<std::size_t>(version)));
     });
   }
   if (db_.integer("PRAGMA user_version") > kUndoVersion) {
@@ -92,8 +101,8 @@ FileState UndoStore::exchange_index(const InsidePath& path, const IndexEntry& en
   return FileState::from_text(state);
 }
 
-std::int64_t UndoStore::add_task(const std::string& session, const std::string& goal) {
-  db_.run("INSERT INTO tasks VALUES (NULL, ?, ?, 0)", {session, goal});
+std::int64_t UndoStore::add_task(const TaskLabel& label) {
+  db_.run("INSERT INTO tasks VALUES (NULL, ?, ?, 0, ?)", {label.session, label.goal, label.id});
   return db_.integer("SELECT last_insert_rowid()");
 }
 

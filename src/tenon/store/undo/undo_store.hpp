@@ -34,6 +34,13 @@ class IndexReader {
   std::string_view path_;
 };
 
+/// Which task a set of changes belongs to.
+struct TaskLabel {
+  std::string session;  ///< "" for a call outside any session.
+  std::string id;       ///< The same as in the session's file; "" where there is none.
+  std::string goal;
+};
+
 struct StoredTask {
   enum class Standing { applied, partial, undone };  ///< The numbers are stored.
   std::int64_t id;
@@ -73,7 +80,7 @@ class UndoStore {
   /// Returns the state that the index had.
   FileState exchange_index(const InsidePath& path, const IndexEntry& entry);
 
-  std::int64_t add_task(const std::string& session, const std::string& goal);
+  std::int64_t add_task(const TaskLabel& label);
   bool is_open_task(std::int64_t task);
 
   /// Joins the change to what the task did to that path before. Ends the chance to redo.

@@ -12,7 +12,7 @@ namespace {
 
 /// Only ever a hint: nothing is run again with more rights unless the model asks and the user
 /// agrees.
-std::string sandbox_hint(Toolbox& toolbox, std::string_view output) {
+std::string sandbox_hint(ToolEnvironment& env, std::string_view output) {
   if (contains(output, "unsupported file type") || contains(output, "can only add regular files")) {
     return "\n[git can't read a file that is hidden as a secret. Leave it out: git diff -- "
            "':!PATH']";
@@ -20,7 +20,7 @@ std::string sandbox_hint(Toolbox& toolbox, std::string_view output) {
   constexpr std::array kSigns = {
       "Read-only file system", "Permission denied",    "not permitted",         "name resolution",
       "not resolve",           "not a git repository", "Network is unreachable"};
-  if (toolbox.sandbox.tier() == Tier::off || !toolbox.commands.empty() ||
+  if (env.sandbox.tier() == Tier::off || !env.commands.empty() ||
       std::ranges::none_of(kSigns, [&](const char* sign) { return contains(output, sign); })) {
     return "";
   }
@@ -50,15 +50,16 @@ class LiveOutput {
 
 }  // namespace
 
-std::string run_command_call(Toolbox& toolbox, const CommandCall& call, const Context& context) {
+std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
+                             const Context& context) {
   const std::size_t seconds = value_or(call.timeout, CommandCall::kDefaultSeconds);
   if (seconds > CommandCall::kMaxSeconds) {
     throw ToolError(fmt::format("timeout is in seconds, at most {}.", CommandCall::kMaxSeconds));
   }
-  const InsidePath folder = toolbox.workspace.resolve(path_text(call.cwd));
-  toolbox.workspace.open(folder, O_PATH | O_DIRECTORY);
+  const InsidePath folder = env.workspace.resolve(path_text(call.cwd));
+  env.workspace.open(folder, O_PATH | O_DIRECTORY);
 
-  OutputCapture capture(context.max_result_bytes - kNoticeRoom, toolbox.outputs);
+  OutputCapture capture(context.max_result_bytes - kNoticeRoom, env.outputs);
   LiveOutput live(context.emit);
   const OutputSink keep = [&](std::string_view bytes) {
     capture.add(bytes);
@@ -67,8 +68,8 @@ std::string run_command_call(Toolbox& toolbox, const CommandCall& call, const Co
   };
   CommandEnd end{};
   try {
-    end = toolbox.sandbox.run({call.argv, folder, call.needs},
-                              Clock::now() + std::chrono::seconds(seconds), context.stop, keep);
+    end = env.sandbox.run({call.argv, folder, call.needs},
+                          Clock::now() + std::chrono::seconds(seconds), context.stop, keep);
   } catch (const Interrupted&) {
     throw Interrupted("The user ended the command.\n" + capture.text());
   }
@@ -76,7 +77,7 @@ std::string run_command_call(Toolbox& toolbox, const CommandCall& call, const Co
   require_exit(end, seconds, output);
   if (end.status.ok()) return output;
   throw ToolError(fmt::format("The command ended with {}.\n{}{}", describe(end.status), output,
-                              sandbox_hint(toolbox, output)));
+                              sandbox_hint(env, output)));
 }
 
 void require_exit(const CommandEnd& end, std::size_t seconds, const std::string& output) {
@@ -89,9 +90,9 @@ void require_exit(const CommandEnd& end, std::size_t seconds, const std::string&
   }
 }
 
-std::string command_preview(const Toolbox& toolbox, const std::string& command,
+std::string command_preview(const ToolEnvironment& env, const std::string& command,
                             const std::optional<Path>& cwd) {
-  const InsidePath folder = toolbox.workspace.resolve(path_text(cwd));
+  const InsidePath folder = env.workspace.resolve(path_text(cwd));
   return fmt::format("{}$ {}\n", folder.text == "." ? "" : folder.text + " ", command);
 }
 

@@ -7,7 +7,7 @@
 
 #include "tenon/core/argument.hpp"
 #include "tenon/core/tool.hpp"
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon {
 
@@ -18,17 +18,17 @@ struct CommandCall {
   std::vector<std::string> argv;  ///< The first is a program's path.
   std::optional<Path> cwd;
   std::optional<Positive> timeout;
-  std::vector<std::string> needs = {};
+  std::vector<Need> needs = {};
 };
 
 /// Returns the output. Throws ToolError with it, if the command fails or runs out of time.
-std::string run_command_call(Toolbox& toolbox, const CommandCall& call, const Context& context);
+std::string run_command_call(ToolEnvironment& env, const CommandCall& call, const Context& context);
 
 /// Throws ToolError, with the output, unless the command ran to its own end.
 void require_exit(const CommandEnd& end, std::size_t seconds, const std::string& output);
 
 /// For the person who is asked about a command.
-std::string command_preview(const Toolbox& toolbox, const std::string& command,
+std::string command_preview(const ToolEnvironment& env, const std::string& command,
                             const std::optional<Path>& cwd);
 
 }  // namespace tenon

@@ -54,22 +54,22 @@ std::vector<InsidePath> same_but_for_spaces(const Workspace& workspace, const In
 }
 
 /// Nothing if the path exists, or has some other fault that the tool will report.
-std::optional<InsidePath> missing_path(Toolbox& toolbox, const std::string& given) {
+std::optional<InsidePath> missing_path(ToolEnvironment& env, const std::string& given) {
   try {
-    const auto [tree, path] = toolbox.readable(given);
-    if (&tree == &toolbox.workspace && !tree.status(path)) return path;
+    const auto [tree, path] = env.readable(given);
+    if (&tree == &env.workspace && !tree.status(path)) return path;
   } catch (const std::runtime_error&) {
   }
   return std::nullopt;
 }
 
-Action prepare_existing(Toolbox& toolbox, const Tool& tool, Json arguments) {
+Action prepare_existing(ToolEnvironment& env, const Tool& tool, Json arguments) {
   Action action = tool.prepare(arguments);
   const std::string given = string_member(arguments, "path");
-  const std::optional<InsidePath> missing = missing_path(toolbox, given);
+  const std::optional<InsidePath> missing = missing_path(env, given);
   if (!missing) return action;
-  const auto matches = is_ascii(given) ? std::vector<InsidePath>()
-                                       : same_but_for_spaces(toolbox.workspace, *missing);
+  const auto matches =
+      is_ascii(given) ? std::vector<InsidePath>() : same_but_for_spaces(env.workspace, *missing);
   if (matches.size() == 1) {
     arguments["path"] = matches.front().text;
     action = tool.prepare(arguments);
@@ -79,22 +79,22 @@ Action prepare_existing(Toolbox& toolbox, const Tool& tool, Json arguments) {
   }
   // Suggestions come with the run, which knows what the rules hide. There is nothing to ask about.
   for (Effect& effect : action.effects) {
-    if (effect.kind == Effect::Kind::write) toolbox.paths.for_writing(given);  // It may refuse.
+    if (effect.kind == Effect::Kind::write) env.paths.for_writing(given);  // It may refuse.
     effect.kind = Effect::Kind::read;
   }
-  action.run = [&toolbox, path = *missing](Context& context) -> std::string {
+  action.run = [&env, path = *missing](Context& context) -> std::string {
     throw ToolError(fmt::format("{} does not exist. {}", path.text,
-                                suggest_paths(toolbox, path, context.may_show)));
+                                suggest_paths(env, path, context.may_show)));
   };
   return action;
 }
 
 }  // namespace
 
-Tool with_existing_path(Toolbox& toolbox, Tool tool) {
+Tool with_existing_path(ToolEnvironment& env, Tool tool) {
   Tool mending = tool;
-  mending.prepare = [&toolbox, tool = std::move(tool)](const Json& arguments) {
-    return prepare_existing(toolbox, tool, arguments);
+  mending.prepare = [&env, tool = std::move(tool)](const Json& arguments) {
+    return prepare_existing(env, tool, arguments);
   };
   return mending;
 }

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "tenon/core/tool.hpp"
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon {
 
 /// For a tool whose one effect is on its argument `path`, which must exist. Models put spaces
 /// between Chinese and Latin characters, or leave them out: a path that differs from just one real
 /// path only so is mended, before any check. Any other missing path is an error with suggestions.
-/// Borrows the toolbox.
-Tool with_existing_path(Toolbox& toolbox, Tool tool);
+/// Borrows the env.
+Tool with_existing_path(ToolEnvironment& env, Tool tool);
 
 }  // namespace tenon

@@ -11,25 +11,25 @@
 
 namespace tenon {
 
-void give_file_access(Toolbox& toolbox, const Action& action, Context& context) {
-  context.read = [&toolbox, may_show = context.may_show](const std::string& given) {
-    const InsidePath path = toolbox.paths.for_reading(given);
+void give_file_access(ToolEnvironment& env, const Action& action, Context& context) {
+  context.read = [&env, may_show = context.may_show](const std::string& given) {
+    const InsidePath path = env.paths.for_reading(given);
     if (!may_show(path.text)) throw Refusal("A --deny rule forbids this.");
-    std::string bytes = read_up_to(toolbox.workspace.open_file(path, O_RDONLY).get(),
-                                   kMaxTextFileBytes + 1, path.text);
+    std::string bytes =
+        read_up_to(env.workspace.open_file(path, O_RDONLY).get(), kMaxTextFileBytes + 1, path.text);
     if (bytes.size() > kMaxTextFileBytes)
       throw ToolError(path.text + " is larger than " + human_size(kMaxTextFileBytes) + ".");
     return bytes;
   };
-  context.write = [&toolbox, &action](const std::string& given, std::string_view bytes) {
-    const InsidePath path = toolbox.paths.for_writing(given);
+  context.write = [&env, &action](const std::string& given, std::string_view bytes) {
+    const InsidePath path = env.paths.for_writing(given);
     const auto covers = [&](const Effect& effect) {
       return effect.kind == Effect::Kind::write &&
-             path.is_within(toolbox.workspace.resolve(effect.target));
+             path.is_within(env.workspace.resolve(effect.target));
     };
     if (std::ranges::none_of(action.effects, covers))
       throw Refusal("The tool did not declare that it writes " + path.text + ".");
-    save_file(toolbox, path, bytes);
+    save_file(env, path, bytes);
   };
 }
 

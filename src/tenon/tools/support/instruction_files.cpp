@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
@@ -41,12 +42,11 @@ std::string unquoted_yaml(std::string value) {
 
 }  // namespace
 
-std::optional<std::string> read_instructions(const Toolbox& toolbox, const fs::path& path) {
-  const std::optional<fs::path> found = as_spelt(toolbox.workspace.root(), path);
+std::optional<std::string> read_instructions(const ToolEnvironment& env, const fs::path& path) {
+  const std::optional<fs::path> found = as_spelt(env.workspace.root(), path);
   if (!found) return std::nullopt;
   if (found->is_relative()) {
-    return read_instructions(toolbox.workspace, toolbox.paths.for_reading(found->native()),
-                             toolbox.encoding);
+    return read_instructions(env.workspace, env.paths.for_reading(found->native()), env.encoding);
   }
   return decoded(read_small_file(*found, kMaxInstructionBytes).value_or(""), "");
 }
@@ -58,18 +58,18 @@ std::string read_instructions(const Workspace& tree, const InsidePath& path,
       encoding);
 }
 
-std::string read_agents_files(const Toolbox& toolbox, const fs::path& users_folder) {
+std::string read_agents_files(const ToolEnvironment& env, const fs::path& users_folder) {
   std::vector<fs::path> files = {"AGENTS.md"};
   if (!users_folder.empty()) files.insert(files.begin(), users_folder / "AGENTS.md");
   std::string joined;
   for (const fs::path& file : files) {
     try {
-      const std::string text = read_instructions(toolbox, file).value_or("");
+      const std::string text = read_instructions(env, file).value_or("");
       if (is_blank(text)) continue;
       joined += fmt::format("From the {} AGENTS.md:\n{}\n\n",
                             file.is_absolute() ? "user's" : "workspace's", trim(text));
     } catch (const std::runtime_error& error) {
-      toolbox.warn(warning(fmt::format("{} is left out. {}", file.string(), error.what())));
+      env.warn(warning(fmt::format("{} is left out. {}", file.string(), error.what())));
     }
   }
   return joined;

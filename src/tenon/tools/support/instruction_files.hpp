@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon {
 
@@ -13,14 +13,14 @@ inline constexpr std::size_t kMaxInstructionBytes = 256'000;
 /// As UTF-8 with LF; nothing if it is missing. Its name may be in any letter case. An absolute path
 /// is one of the user's own, and a relative one is held to the workspace's boundary and guards.
 /// Throws std::runtime_error.
-std::optional<std::string> read_instructions(const Toolbox& toolbox, const fs::path& path);
+std::optional<std::string> read_instructions(const ToolEnvironment& env, const fs::path& path);
 
 /// The same for exactly this file, which must exist.
 std::string read_instructions(const Workspace& tree, const InsidePath& path,
                               const std::string& encoding);
 
 /// The user's AGENTS.md, if a folder is given, and then the workspace's. Faults are warnings.
-std::string read_agents_files(const Toolbox& toolbox, const fs::path& users_folder);
+std::string read_agents_files(const ToolEnvironment& env, const fs::path& users_folder);
 
 /// The value of a key in the YAML front matter of a Markdown text, on one line; "" if it has none.
 std::string front_matter_value(std::string_view text, std::string_view key);

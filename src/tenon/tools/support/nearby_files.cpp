@@ -14,7 +14,7 @@ namespace tenon {
 namespace {
 
 /// Breadth first from `start`, and then from the root. Folders end in a slash.
-std::vector<std::string> first_paths(const Toolbox& toolbox, const InsidePath& start,
+std::vector<std::string> first_paths(const ToolEnvironment& env, const InsidePath& start,
                                      std::size_t most, const MayShow& may_show) {
   std::vector<std::string> paths;
   std::deque<InsidePath> folders = {start};
@@ -22,11 +22,11 @@ std::vector<std::string> first_paths(const Toolbox& toolbox, const InsidePath& s
   for (; !folders.empty() && paths.size() < most; folders.pop_front()) {
     const InsidePath folder = folders.front();
     try {
-      const Fd fd = toolbox.workspace.open(folder, O_RDONLY | O_DIRECTORY);
+      const Fd fd = env.workspace.open(folder, O_RDONLY | O_DIRECTORY);
       for_each_entry(fd.get(), [&](std::string_view name, unsigned char type) {
         const InsidePath path = folder / name;
         if (paths.size() == most || is_bulky_folder(name) || name == ".tenon") return;
-        if (toolbox.paths.is_hidden_by_name(path) || !may_show(path.text)) return;
+        if (env.paths.is_hidden_by_name(path) || !may_show(path.text)) return;
         paths.push_back(type == DT_DIR ? path.text + "/" : path.text);
         if (type == DT_DIR && path.text != start.text) folders.push_back(path);
       });
@@ -43,11 +43,11 @@ bool is_bulky_folder(std::string_view name) {
   return name == ".git" || name == "node_modules" || name == "__pycache__" || name == ".venv";
 }
 
-std::string files_overview(const Toolbox& toolbox, const MayShow& may_show) {
+std::string files_overview(const ToolEnvironment& env, const MayShow& may_show) {
   constexpr std::size_t kMaxLooked = 500;
   constexpr std::size_t kMaxShown = 30;
   constexpr std::size_t kMaxBytes = 700;
-  const std::vector<std::string> all = first_paths(toolbox, {"."}, kMaxLooked, may_show);
+  const std::vector<std::string> all = first_paths(env, {"."}, kMaxLooked, may_show);
   std::vector<std::string> shown = all;
   std::erase_if(shown, [](const std::string& path) { return path.ends_with('/'); });
   if (shown.size() > kMaxShown || shown.empty() || all.size() == kMaxLooked) {
@@ -62,19 +62,18 @@ std::string files_overview(const Toolbox& toolbox, const MayShow& may_show) {
   return line.empty() ? "none" : line;
 }
 
-std::vector<std::string> paths_starting_with(const Toolbox& toolbox, const std::string& start,
+std::vector<std::string> paths_starting_with(const ToolEnvironment& env, const std::string& start,
                                              const MayShow& may_show) {
   const std::string written_folder = start.substr(0, start.rfind('/') + 1);
   const std::string_view part = std::string_view(start).substr(written_folder.size());
   std::vector<std::string> paths;
   try {
-    const InsidePath folder = toolbox.paths.for_reading(written_folder + ".");
+    const InsidePath folder = env.paths.for_reading(written_folder + ".");
     for_each_entry(
-        toolbox.workspace.open(folder, O_RDONLY | O_DIRECTORY).get(),
+        env.workspace.open(folder, O_RDONLY | O_DIRECTORY).get(),
         [&](std::string_view name, unsigned char type) {
           if (!name.starts_with(part) || (part.empty() && name.starts_with('.'))) return;
-          if (toolbox.paths.is_hidden_by_name(folder / name) || !may_show((folder / name).text))
-            return;
+          if (env.paths.is_hidden_by_name(folder / name) || !may_show((folder / name).text)) return;
           paths.push_back(fmt::format("{}{}{}", written_folder, name, type == DT_DIR ? "/" : ""));
         });
   } catch (const std::runtime_error&) {  // It is missing, or out of bounds.
@@ -83,19 +82,19 @@ std::vector<std::string> paths_starting_with(const Toolbox& toolbox, const std::
   return paths;
 }
 
-std::string suggest_paths(const Toolbox& toolbox, const InsidePath& missing,
+std::string suggest_paths(const ToolEnvironment& env, const InsidePath& missing,
                           const MayShow& may_show) {
   constexpr std::size_t kMaxLooked = 5000;
   constexpr std::size_t kMaxSuggested = 3;
   constexpr double kNear = 0.7;
   std::vector<std::pair<double, std::string>> near;
-  for (const std::string& path : first_paths(toolbox, missing.parent(), kMaxLooked, may_show)) {
+  for (const std::string& path : first_paths(env, missing.parent(), kMaxLooked, may_show)) {
     const InsidePath bare{path.substr(0, path.size() - (path.ends_with('/') ? 1 : 0))};
     const double likeness = name_likeness(missing.name(), bare.name());
     if (likeness >= kNear)
       near.emplace_back(-likeness - name_likeness(missing.text, bare.text) / 10, path);
   }
-  if (near.empty()) return fmt::format("The files are: {}", files_overview(toolbox, may_show));
+  if (near.empty()) return fmt::format("The files are: {}", files_overview(env, may_show));
   std::ranges::sort(near);
   near.resize(std::min(near.size(), kMaxSuggested));
   std::string names;

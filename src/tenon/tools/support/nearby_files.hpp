@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon {
 
@@ -15,14 +15,14 @@ using MayShow = std::function<bool(std::string_view path)>;
 bool is_bulky_folder(std::string_view name);
 
 /// One short line: all the files of a small workspace, or the top level of a larger one.
-std::string files_overview(const Toolbox& toolbox, const MayShow& may_show);
+std::string files_overview(const ToolEnvironment& env, const MayShow& may_show);
 
 /// In order, for completion. Folders end in a slash.
-std::vector<std::string> paths_starting_with(const Toolbox& toolbox, const std::string& start,
+std::vector<std::string> paths_starting_with(const ToolEnvironment& env, const std::string& start,
                                              const MayShow& may_show);
 
 /// A sentence with the paths that are most like `missing`, or else with the overview.
-std::string suggest_paths(const Toolbox& toolbox, const InsidePath& missing,
+std::string suggest_paths(const ToolEnvironment& env, const InsidePath& missing,
                           const MayShow& may_show);
 
 }  // namespace tenon

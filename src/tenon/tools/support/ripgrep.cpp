@@ -85,13 +85,9 @@ bool feed_bounded_lines(const Fd& file, const Fd& socket) {
 
 class RipgrepRun {
  public:
-  RipgrepRun(Toolbox& toolbox, const RipgrepJob& job, const Context& context,
+  RipgrepRun(ToolEnvironment& env, const RipgrepJob& job, const Context& context,
              const RipgrepSink& sink)
-      : toolbox_(toolbox),
-        job_(job),
-        context_(context),
-        sink_(sink),
-        place_(toolbox.readable(job.path)) {}
+      : env_(env), job_(job), context_(context), sink_(sink), place_(env.readable(job.path)) {}
 
   std::string run() {
     const auto& [tree, path] = place_;
@@ -142,7 +138,7 @@ class RipgrepRun {
   bool is_hidden(std::string_view path) {
     if (path != last_.text) {
       last_.text = path;
-      const GuardedPaths& paths = toolbox_.paths;
+      const GuardedPaths& paths = env_.paths;
       last_hidden_ =
           !context_.may_show(path) ||
           (job_.search.empty() ? paths.is_hidden_by_name(last_) : paths.is_hidden(last_));
@@ -199,7 +195,7 @@ class RipgrepRun {
     argv.insert(argv.end(), {"--glob=!.git", "--", target});
     const Pipe output = make_pipe();
     const Fd errors = memory_file();
-    const std::unique_ptr<Process> process = toolbox_.sandbox.start_reader(
+    const std::unique_ptr<Process> process = env_.sandbox.start_reader(
         {.argv = argv, .folder = root_.get(), .fds = {input, output.write.get(), errors.get()}},
         place_.tree.root());
     if (memory) process->limit_memory(*memory);
@@ -228,7 +224,7 @@ class RipgrepRun {
     notice_ = fmt::format("[Not everything could be read: {}]", abbreviate(message, 150));
   }
 
-  Toolbox& toolbox_;
+  ToolEnvironment& env_;
   const RipgrepJob& job_;
   const Context& context_;
   const RipgrepSink& sink_;
@@ -244,15 +240,15 @@ class RipgrepRun {
 
 }  // namespace
 
-std::string_view ignored_files_hint(const Toolbox& toolbox) {
-  const Workspace& workspace = toolbox.workspace;
+std::string_view ignored_files_hint(const ToolEnvironment& env) {
+  const Workspace& workspace = env.workspace;
   const bool ignores = workspace.status({".gitignore"}) || workspace.status({".git"});
   return ignores ? " What .gitignore lists is skipped unless it is given as `path`." : "";
 }
 
-std::string run_ripgrep(Toolbox& toolbox, const RipgrepJob& job, const Context& context,
+std::string run_ripgrep(ToolEnvironment& env, const RipgrepJob& job, const Context& context,
                         const RipgrepSink& sink) {
-  return RipgrepRun(toolbox, job, context, sink).run();
+  return RipgrepRun(env, job, context, sink).run();
 }
 
 }  // namespace tenon

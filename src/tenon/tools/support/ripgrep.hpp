@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tenon/core/tool.hpp"
-#include "tenon/tools/toolbox.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 namespace tenon {
 
@@ -22,10 +22,10 @@ using RipgrepSink = std::function<bool(std::string_view path, std::string_view l
 
 /// Runs ripgrep in the workspace, on hidden files too, but not on `.git` or on what ignore files
 /// list. Returns a notice if the results may lack something, else "". Throws ToolError.
-std::string run_ripgrep(Toolbox& toolbox, const RipgrepJob& job, const Context& context,
+std::string run_ripgrep(ToolEnvironment& env, const RipgrepJob& job, const Context& context,
                         const RipgrepSink& sink);
 
 /// For a result that is empty: a space and a sentence, if the workspace has an ignore file.
-std::string_view ignored_files_hint(const Toolbox& toolbox);
+std::string_view ignored_files_hint(const ToolEnvironment& env);
 
 }  // namespace tenon

@@ -6,13 +6,12 @@
 
 namespace tenon {
 
-void save_file(Toolbox& toolbox, const InsidePath& path, std::string_view bytes) {
-  const auto open = [&] { return toolbox.workspace.open_file(path, O_RDONLY); };
-  const bool up_to_date =
-      !toolbox.workspace.status(path) ||
-      (toolbox.seen.knows(path) && !toolbox.seen.has_changed(path, open().get()));
-  replace_file(toolbox.workspace, path, bytes, toolbox.rewrites);
-  if (up_to_date) toolbox.seen.remember(path, open().get());
+void save_file(ToolEnvironment& env, const InsidePath& path, std::string_view bytes) {
+  const auto open = [&] { return env.workspace.open_file(path, O_RDONLY); };
+  const bool up_to_date = !env.workspace.status(path) ||
+                          (env.seen.knows(path) && !env.seen.has_changed(path, open().get()));
+  replace_file(env.workspace, path, bytes, env.rewrites);
+  if (up_to_date) env.seen.remember(path, open().get());
 }
 
 }  // namespace tenon

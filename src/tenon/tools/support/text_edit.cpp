@@ -1,6 +1,7 @@
 #include "tenon/tools/support/text_edit.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

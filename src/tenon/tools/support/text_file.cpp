@@ -1,6 +1,7 @@
 #include "tenon/tools/support/text_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tenon/core/diff.hpp"
 #include "tenon/core/error.hpp"

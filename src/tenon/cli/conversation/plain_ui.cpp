@@ -1,0 +1,40 @@
+#include <unistd.h>
+
+#include "tenon/cli/conversation/conversation_ui.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon::cli {
+namespace {
+
+class PlainUi final : public ConversationUi {
+ public:
+  explicit PlainUi(Invocation& invocation) : invocation_(invocation) {
+    invocation.display.style.stream = true;
+  }
+
+  Frontend frontend() override { return invocation_.frontend(); }
+
+  std::optional<std::string> read_prompt() override {
+    Console& console = invocation_.console;
+    console.end_line();
+    invocation_.display.style.json ? console.err("> ") : console.out("> ");
+    const std::optional<std::string> line = read_line(STDIN_FILENO, invocation_.stop());
+    if (!line) return std::nullopt;
+    if (::isatty(STDIN_FILENO) == 1) console.line_was_entered();
+    return std::string(trim(without_bom(*line)));
+  }
+
+  void say(std::string_view text, Tone /*tone*/) override { invocation_.console.note(text); }
+  void set_busy(bool /*is_busy*/) override {}
+
+ private:
+  Invocation& invocation_;
+};
+
+}  // namespace
+
+std::unique_ptr<ConversationUi> plain_ui(Invocation& invocation) {
+  return std::make_unique<PlainUi>(invocation);
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,38 @@
+#include <fcntl.h>
+
+#include "tenon/cli/conversation/commands.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/os/process.hpp"
+
+namespace tenon::cli {
+
+void run_user_command(const Conversation& conversation, const std::string& command) {
+  constexpr std::size_t kLongestLine = 20'000;
+  if (is_blank(command)) throw Error(ErrorKind::config, "Write a shell command after the !.");
+  const Environment& environment = conversation.invocation.arguments.sources.environment;
+  const std::string shell = value_of(environment, "SHELL");
+  const Fd folder = conversation.session.workbench().workspace().open({"."}, O_PATH);
+  const Pipe output = make_pipe();
+  Process process({{shell.empty() ? "/bin/sh" : shell, "-c", command},
+                   environment,
+                   folder.get(),
+                   {-1, output.write.get(), output.write.get()}});
+  std::string unsaid;
+  const auto say = [&](std::size_t size) {
+    if (size > 0) conversation.ui.say(unsaid.substr(0, size), ConversationUi::Tone::plain);
+    unsaid.erase(0, size);
+  };
+  pump_output(output.read.get(), process.exit_fd(), kNever, conversation.invocation.stop(),
+              [&](std::string_view bytes) {
+                unsaid += bytes;
+                say(unsaid.rfind('\n') + 1);
+                if (unsaid.size() > kLongestLine) say(head_bytes(unsaid, kLongestLine).size());
+                return true;
+              });
+  say(unsaid.size());
+  const ExitStatus status = process.wait();
+  if (!status.ok())
+    conversation.ui.say("It ended with " + describe(status) + ".", ConversationUi::Tone::error);
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+
+#include "tenon/core/message.hpp"
+
+namespace tenon {
+
+/// Notices a model that makes the same few calls over and over, and gets the same results.
+/// Not thread-safe.
+class LoopDetector {
+ public:
+  static constexpr std::size_t kLongestCycle = 3;
+  static constexpr std::size_t kRoundsToWarn = 3;
+  static constexpr std::size_t kRoundsToStop = 6;
+
+  enum class Verdict { go_on, warn, stop };
+
+  void add(const ToolCall& call, const ToolResult& result);
+
+  /// Says `warn` once for each cycle.
+  Verdict judge();
+
+ private:
+  std::size_t rounds() const;
+
+  std::deque<std::size_t> latest_;  ///< Hashes of calls with their results, the newest first.
+  bool has_warned_ = false;
+};
+
+}  // namespace tenon

@@ -1,0 +1,148 @@
+#include "tenon/providers/guided/guided.hpp"
+
+#include "tenon/core/text.hpp"
+#include "tenon/providers/guided/prompt.hpp"
+
+namespace tenon {
+namespace {
+
+/// Steps over `tokens`, with any white space before each. False if the text differs or ends first.
+bool skip_tokens(std::string_view& text, std::initializer_list<std::string_view> tokens) {
+  for (const std::string_view token : tokens) {
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
+    if (!text.starts_with(token)) return false;
+    text.remove_prefix(token.size());
+  }
+  return true;
+}
+
+/// Of the escape that `raw` starts with.
+std::size_t escape_size(std::string_view raw) {
+  const std::string start = ascii_lower(raw.substr(0, 4));
+  if (!raw.starts_with("\\u")) return 2;
+  return start >= "\\ud8" && start <= "\\udb" ? 12 : 6;  // A pair.
+}
+
+/// Takes what can be decoded of a JSON string's inside without seeing more. What JSON forbids, such
+/// as a line end or a stray backslash, stands for itself.
+std::string take_decoded(std::string_view& raw) {
+  std::string text;
+  while (!raw.empty() && raw.front() != '"') {
+    std::optional<Json> escaped;
+    if (raw.front() == '\\') {
+      if (escape_size(raw) > raw.size()) break;
+      escaped = try_parse_json("\"" + std::string(raw.substr(0, escape_size(raw))) + "\"");
+    }
+    text += escaped ? escaped->get<std::string>() : std::string(1, raw.front());
+    raw.remove_prefix(escaped ? escape_size(raw) : 1);
+  }
+  return text;
+}
+
+/// Passes on the text of an answer while its JSON is still being written.
+class AnswerStream {
+ public:
+  AnswerStream(const std::string& answer_name, const EventSink& emit)
+      : quoted_name_(to_text(answer_name)), emit_(emit) {}
+
+  void add(std::string_view fragment) {
+    raw_ += fragment;
+    if (!started()) find_start();
+    if (!started()) return;
+    std::string_view rest = std::string_view(raw_).substr(decoded_);
+    say(take_decoded(rest));
+    decoded_ = raw_.size() - rest.size();
+  }
+
+  /// Emits what has not been of the whole answer.
+  void finish(std::string_view answer) {
+    if (answer.starts_with(said_)) say(std::string(answer.substr(said_.size())));
+  }
+
+  bool started() const { return decoded_ > 0; }
+  const std::string& said() const { return said_; }
+
+ private:
+  void find_start() {
+    constexpr std::size_t kLongestStart = 1000;  // Endless white space is not read over and over.
+    const std::string_view start = std::string_view(raw_).substr(0, kLongestStart);
+    std::string_view rest = start;
+    if (skip_tokens(rest, {"{", "\"name\"", ":", quoted_name_, ",", "\"arguments\"", ":", "{",
+                           "\"text\"", ":", "\""}))
+      decoded_ = start.size() - rest.size();
+  }
+
+  void say(const std::string& text) {
+    said_ += text;
+    if (!text.empty()) emit_(TextEvent{text});
+  }
+
+  std::string quoted_name_;
+  const EventSink& emit_;
+  std::string raw_;
+  std::string said_;
+  std::size_t decoded_ = 0;  ///< An offset in `raw_`.
+};
+
+/// What the reply stands for, whether or not the server did hold it to the schema.
+ToolCall read_guided(const Message& reply, const std::string& answer_name,
+                     const AnswerStream& answer) {
+  // A template for tools makes the server take the JSON for a call itself.
+  if (const auto calls = reply.all<ToolCall>(); !calls.empty()) return *calls.front();
+  const std::string text = reply.text();
+  const Json json = try_parse_json(text).value_or(Json());
+  if (member(json, "name").is_string()) {
+    return {"", string_member(json, "name"), to_text(json.value("arguments", Json::object()))};
+  }
+  std::string_view rest = text;
+  if (!answer.started() && skip_tokens(rest, {"{", "\"name\"", ":", "\""})) {
+    const std::string name(rest.substr(0, rest.find('"')));
+    if (name != answer_name) return {"", name, text};  // Broken, so dispatch will not run it.
+  }
+  return {"", answer_name, to_text({{"text", answer.started() ? answer.said() : text}})};
+}
+
+}  // namespace
+
+Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
+                               const std::stop_token& stop) {
+  if (request.tools.empty()) return inner_->complete(request, emit, stop);
+  const bool has_had_its_step = one_step_ && !request.messages.back().all<ToolResult>().empty();
+  Reply reply = ask(request, has_had_its_step ? Offer() : guided_offer(request), emit, stop);
+  if (has_had_its_step || reply.ending != Reply::Ending::complete ||
+      !reply.message.all<ToolCall>().empty())
+    return reply;
+  const std::optional<AnswerDoubt> doubt = doubt_about_answer(request, reply.message.text());
+  if (!doubt) return reply;
+  emit(NoticeEvent{NoticeEvent::Kind::retry, doubt->cause + ", so the model goes on."});
+  Reply next = ask(request, doubt->instead, emit, stop);
+  next.other_usage = reply.usage;
+  next.other_usage += reply.other_usage;
+  return next;
+}
+
+Reply GuidedProvider::ask(const Request& request, const Offer& offer, const EventSink& emit,
+                          const std::stop_token& stop) {
+  const std::string answer_name = answer_tool_name(request.tools);
+  AnswerStream answer(answer_name, emit);
+  const EventSink filter = [&](const Event& event) {
+    const auto* text = std::get_if<TextEvent>(&event);
+    text != nullptr ? answer.add(text->text) : emit(event);
+  };
+  Reply reply = inner_->complete(guided_request(request, examples_, offer), filter, stop);
+
+  ToolCall call = read_guided(reply.message, answer_name, answer);
+  std::vector<Block>& blocks = reply.message.blocks;
+  std::erase_if(blocks,
+                [](const Block& block) { return !std::holds_alternative<Reasoning>(block); });
+  if (call.name == answer_name) {
+    std::string text = string_member(try_parse_json(call.arguments).value_or(Json()), "text");
+    answer.finish(text);
+    blocks.emplace_back(Text{std::move(text)});
+  } else {
+    blocks.emplace_back(std::move(call));
+  }
+  return reply;
+}
+
+}  // namespace tenon

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "tenon/providers/guided/offer.hpp"
+
+namespace tenon {
+
+/// Lets a small model, or one with no tool support, call tools. The server holds each reply to a
+/// schema that allows one call to a real tool, or the answer. Tools and history reach the model as
+/// plain text, and replies come out as ordinary calls and text. Owns the provider that it wraps.
+class GuidedProvider final : public Provider {
+ public:
+  using Example = Messages;
+
+  /// An example is shown only if the request has every tool that it calls. Chinese ones are only
+  /// for a user who writes Chinese, and should come last, so that the rest stays cached. With
+  /// `one_step`, only the answer is offered after a call: for a model too weak to stop itself.
+  explicit GuidedProvider(std::unique_ptr<Provider> inner, std::vector<Example> examples = {},
+                          bool one_step = false)
+      : inner_(std::move(inner)), examples_(std::move(examples)), one_step_(one_step) {}
+
+  Reply complete(const Request& request, const EventSink& emit,
+                 const std::stop_token& stop) override;
+
+ private:
+  Reply ask(const Request& request, const Offer& offer, const EventSink& emit,
+            const std::stop_token& stop);
+
+  std::unique_ptr<Provider> inner_;
+  std::vector<Example> examples_;
+  bool one_step_;
+};
+
+}  // namespace tenon

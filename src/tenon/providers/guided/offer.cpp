@@ -1,0 +1,119 @@
+#include "tenon/providers/guided/offer.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+struct PastStep {
+  const ToolCall* call;
+  const ToolResult* result;
+
+  bool has_failed() const { return result->outcome == Outcome::failed; }
+  bool is_setback() const { return has_failed() || result->content.starts_with(kNothingFound); }
+  bool operator==(const PastStep& other) const {
+    return call->name == other.call->name && call->arguments == other.call->arguments &&
+           result->content == other.result->content;
+  }
+};
+
+/// Since the user last spoke, in order.
+std::vector<PastStep> steps_of_task(const Messages& messages) {
+  std::vector<PastStep> steps;
+  for (std::size_t end = messages.size(); end >= 2; end -= 2) {
+    const auto calls = messages[end - 2].all<ToolCall>();
+    const auto results = messages[end - 1].all<ToolResult>();
+    if (calls.empty() || results.empty() || !messages[end - 1].text().empty()) break;
+    steps.push_back({calls.back(), results.back()});
+  }
+  std::ranges::reverse(steps);
+  return steps;
+}
+
+bool is_looking_tool(const Request& request, const std::string& name) {
+  const auto tool = std::ranges::find(request.tools, name, &ToolSpec::name);
+  return tool == request.tools.end() || tool->only_reads;
+}
+
+/// Of those that change things, the tools whose latest call failed.
+std::set<std::string> failing_tools(const Request& request, const std::vector<PastStep>& steps) {
+  std::set<std::string> names;
+  for (const PastStep& step : steps) {
+    names.erase(step.call->name);
+    if (step.has_failed() && !is_looking_tool(request, step.call->name))
+      names.insert(step.call->name);
+  }
+  return names;
+}
+
+bool mentions(const Messages& messages, std::string_view figure) {
+  return std::ranges::any_of(messages, [&](const Message& message) {
+    return contains(message.text(), figure) ||
+           std::ranges::any_of(message.all<ToolResult>(),
+                               [&](auto* result) { return contains(result->content, figure); });
+  });
+}
+
+/// Smaller numbers are mostly counts, which no result spells out.
+bool has_unfounded_figure(const Messages& messages, std::string_view answer) {
+  constexpr std::string_view kDigits = "0123456789";
+  constexpr std::size_t kLeastDigits = 3;
+  while (answer.find_first_of(kDigits) != std::string_view::npos) {
+    answer.remove_prefix(answer.find_first_of(kDigits));
+    const std::string_view figure = answer.substr(0, answer.find_first_not_of(kDigits));
+    if (figure.size() >= kLeastDigits && !mentions(messages, figure)) return true;
+    answer.remove_prefix(figure.size());
+  }
+  return false;
+}
+
+}  // namespace
+
+Offer guided_offer(const Request& request) {
+  constexpr int kMaxSetbacks = 3;
+  Offer offer;
+  if (!request.may_call) return offer;
+  for (const ToolSpec& tool : request.tools) offer.tools.push_back(&tool);
+  const std::vector<PastStep> steps = steps_of_task(request.messages);
+  if (steps.empty()) return offer;
+  const PastStep& last = steps.back();
+  const std::string& last_tool = last.call->name;
+  const bool is_repeat = std::count(steps.begin(), steps.end(), last) > 1;
+  std::erase_if(offer.tools, [&](auto* tool) { return is_repeat && tool->name == last_tool; });
+
+  const std::set<std::string> failing = failing_tools(request, steps);
+  const bool is_untested = last.result->outcome == Outcome::executed &&
+                           !is_looking_tool(request, last_tool) && !failing.empty();
+  if (!(last.is_setback() || is_untested) ||
+      std::ranges::count_if(steps, &PastStep::is_setback) > kMaxSetbacks) {
+    return offer;
+  }
+  Offer narrow{offer.tools, false};
+  std::erase_if(narrow.tools, [&](auto* tool) {
+    return !tool->only_reads && !failing.contains(tool->name) && tool->name != last_tool;
+  });
+  return narrow.tools.empty() ? offer : narrow;
+}
+
+std::optional<AnswerDoubt> doubt_about_answer(const Request& request, std::string_view answer) {
+  constexpr std::ptrdiff_t kMaxSteps = 3;
+  const std::vector<PastStep> steps = steps_of_task(request.messages);
+  Offer offer{guided_offer(request).tools, false};
+  if (steps.empty() || steps.back().result->outcome == Outcome::denied) return std::nullopt;
+  const std::set<std::string> failing = failing_tools(request, steps);
+  std::erase_if(offer.tools,
+                [&](auto* tool) { return !tool->only_reads && !failing.contains(tool->name); });
+  if (offer.tools.empty()) return std::nullopt;
+  if (!failing.empty() &&
+      steps.end() - std::ranges::find_if(steps, &PastStep::has_failed) <= kMaxSteps) {
+    return AnswerDoubt{"A call has failed, and nothing has mended that", offer};
+  }
+  if (std::ssize(steps) >= kMaxSteps || !has_unfounded_figure(request.messages, answer))
+    return std::nullopt;
+  return AnswerDoubt{"The answer has a figure that no result shows", offer};
+}
+
+}  // namespace tenon

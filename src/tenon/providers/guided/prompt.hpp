@@ -1,0 +1,20 @@
+// The request that a guided model gets. Pure.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tenon/providers/guided/offer.hpp"
+
+namespace tenon {
+
+/// The answer is one more tool, with the argument `text`: "answer", unless that name is taken.
+std::string answer_tool_name(std::span<const ToolSpec> tools);
+
+/// `request` with its tools and calls turned into text, and a schema that holds the reply to
+/// `offer`.
+Request guided_request(const Request& request, std::span<const Messages> examples,
+                       const Offer& offer);
+
+}  // namespace tenon

@@ -1,0 +1,62 @@
+#include "tenon/sandbox/probe_cache.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <array>
+
+namespace tenon {
+namespace {
+
+/// What decides whether namespaces may be made, and which boot this is.
+constexpr std::array kDecidingFiles = {"/proc/sys/kernel/random/boot_id",
+                                       "/proc/sys/user/max_user_namespaces",
+                                       "/proc/sys/user/max_mnt_namespaces",
+                                       "/proc/sys/user/max_net_namespaces",
+                                       "/proc/sys/user/max_pid_namespaces",
+                                       "/proc/sys/kernel/unprivileged_userns_clone",
+                                       "/proc/sys/kernel/apparmor_restrict_unprivileged_userns",
+                                       "/proc/self/attr/current"};
+
+std::string content_or_nothing(const fs::path& file) {
+  try {
+    return read_small_file(file).value_or("");
+  } catch (const std::system_error&) {
+    return "";
+  }
+}
+
+std::string identity_of(const fs::path& path) {
+  struct stat status {};
+  ::stat(path.c_str(), &status);
+  return fmt::format("{}:{}:{}", status.st_dev, status.st_ino,
+                     status.st_size == 0 ? 0 : status.st_ctime);
+}
+
+}  // namespace
+
+ProbeCache::ProbeCache(fs::path file, const fs::path& bubblewrap)
+    : file_(std::move(file)),
+      circumstances_(fmt::format("version 1\n{} {} {} {} {} {} {}\n", identity_of(bubblewrap),
+                                 identity_of("/proc/self/ns/user"),
+                                 identity_of("/proc/self/ns/mnt"), ::geteuid(),
+                                 ::prctl(PR_GET_SECCOMP), ::prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0),
+                                 ::prctl(PR_CAPBSET_READ, CAP_SYS_ADMIN))) {
+  for (const char* deciding : kDecidingFiles) circumstances_ += content_or_nothing(deciding) + "\n";
+}
+
+bool ProbeCache::holds() const { return content_or_nothing(file_) == circumstances_; }
+
+void ProbeCache::write() const {
+  try {
+    if (!file_.empty()) write_private_file(file_, circumstances_);
+  } catch (const std::system_error&) {  // The next start tries again.
+  }
+}
+
+void ProbeCache::remove() const { ::unlink(file_.c_str()); }
+
+}  // namespace tenon

@@ -1,0 +1,99 @@
+#include "tenon/sandbox/sandbox_instance.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <array>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/sandbox/bubblewrap.hpp"
+#include "tenon/sandbox/landlock.hpp"
+#include "tenon/sandbox/supervisor.hpp"
+
+namespace tenon {
+namespace {
+
+constexpr std::chrono::seconds kMaxCellStart{60};
+constexpr std::chrono::seconds kMaxKill{3};
+
+Fd ruleset_for(const InstancePlan& plan) {
+  MountPlan view = plan.view;
+  view.add("/proc", Access::read);  // Landlock itself keeps other processes' secrets there closed.
+  for (const char* device :
+       {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}) {
+    view.add(device, Access::write);
+  }
+  view.add(plan.temporary, Access::write);
+  return landlock_ruleset(view.effective_grants());
+}
+
+}  // namespace
+
+std::string_view name_of(Tier tier) {
+  constexpr std::array kNames = {"bubblewrap", "landlock", "off"};
+  return kNames.at(static_cast<std::size_t>(tier));
+}
+
+SandboxInstance::SandboxInstance(const InstancePlan& plan, const std::stop_token& stop) {
+  SocketPair sockets = make_socket_pair(SOCK_SEQPACKET);
+  control_ = std::move(sockets.ours);
+  const Fd errors = memory_file();
+  const Fd ruleset = plan.tier == Tier::landlock ? ruleset_for(plan) : Fd();
+  Launch launch{
+      .argv = supervisor_arguments(name_of(plan.tier), plan.network),
+      .fds = {-1, -1, errors.get(), sockets.theirs.get(), ruleset.get(), plan.liveness_fd}};
+  std::vector<Fd> mounted;
+  if (plan.tier == Tier::bubblewrap) mounted = wrap_in_bubblewrap(launch, plan);
+  process_.emplace(launch);
+  sockets.theirs = Fd();
+
+  if (wait_readable({control_.get(), process_->exit_fd()}, Clock::now() + kMaxCellStart, stop) &&
+      receive_status(control_.get())) {
+    return;
+  }
+  const std::string message(trim(read_from_start(errors.get(), 500)));
+  throw std::runtime_error(message.empty() ? "The supervisor did not start." : message);
+}
+
+SandboxInstance::~SandboxInstance() {
+  // The supervisor needs a moment to kill what is left, before it is killed. Its end of the socket
+  // closes with the last of its processes, whichever that is. Then bubblewrap has to reap them.
+  ::shutdown(control_.get(), SHUT_WR);
+  for (pollfd ended : {pollfd{control_.get(), POLLRDHUP, 0}, {process_->exit_fd(), POLLIN, 0}}) {
+    ::poll(&ended, 1, std::chrono::milliseconds(kMaxKill).count());
+  }
+}
+
+bool SandboxInstance::alive() const {
+  pollfd closed{control_.get(), POLLIN, 0};
+  return ::poll(&closed, 1, 0) == 0;
+}
+
+CommandEnd SandboxInstance::run(const Command& command, Deadline deadline,
+                                const std::stop_token& stop, const OutputSink& sink) {
+  SocketPair reply = make_socket_pair(SOCK_SEQPACKET);
+  const Pipe output = make_pipe();
+  send_request(control_.get(), command, reply.theirs.get(), output);
+  reply.theirs = Fd();
+  const auto kill_and_drain = [&] {
+    ::shutdown(reply.ours.get(), SHUT_WR);
+    pump_output(output.read.get(), reply.ours.get(), Clock::now() + kMaxKill, {}, sink);
+  };
+  try {
+    if (pump_output(output.read.get(), reply.ours.get(), deadline, stop, sink) ==
+        PumpEnd::timed_out) {
+      kill_and_drain();
+      return {CommandEnd::Kind::timed_out};
+    }
+  } catch (const Interrupted&) {
+    kill_and_drain();
+    throw;
+  }
+  const std::optional<ExitStatus> status = receive_status(reply.ours.get());
+  return status ? CommandEnd{CommandEnd::Kind::exited, *status}
+                : CommandEnd{CommandEnd::Kind::lost};
+}
+
+}  // namespace tenon

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string_view>
+
+#include "tenon/sandbox/mount_plan.hpp"
+#include "tenon/sandbox/protocol.hpp"
+
+namespace tenon {
+
+enum class Tier { bubblewrap, landlock, off };
+
+std::string_view name_of(Tier tier);
+
+struct InstancePlan {
+  Tier tier;
+  MountPlan view = {};
+  bool network = false;
+  fs::path temporary = {};  ///< The private temporary folder. Under bubblewrap it appears as /tmp.
+  fs::path bubblewrap = {};
+  int liveness_fd = -1;  ///< A file that the supervisor holds open, and touches once all has ended.
+};
+
+struct CommandEnd {
+  enum class Kind { exited, timed_out, lost };  ///< `lost` if the supervisor was killed.
+  Kind kind;
+  ExitStatus status = {};
+};
+
+/// One running sandbox with its supervisor. Every process in it ends when this is destroyed or this
+/// process dies. One command at a time.
+class SandboxInstance {
+ public:
+  /// Returns once it is ready. Throws std::runtime_error, saying why it can't be, or Interrupted.
+  SandboxInstance(const InstancePlan& plan, const std::stop_token& stop);
+  SandboxInstance(const SandboxInstance&) = delete;
+  SandboxInstance& operator=(const SandboxInstance&) = delete;
+  ~SandboxInstance();
+
+  /// Returns when the command's first process exits; what it started lives on. At the deadline, or
+  /// before it throws Interrupted, it kills all that the command started.
+  CommandEnd run(const Command& command, Deadline deadline, const std::stop_token& stop,
+                 const OutputSink& sink);
+
+  bool alive() const;
+
+ private:
+  Fd control_;
+  std::optional<Process> process_;
+};
+
+}  // namespace tenon

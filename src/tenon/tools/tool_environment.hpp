@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tenon/core/event.hpp"
+#include "tenon/os/rewrite_log.hpp"
+#include "tenon/sandbox/sandbox.hpp"
+#include "tenon/tools/support/saved_outputs.hpp"
+#include "tenon/tools/support/seen_files.hpp"
+
+namespace tenon {
+
+/// Room that a tool leaves in its result for the notices that follow the content.
+inline constexpr std::size_t kNoticeRoom = 400;
+
+/// A place that may be read. `tree` belongs to the env.
+struct Readable {
+  const Workspace& tree;
+  InsidePath path;
+};
+
+/// What the built-in tools work with. They borrow it, so it must outlive them, as its own referents
+/// must outlive it. Tools that only read may use it on several threads.
+struct ToolEnvironment {
+  const Workspace& workspace;
+  const GuardedPaths& paths;  ///< Every path from a model goes through this.
+  Sandbox& sandbox;
+  SavedOutputs outputs;
+  RewriteLog rewrites;
+  std::string encoding = {};                 ///< For files with no BOM; empty for UTF-8.
+  std::vector<std::string> commands = {};    ///< If any: the only programs that may run.
+  std::vector<fs::path> skill_folders = {};  ///< The user's own.
+  EventSink warn = [](const Event&) {};      ///< For faults that are found while tools are made.
+  /// Masks a variable's value in results, and withholds it from commands.
+  std::function<void(const std::string& name, const std::string& value)> keep_secret = [](auto&,
+                                                                                          auto&) {};
+  bool requires_reading = false;  ///< Before a file is replaced. A small model does it blindly.
+  SeenFiles seen = {};
+
+  /// A path in the workspace, or that of a command's saved output.
+  Readable readable(const std::string& path) {
+    if (const Workspace* folder = outputs.folder_of(path)) return {*folder, folder->resolve(path)};
+    return {workspace, paths.for_reading(path)};
+  }
+
+  std::string encoding_for(const std::optional<std::string>& argument) const {
+    return argument && !argument->empty() ? *argument : encoding;
+  }
+};
+
+}  // namespace tenon

@@ -1,0 +1,205 @@
+#include "tenon/tools/user/tool_program.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "tenon/core/check_schema.hpp"
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/tools/support/command.hpp"
+#include "tenon/tools/support/output_capture.hpp"
+#include "tenon/tools/user/python_tools.hpp"
+
+namespace tenon {
+namespace {
+
+/// Keeps the end of what is written to a pipe, on a thread of its own.
+class ErrorTail {
+ public:
+  int fd() const { return pipe_.write.get(); }
+
+  std::string finish() {
+    ended_.write = Fd();
+    reader_.join();
+    return make_valid_utf8(text_);
+  }
+
+ private:
+  void read(const std::stop_token& stop) {
+    constexpr std::size_t kKeptBytes = 4000;
+    try {
+      pump_output(pipe_.read.get(), ended_.read.get(), kNever, stop, [&](std::string_view bytes) {
+        text_ = std::string(tail_bytes(text_.append(bytes), kKeptBytes));
+        return true;
+      });
+    } catch (const std::runtime_error&) {  // The call has ended in some other way.
+    }
+  }
+
+  Pipe pipe_ = make_pipe();
+  Pipe ended_ = make_pipe();
+  std::string text_;
+  std::jthread reader_{[this](const std::stop_token& stop) { read(stop); }};
+};
+
+/// A value that the environment can't hold is still on standard input.
+void add_argument_variables(const Json& arguments, Environment& variables) {
+  constexpr std::size_t kMaxBytes = 100'000;
+  for (const auto& [key, value] : arguments.items()) {
+    const std::string text = value.is_string() ? value.get<std::string>() : to_text(value);
+    if (value.is_structured() || text.size() > kMaxBytes || text.find('\0') != std::string::npos)
+      continue;
+    std::string name = "ARG_" + key;
+    for (char& letter : name)
+      letter = letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+    variables[name] = text;
+  }
+}
+
+/// Masking a short value, or a place, would garble results and hide nothing.
+bool could_be_key(std::string_view value) {
+  constexpr std::size_t kShortestKey = 16;
+  return value.size() >= kShortestKey && !value.starts_with('/') && !contains(value, "://");
+}
+
+class ToolProgram {
+ public:
+  ToolProgram(UserTool own, std::shared_ptr<ToolCopies> copies, ToolEnvironment& env,
+              const Environment& environment)
+      : own_(std::move(own)), copies_(std::move(copies)), env_(env) {
+    for (const std::string& name : own_.variables) {
+      variables_[name] = value_of(environment, name);
+      if (could_be_key(variables_[name])) env.keep_secret(name, variables_[name]);
+    }
+  }
+
+  Json checked(Json arguments) const {
+    check_arguments(own_.spec.parameters, arguments);
+    for (const auto& [name, schema] : member(own_.spec.parameters, "properties").items()) {
+      if (own_.is_function || arguments.contains(name) || !schema.contains("default")) continue;
+      arguments[name] = schema["default"];
+    }
+    return arguments;
+  }
+
+  std::vector<Effect> effects() const {
+    std::vector<Effect> effects = {{Effect::Kind::program, own_.spec.name}};
+    if (own_.writes || env_.sandbox.tier() == Tier::off)
+      effects.push_back({Effect::Kind::write, "."});
+    if (own_.uses_network) effects.push_back({Effect::Kind::need, "network"});
+    return effects;
+  }
+
+  std::string run(const Json& arguments, const Context& context) const {
+    const Fd input = memory_file();
+    write_all(input.get(), to_text(arguments) + "\n", "Cannot pass the arguments on");
+    ::lseek(input.get(), 0, SEEK_SET);
+    ErrorTail errors;
+    OutputCapture capture(context.max_result_bytes - kNoticeRoom, env_.outputs);
+    const CommandEnd end = env_.sandbox.run_program(
+        command(), {own_.writes, copies_->path(), variables(arguments), input.get(), errors.fd()},
+        Clock::now() + std::chrono::seconds(own_.seconds), context.stop,
+        [&](std::string_view bytes) {
+          capture.add(bytes);
+          return true;
+        });
+    std::string output = capture.is_empty() ? "" : capture.text();
+    if (end.kind == CommandEnd::Kind::exited && end.status.ok()) return output;
+    if (!output.empty() && !output.ends_with('\n')) output += '\n';
+    output +=
+        replace_all(errors.finish(), copies_->path().native(), copies_->original().path.native());
+    require_exit(end, own_.seconds, output);
+    throw ToolError(fmt::format("The tool ended with {}.\n{}{}", describe(end.status), output,
+                                rights_hint(output)));
+  }
+
+ private:
+  /// A cloned folder, or the model, decides what is in the workspace. That code must not get a key,
+  /// nor the network by way of a tool that the user wrote for every folder.
+  bool loads_workspace_code() const {
+    const bool is_workspaces_own =
+        is_beneath(copies_->original().path, env_.workspace.root() / ".tenon");
+    return own_.trusts_workspace ||
+           (own_.variables.empty() && (is_workspaces_own || !own_.uses_network));
+  }
+
+  ConfinedCommand command() const {
+    const fs::path file = copies_->path() / own_.file;
+    ConfinedCommand command{{file}, {"."}};
+    if (own_.is_function)
+      command.argv = python_call(env_, file, own_.spec.name, loads_workspace_code());
+    if (own_.uses_network) command.needs = {{Need::Kind::network}};
+    return command;
+  }
+
+  Environment variables(const Json& arguments) const {
+    Environment variables = variables_;
+    for (const auto& [name, value] : variables) {
+      if (!value.empty()) continue;
+      throw ToolError(
+          fmt::format("This tool needs the variable {}. Ask the user to set it.", name));
+    }
+    if (!own_.is_function) add_argument_variables(arguments, variables);
+    return variables;
+  }
+
+  std::string rights_hint(std::string_view output) const {
+    const auto says = [&](std::initializer_list<const char*> signs) {
+      return std::ranges::any_of(signs, [&](const char* sign) { return contains(output, sign); });
+    };
+    const bool lacks_write = !own_.writes && says({"Read-only file system", "Permission denied"});
+    const bool lacks_network = !own_.uses_network && says({"name resolution", "not resolve",
+                                                           "unreachable", "Connection refused"});
+    if (own_.is_function && !loads_workspace_code() && says({"ModuleNotFoundError"})) {
+      return "\n[With a key or the network, it uses the workspace's packages only if it declares "
+             "the effect \"workspace-code\".]";
+    }
+    if (says({"Cannot run "}) && own_.is_function)
+      return "\n[The sandbox reaches a Python outside the workspace only if it is on PATH.]";
+    if (!lacks_write && !lacks_network) return "";
+    return fmt::format("\n[The tool's file does not declare the effect \"{}\".]",
+                       lacks_write ? "write" : "network");
+  }
+
+  UserTool own_;
+  std::shared_ptr<ToolCopies> copies_;
+  ToolEnvironment& env_;
+  Environment variables_;
+};
+
+}  // namespace
+
+const fs::path& ToolCopies::path() {
+  const std::lock_guard lock(copying_);
+  if (copy_) return copy_->path();
+  copy_.emplace(fs::canonical("/tmp") / "tenon-tools-");
+  try {
+    for (const auto& [name, content] : folder_.files) {
+      write_private_file(copy_->path() / name, content);
+      fs::permissions(copy_->path() / name, fs::perms::owner_all);
+    }
+  } catch (...) {
+    copy_.reset();
+    throw;
+  }
+  return copy_->path();
+}
+
+Tool confined_tool(UserTool own, std::shared_ptr<ToolCopies> copies, ToolEnvironment& env,
+                   const Environment& environment) {
+  Tool tool{own.spec, {}, copies->original().path / own.file};
+  tool.spec.only_reads = !own.writes && !own.uses_network && env.sandbox.tier() != Tier::off;
+  const auto program =
+      std::make_shared<ToolProgram>(std::move(own), std::move(copies), env, environment);
+  tool.prepare = [program, name = tool.spec.name](const Json& given) {
+    const Json arguments = program->checked(given);
+    return Action{
+        program->effects(), [name, arguments] { return name + " " + to_indented_text(arguments); },
+        [program, arguments](Context& context) { return program->run(arguments, context); }};
+  };
+  return tool;
+}
+
+}  // namespace tenon
