@@ -57,7 +57,7 @@ def test_dotenv_as_people_write_it(tenon, model, template, encoding):
     ("name", "text", "words"),
     [
         (".env", '\nLLM_API_KEY="sk-open', ".env:2: LLM_API_KEY"),
-        (".env", "LLM_API_KEY: sk-open", "lacks `=`"),
+        (".env", "LLM_API_KEY: sk-open", "`=` is missing"),
         (".env", "TENON_MODE=yolo", ".env: TENON_MODE"),
         (".env", "LLM_BASE_URL=example.invalid/v1", "https://"),
         (".tenon/config.toml", "\nmodle = 'x'", "config.toml:2: modle"),

@@ -8,6 +8,7 @@
 #include "tenon/app/setting_table.hpp"
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/core/variables.hpp"
 
 namespace tenon {
 namespace {
@@ -17,7 +18,7 @@ struct QuotePair {
   std::string_view close;
 };
 
-/// A Chinese input method types the curly ones.
+/// Chinese input methods type curly quotes, so those are accepted too.
 constexpr std::array<QuotePair, 4> kQuotes = {{{"\"", "\""}, {"'", "'"}, {"“", "”"}, {"‘", "’"}}};
 
 class DotenvParser {
@@ -48,7 +49,7 @@ class DotenvParser {
     skip_blanks();
     if (name == "EXPORT" || name == "SET") name = read_name();
     skip_blanks();
-    if (!rest_.starts_with('=')) return complain(name, "it lacks `=`");
+    if (!rest_.starts_with('=')) return report_error(name, "`=` is missing");
     rest_.remove_prefix(1);
     const bool spaced = skip_blanks();
     const auto* quote =
@@ -61,8 +62,8 @@ class DotenvParser {
 
   void read_quoted(const std::string& name, const QuotePair& quote) {
     rest_.remove_prefix(quote.open.size());
-    // Another program's value may span lines, which must not be taken for settings. No other
-    // program knows the curly quotes.
+    // Another program's value may span several lines, and those lines must not be parsed as
+    // settings. Other programs do not support curly quotes.
     const std::string_view scope = !is_wanted(name) && is_ascii(quote.open) ? rest_ : line();
     const bool escapes = quote.open == "\"";
     std::string value;
@@ -71,39 +72,32 @@ class DotenvParser {
       if (escapes && (scope.substr(at, 2) == "\\\"" || scope.substr(at, 2) == "\\\\")) ++at;
       value += scope[at];
     }
-    if (at == scope.size()) return complain(name, "its closing quote is missing");
+    if (at == scope.size()) return report_error(name, "its closing quote is missing");
     rest_.remove_prefix(at + quote.close.size());
     skip_blanks();
-    if (!at_line_end() && !rest_.starts_with('#')) complain(name, "text follows its closing quote");
+    if (!at_line_end() && !rest_.starts_with('#'))
+      report_error(name, "text follows its closing quote");
     values_[name] = quote.open == "'" ? value : expand(name, value);
   }
 
   std::string expand(const std::string& name, std::string_view value) {
     constexpr std::size_t kMaxValueBytes = 65536;
-    constexpr std::size_t kMaxBytesInAll = 16'000'000;
-    std::string expanded;
-    while (expanded.size() <= kMaxValueBytes) {
-      const std::size_t start = value.find("${");
-      const std::size_t end = value.find('}', start);
-      if (end == std::string_view::npos) return expanded += value;
-      if (substituted_bytes_ > kMaxBytesInAll) break;
-      const std::string substitute = value_for(name, value.substr(start + 2, end - start - 2));
-      substituted_bytes_ += substitute.size();
-      expanded.append(value.substr(0, start)).append(substitute);
-      value.remove_prefix(end + 1);
-    }
-    complain(name, "it is too long");
+    constexpr std::size_t kMaxTotalBytes = 16'000'000;
+    const std::size_t limit = std::min(substituted_bytes_ + kMaxValueBytes, kMaxTotalBytes);
+    bool too_long = false;
+    std::string expanded = substitute_variables(value, [&](auto other, bool has_default) {
+      const Environment& source = environment_.contains(other) ? environment_ : values_;
+      if (!has_default && !source.contains(other)) {
+        report_error(name, fmt::format("${{{}}} is not set", other));
+      }
+      std::string found = too_long ? "" : value_of(source, other);
+      substituted_bytes_ += found.size();
+      too_long = substituted_bytes_ > limit;
+      return found;
+    });
+    if (!too_long) return expanded;
+    report_error(name, "it is too long");
     return "";
-  }
-
-  /// `reference` is `OTHER` or `OTHER:-default`.
-  std::string value_for(const std::string& name, std::string_view reference) {
-    const std::string_view other = reference.substr(0, reference.find(":-"));
-    const Environment& source = environment_.contains(other) ? environment_ : values_;
-    std::string value = value_of(source, other);
-    if (other != reference && value.empty()) return std::string(reference.substr(other.size() + 2));
-    if (!source.contains(other)) complain(name, fmt::format("${{{}}} is not set", other));
-    return value;
   }
 
   std::string read_name() {
@@ -128,8 +122,8 @@ class DotenvParser {
     return rest_.size() < before;
   }
 
-  /// Throws only for tenon's own variables. It never quotes the line, which may hold a key.
-  void complain(const std::string& name, std::string_view cause) const {
+  /// Throws only for tenon's own variables. The message omits the line, which may contain a key.
+  void report_error(const std::string& name, std::string_view cause) const {
     if (!is_wanted(name)) return;
     const auto number = std::ranges::count(text_.substr(0, text_.size() - rest_.size()), '\n') + 1;
     throw Error(ErrorKind::config, fmt::format("{}:{}: {} can't be read: {}. Write it as {}=value.",

@@ -5,6 +5,7 @@
 
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/core/variables.hpp"
 
 namespace tenon {
 
@@ -27,22 +28,12 @@ std::string value_of(const Environment& environment, std::string_view name) {
 
 std::string expand_variables(std::string_view text, const Environment& environment,
                              std::string_view origin) {
-  std::string expanded;
-  while (true) {
-    const std::size_t start = text.find("${");
-    const std::size_t end = text.find('}', start);
-    if (end == std::string_view::npos) return expanded += text;
-    const std::string_view inside = text.substr(start + 2, end - start - 2);
-    const std::string_view name = inside.substr(0, inside.find(":-"));
+  return substitute_variables(text, [&](std::string_view name, bool has_default) {
     std::string value = value_of(environment, name);
-    if (value.empty() && name == inside) {
-      throw Error(ErrorKind::config,
-                  fmt::format("{} needs the variable {}, which is not set.", origin, name));
-    }
-    if (value.empty()) value = inside.substr(name.size() + 2);
-    expanded.append(text.substr(0, start)).append(value);
-    text.remove_prefix(end + 1);
-  }
+    if (!value.empty() || has_default) return value;
+    throw Error(ErrorKind::config,
+                fmt::format("{} needs the variable {}, which is not set.", origin, name));
+  });
 }
 
 std::optional<std::filesystem::path> find_program(std::string_view name,
