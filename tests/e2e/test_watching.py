@@ -42,6 +42,35 @@ def test_a_command_costs_no_look_at_the_files_that_it_leaves(tenon):
     assert looks_at_padding(2) == looks_at_padding(12) > 0
 
 
+def inotify_watches(tenon):
+    """The number of watches in each of tenon's inotify instances."""
+    (process,) = processes_with(f"--workspace {tenon.workspace}")
+    counts = []
+    for path in Path(f"/proc/{process}/fdinfo").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            counts.append(path.read_text().count("inotify wd:"))
+    return [count for count in counts if count]
+
+
+@pytest.mark.parametrize(("limit", "expected"), [(10_000, 113), (90, 72)])
+def test_undo_and_the_guards_share_one_watch_but_not_their_folders(tenon, limit, expected):
+    def add_a_secret():
+        watches.extend(inotify_watches(tenon))
+        tenon.write("node_modules/7/.env", "A=needle")
+        return "cat node_modules/7/.env; touch node_modules/8/built ours"
+
+    watches = []
+    pad(tenon)
+    for number in range(40):  # Only the guards look here. With 90 watches, only they must scan.
+        tenon.write(f"node_modules/{number}/index.js")
+    tenon.wrapper = limited("max_inotify_watches", limit)
+    flags = ["--sandbox", "bubblewrap", "--workspace", tenon.workspace]
+    results = session(tenon, "true", add_a_secret, flags=flags)
+    assert watches == [expected] and "needle" not in str(results)
+    assert "node_modules" not in tenon("undo").out and not tenon.has("ours")
+    assert tenon.has("node_modules/8/built")
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_random_changes_are_undone_and_redone_exactly(tenon, seed):
     rng = random.Random(seed)

@@ -1,6 +1,7 @@
 #include "tenon/os/environment.hpp"
 
 #include <fmt/format.h>
+#include <pwd.h>
 #include <unistd.h>
 
 #include "tenon/core/error.hpp"
@@ -25,6 +26,13 @@ std::string value_of(const Environment& environment, std::string_view name) {
   const auto found = environment.find(name);
   return found == environment.end() ? std::string() : found->second;
 }
+
+std::string home_of_user() {
+  const passwd* user = ::getpwuid(::getuid());
+  return user == nullptr ? "" : user->pw_dir;
+}
+
+bool is_superuser() { return ::geteuid() == 0; }
 
 std::string expand_variables(std::string_view text, const Environment& environment,
                              std::string_view origin) {

@@ -16,6 +16,11 @@ Environment current_environment();
 /// Empty if unset.
 std::string value_of(const Environment& environment, std::string_view name);
 
+/// Returns the user's home folder from the user database, or "" if it has no entry.
+std::string home_of_user();
+
+bool is_superuser();
+
 /// Replaces each `${NAME}` and `${NAME:-default}`. Throws Error, naming `origin`, for one that is
 /// unset.
 std::string expand_variables(std::string_view text, const Environment& environment,

@@ -5,7 +5,7 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,6 +17,32 @@
 #include "tenon/core/error.hpp"
 
 namespace tenon {
+namespace {
+
+FileKind kind_from_mode(mode_t mode) {
+  if (S_ISDIR(mode)) return FileKind::folder;
+  if (S_ISLNK(mode)) return FileKind::link;
+  if (S_ISFIFO(mode)) return FileKind::fifo;
+  if (S_ISSOCK(mode)) return FileKind::socket;
+  return S_ISCHR(mode) || S_ISBLK(mode) ? FileKind::device : FileKind::file;
+}
+
+FileStatus from_stat(const struct stat& raw) {
+  return {kind_from_mode(raw.st_mode),
+          raw.st_mode & ALLPERMS,
+          static_cast<std::size_t>(raw.st_size),
+          raw.st_ino,
+          raw.st_nlink,
+          raw.st_uid,
+          raw.st_gid,
+          raw.st_mtim,
+          raw.st_ctim,
+          raw.st_mode,
+          raw.st_size,
+          raw.st_mtim};
+}
+
+}  // namespace
 
 Fd::~Fd() {
   if (fd_ >= 0) ::close(fd_);
@@ -38,18 +64,34 @@ Pipe make_pipe() {
   return {Fd(ends[0]), Fd(ends[1])};
 }
 
-SocketPair make_socket_pair(int type) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw_errno("Cannot make a socket pair");
-  }
-  return {Fd(ends[0]), Fd(ends[1])};
+FileStatus status_of(int fd) {
+  struct stat raw {};
+  if (::fstat(fd, &raw) != 0) throw_errno("Cannot read a file's status");
+  return from_stat(raw);
 }
 
-struct stat status_of(int fd) {
-  struct stat status {};
-  if (::fstat(fd, &status) != 0) throw_errno("Cannot read a file's status");
-  return status;
+std::optional<FileStatus> status_at(int folder, const std::string& path) {
+  struct stat raw {};
+  if (::fstatat(folder, path.c_str(), &raw, AT_SYMLINK_NOFOLLOW) != 0) return std::nullopt;
+  return from_stat(raw);
+}
+
+std::string proc_path(const Fd& fd) { return "/proc/self/fd/" + std::to_string(fd.get()); }
+
+void change_mode(const Fd& fd, unsigned mode, std::string_view what) {
+  if (::chmod(proc_path(fd).c_str(), mode) != 0) throw_errno(what);  // fchmod rejects O_PATH.
+}
+
+void set_time_to_now(int fd) { ::futimens(fd, nullptr); }
+
+void truncate_file(int fd, std::string_view what) {
+  if (::ftruncate(fd, 0) != 0) throw_errno(what);
+}
+
+void seek_to(int fd, std::size_t offset) { ::lseek(fd, static_cast<off_t>(offset), SEEK_SET); }
+
+void sync_file(int fd, std::string_view what) {
+  if (::fdatasync(fd) != 0) throw_errno(what);
 }
 
 std::size_t read_some(int fd, std::span<char> buffer, std::string_view what) {
@@ -63,7 +105,7 @@ std::string read_up_to(int fd, std::size_t max_bytes, std::string_view what) {
   std::array<char, 65536> buffer;
   while (bytes.size() < max_bytes) {
     if (bytes.size() == buffer.size()) {  // A large file would be copied each time that it doubled.
-      bytes.reserve(std::min(static_cast<std::size_t>(status_of(fd).st_size), max_bytes));
+      bytes.reserve(std::min(status_of(fd).size, max_bytes));
     }
     const std::size_t wanted = std::min(buffer.size(), max_bytes - bytes.size());
     const std::size_t size = read_some(fd, std::span(buffer).first(wanted), what);
@@ -74,21 +116,36 @@ std::string read_up_to(int fd, std::size_t max_bytes, std::string_view what) {
 }
 
 std::string read_from_start(int fd, std::size_t max_bytes) {
-  ::lseek(fd, 0, SEEK_SET);
+  seek_to(fd, 0);
   return read_up_to(fd, max_bytes, "Cannot read a file");
+}
+
+std::size_t read_at(int fd, std::size_t offset, std::span<char> buffer, std::string_view what) {
+  const ssize_t size = ::pread(fd, buffer.data(), buffer.size(), static_cast<off_t>(offset));
+  if (size < 0) throw_errno(what);
+  return static_cast<std::size_t>(size);
 }
 
 Fd memory_file() { return checked_fd(::memfd_create("tenon", MFD_CLOEXEC), "Cannot make a file"); }
 
+std::size_t write_some(int fd, std::string_view bytes, std::string_view what) {
+  const ssize_t size = TEMP_FAILURE_RETRY(::write(fd, bytes.data(), bytes.size()));
+  if (size < 0) throw_errno(what);
+  return static_cast<std::size_t>(size);
+}
+
 void write_all(int fd, std::string_view bytes, std::string_view what) {
-  while (!bytes.empty()) {
-    const ssize_t size = TEMP_FAILURE_RETRY(::write(fd, bytes.data(), bytes.size()));
-    if (size < 0) throw_errno(what);
-    bytes.remove_prefix(static_cast<std::size_t>(size));
-  }
+  while (!bytes.empty()) bytes.remove_prefix(write_some(fd, bytes, what));
 }
 
 void for_each_entry(int folder, const std::function<void(std::string_view, unsigned char)>& visit) {
+  list_folder(folder, [&](std::string_view name, FileKind kind) {
+    const unsigned char other = kind == FileKind::link ? DT_LNK : DT_REG;
+    visit(name, kind == FileKind::folder ? static_cast<unsigned char>(DT_DIR) : other);
+  });
+}
+
+void list_folder(int folder, const EntryVisitor& visit) {
   constexpr std::string_view kWhat = "Cannot list a folder";
   const int own = ::openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (own < 0) throw_errno(kWhat);
@@ -101,10 +158,8 @@ void for_each_entry(int folder, const std::function<void(std::string_view, unsig
     if (entry == nullptr) return;
     const std::string_view name = entry->d_name;
     if (name == "." || name == "..") continue;
-    struct stat status {};
-    const bool looked_up = entry->d_type == DT_UNKNOWN &&
-                           ::fstatat(own, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0;
-    visit(name, looked_up ? static_cast<unsigned char>(IFTODT(status.st_mode)) : entry->d_type);
+    const auto status = entry->d_type == DT_UNKNOWN ? status_at(own, entry->d_name) : std::nullopt;
+    visit(name, status ? status->kind : kind_from_mode(DTTOIF(static_cast<mode_t>(entry->d_type))));
   }
 }
 
@@ -128,6 +183,11 @@ std::optional<std::size_t> wait_readable(std::initializer_list<int> fds, Deadlin
       if (polled[i].revents != 0) return i;
     }
   }
+}
+
+bool is_readable_now(int fd) {
+  pollfd polled{fd, POLLIN, 0};
+  return ::poll(&polled, 1, 0) == 1;
 }
 
 void sleep_for(Clock::duration time, const std::stop_token& stop) {

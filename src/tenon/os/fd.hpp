@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 
 #include <chrono>
+#include <cstdint>
+#include <ctime>
 #include <functional>
 #include <optional>
 #include <span>
@@ -44,13 +46,41 @@ struct Pipe {
 };
 Pipe make_pipe();
 
-struct SocketPair {
-  Fd ours;
-  Fd theirs;
-};
-SocketPair make_socket_pair(int type);
+enum class FileKind { file, folder, link, fifo, socket, device };
 
-struct stat status_of(int fd);
+struct FileStatus {
+  FileKind kind;
+  unsigned mode;  ///< Only the permission bits.
+  std::size_t size;
+  std::uint64_t inode;
+  std::uint64_t links;
+  unsigned owner;
+  unsigned group;
+  std::timespec modified;  ///< When the content last changed.
+  std::timespec changed;   ///< When the content or the metadata last changed.
+  mode_t st_mode;          // OLD
+  off_t st_size;           // OLD
+  std::timespec st_mtim;   // OLD
+
+  bool is_file() const { return kind == FileKind::file; }
+  bool is_folder() const { return kind == FileKind::folder; }
+};
+
+FileStatus status_of(int fd);
+
+/// Does not follow a final link. Returns nothing on any error.
+std::optional<FileStatus> status_at(int folder, const std::string& path);
+
+/// Returns a path through /proc that refers to the open file.
+std::string proc_path(const Fd& fd);
+
+void change_mode(const Fd& fd, unsigned mode, std::string_view what);
+void set_time_to_now(int fd);
+void truncate_file(int fd, std::string_view what);
+void seek_to(int fd, std::size_t offset);
+
+/// Waits until the file's content is on disk.
+void sync_file(int fd, std::string_view what);
 
 /// 0 at the end.
 std::size_t read_some(int fd, std::span<char> buffer, std::string_view what);
@@ -58,16 +88,23 @@ std::size_t read_some(int fd, std::span<char> buffer, std::string_view what);
 /// Up to `max_bytes`, from the current offset.
 std::string read_up_to(int fd, std::size_t max_bytes, std::string_view what);
 
-/// Up to `max_bytes`, from the start.
+/// Reads up to `max_bytes` from the start of the file.
 std::string read_from_start(int fd, std::size_t max_bytes);
+
+/// Like `read_some`, but at `offset`. The file's own offset does not change.
+std::size_t read_at(int fd, std::size_t offset, std::span<char> buffer, std::string_view what);
 
 /// A file that has no name and lives in memory.
 Fd memory_file();
 
+std::size_t write_some(int fd, std::string_view bytes, std::string_view what);
 void write_all(int fd, std::string_view bytes, std::string_view what);
 
-/// Visits a folder's entries but `.` and `..`, in no order, each with its DT_ type.
-void for_each_entry(int folder, const std::function<void(std::string_view, unsigned char)>& visit);
+/// Visits a folder's entries, except `.` and `..`, in no particular order.
+using EntryVisitor = std::function<void(std::string_view name, FileKind kind)>;
+void list_folder(int folder, const EntryVisitor& visit);
+void for_each_entry(int folder,
+                    const std::function<void(std::string_view, unsigned char)>& visit);  // OLD
 
 using Clock = std::chrono::steady_clock;
 using Deadline = Clock::time_point;
@@ -77,6 +114,9 @@ inline constexpr Deadline kNever = Deadline::max();
 /// nothing at the deadline. Negative descriptors are passed over. Throws Interrupted.
 std::optional<std::size_t> wait_readable(std::initializer_list<int> fds, Deadline deadline,
                                          const std::stop_token& stop);
+
+/// Returns true if `wait_readable` would not have to wait.
+bool is_readable_now(int fd);
 
 /// Throws Interrupted.
 void sleep_for(Clock::duration time, const std::stop_token& stop);

@@ -3,9 +3,11 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <fnmatch.h>
 #include <linux/openat2.h>
 #include <sys/file.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,7 +21,11 @@ namespace {
 
 constexpr std::size_t kTemporaryDigits = 8;
 
-Fd open_folder(const fs::path& path) {
+Fd open_or_throw(const fs::path& path, int flags, unsigned mode = 0600) {
+  return checked_fd(::open(path.c_str(), flags | O_CLOEXEC, mode), path.native());
+}
+
+Fd open_real_folder(const fs::path& path) {
   return Fd(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
@@ -44,10 +50,11 @@ void remove_abandoned(const fs::path& prefix) {
         path.size() != prefix.native().size() + kTemporaryDigits) {
       continue;
     }
-    const Fd folder = open_folder(path);
+    const Fd folder = open_real_folder(path);
     if (!folder) continue;
-    const struct stat status = status_of(folder.get());
-    if (status.st_uid == ::geteuid() && std::time(nullptr) - status.st_mtime > kSecondsToLock &&
+    const FileStatus status = status_of(folder.get());
+    if (status.owner == ::geteuid() &&
+        std::time(nullptr) - status.modified.tv_sec > kSecondsToLock &&
         ::flock(folder.get(), LOCK_EX | LOCK_NB) == 0) {
       remove_tree(path);
     }
@@ -61,13 +68,37 @@ std::optional<std::string> read_small_file(const fs::path& path, std::size_t max
   const Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!file && (errno == ENOENT || errno == ENOTDIR)) return std::nullopt;
   if (!file) throw_errno(what);
-  if (!S_ISREG(status_of(file.get()).st_mode)) return std::nullopt;
+  if (!status_of(file.get()).is_file()) return std::nullopt;
   std::string bytes = read_up_to(file.get(), max_bytes + 1, what);
   if (bytes.size() > max_bytes) {
     throw std::system_error(EFBIG, std::generic_category(),
                             fmt::format("{} (the limit is {})", what, human_size(max_bytes)));
   }
   return bytes;
+}
+
+Fd open_for_reading(const fs::path& path) { return open_or_throw(path, O_RDONLY); }
+
+Fd open_folder(const fs::path& path) { return open_or_throw(path, O_PATH | O_DIRECTORY); }
+
+Fd open_for_appending(const fs::path& path) {
+  return open_or_throw(path, O_RDWR | O_APPEND | O_CREAT);
+}
+
+Fd create_file(const fs::path& path, unsigned mode) {
+  return open_or_throw(path, O_WRONLY | O_CREAT | O_EXCL, mode);
+}
+
+Fd create_unnamed_file(const fs::path& folder) {
+  return open_or_throw(folder, O_TMPFILE | O_RDWR | O_APPEND);
+}
+
+void ensure_private_file(const fs::path& path) { ::mknod(path.c_str(), S_IFREG | 0600, 0); }
+
+bool is_readable(const fs::path& path) { return ::access(path.c_str(), R_OK) == 0; }
+
+bool matches_glob(const std::string& pattern, const std::string& text) {
+  return ::fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
 void make_private_folders(const fs::path& path, std::error_code& error) {
@@ -103,6 +134,11 @@ Fd write_private_file(const fs::path& path, std::string_view bytes) {
   return file;
 }
 
+bool try_lock(const Fd& file, LockType type) {
+  const int operation = type == LockType::shared ? LOCK_SH : LOCK_EX;
+  return ::flock(file.get(), operation | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
 std::optional<Fd> try_lock(const fs::path& path) {
   make_private_folders(path.parent_path());
   const std::string what = "Cannot lock " + path.string();
@@ -120,7 +156,7 @@ Fd wait_for_lock(const fs::path& path) {
   throw std::system_error(EBUSY, std::generic_category(), "Cannot lock " + path.string());
 }
 
-void sync_folder(const fs::path& folder) { ::fsync(open_folder(folder).get()); }
+void sync_folder(const fs::path& folder) { ::fsync(open_real_folder(folder).get()); }
 
 std::vector<fs::path> newest_first(const fs::path& folder) {
   std::error_code gone;
@@ -147,7 +183,7 @@ TemporaryFolder::TemporaryFolder(const fs::path& prefix)
     : path_(prefix.string() + random_hex(kTemporaryDigits)) {
   remove_abandoned(prefix);
   if (::mkdir(path_.c_str(), 0700) != 0) throw_errno("Cannot make the folder " + path_.string());
-  lock_ = open_folder(path_);
+  lock_ = open_real_folder(path_);
   ::flock(lock_.get(), LOCK_EX);
 }
 

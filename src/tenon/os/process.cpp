@@ -87,6 +87,8 @@ class SpawnSetup {
 
 }  // namespace
 
+bool ExitStatus::was_aborted() const { return signal == SIGABRT; }
+
 std::string describe(const ExitStatus& status) {
   if (status.signal == 0) return fmt::format("exit code {}", status.code);
   const char* name = ::sigabbrev_np(status.signal);

@@ -25,6 +25,7 @@ struct ExitStatus {
   int code = 0;
   int signal = 0;
   bool ok() const { return code == 0 && signal == 0; }
+  bool was_aborted() const;
 };
 
 /// "exit code 2", or "signal 11 (SIGSEGV)".

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/limits.h>
+#include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -35,7 +36,7 @@ class Draft {
   }
 
   bool publish(const std::string& name) {
-    const std::string unnamed = "/proc/self/fd/" + std::to_string(fd_.get());
+    const std::string unnamed = proc_path(fd_);
     named_ = named_ || ::linkat(AT_FDCWD, unnamed.c_str(), folder_.get(), name_.c_str(),
                                 AT_SYMLINK_FOLLOW) == 0;
     if (!named_ || ::renameat(folder_.get(), name_.c_str(), folder_.get(), name.c_str()) != 0) {
@@ -73,15 +74,14 @@ bool copy_extended_attributes(int from, int to) {
 /// False if a new file can't stand in for the old one in every way.
 bool replace_by_rename(const Fd& old, const Fd& folder, const InsidePath& path,
                        std::string_view bytes) {
-  const struct stat status = status_of(old.get());
-  if (status.st_nlink > 1) return false;
+  const FileStatus status = status_of(old.get());
+  if (status.links > 1) return false;
   Draft draft(folder, 0600);
   const int fd = draft.fd().get();
   if (fd < 0) return false;
   draft.fill(bytes, "Cannot write " + path.text);
-  return ::fchown(fd, status.st_uid, status.st_gid) == 0 &&
-         copy_extended_attributes(old.get(), fd) && ::fchmod(fd, status.st_mode & ALLPERMS) == 0 &&
-         draft.publish(path.name());
+  return ::fchown(fd, status.owner, status.group) == 0 && copy_extended_attributes(old.get(), fd) &&
+         ::fchmod(fd, status.mode) == 0 && draft.publish(path.name());
 }
 
 }  // namespace

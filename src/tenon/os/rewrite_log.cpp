@@ -70,7 +70,7 @@ bool is_torn(std::string_view current, const RewriteRecord& record) {
 /// Returns what to tell the user, or "".
 std::string settle(const RewriteRecord& record, const fs::path& record_path) {
   const Fd file(::open(record.path.c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-  if (file && static_cast<std::int64_t>(status_of(file.get()).st_ino) == record.inode) {
+  if (file && static_cast<std::int64_t>(status_of(file.get()).inode) == record.inode) {
     const std::string current =
         read_from_start(file.get(), std::max(record.before.size(), record.after.size()) + 1);
     if (current == record.before || current == record.after) return "";
@@ -90,7 +90,7 @@ std::string settle(const RewriteRecord& record, const fs::path& record_path) {
 std::string recover_one(const fs::path& path) {
   const Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file || ::flock(file.get(), LOCK_EX | LOCK_NB) != 0) return "";  // Its writer is at work.
-  if (status_of(file.get()).st_nlink == 0) return "";                   // It has just finished.
+  if (status_of(file.get()).links == 0) return "";                      // It has just finished.
   const std::string bytes = read_from_start(file.get(), SIZE_MAX);
   const std::size_t line_end = bytes.find('\n');
   const Json header = try_parse_json(bytes.substr(0, line_end)).value_or(Json());
@@ -105,7 +105,7 @@ std::string recover_one(const fs::path& path) {
 
 void RewriteLog::rewrite(const Fd& file, const fs::path& path, std::string_view bytes) const {
   const std::string what = "Cannot write " + path.string();
-  const RewriteRecord record{static_cast<std::int64_t>(status_of(file.get()).st_ino), path,
+  const RewriteRecord record{static_cast<std::int64_t>(status_of(file.get()).inode), path,
                              read_from_start(file.get(), SIZE_MAX), std::string(bytes)};
   if (!bytes.empty() && ::fallocate(file.get(), FALLOC_FL_KEEP_SIZE, 0, std::ssize(bytes)) != 0 &&
       errno != EOPNOTSUPP) {

@@ -34,77 +34,124 @@ bool is_on_local_disk(const Fd& folder) {
 
 }  // namespace
 
-bool TreeWatch::start() {
+bool TreeWatch::Cursor::start() {
   if (std::exchange(was_started_, true)) return false;
-  mounts_ = Fd(::open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC));
-  if (mounts_) inotify_ = Fd(::inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
-  return is_on();
+  const std::lock_guard lock(watch_.mutex_);
+  if (!watch_.inotify_) {
+    watch_.mounts_ = Fd(::open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC));
+    if (watch_.mounts_) watch_.inotify_ = Fd(::inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
+    if (!watch_.inotify_) return false;
+  }
+  watch_.update();  // A folder that has moved must not be found under its old path.
+  watch_.cursors_.push_back(this);
+  changes_.emplace();
+  is_active_ = true;
+  return true;
 }
 
-void TreeWatch::give_up() {
+void TreeWatch::Cursor::stop() {
   was_started_ = true;
-  inotify_ = Fd();
-  folders_.clear();
+  if (!std::exchange(is_active_, false)) return;
+  const std::lock_guard lock(watch_.mutex_);
+  std::erase(watch_.cursors_, this);
+  descriptors_.clear();
+  if (watch_.cursors_.empty()) {
+    watch_.inotify_ = Fd();
+    return watch_.folders_.clear();
+  }
+  watch_.remove_watches([&](int descriptor, const InsidePath&) {
+    return std::ranges::none_of(watch_.cursors_, [&](const Cursor* other) {
+      return other->descriptors_.contains(descriptor);
+    });
+  });
 }
 
-void TreeWatch::add(const InsidePath& path, const Fd& folder) {
+void TreeWatch::Cursor::add(const InsidePath& path, const Fd& folder) {
+  if (is_active_ && !watch_.add(*this, path, folder)) stop();
+}
+
+std::optional<TreeWatch::Changes> TreeWatch::Cursor::take() {
+  if (!is_active_) return std::nullopt;
+  const std::lock_guard lock(watch_.mutex_);
+  watch_.update();
+  if (!changes_) descriptors_.clear();
+  new_files_.clear();
+  return std::exchange(changes_, Changes());
+}
+
+void TreeWatch::Cursor::record(const std::string& path, std::uint32_t mask) {
+  constexpr std::size_t kMaxChanges = 20'000;  // Limits the memory of a cursor that is not read.
+  if (!changes_) return;
+  const bool is_folder = (mask & IN_ISDIR) != 0;
+  (*changes_)[path] |= is_folder;
+  if (!is_folder && (mask & (IN_CREATE | IN_MOVED_TO)) != 0) new_files_.insert(path);
+  // A file that was created and deleted may have been a hard link to any other file.
+  const bool was_temporary = (mask & IN_DELETE) != 0 && new_files_.contains(path);
+  if (was_temporary || changes_->size() > kMaxChanges) changes_.reset();
+}
+
+bool TreeWatch::add(Cursor& cursor, const InsidePath& path, const Fd& folder) {
   constexpr std::uint32_t kEvents =
       IN_CREATE | IN_DELETE | IN_MOVE | IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_EXCL_UNLINK;
-  if (!is_on()) return;
-  const std::string opened = "/proc/self/fd/" + std::to_string(folder.get());
-  const int watch = ::inotify_add_watch(inotify_.get(), opened.c_str(), kEvents);
-  if (watch < 0 || !is_on_local_disk(folder)) return give_up();
+  if (!is_on_local_disk(folder)) return false;
+  const std::lock_guard lock(mutex_);
+  const int descriptor = ::inotify_add_watch(inotify_.get(), proc_path(folder).c_str(), kEvents);
+  if (descriptor < 0) return false;
+  cursor.descriptors_.insert(descriptor);
   // A folder that is mounted at two paths would be reported at only one.
-  if (folders_.try_emplace(watch, path).first->second.text != path.text) give_up();
+  return folders_.try_emplace(descriptor, path).first->second.text == path.text;
 }
 
-std::optional<TreeWatch::Changes> TreeWatch::take() {
+void TreeWatch::update() {
+  if (read_events()) return;
+  folders_.clear();  // A folder may have moved, so the stored paths can't be trusted.
+  for (Cursor* cursor : cursors_) cursor->changes_.reset();
+}
+
+/// Delivers all queued events. Returns false if any path may have changed without an event.
+bool TreeWatch::read_events() {
   int queued = 0;
-  if (!is_on() || ::ioctl(inotify_.get(), FIONREAD, &queued) != 0) return std::nullopt;
+  if (::ioctl(inotify_.get(), FIONREAD, &queued) != 0) return false;
   std::string events(static_cast<std::size_t>(queued), '\0');
-  bool is_whole = queued == 0 || ::read(inotify_.get(), events.data(), events.size()) == queued;
-  is_whole = !have_mounts_changed() && is_whole;
-  Batch batch;
-  for (std::size_t at = 0; is_whole && at < events.size();) {
+  bool is_complete = queued == 0 || ::read(inotify_.get(), events.data(), events.size()) == queued;
+  pollfd mounts_changed{mounts_.get(), POLLPRI, 0};
+  is_complete = ::poll(&mounts_changed, 1, 0) == 0 && is_complete;
+  for (std::size_t at = 0; is_complete && at < events.size();) {
     inotify_event event{};
     std::memcpy(&event, &events[at], sizeof event);
     at += sizeof event;
-    is_whole = note(event, event.len == 0 ? "" : &events[at], batch);
+    is_complete = deliver(event, event.len == 0 ? "" : &events[at]);
     at += event.len;
   }
-  if (is_whole) return std::move(batch.changes);
-  folders_.clear();
-  return std::nullopt;
+  return is_complete;
 }
 
-bool TreeWatch::have_mounts_changed() const {
-  pollfd changed{mounts_.get(), POLLPRI, 0};
-  return ::poll(&changed, 1, 0) != 0;
-}
-
-/// False if the event means that anything may have changed.
-bool TreeWatch::note(const inotify_event& event, std::string_view name, Batch& batch) {
+/// Returns false if the event means that any path may have changed.
+bool TreeWatch::deliver(const inotify_event& event, std::string_view name) {
   if ((event.mask & (IN_Q_OVERFLOW | IN_UNMOUNT)) != 0) return false;
+  if ((event.mask & IN_IGNORED) != 0) {
+    for (Cursor* cursor : cursors_) cursor->descriptors_.erase(event.wd);
+  }
   const auto folder = folders_.find(event.wd);
   if (folder == folders_.end()) return true;
-  if (name.empty()) {  // About the folder itself, which its parent reports too, if it has one.
+  if (name.empty()) {  // The folder itself changed. Its parent reports that too, if it has one.
     const bool is_root = folder->second.text == ".";
     if ((event.mask & IN_IGNORED) != 0) folders_.erase(folder);
     return !is_root;
   }
   const InsidePath path = folder->second / name;
-  const bool is_folder = (event.mask & IN_ISDIR) != 0;
-  batch.changes[path.text] |= is_folder;
-  if (is_folder && (event.mask & IN_MOVED_FROM) != 0) forget(path);
-  if (!is_folder && (event.mask & (IN_CREATE | IN_MOVED_TO)) != 0)
-    batch.new_files.insert(path.text);
-  // A file that came and went may have been a hard link to any other.
-  return (event.mask & IN_DELETE) == 0 || !batch.new_files.contains(path.text);
+  for (Cursor* cursor : cursors_) {
+    if (cursor->descriptors_.contains(event.wd)) cursor->record(path.text, event.mask);
+  }
+  if ((event.mask & IN_ISDIR) != 0 && (event.mask & IN_MOVED_FROM) != 0) {
+    remove_watches([&](int, const InsidePath& watched) { return watched.is_within(path); });
+  }
+  return true;
 }
 
-void TreeWatch::forget(const InsidePath& moved) {
+void TreeWatch::remove_watches(const std::function<bool(int, const InsidePath&)>& matches) {
   std::erase_if(folders_, [&](const auto& watched) {
-    if (!watched.second.is_within(moved)) return false;
+    if (!matches(watched.first, watched.second)) return false;
     ::inotify_rm_watch(inotify_.get(), watched.first);
     return true;
   });

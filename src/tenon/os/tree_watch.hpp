@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "tenon/os/workspace.hpp"
 
@@ -11,44 +13,67 @@ struct inotify_event;
 
 namespace tenon {
 
-/// Learns from inotify which paths change in the folders that are added. Where it can't, it says
-/// so, and its owner looks for itself. The kernel does not report a write through a hard link in
-/// some other folder, nor one through a mapping until that is closed. Not thread-safe.
+/// Reports which paths in a workspace change. All readers share one inotify instance and one watch
+/// for each folder. Each reader has a Cursor, which receives the events of the folders that it has
+/// added. When events may have been lost, the cursor says so and its reader must scan the tree.
+///
+/// The kernel does not report a write through a hard link in another folder. It reports a write
+/// through a memory mapping only when the mapping is closed.
 class TreeWatch {
  public:
-  /// Whether each path is, or was, a folder. What is beneath such a one may have changed too.
+  /// Maps a path to true if it is or was a folder. Everything beneath it may then have changed.
   using Changes = std::map<std::string, bool>;
 
-  /// False if it was started before, or can't be. It takes one of the user's inotify instances,
-  /// and some milliseconds to end, so it is not worth having for a small tree.
-  bool start();
+  /// A cursor is not thread-safe, but different cursors may be used on different threads.
+  class Cursor {
+   public:
+    explicit Cursor(const Workspace& workspace) : watch_(workspace.watch()) {}
+    Cursor(const Cursor&) = delete;
+    Cursor& operator=(const Cursor&) = delete;
+    ~Cursor() { stop(); }
 
-  /// For good. It leaves the watches to the user's other programs.
-  void give_up();
+    /// Returns false if it was started before, or if inotify is not available. An inotify instance
+    /// is a limited resource and takes milliseconds to close, so do not start for a small tree.
+    bool start();
 
-  bool is_on() const { return static_cast<bool>(inotify_); }
+    /// Stops permanently, and releases the watches that no other cursor uses.
+    void stop();
 
-  /// Call it before listing the folder. Gives up when watches run out, or on a file system that
-  /// other machines may change.
-  void add(const InsidePath& path, const Fd& folder);
+    bool is_active() const { return is_active_; }
 
-  /// Since the last call. Nothing if some may be missing; every folder must then be added again.
-  std::optional<Changes> take();
+    /// Call this before listing the folder. The cursor stops if no more watches are available, or
+    /// if other machines can change the file system.
+    void add(const InsidePath& path, const Fd& folder);
 
- private:
-  struct Batch {
-    Changes changes;
-    std::set<std::string> new_files;
+    /// Returns the changes since the last call. Returns nothing if some may be missing, and every
+    /// folder must then be added again.
+    std::optional<Changes> take();
+
+   private:
+    friend TreeWatch;
+    void record(const std::string& path, std::uint32_t mask);
+
+    TreeWatch& watch_;
+    bool was_started_ = false;
+    bool is_active_ = false;
+    // The watch's mutex protects these.
+    std::set<int> descriptors_;
+    std::optional<Changes> changes_;  ///< Nothing after events were lost.
+    std::set<std::string> new_files_;
   };
 
-  bool have_mounts_changed() const;
-  bool note(const inotify_event& event, std::string_view name, Batch& batch);
-  void forget(const InsidePath& moved);
+ private:
+  bool add(Cursor& cursor, const InsidePath& path, const Fd& folder);
+  void update();
+  bool read_events();
+  bool deliver(const inotify_event& event, std::string_view name);
+  void remove_watches(const std::function<bool(int descriptor, const InsidePath&)>& matches);
 
+  std::mutex mutex_;
   Fd inotify_;
   Fd mounts_;
-  bool was_started_ = false;
-  std::map<int, InsidePath> folders_;  ///< By watch descriptor.
+  std::map<int, InsidePath> folders_;  ///< The key is the watch descriptor.
+  std::vector<Cursor*> cursors_;       ///< Only the active ones.
 };
 
 }  // namespace tenon

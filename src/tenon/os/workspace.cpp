@@ -3,15 +3,18 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <linux/openat2.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <array>
 #include <climits>
 #include <deque>
 
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/files.hpp"
+#include "tenon/os/tree_watch.hpp"
 
 namespace tenon {
 namespace {
@@ -103,7 +106,7 @@ InsidePath InsidePath::operator/(std::string_view child) const {
   return path;
 }
 
-Workspace::Workspace(const fs::path& root) {
+Workspace::Workspace(const fs::path& root) : watch_(std::make_unique<TreeWatch>()) {
   try {
     root_ = fs::canonical(root);
     root_fd_ = checked_fd(::open(root_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC), "open");
@@ -117,11 +120,13 @@ Workspace::Workspace(const fs::path& root) {
   }
 }
 
+Workspace::~Workspace() = default;
+
 void Workspace::require_in_place() const {
-  const struct stat opened = status_of(root_fd_.get());
+  struct stat opened {};
   struct stat named {};
-  if (::stat(root_.c_str(), &named) == 0 && named.st_dev == opened.st_dev &&
-      named.st_ino == opened.st_ino)
+  if (::fstat(root_fd_.get(), &opened) == 0 && ::stat(root_.c_str(), &named) == 0 &&
+      named.st_dev == opened.st_dev && named.st_ino == opened.st_ino)
     return;
   throw ToolError(
       fmt::format("The workspace {} was deleted or moved, so no tool can work. Tell the user to "
@@ -153,8 +158,8 @@ Fd Workspace::open(const InsidePath& path, int flags) const {
 }
 
 Fd Workspace::open_file(const InsidePath& path, int flags) const {
-  const auto require_file = [&](const struct stat& found) {
-    if (S_ISREG(found.st_mode)) return;
+  const auto require_file = [&](const FileStatus& found) {
+    if (found.is_file()) return;
     throw ToolError(fmt::format("{} is a {}, not a regular file.", path.text, kind_of(found)));
   };
   // Looked at first, because merely opening a device or a FIFO can have effects.
@@ -166,35 +171,43 @@ Fd Workspace::open_file(const InsidePath& path, int flags) const {
   return file;
 }
 
-Fd Workspace::open_if_there(const InsidePath& path, int flags) const {
-  Fd fd = open_beneath(root_fd_, path, flags);
-  if (!fd && errno != ENOENT && errno != ENOTDIR) throw_errno(path.text);
-  return fd;
+Fd Workspace::open_handle(const InsidePath& path) const { return open(path, O_PATH); }
+
+Fd Workspace::open_folder(const InsidePath& path) const { return open(path, O_PATH | O_DIRECTORY); }
+
+void Workspace::list(const InsidePath& folder, const EntryVisitor& visit) const {
+  list_folder(open(folder, O_RDONLY | O_DIRECTORY).get(), visit);
 }
 
-std::optional<struct stat> Workspace::status(const InsidePath& path) const {
-  const Fd fd = open_if_there(path, O_PATH | O_NOFOLLOW);
+std::string Workspace::read_link(const InsidePath& path) const {
+  std::string target(PATH_MAX, '\0');
+  const Fd link = open(path, O_PATH | O_NOFOLLOW);
+  const ssize_t size = ::readlinkat(link.get(), "", target.data(), target.size());
+  if (size < 0) throw_errno(path.text);
+  return target.substr(0, static_cast<std::size_t>(size));
+}
+
+std::optional<FileStatus> Workspace::status(const InsidePath& path) const {
+  const Fd fd = open_beneath(root_fd_, path, O_PATH | O_NOFOLLOW);
+  if (!fd && errno != ENOENT && errno != ENOTDIR) throw_errno(path.text);
   return fd ? std::optional(status_of(fd.get())) : std::nullopt;
 }
 
 Fd Workspace::make_folders(const InsidePath& path) const {
   InsidePath made{"."};
   for (const std::string_view part : split(path.text, '/')) {
-    const Fd parent = open(made, O_PATH | O_DIRECTORY);
+    const Fd parent = open_folder(made);
     made = made / part;
     if (::mkdirat(parent.get(), made.name().c_str(), 0777) != 0 && errno != EEXIST) {
       throw_errno(made.text);
     }
   }
-  return open(made, O_PATH | O_DIRECTORY);
+  return open_folder(made);
 }
 
-std::string_view kind_of(const struct stat& status) {
-  if (S_ISREG(status.st_mode)) return "file";
-  if (S_ISDIR(status.st_mode)) return "folder";
-  if (S_ISLNK(status.st_mode)) return "link";
-  if (S_ISFIFO(status.st_mode)) return "FIFO";
-  return S_ISSOCK(status.st_mode) ? "socket" : "device";
+std::string_view kind_of(const FileStatus& status) {
+  constexpr std::array kNames = {"file", "folder", "link", "FIFO", "socket", "device"};
+  return kNames.at(static_cast<std::size_t>(status.kind));
 }
 
 }  // namespace tenon

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <sys/stat.h>
-
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +9,8 @@
 #include "tenon/os/fd.hpp"
 
 namespace tenon {
+
+class TreeWatch;
 
 /// A path from the workspace's root with no link, `.` or `..` in it; the root itself is ".".
 struct InsidePath {
@@ -28,6 +29,7 @@ class Workspace {
  public:
   /// Throws Error if `root` is not a folder.
   explicit Workspace(const std::filesystem::path& root);
+  ~Workspace();
 
   /// Absolute, with no link in it.
   const std::filesystem::path& root() const { return root_; }
@@ -40,27 +42,38 @@ class Workspace {
   /// `path` need not exist. Throws Refusal if it leads outside.
   InsidePath resolve(std::string_view path, LastLink last = LastLink::follow) const;
 
-  /// `flags` are those of open(2). Throws std::system_error, or Refusal if a link has appeared.
+  // The members below throw std::system_error, or Refusal if the path now contains a link.
+
+  /// For os/ and sandbox/. `flags` are those of open(2).
   Fd open(const InsidePath& path, int flags) const;
 
-  /// The same, but none if the path is missing, or no folder where one is wanted.
-  Fd open_if_there(const InsidePath& path, int flags) const;
+  /// Opens a regular file for reading, or with `flags`. Throws ToolError for any other kind of
+  /// entry, without opening it.
+  Fd open_file(const InsidePath& path, int flags = 0) const;
 
-  /// Opens a regular file. Throws ToolError for anything else, without opening it.
-  Fd open_file(const InsidePath& path, int flags) const;
+  /// These return a descriptor that identifies the entry, but can't be read or written.
+  Fd open_handle(const InsidePath& path) const;
+  Fd open_folder(const InsidePath& path) const;
 
-  /// Of a link itself, not its target. Nothing if the path is missing.
-  std::optional<struct stat> status(const InsidePath& path) const;
+  void list(const InsidePath& folder, const EntryVisitor& visit) const;
+  std::string read_link(const InsidePath& path) const;
+
+  /// Does not follow a final link. Returns nothing if the path is missing.
+  std::optional<FileStatus> status(const InsidePath& path) const;
 
   /// Makes the folder and its missing parents, and opens it.
   Fd make_folders(const InsidePath& path) const;
 
+  /// The watch that all users of this workspace share.
+  TreeWatch& watch() const { return *watch_; }
+
  private:
   std::filesystem::path root_;
   Fd root_fd_;
+  std::unique_ptr<TreeWatch> watch_;
 };
 
 /// "file", "folder", "link", "FIFO", "socket" or "device".
-std::string_view kind_of(const struct stat& status);
+std::string_view kind_of(const FileStatus& status);
 
 }  // namespace tenon

@@ -76,7 +76,7 @@ class Wrapper {
     if (grant.access != Access::none) {
       add({grant.access == Access::write ? "--bind-fd" : "--ro-bind-fd", pass(std::move(source)),
            grant.path});
-    } else if (S_ISDIR(status_of(source.get()).st_mode)) {
+    } else if (status_of(source.get()).is_folder()) {
       add({"--tmpfs", grant.path});
       covers_.push_back(grant.path);
     } else {

@@ -1,6 +1,5 @@
 #include "tenon/sandbox/guarded_paths.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -41,7 +40,7 @@ GuardedPaths::GuardedPaths(const Workspace& workspace, const std::vector<fs::pat
 
 std::string GuardedPaths::head_of(const InsidePath& path) const {
   try {
-    return read_up_to(workspace_.open_file(path, O_RDONLY).get(), 32768, path.text);
+    return read_up_to(workspace_.open_file(path).get(), 32768, path.text);
   } catch (const std::runtime_error&) {
     return "";  // What can't be read is judged by its name.
   }
@@ -82,7 +81,7 @@ bool GuardedPaths::is_hidden(const InsidePath& path) const {
   const auto covers = [&](const InsidePath& folder) { return path.is_within(folder); };
   if (std::ranges::any_of(private_paths_, covers)) return true;
   const auto status = workspace_.status(path);
-  if (status && S_ISDIR(status->st_mode)) return false;  // `.env` is also a name for a virtualenv.
+  if (status && status->is_folder()) return false;  // `.env` is also a name for a virtualenv.
   const Suspicion suspicion = suspicion_of(path.text);
   if (!status) return suspicion == Suspicion::certain;
   const std::vector<InsidePath> dotenv = targets_of({".env"});
@@ -95,8 +94,8 @@ InsidePath GuardedPaths::for_reading(std::string_view path) const {
   const bool linked = named.text != resolved.text;
   if (linked && revealed_ && revealed_(named.text)) return resolved;
   const auto status = workspace_.status(resolved);
-  const bool secret_link = linked && suspicion_of(named.text) == Suspicion::certain &&
-                           !(status && S_ISDIR(status->st_mode));
+  const bool secret_link =
+      linked && suspicion_of(named.text) == Suspicion::certain && !(status && status->is_folder());
   if (secret_link || is_hidden(resolved)) {
     throw Refusal(
         fmt::format("{} is hidden from every tool, as it may hold secrets. The user can lift that "
@@ -122,16 +121,16 @@ InsidePath GuardedPaths::for_writing(std::string_view path) const {
 }
 
 /// Whether it needs no guard until it is next written. What a link leads to can change unreported.
-bool GuardedPaths::is_cleared(const InsidePath& suspect) const {
-  const auto status = workspace_.status(suspect);
-  return !status || (S_ISREG(status->st_mode) && status->st_nlink == 1 &&
-                     !is_read_only_name(suspect.name()) && !is_hidden(suspect));
+bool GuardedPaths::is_cleared(const InsidePath& candidate) const {
+  const auto status = workspace_.status(candidate);
+  return !status || (status->is_file() && status->links == 1 &&
+                     !is_read_only_name(candidate.name()) && !is_hidden(candidate));
 }
 
 void GuardedPaths::add_guard(std::vector<Guard>& guards, const InsidePath& path, Access access,
                              bool is_git) const {
   if (const auto status = workspace_.status(path)) {
-    guards.push_back({{workspace_.root() / path.text, access}, is_git, status->st_ino});
+    guards.push_back({{workspace_.root() / path.text, access}, is_git, status->inode});
   }
   if (guards.size() > kMaxGuards) throw_past_limit(kMaxGuards, "repositories and secret files");
 }
@@ -155,9 +154,9 @@ std::vector<GuardedPaths::Guard> GuardedPaths::survey(const std::stop_token& sto
   std::vector<Guard> guards;
   for (const InsidePath& path : private_paths_) add_guard(guards, path, Access::none, false);
   // A folder that can't be looked into may hold anything, and a command could open it up again.
-  for (const InsidePath& path : index_.closed()) add_guard(guards, path, Access::none, false);
-  std::erase_if(index_.suspects(), [&](const std::string& path) { return is_cleared({path}); });
-  for (const std::string& path : index_.suspects()) add_suspect(guards, {path});
+  for (const InsidePath& path : index_.unreadable()) add_guard(guards, path, Access::none, false);
+  std::erase_if(index_.candidates(), [&](const std::string& path) { return is_cleared({path}); });
+  for (const std::string& path : index_.candidates()) add_suspect(guards, {path});
   // Hiding comes last, so that it wins where one path is both.
   std::ranges::sort(guards, {}, [](const Guard& guard) {
     return std::tuple(guard.grant.access == Access::none, guard.grant.path);

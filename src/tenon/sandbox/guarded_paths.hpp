@@ -37,7 +37,7 @@ class GuardedPaths {
   struct Guard {
     Grant grant;
     bool is_git;
-    ino_t inode;  ///< A file that is replaced from outside sheds the mount that covered it.
+    std::uint64_t inode;  ///< A file that is replaced from outside sheds the mount that covered it.
     bool operator==(const Guard&) const = default;
   };
 

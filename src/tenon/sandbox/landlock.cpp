@@ -60,7 +60,7 @@ class RulesetBuilder {
   void allow(const fs::path& path, std::uint64_t rights) {
     const Fd fd = open_without_links(path);
     if (!fd) return;
-    if (!S_ISDIR(status_of(fd.get()).st_mode)) rights &= kFileRights;
+    if (!status_of(fd.get()).is_folder()) rights &= kFileRights;
     const landlock_path_beneath_attr rule{rights & handled_, fd.get()};
     if (::syscall(SYS_landlock_add_rule, ruleset_.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) !=
         0) {

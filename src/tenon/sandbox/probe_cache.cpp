@@ -1,9 +1,9 @@
 #include "tenon/sandbox/probe_cache.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <linux/capability.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>

@@ -89,7 +89,7 @@ std::optional<ExecRequest> receive_request(int control) {
   std::memcpy(fds.data(), CMSG_DATA(rights), sizeof fds);
   Fd input(fds[4]);
   // A message can't leave a descriptor out, so a pipe stands for no input.
-  if (S_ISFIFO(status_of(input.get()).st_mode)) input = Fd();
+  if (status_of(input.get()).kind == FileKind::fifo) input = Fd();
   return ExecRequest{read_words(Fd(fds[0]), parcel.argument_count),
                      Fd(fds[1]),
                      {Fd(fds[2]), Fd(fds[3])},

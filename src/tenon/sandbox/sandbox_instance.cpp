@@ -1,13 +1,12 @@
 #include "tenon/sandbox/sandbox_instance.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <sys/socket.h>
 
 #include <array>
 
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/socket.hpp"
 #include "tenon/sandbox/bubblewrap.hpp"
 #include "tenon/sandbox/landlock.hpp"
 #include "tenon/sandbox/supervisor.hpp"
@@ -37,7 +36,7 @@ std::string_view name_of(Tier tier) {
 }
 
 SandboxInstance::SandboxInstance(const InstancePlan& plan, const std::stop_token& stop) {
-  SocketPair sockets = make_socket_pair(SOCK_SEQPACKET);
+  SocketPair sockets = make_socket_pair(SocketType::packets);
   control_ = std::move(sockets.ours);
   const Fd errors = memory_file();
   const Fd ruleset = plan.tier == Tier::landlock ? ruleset_for(plan) : Fd();
@@ -60,25 +59,22 @@ SandboxInstance::SandboxInstance(const InstancePlan& plan, const std::stop_token
 SandboxInstance::~SandboxInstance() {
   // The supervisor needs a moment to kill what is left, before it is killed. Its end of the socket
   // closes with the last of its processes, whichever that is. Then bubblewrap has to reap them.
-  ::shutdown(control_.get(), SHUT_WR);
+  stop_sending(control_.get());
   for (pollfd ended : {pollfd{control_.get(), POLLRDHUP, 0}, {process_->exit_fd(), POLLIN, 0}}) {
     ::poll(&ended, 1, std::chrono::milliseconds(kMaxKill).count());
   }
 }
 
-bool SandboxInstance::alive() const {
-  pollfd closed{control_.get(), POLLIN, 0};
-  return ::poll(&closed, 1, 0) == 0;
-}
+bool SandboxInstance::alive() const { return !is_readable_now(control_.get()); }
 
 CommandEnd SandboxInstance::run(const Command& command, Deadline deadline,
                                 const std::stop_token& stop, const OutputSink& sink) {
-  SocketPair reply = make_socket_pair(SOCK_SEQPACKET);
+  SocketPair reply = make_socket_pair(SocketType::packets);
   const Pipe output = make_pipe();
   send_request(control_.get(), command, reply.theirs.get(), output);
   reply.theirs = Fd();
   const auto kill_and_drain = [&] {
-    ::shutdown(reply.ours.get(), SHUT_WR);
+    stop_sending(reply.ours.get());
     pump_output(output.read.get(), reply.ours.get(), Clock::now() + kMaxKill, {}, sink);
   };
   try {

@@ -6,48 +6,47 @@
 #include <string>
 #include <vector>
 
-#include "tenon/os/tree_watch.hpp"
+#include "tenon/os/tree_walker.hpp"
 
 namespace tenon {
 
-/// Keeps track of the paths in a workspace whose names call for a closer look. In a large one, it
-/// walks the folders again only when one of them comes, goes or changes its mode. Borrows the
-/// workspace. Not thread-safe.
+/// Tracks the paths in a workspace whose names suggest that they need a guard. In a large
+/// workspace, it walks the tree again only when a folder is created, removed or changes its mode.
+/// Borrows the workspace. Not thread-safe.
 class SensitivePathIndex {
  public:
   static constexpr std::size_t kMaxFolders = 500'000;
-  static constexpr std::size_t kWorthWatching = 64;  ///< In folders and suspects.
+  static constexpr std::size_t kWorthWatching = 64;  ///< Counts folders and candidates.
 
   explicit SensitivePathIndex(const Workspace& workspace) : workspace_(workspace) {}
 
-  /// False if there are too many folders. Throws Interrupted.
+  /// Returns false if there are too many folders. Throws Interrupted.
   bool update(const std::stop_token& stop);
 
-  /// One that is taken out comes back if its file changes. Some may be gone.
-  std::set<std::string>& suspects() { return suspects_; }
+  /// The caller may erase a path, which is added again if its file changes. Some may not exist.
+  std::set<std::string>& candidates() { return candidates_; }
 
-  /// The folders that can't be looked into.
-  const std::vector<InsidePath>& closed() const { return closed_; }
+  /// The folders that can't be listed.
+  const std::vector<InsidePath>& unreadable() const { return unreadable_; }
 
  private:
+  class Walker;
+
+  /// A folder's subfolders and candidates. They are valid while its inode and time are the same.
   struct Listing {
-    timespec changed = {};
-    ino_t inode = 0;
-    std::vector<std::string> subfolders = {};
-    std::vector<std::string> suspects = {};
+    std::tuple<std::uint64_t, std::time_t, long> version;
+    std::vector<TreeWalker::Entry> entries;
   };
 
-  bool follow_reports();
-  bool walk(const std::stop_token& stop);
-  Fd open(const InsidePath& path);
-  const Listing& listing_of(const InsidePath& path, const Fd& folder);
+  bool apply_changes();
+  bool rebuild(const std::stop_token& stop);
 
   const Workspace& workspace_;
-  TreeWatch watch_;
+  TreeWatch::Cursor watch_{workspace_};
   bool is_current_ = false;
   std::map<std::string, Listing> listings_;
-  std::set<std::string> suspects_;
-  std::vector<InsidePath> closed_;
+  std::set<std::string> candidates_;
+  std::vector<InsidePath> unreadable_;
 };
 
 }  // namespace tenon

@@ -64,7 +64,7 @@ class Reaper {
   static std::vector<pid_t> children() {
     std::vector<pid_t> found;
     const Fd proc = checked_fd(::open("/proc", O_PATH | O_CLOEXEC), "/proc");
-    for_each_entry(proc.get(), [&](std::string_view name, unsigned char) {
+    list_folder(proc.get(), [&](std::string_view name, FileKind) {
       const pid_t pid = std::atoi(std::string(name).c_str());
       siginfo_t info{};  // Only a child can be waited for.
       if (pid > 0 && ::waitid(P_PID, static_cast<id_t>(pid), &info,
@@ -175,7 +175,7 @@ int supervise(std::string_view tier, bool network) {
     reaper.reap([&](pid_t pid, int) { serving = serving && pid != server; });
   }
   reaper.kill_all();
-  if (S_ISREG(status_of(kLivenessFd).st_mode)) ::futimens(kLivenessFd, nullptr);
+  if (status_of(kLivenessFd).is_file()) set_time_to_now(kLivenessFd);
   return 0;
 }
 

@@ -1,14 +1,11 @@
 #include "tenon/providers/local/engine.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include <array>
 
 #include "tenon/core/text.hpp"
+#include "tenon/os/socket.hpp"
 #include "tenon/providers/local/ollama.hpp"
 
 namespace tenon {
@@ -31,19 +28,6 @@ void run_installer(const std::string& installer, const fs::path& prefix,
                 }
                 return true;
               });
-}
-
-int free_port() {
-  const Fd probe = checked_fd(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket");
-  sockaddr_in address{};
-  address.sin_family = AF_INET;
-  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  socklen_t size = sizeof address;
-  if (::bind(probe.get(), generic, size) != 0 || ::getsockname(probe.get(), generic, &size) != 0) {
-    throw_errno("Cannot find a free port on loopback");
-  }
-  return ntohs(address.sin_port);
 }
 
 Environment engine_environment(const Environment& user, const ModelStore& store,
@@ -92,8 +76,7 @@ Engine::Engine(const fs::path& program, const ModelStore& store, std::int64_t wi
                const Environment& environment, const std::stop_token& stop) {
   make_private_folders(store.home());
   make_private_folders(store.models());
-  log_ = checked_fd(::open(store.home().c_str(), O_TMPFILE | O_RDWR | O_APPEND | O_CLOEXEC, 0600),
-                    "Cannot make a log in " + store.home().string());
+  log_ = create_unnamed_file(store.home());
   const Launch launch{.argv = {program.string(), "serve"},
                       .environment = engine_environment(environment, store, window),
                       .fds = {-1, log_.get(), log_.get()}};
@@ -106,7 +89,7 @@ Engine::Engine(const fs::path& program, const ModelStore& store, std::int64_t wi
 }
 
 bool Engine::start(Launch launch, const std::stop_token& stop) {
-  const std::string address = fmt::format("127.0.0.1:{}", free_port());
+  const std::string address = fmt::format("127.0.0.1:{}", free_loopback_port());
   url_ = "http://" + address;
   launch.environment["OLLAMA_HOST"] = address;
   process_.emplace(tied_to(lifeline_.read.get(), std::move(launch)));
@@ -124,8 +107,8 @@ bool Engine::start(Launch launch, const std::stop_token& stop) {
 }
 
 std::string Engine::log_tail() const {
-  constexpr off_t kSize = 600;
-  ::lseek(log_.get(), std::max<off_t>(0, status_of(log_.get()).st_size - kSize), SEEK_SET);
+  constexpr std::size_t kSize = 600;
+  seek_to(log_.get(), std::max(status_of(log_.get()).size, kSize) - kSize);
   return make_valid_utf8(trim(read_up_to(log_.get(), kSize, "Cannot read Ollama's log")));
 }
 

@@ -1,9 +1,7 @@
 #include "tenon/providers/local/hub.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -18,9 +16,7 @@ namespace {
 class PartialFile {
  public:
   PartialFile(fs::path path, const std::stop_token& stop)
-      : path_(std::move(path)),
-        fd_(checked_fd(::open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600),
-                       path_.native())) {
+      : path_(std::move(path)), fd_(open_for_appending(path_)) {
     for_each_piece(fd_.get(), path_, stop, [this](std::string_view piece) { count(piece); });
   }
 
@@ -30,7 +26,7 @@ class PartialFile {
   }
 
   void restart() {
-    if (::ftruncate(fd_.get(), 0) != 0) throw_errno(path_.native());
+    truncate_file(fd_.get(), path_.native());
     hash_ = Sha256();
     size_ = 0;
   }

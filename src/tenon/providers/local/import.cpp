@@ -1,6 +1,5 @@
 #include "tenon/providers/local/import.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "tenon/core/text.hpp"
@@ -21,8 +20,7 @@ Json qwen_settings() {
 }
 
 void require_gguf(const fs::path& file) {
-  const Fd fd = checked_fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC), file.native());
-  if (read_up_to(fd.get(), 4, file.native()) != "GGUF") {
+  if (read_up_to(open_for_reading(file).get(), 4, file.native()) != "GGUF") {
     throw Error(ErrorKind::config, file.string() + " is not a GGUF file.");
   }
 }

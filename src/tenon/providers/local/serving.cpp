@@ -1,8 +1,5 @@
 #include "tenon/providers/local/serving.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 namespace tenon {
 
 Announcement::Announcement(const ModelStore& store, const ServedModel& served)
@@ -19,12 +16,15 @@ std::vector<ServedModel> served_models(const ModelStore& store) {
   std::vector<ServedModel> served;
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(store.serving(), ignored)) {
-    const Fd record(::open(entry.path().c_str(), O_RDONLY | O_CLOEXEC));
-    if (!record || entry.path().extension() != ".json") continue;
-    if (::flock(record.get(), LOCK_SH | LOCK_NB) == 0) {
-      fs::remove(entry.path(), ignored);  // Its writer was killed.
-    } else if (const auto json = try_parse_json(read_up_to(record.get(), 4096, "read"))) {
-      served.push_back({string_member(*json, "url"), string_member(*json, "model")});
+    if (entry.path().extension() != ".json") continue;
+    try {
+      const Fd record = open_for_reading(entry.path());
+      if (try_lock(record, LockType::shared)) {
+        fs::remove(entry.path(), ignored);  // Its writer was killed.
+      } else if (const auto json = try_parse_json(read_up_to(record.get(), 4096, "read"))) {
+        served.push_back({string_member(*json, "url"), string_member(*json, "model")});
+      }
+    } catch (const std::system_error&) {  // Its server has just stopped.
     }
   }
   return served;

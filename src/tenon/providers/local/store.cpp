@@ -1,8 +1,5 @@
 #include "tenon/providers/local/store.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <vector>
 
 #include "tenon/os/sha256.hpp"
@@ -27,11 +24,8 @@ Fd ModelStore::lock(const EventSink& emit, const std::stop_token& stop) const {
 }
 
 void ModelStore::adopt(const fs::path& file, const std::string& digest) const {
-  const std::string what = "Cannot store " + file.string();
   // Synced first: after a power cut, a blob's name must not vouch for bytes that never landed.
-  if (::fsync(checked_fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC), what).get()) != 0) {
-    throw_errno(what);
-  }
+  sync_file(open_for_reading(file).get(), "Cannot store " + file.string());
   make_private_folders(blob(digest).parent_path());
   fs::rename(file, blob(digest));
 }
@@ -40,9 +34,9 @@ std::string ModelStore::add_copy(const fs::path& file, const EventSink& emit,
                                  const std::stop_token& stop) const {
   const fs::path copy = partial("copy");
   const std::string what = "Cannot write " + copy.string();
-  const Fd from = checked_fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC), file.string());
-  const Fd to =
-      checked_fd(::open(copy.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), what);
+  const Fd from = open_for_reading(file);
+  const Fd to = open_for_appending(copy);
+  truncate_file(to.get(), what);
   ProgressMeter meter(emit, "Importing " + file.filename().string(), fs::file_size(file));
   Sha256 hash;
   std::size_t done = 0;

@@ -67,14 +67,14 @@ std::optional<Scan> ChangeDetector::scan_places(const std::stop_token& stop) {
 Scan ChangeDetector::scan_whole(const std::stop_token& stop) {
   ScanPlan plan = plan_;
   plan.watch = &watch_;
-  if (!watch_.is_on()) plan.max_entries = kWorthWatching;
+  if (!watch_.is_active()) plan.max_entries = kWorthWatching;
   Scan scan = scan_tree(plan, {{"."}}, stop);
   if (scan.entries > plan.max_entries && !scan.is_too_large()) {
     watch_.start();
     plan.max_entries = Scan::kMaxEntries;
     scan = scan_tree(plan, {{"."}}, stop);
   }
-  if (scan.is_too_large()) watch_.give_up();
+  if (scan.is_too_large()) watch_.stop();
   is_doubted_ = false;
   most_entries_ = scan.entries;
   most_bytes_ = scan.bytes;
@@ -86,7 +86,7 @@ Scan ChangeDetector::scan_whole(const std::stop_token& stop) {
 void ChangeDetector::remember(const Scan& scan) {
   places_.clear();
   unwatchable_ = scan.unwatchable;
-  is_current_ = watch_.is_on() && scan.suspects.size() + scan.missing.size() <= kMaxPlaces;
+  is_current_ = watch_.is_active() && scan.suspects.size() + scan.missing.size() <= kMaxPlaces;
   if (!is_current_) return;
   for (const Scan::Item& item : scan.suspects) places_.insert(item.path.text);
   for (const InsidePath& path : scan.missing) places_.insert(path.text);

@@ -16,7 +16,7 @@ class ChangeDetector {
 
   /// `own` is tenon's state, which the workspace may hold.
   ChangeDetector(const Workspace& workspace, UndoStore& store, const fs::path& own)
-      : plan_{workspace, store, {own.lexically_relative(workspace.root())}} {}
+      : plan_{workspace, store, {own.lexically_relative(workspace.root())}}, watch_(workspace) {}
 
   /// A scope within the workspace is scanned whole, with the folders that can be rebuilt. Throws
   /// Error or Interrupted.
@@ -28,7 +28,7 @@ class ChangeDetector {
   /// For when the index is no longer what the last scan saw, as after a rollback.
   void start_over() { is_current_ = false; }
 
-  bool is_watching() const { return watch_.is_on(); }
+  bool is_watching() const { return watch_.is_active(); }
 
   /// Whether the latest scan of the workspace took the watch's word.
   bool has_trusted() const { return has_trusted_; }
@@ -41,7 +41,7 @@ class ChangeDetector {
   void remember(const Scan& scan);
 
   ScanPlan plan_;
-  TreeWatch watch_;
+  TreeWatch::Cursor watch_;
   bool is_current_ = false;  ///< Nothing differs but at the places.
   bool is_doubted_ = false;
   bool has_trusted_ = false;

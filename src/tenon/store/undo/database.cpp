@@ -1,9 +1,7 @@
 #include "tenon/store/undo/database.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sqlite3.h>
-#include <sys/stat.h>
 
 #include "tenon/core/error.hpp"
 
@@ -31,7 +29,7 @@ std::string_view Database::Rows::view(int column) const {
 Database::Database(fs::path path) : path_(std::move(path)), connection_(nullptr, sqlite3_close_v2) {
   std::error_code left_to_sqlite;
   make_private_folders(path_.parent_path(), left_to_sqlite);
-  ::mknod(path_.c_str(), S_IFREG | 0600, 0);  // SQLite gives its other files the same mode.
+  ensure_private_file(path_);  // SQLite gives its other files the same mode.
   sqlite3* opened = nullptr;
   const int code =
       sqlite3_open_v2(path_.c_str(), &opened,

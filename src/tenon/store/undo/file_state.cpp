@@ -1,12 +1,9 @@
 #include "tenon/store/undo/file_state.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <charconv>
-#include <climits>
 
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
@@ -14,23 +11,13 @@
 namespace tenon {
 namespace {
 
-FileState state_of(FileState::Kind kind, const struct stat& status, std::string digest = "-") {
-  return {kind,          status.st_mode & ALLPERMS, std::move(digest),
-          status.st_ino, status.st_nlink,           status.st_uid,
-          status.st_gid};
+FileState state_of(FileState::Kind kind, const FileStatus& status, std::string digest = "-") {
+  return {kind,         status.mode,  std::move(digest), status.inode,
+          status.links, status.owner, status.group};
 }
 
-Observed with_content(FileState::Kind kind, const struct stat& status, std::string content) {
+Observed with_content(FileState::Kind kind, const FileStatus& status, std::string content) {
   return {state_of(kind, status, content_digest(content)), std::move(content)};
-}
-
-std::string link_target_of(const Workspace& workspace, const InsidePath& path) {
-  std::string target(PATH_MAX, '\0');
-  const ssize_t size = ::readlinkat(workspace.open(path, O_PATH | O_NOFOLLOW).get(), "",
-                                    target.data(), target.size());
-  if (size < 0) throw_errno(path.text);
-  target.resize(static_cast<std::size_t>(size));
-  return target;
 }
 
 }  // namespace
@@ -62,14 +49,14 @@ FileState FileState::from_text(std::string_view text) {
   return state;
 }
 
-FileState unstored_state(const struct stat& status) {
-  if (S_ISDIR(status.st_mode)) return state_of(FileState::Kind::unstored_folder, status);
+FileState unstored_state(const FileStatus& status) {
+  if (status.is_folder()) return state_of(FileState::Kind::unstored_folder, status);
   return state_of(
       FileState::Kind::unstored_file, status,
-      fmt::format("{}:{}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
+      fmt::format("{}:{}.{}", status.size, status.modified.tv_sec, status.modified.tv_nsec));
 }
 
-std::optional<struct stat> status_if_reachable(const Workspace& workspace, const InsidePath& path) {
+std::optional<FileStatus> status_if_reachable(const Workspace& workspace, const InsidePath& path) {
   try {
     return workspace.status(path);
   } catch (const Refusal&) {
@@ -81,14 +68,14 @@ Observed observe(const Workspace& workspace, const InsidePath& path) {
   using Kind = FileState::Kind;
   const auto status = status_if_reachable(workspace, path);
   if (!status) return {};
-  if (S_ISDIR(status->st_mode)) return {state_of(Kind::folder, *status)};
-  if (S_ISFIFO(status->st_mode)) return {state_of(Kind::fifo, *status)};
+  if (status->is_folder()) return {state_of(Kind::folder, *status)};
+  if (status->kind == FileKind::fifo) return {state_of(Kind::fifo, *status)};
   try {
-    if (S_ISLNK(status->st_mode))
-      return with_content(Kind::link, *status, link_target_of(workspace, path));
-    if (static_cast<std::size_t>(status->st_size) <= FileState::kMaxFileBytes) {
-      std::string content = read_up_to(workspace.open_file(path, O_RDONLY).get(),
-                                       FileState::kMaxFileBytes + 1, path.text);
+    if (status->kind == FileKind::link)
+      return with_content(Kind::link, *status, workspace.read_link(path));
+    if (status->size <= FileState::kMaxFileBytes) {
+      std::string content =
+          read_up_to(workspace.open_file(path).get(), FileState::kMaxFileBytes + 1, path.text);
       if (content.size() <= FileState::kMaxFileBytes)
         return with_content(Kind::file, *status, std::move(content));
     }

@@ -1,8 +1,6 @@
 // What is at a path, as far as undo cares. Plain values.
 #pragma once
 
-#include <sys/stat.h>
-
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -67,10 +65,10 @@ struct Observed {
 Observed observe(const Workspace& workspace, const InsidePath& path);
 
 /// Nothing also where a link has taken the place of one of the path's folders.
-std::optional<struct stat> status_if_reachable(const Workspace& workspace, const InsidePath& path);
+std::optional<FileStatus> status_if_reachable(const Workspace& workspace, const InsidePath& path);
 
 std::string content_digest(std::string_view content);
 
-FileState unstored_state(const struct stat& status);
+FileState unstored_state(const FileStatus& status);
 
 }  // namespace tenon

@@ -1,14 +1,13 @@
 #include "tenon/store/undo/restore.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "tenon/core/error.hpp"
+#include "tenon/os/entry_editor.hpp"
 #include "tenon/os/replace_file.hpp"
 
 namespace tenon {
@@ -16,30 +15,8 @@ namespace {
 
 using Kind = FileState::Kind;
 
-void change_mode(const Fd& handle, unsigned mode, const std::string& what) {
-  if (::chmod(fmt::format("/proc/self/fd/{}", handle.get()).c_str(), mode) != 0) throw_errno(what);
-}
-
-/// A path's folder, writable for as long as this lives.
-class OpenParent {
- public:
-  OpenParent(const Workspace& workspace, const InsidePath& path)
-      : fd_(workspace.make_folders(path.parent())), mode_(status_of(fd_.get()).st_mode & ALLPERMS) {
-    if (is_locked()) change_mode(fd_, mode_ | S_IRWXU, "open its folder");
-  }
-  OpenParent(const OpenParent&) = delete;
-  OpenParent& operator=(const OpenParent&) = delete;
-  ~OpenParent() {
-    if (is_locked()) ::chmod(fmt::format("/proc/self/fd/{}", fd_.get()).c_str(), mode_);
-  }
-  int fd() const { return fd_.get(); }
-
- private:
-  bool is_locked() const { return (mode_ & S_IRWXU) != S_IRWXU; }
-
-  Fd fd_;
-  unsigned mode_;
-};
+constexpr unsigned kOwnerRights = 0700;
+constexpr unsigned kOwnerReadWrite = 0600;
 
 class Restorer {
  public:
@@ -136,7 +113,7 @@ class Restorer {
   void check_the_way(Move& move) {
     for (InsidePath folder = move.path.parent(); folder.text != "."; folder = folder.parent()) {
       const auto status = status_if_reachable(workspace_, folder);
-      if (!move.after.exists() || !status || S_ISDIR(status->st_mode)) continue;
+      if (!move.after.exists() || !status || status->is_folder()) continue;
       const auto own = std::ranges::lower_bound(moves_, folder.text, {},
                                                 [](const Move& other) { return other.path.text; });
       if (own != moves_.end() && own->path.text == folder.text && own->active) continue;
@@ -156,16 +133,15 @@ class Restorer {
 
   /// What is inside a folder that the task closed can't even be looked at.
   void open_up(const Move& move) {
-    if ((move.before.mode & S_IRWXU) == S_IRWXU || move.shared || current(move) != move.before)
+    if ((move.before.mode & kOwnerRights) == kOwnerRights || move.shared ||
+        current(move) != move.before)
       return;
-    change_mode(workspace_.open(move.path, O_PATH), move.before.mode | S_IRWXU, "open it");
+    change_mode(workspace_.open_handle(move.path), move.before.mode | kOwnerRights, "open it");
     opened_.insert(move.path.text);
   }
 
-  void unlink(const InsidePath& path, int flags) const {
-    if (!status_if_reachable(workspace_, path)) return;
-    const OpenParent parent(workspace_, path);
-    if (::unlinkat(parent.fd(), path.name().c_str(), flags) != 0) throw_errno(path.text);
+  void remove_file(const InsidePath& path) const {
+    if (status_if_reachable(workspace_, path)) EntryEditor(workspace_, path).remove_file();
   }
 
   void remove_leaf(Move& move) {
@@ -173,14 +149,14 @@ class Restorer {
     const bool is_leaf = from == Kind::file || from == Kind::link || from == Kind::fifo;
     if (!is_leaf || (from == Kind::file && move.after.kind == Kind::file)) return;
     const auto status = status_if_reachable(workspace_, move.path);
-    if (status && !S_ISDIR(status->st_mode)) unlink(move.path, 0);
+    if (status && !status->is_folder()) remove_file(move.path);
   }
 
   void make_folder(Move& move) {
     if (move.after.kind != Kind::folder || status_if_reachable(workspace_, move.path)) return;
-    const OpenParent parent(workspace_, move.path);
-    if (::mkdirat(parent.fd(), move.path.name().c_str(), S_IRWXU) != 0) throw_errno(move.path.text);
-    set_owner(parent, move);
+    const EntryEditor entry(workspace_, move.path);
+    entry.make_folder();
+    entry.try_set_owner(move.after.owner, move.after.group);  // This matters only for root.
   }
 
   /// What has no copy is never deleted, but it can be moved back.
@@ -194,56 +170,49 @@ class Restorer {
       move.active = false;
       return;
     }
-    const OpenParent from(workspace_, source->path);
-    const OpenParent to(workspace_, move.path);
-    if (::renameat2(from.fd(), source->path.name().c_str(), to.fd(), move.path.name().c_str(),
-                    RENAME_NOREPLACE) != 0) {
-      throw_errno(move.path.text);
-    }
+    EntryEditor(workspace_, source->path).move_to(EntryEditor(workspace_, move.path));
     source->before = {};
   }
 
   void remove_folder(Move& move) {
     if (move.before.kind == Kind::unstored_folder && move.path.name() == "__pycache__") {
-      const Fd cache = workspace_.open(move.path, O_PATH | O_DIRECTORY);
-      for_each_entry(cache.get(), [&](std::string_view name, unsigned char) {
-        if (name.ends_with(".pyc")) unlink(move.path / name, 0);
+      workspace_.list(move.path, [&](std::string_view name, FileKind) {
+        if (name.ends_with(".pyc")) remove_file(move.path / name);
       });
       move.before.kind = Kind::folder;
     }
     if (move.before.is_unstored()) {
       return leave(move, "undo has no copy of it, and so does not delete it");
     }
-    if (move.before.kind == Kind::folder && move.after.kind != Kind::folder)
-      unlink(move.path, AT_REMOVEDIR);
+    if (move.before.kind == Kind::folder && move.after.kind != Kind::folder &&
+        status_if_reachable(workspace_, move.path))
+      EntryEditor(workspace_, move.path).remove_folder();
   }
 
   void make_leaf(Move& move) {
     const FileState& wanted = move.after;
     if (wanted.kind != Kind::file && wanted.kind != Kind::link && wanted.kind != Kind::fifo) return;
-    const OpenParent parent(workspace_, move.path);
-    const std::string name = move.path.name();
+    const EntryEditor entry(workspace_, move.path);
     if (wanted.kind == Kind::file) {
-      make_file(move, parent);
+      make_file(move, entry);
     } else if (wanted.kind == Kind::link) {
-      if (::symlinkat(store_.content(wanted.digest).c_str(), parent.fd(), name.c_str()) != 0)
-        throw_errno(name);
-      set_owner(parent, move);
+      entry.make_symlink(store_.content(wanted.digest));
+      entry.try_set_owner(move.after.owner, move.after.group);  // This matters only for root.
     } else {
-      if (::mkfifoat(parent.fd(), name.c_str(), 0600) != 0) throw_errno(name);
-      change_mode(workspace_.open(move.path, O_PATH), wanted.mode, name);
+      entry.make_fifo();
+      change_mode(workspace_.open_handle(move.path), wanted.mode, move.path.text);
     }
   }
 
-  void make_file(const Move& move, const OpenParent& parent) {
+  void make_file(const Move& move, const EntryEditor& entry) {
     const FileState& wanted = move.after;
-    if (wanted.links > 1 && link_to_twin(move, parent)) return;
+    if (wanted.links > 1 && link_to_twin(move, entry)) return;
     const auto status = workspace_.status(move.path);
     // In place only if it had those other names then too: else they would change with it.
-    const bool was_shared = status && wanted.links > 1 && status->st_ino == wanted.inode;
+    const bool was_shared = status && wanted.links > 1 && status->inode == wanted.inode;
     if (was_shared) {
-      const Fd handle = workspace_.open(move.path, O_PATH);
-      change_mode(handle, wanted.mode | S_IRUSR | S_IWUSR, move.path.text);
+      const Fd handle = workspace_.open_handle(move.path);
+      change_mode(handle, wanted.mode | kOwnerReadWrite, move.path.text);
       replace_file(workspace_, move.path, store_.content(wanted.digest), rewrites_);
       change_mode(handle, wanted.mode, move.path.text);
     } else {
@@ -253,17 +222,15 @@ class Restorer {
     if (wanted.links > 1) twins_[wanted.inode] = move.path;
   }
 
-  bool link_to_twin(const Move& move, const OpenParent& parent) {
+  bool link_to_twin(const Move& move, const EntryEditor& entry) {
     const auto twin = twins_.find(move.after.inode);
     if (twin == twins_.end()) return false;
     const FileState found = observe(workspace_, twin->second).state;
     if (found != move.after) return false;
     const auto status = workspace_.status(move.path);
-    if (status && status->st_ino == found.inode) return true;
-    unlink(move.path, 0);
-    const Fd folder = workspace_.open(twin->second.parent(), O_PATH);
-    return ::linkat(folder.get(), twin->second.name().c_str(), parent.fd(),
-                    move.path.name().c_str(), 0) == 0;
+    if (status && status->inode == found.inode) return true;
+    remove_file(move.path);
+    return entry.try_hard_link(workspace_.open_handle(twin->second.parent()), twin->second.name());
   }
 
   /// The files with hard links that the task left alone.
@@ -283,13 +250,7 @@ class Restorer {
 
   void set_folder_mode(Move& move) {
     if (move.after.kind != Kind::folder) return;
-    change_mode(workspace_.open(move.path, O_PATH | O_DIRECTORY), move.after.mode, move.path.text);
-  }
-
-  /// Only root can, and only for root does it differ.
-  static bool set_owner(const OpenParent& parent, const Move& move) {
-    return ::fchownat(parent.fd(), move.path.name().c_str(), move.after.owner, move.after.group,
-                      AT_SYMLINK_NOFOLLOW) == 0;
+    change_mode(workspace_.open_folder(move.path), move.after.mode, move.path.text);
   }
 
   const Workspace& workspace_;

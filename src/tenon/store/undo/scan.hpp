@@ -50,7 +50,7 @@ struct ScanPlan {
   Reach reach = Reach::everything;
   /// Also passes over folders that can be rebuilt, unless the index has them as ordinary ones.
   bool skips_rebuildable = true;
-  TreeWatch* watch = nullptr;  ///< Is given each folder that is listed.
+  TreeWatch::Cursor* watch = nullptr;  ///< Is given each folder that is listed.
   std::size_t max_entries = Scan::kMaxEntries;
 };
 
@@ -59,6 +59,6 @@ struct ScanPlan {
 Scan scan_tree(const ScanPlan& plan, const std::vector<InsidePath>& scopes,
                const std::stop_token& stop);
 
-std::int64_t nanoseconds(const timespec& time);
+std::int64_t nanoseconds(const std::timespec& time);
 
 }  // namespace tenon

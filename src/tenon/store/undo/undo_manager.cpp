@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -170,9 +169,9 @@ bool UndoManager::open_action(const std::vector<InsidePath>& scopes, const std::
     covered = catch_up(scopes, stop);
     if (!covered) return;
     if (!store().is_open_task(task_)) task_ = store().add_task(label_);
-    ::futimens(liveness_fd_.get(),
-               nullptr);  // The file system's own clock, to compare its times with.
-    const std::int64_t now = nanoseconds(status_of(liveness_fd_.get()).st_mtim);
+    // Use the file system's own clock, because this time is compared with the times of files.
+    set_time_to_now(liveness_fd_.get());
+    const std::int64_t now = nanoseconds(status_of(liveness_fd_.get()).modified);
     for (const InsidePath& scope : scopes) store().open_action({owner_, task_, scope, now});
     if (action_depth_ == 0) action_times_.emplace_back(now, INT64_MAX);
   });
@@ -239,7 +238,7 @@ std::vector<OpenAction> UndoManager::settle_abandoned(const std::stop_token& sto
       running.push_back(action);
       continue;
     }
-    const std::int64_t ended = was_there ? nanoseconds(status_of(lock->get()).st_mtim) : 0;
+    const std::int64_t ended = was_there ? nanoseconds(status_of(lock->get()).modified) : 0;
     const bool end_is_known = ended > action.started;
     const auto author = [&](const Change& change, std::int64_t time) -> Indexer::Authorship {
       if (!end_is_known) {

@@ -13,6 +13,7 @@
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
 #include "tenon/os/process.hpp"
+#include "tenon/os/socket.hpp"
 
 namespace tenon {
 namespace {
@@ -166,7 +167,7 @@ class RipgrepRun {
     if (start.find('\0') != std::string::npos && encoding_of(start, "").bom.empty())
       return;  // Binary.
     ::lseek(file.get(), 0, SEEK_SET);
-    const SocketPair sockets = make_socket_pair(SOCK_STREAM);
+    const SocketPair sockets = make_socket_pair(SocketType::stream);
     auto cut =
         std::async(std::launch::async, [&] { return feed_bounded_lines(file, sockets.ours); });
     const auto stop_feeding = [](const Fd* socket) { ::shutdown(socket->get(), SHUT_RDWR); };

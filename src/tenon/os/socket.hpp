@@ -1,0 +1,23 @@
+#pragma once
+
+#include "tenon/os/fd.hpp"
+
+namespace tenon {
+
+struct SocketPair {
+  Fd ours;
+  Fd theirs;
+};
+enum class SocketType { stream, packets };
+SocketPair make_socket_pair(SocketType type);
+
+/// Returns the number of bytes sent, or nothing if the other end is closed. Unlike a write to a
+/// pipe, this never raises SIGPIPE. Without `wait`, it sends only what fits in the buffer.
+std::optional<std::size_t> send_some(int socket, std::string_view bytes, bool wait);
+
+/// Signals the end of the data to the other end. A `send_some` that is waiting fails.
+void stop_sending(int socket);
+
+int free_loopback_port();
+
+}  // namespace tenon
