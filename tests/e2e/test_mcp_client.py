@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from support.loopback import LoopbackServer, respond
-from support.program import ROOT, processes_with, wait_until
+from support.program import ROOT, SANITIZER, processes_with, wait_until
 from support.scenes import make_repository, session
 from support.streams import call
 
@@ -173,6 +173,29 @@ def test_a_server_that_crashes_is_started_again(tenon):
 def test_an_older_server_that_takes_discovery_badly(tenon, fault):
     use_servers(tenon, s=odd(fault))
     assert tenon.ok("s__a_b") == "a.b\n"
+
+
+@pytest.mark.parametrize("kind", ["errors", "notifications", "lines", "pings"])
+def test_an_idle_server_does_not_block(tenon, kind):
+    def after_it_has_logged():
+        wait_until(lambda: tenon.has("logged"))
+        (tenon.workspace / "logged").unlink()
+        return call("s__picture")
+
+    # The second server starts to answer only after the first has logged.
+    use_servers(tenon, s=odd(f"logs {kind}"), t=odd("waits for log"))
+    steps = after_it_has_logged, after_it_has_logged, call("t__picture")
+    results = session(tenon, *steps, flags=["--allow", "?__*"])
+    assert [result["outcome"] for result in results] == ["executed"] * 3
+
+
+def test_calls_work_where_no_more_threads_can_be_started(tenon):
+    use_servers(tenon, s=odd("logs errors"))
+    # The first threads are for signals, the status line and the server's start.
+    first = 5 if SANITIZER == "tsan" else 4
+    tenon.wrapper = ["strace", "-qo/dev/null", f"-einject=clone,clone3:error=EAGAIN:when={first}+"]
+    results = session(tenon, *[call("s__touch")] * 3, flags=["--allow", "s__*", "--sandbox", "off"])
+    assert [result["content"] for result in results] == ["touch"] * 3
 
 
 def test_servers_start_side_by_side(tenon):

@@ -2,7 +2,7 @@
 // A second section is the header Retry-After.
 #include "support.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/mcp/protocol.hpp"
+#include "tenon/os/json_rpc.hpp"
 #include "tenon/providers/retry_hint.hpp"
 #include "tenon/providers/service_error.hpp"
 #include "tenon/tools/support/instruction_files.hpp"
@@ -24,7 +24,7 @@ void check_service_error(const HttpResponse& response) {
 
 std::vector<std::string> mcp_lines(const std::vector<std::string_view>& pieces) {
   std::vector<std::string> lines;
-  mcp::LineSplitter splitter;
+  json_rpc::LineSplitter splitter;
   for (const std::string_view piece : pieces)
     splitter.feed(piece, [&](std::string_view line) { lines.emplace_back(line); });
   return lines;

@@ -14,6 +14,21 @@ def send(**message):
     print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
 
 
+def log_while_idle():
+    """Writes far more than a pipe holds, and creates the file `logged` if nothing blocks."""
+    for _ in range(50):
+        if "logs errors" in faults:
+            print("x" * 100_000, file=sys.stderr)
+        if "logs notifications" in faults:
+            send(method="notifications/message", params={"data": "x" * 100_000})
+    if "logs lines" in faults:
+        print("x\n" * 200_000)
+    if "logs pings" in faults:
+        send(id="idle", method="ping")
+        assert json.loads(input()) == {"jsonrpc": "2.0", "id": "idle", "result": {}}
+    Path("logged").touch()
+
+
 def called(name):
     if name == "crash":
         sys.exit("Out of luck")
@@ -41,6 +56,8 @@ if "meets" in faults:  # It goes on only when a second server has started too.
     Path(f"started-{os.getpid()}").touch()
     while len(list(Path().glob("started-*"))) < 2:
         time.sleep(0.01)
+while "waits for log" in faults and not Path("logged").exists():
+    time.sleep(0.01)
 while "floods" in faults:
     print("x" * 1000)
 while "one line" in faults:
@@ -57,5 +74,8 @@ for request in map(json.loads, sys.stdin):
         send(id=request["id"], result=result(request["method"], request["params"]))
         if request["method"] == "tools/call" and "leaves" in faults:
             os.killpg(0, 9)
+        is_last_page = request["params"].get("cursor") == str(len(NAMES) - 1)
+        if (is_last_page or request["method"] == "tools/call") and "logs" in str(faults):
+            log_while_idle()
     elif "deaf" not in faults:
         send(id=request["id"], error={"code": -32601, "message": "Method not found"})

@@ -138,7 +138,7 @@ void Client::initialise(Deadline deadline, const std::stop_token& stop) {
     throw ToolError(fmt::format("It speaks the revision \"{}\", and tenon does not.",
                                 abbreviate(revision, 40)));
   }
-  transport_->notify(notification("notifications/initialized"));
+  transport_->notify(json_rpc::notification("notifications/initialized"));
 }
 
 std::optional<Json> Client::exchange(const std::string& method, Json parameters, Deadline deadline,
@@ -153,13 +153,13 @@ std::optional<Json> Client::exchange(const std::string& method, Json parameters,
   } else {
     headers.clear();
   }
-  Json request = notification(method, std::move(parameters));
-  request["id"] = ++latest_id_;
-  return transport_->exchange(request, headers, deadline, stop);
+  return transport_->exchange(json_rpc::request(++latest_id_, method, std::move(parameters)),
+                              headers, deadline, stop);
 }
 
 void Client::cancel_latest() {
-  transport_->notify(notification("notifications/cancelled", {{"requestId", latest_id_}}));
+  transport_->notify(
+      json_rpc::notification("notifications/cancelled", {{"requestId", latest_id_}}));
 }
 
 }  // namespace tenon::mcp

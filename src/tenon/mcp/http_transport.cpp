@@ -99,8 +99,7 @@ class HttpTransport final : public Transport {
     };
     SseParser events([&](std::string_view data) {
       Json message = try_parse_json(make_valid_utf8(data)).value_or(Json());
-      if (message.contains("method") && message.contains("id"))
-        return notify(response_to_server(message));
+      if (json_rpc::is_request(message)) return notify(response_to_server(message));
       if (member(message, "id") != id) return;
       response = std::move(message);
       alarm.ring();  // Some servers leave the stream open.
@@ -109,8 +108,8 @@ class HttpTransport final : public Transport {
     std::size_t received = 0;
     const HttpResponse ended = client_.send(http, alarm.token(), [&](long, std::string_view bytes) {
       received += bytes.size();
-      if (received > kMaxMessageBytes)
-        throw ToolError(fmt::format("It sent over {}.", human_size(kMaxMessageBytes)));
+      if (received > json_rpc::kMaxMessageBytes)
+        throw ToolError(fmt::format("It sent over {}.", human_size(json_rpc::kMaxMessageBytes)));
       is_stream ? events.feed(bytes) : void(body += bytes);
     });
     events.finish();
@@ -127,8 +126,8 @@ class HttpTransport final : public Transport {
     }
     Json message = try_parse_json(text).value_or(Json());
     if (message.contains("result") || member(message, "error").is_object()) return message;
-    return failure(
-        nullptr, kInvalidRequest,
+    return json_rpc::failure(
+        nullptr, json_rpc::kInvalidRequest,
         fmt::format("HTTP {} with no MCP response. {}", status, abbreviate(trim(text), 200)));
   }
 

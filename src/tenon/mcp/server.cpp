@@ -5,9 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "tenon/core/text.hpp"
 #include "tenon/mcp/protocol.hpp"
-#include "tenon/os/fd.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -27,38 +25,26 @@ Json known_revisions() {
 
 class Server {
  public:
-  Server(std::span<const ToolSpec> tools, const CallHandler& handle, int output)
-      : tools_(tools), handle_(handle), output_(output) {}
+  Server(std::span<const ToolSpec> tools, const CallHandler& handle,
+         json_rpc::Connection& connection)
+      : tools_(tools), handle_(handle), connection_(connection) {}
 
-  void receive(std::string_view line) {
-    std::optional<Json> message;
-    try {
-      message = parse_json(line);
-    } catch (const JsonError& error) {
-      return send(failure(nullptr, kParseError, std::string("This is not JSON: ") + error.what()));
-    }
-    const std::string method = string_member(*message, "method");
-    const Json& id = member(*message, "id");
-    const Json& parameters = member(*message, "params");
-    if (method.empty()) return send(failure(id, kInvalidRequest, "Send one request a line."));
+  void receive(const Json& message) {
+    const std::string method = string_member(message, "method");
+    const Json& id = member(message, "id");
+    const Json& parameters = member(message, "params");
     if (method == "notifications/cancelled") return cancel(member(parameters, "requestId"));
     if (id.is_null()) return;
     const std::string revision = string_member(member(parameters, "_meta"), kRevisionKey);
     if (!revision.empty() && revision != kStatelessRevision && !is_session_revision(revision)) {
-      return send(failure(id, kUnsupportedRevision, "Unsupported protocol version",
-                          {{"supported", known_revisions()}, {"requested", revision}}));
+      return connection_.send(
+          json_rpc::failure(id, kUnsupportedRevision, "Unsupported protocol version",
+                            {{"supported", known_revisions()}, {"requested", revision}}));
     }
     if (method == "tools/call") return enqueue(id, parameters);
     const Json result = answer(method, parameters);
-    send(result.is_null() ? failure(id, kNoSuchMethod, "Method not found") : success(id, result));
-  }
-
-  void send(const Json& message) {
-    const std::lock_guard lock(sending_);
-    try {
-      write_all(output_, to_text(message) + "\n", "write");
-    } catch (const std::system_error&) {  // The client has gone, and so the input ends too.
-    }
+    connection_.send(result.is_null() ? json_rpc::method_not_found(id)
+                                      : json_rpc::success(id, result));
   }
 
   void await_calls(const std::stop_token& stop) {
@@ -106,11 +92,14 @@ class Server {
 
   void enqueue(const Json& id, const Json& parameters) {
     const std::string name = string_member(parameters, "name");
-    if (name.empty()) return send(failure(id, kInvalidParameters, "The call names no tool."));
+    if (name.empty())
+      return connection_.send(
+          json_rpc::failure(id, json_rpc::kInvalidParameters, "The call names no tool."));
     const Json& arguments = member(parameters, "arguments");
     const std::lock_guard lock(queueing_);
     if (calls_.size() == kMaxWaiting)
-      return send(failure(id, kInvalidRequest, "Too many calls are waiting."));
+      return connection_.send(
+          json_rpc::failure(id, json_rpc::kInvalidRequest, "Too many calls are waiting."));
     calls_.push_back({id, {to_text(id), name, arguments.is_null() ? "{}" : to_text(arguments)}});
     changed_.notify_all();
   }
@@ -132,8 +121,9 @@ class Server {
       const ToolResult result = handle_(pending.call, pending.cancel.get_token());
       const Json content = Json::array({{{"type", "text"}, {"text", result.content}}});
       if (!pending.cancel.stop_requested()) {
-        send(success(pending.id, completed({{"content", content},
-                                            {"isError", result.outcome != Outcome::executed}})));
+        connection_.send(json_rpc::success(
+            pending.id,
+            completed({{"content", content}, {"isError", result.outcome != Outcome::executed}})));
       }
       lock.lock();
       calls_.pop_front();
@@ -143,8 +133,7 @@ class Server {
 
   std::span<const ToolSpec> tools_;
   const CallHandler& handle_;
-  int output_;
-  std::mutex sending_;
+  json_rpc::Connection& connection_;
   std::mutex queueing_;
   std::condition_variable_any changed_;
   std::deque<Pending> calls_;
@@ -155,18 +144,9 @@ class Server {
 
 void serve_tools(std::span<const ToolSpec> tools, const CallHandler& handle, int input, int output,
                  const std::stop_token& stop) {
-  Server server(tools, handle, output);
-  LineSplitter lines;
-  const auto receive = [&](std::string_view line) { server.receive(line); };
-  std::vector<char> buffer(65536);
-  while (wait_readable({input}, kNever, stop)) {
-    const std::size_t size = read_some(input, buffer, "Cannot read a request");
-    if (size == 0) break;
-    if (lines.feed({buffer.data(), size}, receive)) continue;
-    server.send(failure(nullptr, kInvalidRequest,
-                        "A message may have " + human_size(kMaxMessageBytes) + " at most."));
-  }
-  lines.feed("\n", receive);
+  json_rpc::Connection connection(input, output);
+  Server server(tools, handle, connection);
+  connection.serve([&](const Json& message) { server.receive(message); }, stop);
   server.await_calls(stop);
 }
 

@@ -1,18 +1,21 @@
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
-#include <sys/socket.h>
+
+#include <thread>
 
 #include "tenon/core/text.hpp"
 #include "tenon/mcp/protocol.hpp"
 #include "tenon/mcp/transport.hpp"
+#include "tenon/os/files.hpp"
 #include "tenon/os/process.hpp"
+#include "tenon/os/socket.hpp"
 
 namespace tenon::mcp {
 namespace {
 
 using namespace std::chrono_literals;
 
+/// A server blocks when one of its pipes is full, so they are always read: by the caller during a
+/// call, and by a background thread between calls. The two never run together, so there is no lock.
 class StdioTransport final : public Transport {
  public:
   StdioTransport(const ServerConfig& config, const Surroundings& surroundings) {
@@ -23,12 +26,11 @@ class StdioTransport final : public Transport {
       const auto found = find_program(program, launch.environment);
       if (!found)
         throw ToolError(fmt::format(
-            "There is no program \"{}\" on PATH. One in the workspace must be named by its path.",
+            "There is no program \"{}\" on PATH. For a program in the workspace, give its path.",
             program));
       program = *found;
     }
-    const std::filesystem::path start = surroundings.folder / config.folder;
-    const Fd folder = checked_fd(::open(start.c_str(), O_PATH | O_CLOEXEC), start.native());
+    const Fd folder = open_folder(surroundings.folder / config.folder);
     launch.folder = folder.get();
     launch.fds = {input_.theirs.get(), output_.write.get(), errors_.write.get()};
     process_.emplace(tied_to(lifeline_.read.get(), std::move(launch)));
@@ -36,96 +38,143 @@ class StdioTransport final : public Transport {
     output_.write = Fd();
   }
 
-  /// The end of its input asks a server to finish. It has a moment for that.
+  /// Closing its input asks the server to exit. It is killed if it does not do so promptly.
   ~StdioTransport() override {
+    idle_reader_ = {};
     input_.ours = Fd();
-    try {
-      wait_readable({process_->exit_fd()}, Clock::now() + 300ms, {});
-    } catch (const std::exception&) {  // It is killed all the same.
-    }
+    drain(Clock::now() + 300ms, {});
   }
 
   std::optional<Json> exchange(const Json& request, const std::vector<std::string>& /*headers*/,
                                Deadline deadline, const std::stop_token& stop) override {
-    pollfd ended{process_->exit_fd(), POLLIN, 0};
-    if (std::exchange(has_been_asked_, true) && ::poll(&ended, 1, 0) == 1)
-      throw Disconnected("It has ended.", true);
-    notify(request);
-    std::optional<Json> response;
-    for (std::size_t received = 0; !response && Clock::now() < deadline;) {
-      const Deadline next = unsent_.empty() ? deadline : std::min(deadline, Clock::now() + 1ms);
-      const auto ready =
-          wait_readable({output_.read.get(), errors_.read.get(), process_->exit_fd()}, next, stop);
-      if (ready == 0U) received += read_output(member(request, "id"), response);
-      if (ready == 1U) read_errors();
-      if (ready == 2U) throw_ended();
-      if (received > kMaxMessageBytes || (!response && strays_ > kMaxStrayLines)) {
+    const IdleReaderPause pause(*this);
+    if (std::exchange(has_been_called_, true) && is_readable_now(process_->exit_fd()))
+      throw Disconnected("It has exited.", true);
+    send(request);
+    Pending pending{member(request, "id")};
+    while (!pending.response && Clock::now() < deadline) {
+      if (!transfer(&pending, deadline, stop)) throw_exited();
+      if (pending.bytes > json_rpc::kMaxMessageBytes ||
+          (!pending.response && pending.lines > kMaxLines)) {
         throw Disconnected(
-            fmt::format("It flooded its output, past {} or {} lines, with no response.",
-                        human_size(kMaxMessageBytes), kMaxStrayLines));
+            fmt::format("It flooded its output with over {} or {} lines, and no response.",
+                        human_size(json_rpc::kMaxMessageBytes), kMaxLines));
       }
-      flush();
     }
-    strays_ = 0;
-    return response;
+    return std::move(pending.response);
   }
 
   void notify(const Json& message) override {
-    unsent_ += to_text(message) + "\n";
-    flush();
+    const IdleReaderPause pause(*this);
+    send(message);
   }
 
  private:
-  static constexpr std::size_t kMaxStrayLines = 100'000;
+  static constexpr std::size_t kMaxLines = 100'000;
+  static constexpr std::size_t kMaxReplyBytes = 1'000'000;
 
-  /// A socket, unlike a pipe, can be written without a signal if the server has gone.
-  void flush() {
-    if (unsent_.empty()) return;
-    const ssize_t size =
-        ::send(input_.ours.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-    if (size > 0) unsent_.erase(0, static_cast<std::size_t>(size));
-    if (size < 0 && errno != EAGAIN && errno != EINTR) unsent_.clear();
+  /// A request that waits for its response, and how much output has arrived in the meantime.
+  struct Pending {
+    const Json& id;
+    std::optional<Json> response = {};
+    std::size_t bytes = 0;
+    std::size_t lines = 0;
+  };
+
+  class IdleReaderPause {
+   public:
+    explicit IdleReaderPause(StdioTransport& owner) : owner_(owner) { owner.idle_reader_ = {}; }
+    ~IdleReaderPause() {
+      try {
+        owner_.idle_reader_ = std::jthread(
+            [&owner = owner_](const std::stop_token& stop) { owner.drain(kNever, stop); });
+      } catch (const std::exception&) {  // Without a thread, the pipes are read at the next call.
+      }
+    }
+
+   private:
+    StdioTransport& owner_;
+  };
+
+  void drain(Deadline deadline, const std::stop_token& stop) {
+    try {
+      while (Clock::now() < deadline && transfer(nullptr, deadline, stop)) {
+      }
+    } catch (const std::exception&) {  // It was stopped, or the next call will report the error.
+    }
   }
 
-  /// What is no message, or answers a request that was given up, is passed over.
-  std::size_t read_output(const Json& id, std::optional<Json>& response) {
+  /// Reads and writes one chunk. Returns false if the server has exited and its pipes are empty.
+  bool transfer(Pending* pending, Deadline deadline, const std::stop_token& stop) {
+    if (!unsent_.empty())
+      deadline = std::min(deadline, Clock::now() + (pending == nullptr ? 20ms : 1ms));
+    const auto ready = wait_readable({output_.read.get(), errors_.read.get(), process_->exit_fd()},
+                                     deadline, stop);
+    if (ready == 0U) read_output(pending);
+    if (is_readable_now(errors_.read.get())) read_errors();  // Even if the output never pauses.
+    flush();
+    return ready != 2U;
+  }
+
+  void send(const Json& message) {
+    unsent_ += json_rpc::to_line(message);
+    flush();
+  }
+
+  void flush() {
+    if (unsent_.empty()) return;
+    unsent_.erase(0, send_some(input_.ours.get(), unsent_, false).value_or(unsent_.size()));
+    if (unsent_.empty()) reply_bytes_ = 0;
+  }
+
+  /// A server that sends requests but does not read its input gets only the first replies.
+  void reply_to(const Json& request) {
+    if (reply_bytes_ > kMaxReplyBytes) return;
+    const std::string line = json_rpc::to_line(response_to_server(request));
+    reply_bytes_ += line.size();
+    unsent_ += line;
+  }
+
+  /// Ignores notifications, lines that are not messages, and responses to cancelled requests.
+  void read_output(Pending* pending) {
     const std::size_t size = read_some(output_.read.get(), buffer_, "Cannot read from the server");
     if (size == 0) output_.read = Fd();
+    if (pending != nullptr) pending->bytes += size;
     lines_.feed({buffer_.data(), size}, [&](std::string_view line) {
-      ++strays_;
+      if (pending != nullptr) ++pending->lines;
       Json message =
           line.starts_with('{') ? try_parse_json(make_valid_utf8(line)).value_or(Json()) : Json();
-      if (!message.contains("id")) return;
-      if (message.contains("method")) return notify(response_to_server(message));
-      if (message["id"] == id || (message["id"].is_null() && message.contains("error")))
-        response = std::move(message);
+      if (json_rpc::is_request(message)) return reply_to(message);
+      if (pending == nullptr || !message.contains("id")) return;
+      if (message["id"] == pending->id || (message["id"].is_null() && message.contains("error")))
+        pending->response = std::move(message);
     });
-    return size;
   }
 
   void read_errors() {
     constexpr std::size_t kKeptBytes = 600;
     const std::size_t size = read_some(errors_.read.get(), buffer_, "Cannot read from the server");
-    last_words_ = std::string(tail_bytes(last_words_.append(buffer_.data(), size), kKeptBytes));
+    log_tail_ = std::string(tail_bytes(log_tail_.append(buffer_.data(), size), kKeptBytes));
   }
 
-  [[noreturn]] void throw_ended() {
+  [[noreturn]] void throw_exited() {
     process_->kill_group();
     throw Disconnected(fmt::format("It ended with {}. {}", describe(process_->wait()),
-                                   make_valid_utf8(trim(last_words_))));
+                                   make_valid_utf8(trim(log_tail_))));
   }
 
   Pipe lifeline_ = make_pipe();
-  SocketPair input_ = make_socket_pair(SOCK_STREAM);
+  SocketPair input_ = make_socket_pair(SocketType::stream);  ///< A pipe could raise SIGPIPE.
   Pipe output_ = make_pipe();
   Pipe errors_ = make_pipe();
   std::optional<Process> process_;
   std::vector<char> buffer_ = std::vector<char>(65536);
-  LineSplitter lines_;
-  std::size_t strays_ = 0;
-  bool has_been_asked_ = false;
+  json_rpc::LineSplitter lines_;
+  bool has_been_called_ = false;
   std::string unsent_;
-  std::string last_words_;
+  std::size_t reply_bytes_ = 0;  ///< Queued since `unsent_` was last empty.
+  std::string log_tail_;
+  std::jthread idle_reader_;
 };
 
 }  // namespace

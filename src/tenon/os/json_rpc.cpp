@@ -1,0 +1,87 @@
+#include "tenon/os/json_rpc.hpp"
+
+#include <utility>
+
+#include "tenon/core/text.hpp"
+#include "tenon/os/fd.hpp"
+
+namespace tenon::json_rpc {
+
+Json notification(std::string_view method, Json parameters) {
+  return {{"jsonrpc", "2.0"}, {"method", method}, {"params", std::move(parameters)}};
+}
+
+Json success(const Json& id, Json result) {
+  return {{"jsonrpc", "2.0"}, {"id", id}, {"result", std::move(result)}};
+}
+
+Json failure(const Json& id, int code, std::string_view message, const Json& data) {
+  Json error = {{"code", code}, {"message", message}};
+  if (!data.is_null()) error["data"] = data;
+  return {{"jsonrpc", "2.0"}, {"id", id}, {"error", std::move(error)}};
+}
+
+Json request(const Json& id, std::string_view method, Json parameters) {
+  Json message = notification(method, std::move(parameters));
+  message["id"] = id;
+  return message;
+}
+
+Json method_not_found(const Json& id) { return failure(id, kMethodNotFound, "Method not found"); }
+
+bool is_request(const Json& message) {
+  return message.contains("method") && message.contains("id");
+}
+
+std::string to_line(const Json& message) { return to_text(message) + "\n"; }
+
+bool LineSplitter::feed(std::string_view bytes,
+                        const std::function<void(std::string_view)>& on_line) {
+  bool fits = true;
+  for (const std::string_view piece : split_lines(bytes)) {
+    if (!is_skipping_ && line_.size() + piece.size() > kMaxMessageBytes) {
+      fits = false;
+      is_skipping_ = true;
+      line_ = std::string();
+    }
+    if (!is_skipping_) line_ += piece;
+    if (!piece.ends_with('\n') || std::exchange(is_skipping_, false)) continue;
+    const std::string whole = std::exchange(line_, {});
+    if (const std::string_view line = trim(without_bom(whole)); !line.empty()) on_line(line);
+  }
+  return fits;
+}
+
+void Connection::serve(const std::function<void(const Json&)>& handle,
+                       const std::stop_token& stop) {
+  const auto receive = [&](std::string_view line) {
+    Json message;
+    try {
+      message = parse_json(line);
+    } catch (const JsonError& error) {
+      return send(failure(nullptr, kParseError, std::string("This is not JSON: ") + error.what()));
+    }
+    if (!string_member(message, "method").empty()) return handle(message);
+    send(failure(member(message, "id"), kInvalidRequest, "Send one request per line."));
+  };
+  LineSplitter lines;
+  std::vector<char> buffer(65536);
+  while (wait_readable({input_}, kNever, stop)) {
+    const std::size_t size = read_some(input_, buffer, "Cannot read a request");
+    if (size == 0) break;
+    if (lines.feed({buffer.data(), size}, receive)) continue;
+    send(failure(nullptr, kInvalidRequest,
+                 "A message can be at most " + human_size(kMaxMessageBytes) + "."));
+  }
+  lines.feed("\n", receive);
+}
+
+void Connection::send(const Json& message) {
+  const std::lock_guard lock(send_mutex_);
+  try {
+    write_all(output_, to_line(message), "write");
+  } catch (const std::system_error&) {  // The client has disconnected, so the input ends too.
+  }
+}
+
+}  // namespace tenon::json_rpc
