@@ -1,4 +1,4 @@
-"""A write is all or nothing, and keeps all that is not content."""
+"""A write is atomic, and keeps the file's metadata."""
 
 import json
 import os
@@ -41,7 +41,7 @@ def test_a_new_file_obeys_the_umask(tenon):
     assert (tenon.workspace / "f").stat().st_mode & 0o777 == 0o640
 
 
-def test_a_file_in_a_folder_that_takes_no_new_one(wrapped):
+def test_a_file_in_a_read_only_folder(wrapped):
     path = wrapped.write("locked/f", "old")
     path.parent.chmod(0o555)
     wrapped.ok("edit_file", path="locked/f", old_text="old", new_text="new")
@@ -79,7 +79,7 @@ def test_a_kill_leaves_the_old_file_or_the_new(tenon, file, moment):
     assert not [*tenon.home.rglob("*.rewrite")]
 
 
-def tear(tenon):
+def interrupt_write(tenon):
     file = tenon.write("f", BEFORE)
     os.link(file, tenon.outside / "twin")
     tenon.wrapper = [*killed_at("ftruncate"), "-P", file]
@@ -89,14 +89,14 @@ def tear(tenon):
     return file
 
 
-def test_a_torn_file_is_restored_at_the_next_start(tenon):
-    tear(tenon)
-    assert "restored" in tenon.call("list_files").err
+def test_a_half_written_file_is_restored_at_the_next_start(tenon):
+    interrupt_write(tenon)
+    assert "has been restored" in tenon.call("list_files").err
     assert (tenon.outside / "twin").read_text() == BEFORE
 
 
-def test_a_torn_file_that_the_user_has_mended_is_left_alone(tenon):
-    file = tear(tenon)
-    file.write_text("mended")
-    assert "left alone" in tenon.call("list_files").err and file.read_text() == "mended"
+def test_a_half_written_file_that_the_user_has_fixed_is_not_restored(tenon):
+    file = interrupt_write(tenon)
+    file.write_text("fixed")
+    assert "was not restored" in tenon.call("list_files").err and file.read_text() == "fixed"
     assert [path.read_text() for path in tenon.home.rglob("*.saved")] == [BEFORE]

@@ -31,7 +31,7 @@ def plant(tenon):
 
 
 @pytest.mark.parametrize("path", [*READ_ONLY, ".GIT/x", "link/config", "a/../.git/new"])
-def test_file_tools_cannot_write_what_decides_what_runs(tenon, path):
+def test_file_tools_cannot_write_files_that_control_what_runs(tenon, path):
     assert "read-only" in tenon.fails("write_file", path=".tenon/config.toml", content="")
     tenon.write(".git/config", "kept")
     (tenon.workspace / "link").symlink_to(".git")
@@ -41,7 +41,7 @@ def test_file_tools_cannot_write_what_decides_what_runs(tenon, path):
     tenon.ok("write_file", path=".github/.gitignore", content="")
 
 
-def test_what_stands_behind_a_guarded_name_is_guarded_too(wrapped):
+def test_the_target_of_a_guarded_name_is_guarded_too(wrapped):
     wrapped.write("store/config", "kept")
     wrapped.write(".git", "gitdir: store")
     wrapped.write("settings.cfg", "needle")
@@ -99,7 +99,7 @@ def test_secrets_stay_hidden_when_they_appear_move_or_are_replaced(wrapped):
     assert "needle" not in str(results) and "background processes" in results[1]["content"]
 
 
-def test_commands_cannot_write_what_decides_what_runs(wrapped):
+def test_commands_cannot_write_files_that_control_what_runs(wrapped):
     for name in READ_ONLY:
         wrapped.write(name, "{}")  # .mcp.json must parse.
     attempts = [f"echo x > {name} || rm -rf {name} || mv {name} moved" for name in READ_ONLY]
@@ -111,7 +111,7 @@ def test_commands_cannot_write_what_decides_what_runs(wrapped):
     assert wrapped.sh("touch .git/new && ! touch .tenon/new", *flags, needs=["git"]).code == 0
 
 
-def test_git_cannot_commit_unasked_or_commit_a_hidden_file(wrapped):
+def test_git_cannot_commit_without_approval_or_commit_a_hidden_file(wrapped):
     make_repository(wrapped)
     wrapped.write(".env", "A=needle")
     run = wrapped.sh("git status && git diff && git commit --allow-empty -m No")
@@ -120,7 +120,7 @@ def test_git_cannot_commit_unasked_or_commit_a_hidden_file(wrapped):
     assert git(wrapped, "ls-files") == "a.txt\n"
 
 
-def test_tenons_own_folders_are_hidden_in_a_workspace_that_holds_them(wrapped):
+def test_tenons_own_folders_are_hidden_in_a_workspace_that_contains_them(wrapped):
     config = wrapped.home / ".config/tenon/config.toml"
     config.parent.mkdir(parents=True)
     config.write_text("# needle")
@@ -159,7 +159,7 @@ def test_a_mask_is_never_written_in_a_secrets_place(tenon):
     assert tenon.read("conf") == b"key = needle-one\n"
 
 
-def test_the_model_is_told_how_to_diff_past_a_tracked_secret(wrapped):
+def test_the_model_is_told_how_to_diff_without_a_tracked_secret(wrapped):
     make_repository(wrapped)
     wrapped.write(".env", "A=needle")
     git(wrapped, "add", ".env")

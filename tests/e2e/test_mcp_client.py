@@ -85,7 +85,7 @@ def sdk(request, tenon):
         assert not older.seen or (older.seen[-1][0] == "DELETE" and older.seen[-1][1])
 
 
-def test_the_sdks_server_with_a_call_that_runs_out_of_time(tenon, sdk, request):
+def test_the_sdks_server_with_a_call_that_times_out(tenon, sdk, request):
     use_servers(tenon, sdk={**sdk, "timeout": 2})
     mark = tenon.outside / "mark"
     where = call("sdk__where", region=" 杭州\n")
@@ -108,7 +108,7 @@ def test_the_sdks_server_with_a_call_that_runs_out_of_time(tenon, sdk, request):
     assert before["content"] == after["content"] and before["content"].startswith(" 杭州\n ")
 
 
-def test_an_interrupt_cancels_the_call_and_spares_the_server(tenon, model):
+def test_an_interrupt_cancels_the_call_and_keeps_the_server(tenon, model):
     use_servers(tenon, sdk={"command": sys.executable, "args": [SDK_SERVER, "stdio"]})
     mark = tenon.outside / "mark"
     where = call("sdk__where", region="a")
@@ -170,7 +170,7 @@ def test_a_server_that_crashes_is_started_again(tenon):
 
 
 @pytest.mark.parametrize("fault", ["fragile", "deaf"])
-def test_an_older_server_that_takes_discovery_badly(tenon, fault):
+def test_an_older_server_that_fails_at_discovery(tenon, fault):
     use_servers(tenon, s=odd(fault))
     assert tenon.ok("s__a_b") == "a.b\n"
 
@@ -198,7 +198,7 @@ def test_calls_work_where_no_more_threads_can_be_started(tenon):
     assert [result["content"] for result in results] == ["touch"] * 3
 
 
-def test_servers_start_side_by_side(tenon):
+def test_servers_start_in_parallel(tenon):
     use_servers(tenon, s=odd("meets"), t=odd("meets"))
     assert len(remote_names(tenon)[0]) == 16
 
@@ -260,7 +260,7 @@ def test_a_server_ends_when_tenon_is_killed(tenon):
     wait_until(lambda: not processes_with("sleep 5432"))
 
 
-def test_a_server_that_ended_between_calls_costs_no_call(tenon):
+def test_a_server_that_exited_between_calls_fails_no_call(tenon):
     tenon.write("sub/a")
     use_servers(tenon, s=odd("leaves", cwd="sub"))
 

@@ -35,7 +35,7 @@ def test_it_reads_and_changes_nothing_else(boxed):
     assert (boxed.outside / "secret").read_text() == (boxed.home / "secret").read_text() == "needle"
 
 
-def test_read_only_commands_run_unasked_and_cannot_write(boxed):
+def test_read_only_commands_run_without_approval_and_cannot_write(boxed):
     boxed.write("a", "kept")
     assert boxed.sh("cat a", "--mode", "read-only").out == "kept\n"
     assert boxed.sh("echo x > a || touch b", "--mode", "read-only").code == 1
@@ -158,7 +158,7 @@ def test_cargo_test(boxed):
     assert "1 passed" in boxed.sh("cargo test").out
 
 
-def test_git_looks_unasked_and_commits_when_it_needs_to(boxed):
+def test_git_reads_without_approval_and_commits_when_it_needs_to(boxed):
     make_repository(boxed)
     boxed.write("a.txt", "two\n")
     run = boxed.sh("git status --short && git diff && git log --oneline")

@@ -23,10 +23,12 @@ NO_LANDLOCK = ["strace", "-fqo/dev/null", "-einject=landlock_create_ruleset:erro
     [
         ([], "bubblewrap", "executed", None),
         (NO_NAMESPACES, "landlock", "executed", "can change .git"),
-        (NO_NAMESPACES + NO_LANDLOCK, "off", "denied", "every command asks"),
+        (NO_NAMESPACES + NO_LANDLOCK, "off", "denied", "every command needs approval"),
     ],
 )
-def test_the_best_tier_is_used_and_its_gaps_are_said(tenon, model, wrapper, tier, outcome, words):
+def test_the_best_tier_is_used_and_its_gaps_are_reported(
+    tenon, model, wrapper, tier, outcome, words
+):
     tenon.wrapper = wrapper
     model.says(call("bash", command="touch ran"), call("find_files", pattern="ran"), "Done.")
     run = tenon.task("--mode", "auto")
@@ -38,13 +40,13 @@ def test_the_best_tier_is_used_and_its_gaps_are_said(tenon, model, wrapper, tier
 @pytest.mark.parametrize(
     ("wrapper", "tier"), [(NO_NAMESPACES, "bubblewrap"), (NO_LANDLOCK, "landlock")]
 )
-def test_a_tier_that_is_asked_for_and_cannot_be_had_is_an_error(tenon, wrapper, tier):
+def test_a_requested_tier_that_is_not_available_is_an_error(tenon, wrapper, tier):
     tenon.wrapper = wrapper
     run = tenon.call("bash", "--sandbox", tier, "--allow", "bash", command="touch ran")
     assert run.code == 2 and tier in run.err and not tenon.has("ran")
 
 
-def test_that_bubblewrap_worked_is_remembered_only_for_like_circumstances(tenon, model):
+def test_the_probe_cache_is_used_only_in_the_same_conditions(tenon, model):
     def start(*wrapper):
         log = tenon.outside / "calls"
         tenon.wrapper = [*wrapper, "strace", "-fqo", log, "-etrace=execve"]
@@ -56,7 +58,7 @@ def test_that_bubblewrap_worked_is_remembered_only_for_like_circumstances(tenon,
     assert start(*NO_NAMESPACES, "--proc", "/proc", "--unshare-pid") == ("landlock", True)
 
 
-def test_a_memory_of_bubblewrap_that_is_wrong_runs_nothing_and_is_dropped(tenon):
+def test_a_wrong_probe_cache_runs_nothing_and_is_removed(tenon):
     tenon.ok("bash", command="true")
     tenon.wrapper = ["strace", "-fqo/dev/null", "-einject=pivot_root:error=EPERM"]
     assert "pivot_root" in tenon.fails("bash", command="touch ran") and not tenon.has("ran")

@@ -52,7 +52,7 @@ def test_random_changes_are_undone_and_redone_exactly(tenon, seed):
     there_and_back(tenon, *(random_commands(rng, 15) for _ in range(3)), "touch last")
 
 
-def test_an_ordinary_user_gets_closed_folders_back(boxed):
+def test_an_ordinary_user_gets_unreadable_folders_back(boxed):
     boxed.write("closed/file", "old")
     there_and_back(
         boxed, "echo new > closed/file; touch closed/new; chmod 444 closed/*; chmod 555 closed"
@@ -124,7 +124,7 @@ def test_a_repository_is_never_touched(tenon):
     assert "Second" in git(tenon, "log")
 
 
-def test_what_has_no_copy_is_moved_back_and_never_deleted(tenon):
+def test_an_entry_with_no_copy_is_moved_back_and_never_deleted(tenon):
     for name in ("app/.git/HEAD", "app/node_modules/x/index.js", "app/main.js"):
         tenon.write(name, name)
     there_and_back(tenon, "mv app moved")
@@ -133,7 +133,7 @@ def test_what_has_no_copy_is_moved_back_and_never_deleted(tenon):
     assert tenon.has("venv/pyvenv.cfg") and not tenon.has("pkg")
 
 
-def test_a_marker_neither_uncovers_sources_nor_makes_old_files_new(tenon):
+def test_a_marker_file_neither_excludes_sources_nor_makes_old_files_new(tenon):
     tenon.write("src/main.c", "old")
     tenon.write("build/CMakeCache.txt")
     tenon.write("build/kept")
@@ -229,7 +229,7 @@ def sparse(tenon, name, size):
     os.truncate(tenon.write(name), size)
 
 
-def test_a_file_past_the_limit_is_named_before_the_command(tenon, model):
+def test_a_file_over_the_limit_is_reported_before_the_command(tenon, model):
     sparse(tenon, "huge", 65_000_000)
     model.says(call("bash", command="rm huge"), "Done.")
     events = tenon.task("--mode", "auto").events()
@@ -254,7 +254,7 @@ def the_store(tenon):
     return path
 
 
-def test_a_damaged_or_later_store_is_said_and_left_as_it_is(tenon):
+def test_a_damaged_or_newer_store_is_reported_and_not_changed(tenon):
     tenon.ok("write_file", path="f", content="")
     with sqlite3.connect(the_store(tenon)) as database:
         database.execute("PRAGMA user_version = 3")
@@ -294,7 +294,7 @@ def test_a_file_with_no_copy_is_not_overwritten(tenon):
     assert (tenon.workspace / "data").stat().st_size == 65_000_004
 
 
-def test_what_a_command_destroyed_on_its_way_past_the_limit_comes_back(tenon):
+def test_deleted_files_are_restored_after_a_command_exceeds_the_limit(tenon):
     tenon.write("kept", "old")
     session(tenon, "rm kept; for n in $(seq 34); do truncate -s 60M part$n; done", write("f", ""))
     undo(tenon)

@@ -1,4 +1,4 @@
-"""A workspace of over 64 entries is watched, not scanned. Undo and the guards must not tell."""
+"""A workspace of over 64 entries is watched, not scanned. The results must be the same."""
 
 import contextlib
 import json
@@ -24,12 +24,12 @@ def pad(tenon, folders=70):
 
 
 def limited(setting, value):
-    """A wrapper under which inotify has that limit, and the machine's own stays."""
+    """A wrapper that sets an inotify limit, without changing the machine's own."""
     script = f'echo {value} > /proc/sys/user/{setting} && exec "$@"'
     return ["unshare", "--map-root-user", "sh", "-c", script, "sh"]
 
 
-def test_a_command_costs_no_look_at_the_files_that_it_leaves(tenon):
+def test_a_command_does_not_scan_the_files_that_it_leaves_unchanged(tenon):
     def looks_at_padding(commands):
         log = tenon.outside / "calls"
         tenon.wrapper = ["strace", "-yo", log, "-etrace=%file,getdents64"]
@@ -37,7 +37,7 @@ def test_a_command_costs_no_look_at_the_files_that_it_leaves(tenon):
         return log.read_text().count("padding/")
 
     pad(tenon)
-    time.sleep(3.1)  # Until then, a file's times are too fresh to go by.
+    time.sleep(3.1)  # Until then, a file's times are too recent to trust.
     looks_at_padding(1)
     assert looks_at_padding(2) == looks_at_padding(12) > 0
 
@@ -123,7 +123,7 @@ def test_when_the_queue_of_events_overflows(tenon):
 )
 def test_what_a_watch_can_lose_track_of(tenon, steps):
     pad(tenon)
-    time.sleep(3.1 if "twin" in steps[0] else 0)  # A fresh file is looked at anyway.
+    time.sleep(3.1 if "twin" in steps[0] else 0)  # A recent file is always checked.
     there_and_back(tenon, "true", *steps)
 
 
@@ -132,8 +132,8 @@ def test_what_the_user_changes_between_calls_stays(tenon):
         tenon.write("padding/1/untouched", "user")
         tenon.write("theirs/new", "user")
         os.link(tenon.workspace / "padding/2/untouched", tenon.outside / "twin")
-        time.sleep(0.05)  # Past the file system's tick, and so clearly after the command.
-        (tenon.outside / "twin").write_text("user")  # No watch hears of this.
+        time.sleep(0.05)  # Longer than the file system's tick, so clearly after the command.
+        (tenon.outside / "twin").write_text("user")  # No watch reports this.
         time.sleep(0.05)
         return "echo agent > padding/3/untouched"
 
@@ -195,7 +195,7 @@ def test_a_folder_that_is_mounted_meanwhile(tenon):
     assert "mounted" in results[1]["content"] and "needle" not in results[1]["content"]
 
 
-def test_a_write_in_a_folder_that_was_closed(boxed):
+def test_a_write_in_a_folder_that_became_unreadable(boxed):
     def the_user_writes():
         os.write(log.fileno(), b"more")
         return "echo one"

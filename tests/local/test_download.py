@@ -29,7 +29,9 @@ def test_a_download_says_its_size_is_kept_once_and_is_not_repeated(tenon, hub, w
 
 
 @pytest.mark.parametrize("obeys_range", [True, False])
-def test_a_cut_download_resumes_at_once_and_in_the_next_run(tenon, hub, weights, obeys_range):
+def test_an_interrupted_download_resumes_at_once_and_in_the_next_run(
+    tenon, hub, weights, obeys_range
+):
     hub.cut_after = [1000, 500, 0, 0, 0]
     run = tenon.task("-m", f"{REPOSITORY}/tiny-Q4_K_M.gguf")
     assert (run.code, run.done["error"]["kind"]) == (1, "network") and "resume" in run.err
@@ -45,7 +47,7 @@ def test_a_wrong_checksum_keeps_nothing(tenon, hub):
     assert run.code == 1 and "SHA-256" in run.err and blobs(tenon) == []
 
 
-def test_the_token_goes_to_the_hub_alone(tenon, hub, weights):
+def test_the_token_goes_only_to_the_hub(tenon, hub, weights):
     with Hub() as storage:
         storage.repositories = hub.repositories
         hub.redirect_to = storage.url
@@ -55,7 +57,7 @@ def test_the_token_goes_to_the_hub_alone(tenon, hub, weights):
     assert storage.authorizations == [None]
 
 
-def test_a_repository_must_hold_one_clear_model(tenon, hub):
+def test_a_repository_must_contain_exactly_one_model(tenon, hub):
     hub.repositories[REPOSITORY] = {"a.gguf": b"a", "b.gguf": b"b"}
     assert "/a.gguf, /b.gguf" in tenon.task("-m", REPOSITORY).err
     assert "has no file c.gguf" in tenon.task("-m", f"{REPOSITORY}/c.gguf").err

@@ -10,7 +10,7 @@
 namespace tenon::mcp {
 namespace {
 
-/// As it is if a header can hold it, else in the protocol's form of Base64.
+/// Returns the text unchanged if it is valid in a header, or else in the protocol's Base64 form.
 std::string header_value(const std::string& text) {
   const bool is_plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
   if (is_plain && !text.empty() && trim(text) == text && !text.starts_with("=?base64?"))
@@ -22,7 +22,8 @@ std::string header_value(const std::string& text) {
 }
 
 /// A server may ask for arguments to be repeated in headers, for its gateways.
-void add_mirrored(const Json& schema, const Json& value, std::vector<std::string>& headers) {
+void add_argument_headers(const Json& schema, const Json& value,
+                          std::vector<std::string>& headers) {
   const std::string name = string_member(schema, "x-mcp-header");
   if (is_valid_tool_name(name) && value.is_primitive() && !value.is_null()) {
     headers.push_back(
@@ -30,7 +31,7 @@ void add_mirrored(const Json& schema, const Json& value, std::vector<std::string
                     header_value(value.is_string() ? value.get<std::string>() : to_text(value))));
   }
   for (const auto& [key, property] : member(schema, "properties").items()) {
-    add_mirrored(property, member(value, key), headers);
+    add_argument_headers(property, member(value, key), headers);
   }
 }
 
@@ -60,14 +61,14 @@ std::vector<Json> Client::list_tools(const std::stop_token& stop) {
     if (string_member(page, "nextCursor").empty() && tools.size() <= kMaxTools) return tools;
     parameters["cursor"] = member(page, "nextCursor");
   }
-  throw ToolError(fmt::format("Its list has more than {} tools or pages.", kMaxTools));
+  throw ToolError(fmt::format("Its tool list has more than {} tools or pages.", kMaxTools));
 }
 
 Json Client::call_tool(const Json& tool, const Json& arguments, const std::stop_token& stop) {
   try {
     return try_call(tool, arguments, stop);
   } catch (const Disconnected& error) {
-    if (!error.was_unheard()) throw;
+    if (!error.can_resend()) throw;
   }
   return try_call(tool, arguments, stop);
 }
@@ -76,7 +77,7 @@ Json Client::try_call(const Json& tool, const Json& arguments, const std::stop_t
   if (!transport_) connect(Clock::now() + config_.startup_timeout, stop);
   const std::string name = string_member(tool, "name");
   std::vector<std::string> headers = {"Mcp-Name: " + header_value(name)};
-  add_mirrored(member(tool, "inputSchema"), arguments, headers);
+  add_argument_headers(member(tool, "inputSchema"), arguments, headers);
   try {
     const std::optional<Json> response =
         exchange("tools/call", {{"name", name}, {"arguments", arguments}},
@@ -103,20 +104,20 @@ void Client::open_transport() {
 void Client::connect(Deadline deadline, const std::stop_token& stop) {
   try {
     open_transport();
-    if (!is_stateless_ || !discovers(deadline, stop)) initialise(deadline, stop);
+    if (!is_stateless_ || !is_stateless_server(deadline, stop)) initialise(deadline, stop);
   } catch (...) {
     transport_.reset();
     throw;
   }
 }
 
-bool Client::discovers(Deadline deadline, const std::stop_token& stop) {
+bool Client::is_stateless_server(Deadline deadline, const std::stop_token& stop) {
   if (config_.url.empty()) deadline = std::min(deadline, Clock::now() + kMaxDiscovery);
   try {
     const Json response =
         exchange("server/discover", Json::object(), deadline, stop).value_or(Json());
     return lists_stateless(member(member(response, "result"), "supportedVersions"));
-  } catch (const Disconnected&) {  // Some older servers end at a method that they don't know.
+  } catch (const Disconnected&) {  // Some older servers exit on an unknown method.
     open_transport();
     return false;
   }
@@ -128,14 +129,14 @@ void Client::initialise(Deadline deadline, const std::stop_token& stop) {
                       {"capabilities", Json::object()},
                       {"clientInfo", own_identity()}};
   const std::optional<Json> response = exchange("initialize", offer, deadline, stop);
-  // A stateless server that was merely slow to start says so now.
+  // A stateless server that was only slow to start identifies itself in this error.
   is_stateless_ =
       response && lists_stateless(member(member(member(*response, "error"), "data"), "supported"));
   if (is_stateless_) return;
   const std::string revision =
       string_member(result_in(response, config_.startup_timeout), "protocolVersion");
   if (!is_session_revision(revision)) {
-    throw ToolError(fmt::format("It speaks the revision \"{}\", and tenon does not.",
+    throw ToolError(fmt::format("It uses protocol version \"{}\", which tenon does not support.",
                                 abbreviate(revision, 40)));
   }
   transport_->notify(json_rpc::notification("notifications/initialized"));

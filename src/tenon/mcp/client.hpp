@@ -4,12 +4,12 @@
 
 namespace tenon::mcp {
 
-/// Talks to one server, in whichever revision it knows. A server that has ended is started again
-/// for the next request. Members throw ToolError or Interrupted. Not thread-safe.
+/// Talks to one server, in any protocol revision that it supports. If the server has exited, the
+/// next request restarts it. Members throw ToolError or Interrupted. Not thread-safe.
 class Client {
  public:
   static constexpr std::size_t kMaxTools = 1000;
-  /// How long a server may ignore `server/discover` before it is taken for an older one.
+  /// A server that ignores `server/discover` for this long is treated as an older one.
   static constexpr std::chrono::seconds kMaxDiscovery{3};
 
   Client(ServerConfig config, Surroundings surroundings)
@@ -17,17 +17,17 @@ class Client {
 
   const ServerConfig& config() const { return config_; }
 
-  /// Starts the server. Its tools, from every page, as it describes them.
+  /// Starts the server, and returns its tool descriptions from all pages.
   std::vector<Json> list_tools(const std::stop_token& stop);
 
-  /// `tool` is one of those. A call that is given up is cancelled, and the server lives on.
+  /// `tool` comes from `list_tools`. A timeout or interrupt cancels the call but keeps the server.
   Json call_tool(const Json& tool, const Json& arguments, const std::stop_token& stop);
 
  private:
   Json try_call(const Json& tool, const Json& arguments, const std::stop_token& stop);
   void connect(Deadline deadline, const std::stop_token& stop);
   void open_transport();
-  bool discovers(Deadline deadline, const std::stop_token& stop);
+  bool is_stateless_server(Deadline deadline, const std::stop_token& stop);
   void initialise(Deadline deadline, const std::stop_token& stop);
   std::optional<Json> exchange(const std::string& method, Json parameters, Deadline deadline,
                                const std::stop_token& stop, std::vector<std::string> headers = {});

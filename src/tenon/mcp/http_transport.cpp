@@ -11,25 +11,25 @@
 namespace tenon::mcp {
 namespace {
 
-/// A token that is stopped at a deadline, on request, or when another is.
-class Alarm {
+/// Provides a token that is stopped at a deadline, on request, or when `outer` is stopped.
+class StopTimer {
  public:
-  Alarm(Deadline deadline, const std::stop_token& outer)
-      : link_(outer, [this] { ring(); }), timer_([this, deadline](const std::stop_token& closing) {
+  StopTimer(Deadline deadline, const std::stop_token& outer)
+      : link_(outer, [this] { fire(); }), thread_([this, deadline](const std::stop_token& closing) {
           try {
             wait_readable({}, deadline, closing);
-            ring();
+            fire();
           } catch (const std::exception&) {  // It is no longer needed.
           }
         }) {}
 
-  void ring() { source_.request_stop(); }
+  void fire() { source_.request_stop(); }
   std::stop_token token() const { return source_.get_token(); }
 
  private:
   std::stop_source source_;
   std::stop_callback<std::function<void()>> link_;
-  std::jthread timer_;
+  std::jthread thread_;
 };
 
 class HttpTransport final : public Transport {
@@ -39,18 +39,18 @@ class HttpTransport final : public Transport {
 
   ~HttpTransport() override {
     if (!session_.empty())
-      send_aside({.url = config_.url, .headers = own_headers(), .deletes = true});
+      send_separately({.url = config_.url, .headers = common_headers(), .deletes = true});
   }
 
   std::optional<Json> exchange(const Json& request, const std::vector<std::string>& headers,
                                Deadline deadline, const std::stop_token& stop) override {
     HttpRequest http = post_of(request);
     http.headers.insert(http.headers.end(), headers.begin(), headers.end());
-    Alarm alarm(deadline, stop);
+    StopTimer timer(deadline, stop);
     std::optional<Json> response;
     try {
-      receive(std::move(http), member(request, "id"), response, alarm);
-    } catch (const Interrupted&) {  // Closing the stream is how a stateless server learns of this.
+      receive(std::move(http), member(request, "id"), response, timer);
+    } catch (const Interrupted&) {  // A stateless server sees the closed stream as a cancellation.
       if (!response) throw_if_stopped(stop);
     } catch (const Error& error) {
       if (!response) throw ToolError(error.what());
@@ -62,11 +62,11 @@ class HttpTransport final : public Transport {
   }
 
   void notify(const Json& message) override {
-    if (!revision_.empty()) send_aside(post_of(message));
+    if (!revision_.empty()) send_separately(post_of(message));
   }
 
  private:
-  std::vector<std::string> own_headers() const {
+  std::vector<std::string> common_headers() const {
     std::vector<std::string> headers = config_.headers;
     headers.emplace_back("Accept: application/json, text/event-stream");
     if (!session_.empty()) headers.push_back("Mcp-Session-Id: " + session_);
@@ -76,21 +76,21 @@ class HttpTransport final : public Transport {
 
   HttpRequest post_of(const Json& message) const {
     return {.url = config_.url,
-            .headers = own_headers(),
+            .headers = common_headers(),
             .json = to_text(message),
             .max_silence = std::chrono::hours(48)};
   }
 
-  /// On a connection of its own, since a response may be streaming on the other.
-  void send_aside(const HttpRequest& request) {
+  /// Uses a second connection, because a response may be streaming on the first.
+  void send_separately(const HttpRequest& request) {
     try {
-      const Alarm alarm(Clock::now() + std::chrono::seconds(2), {});
-      side_client_.send(request, alarm.token());
-    } catch (const std::exception&) {  // If the server is amiss, the next request says so.
+      const StopTimer timer(Clock::now() + std::chrono::seconds(2), {});
+      side_client_.send(request, timer.token());
+    } catch (const std::exception&) {  // If the server has failed, the next request reports it.
     }
   }
 
-  void receive(HttpRequest http, const Json& id, std::optional<Json>& response, Alarm& alarm) {
+  void receive(HttpRequest http, const Json& id, std::optional<Json>& response, StopTimer& timer) {
     bool is_stream = false;
     const bool had_session = !session_.empty();
     http.on_header = [&](const std::string& name, const std::string& value) {
@@ -102,27 +102,27 @@ class HttpTransport final : public Transport {
       if (json_rpc::is_request(message)) return notify(response_to_server(message));
       if (member(message, "id") != id) return;
       response = std::move(message);
-      alarm.ring();  // Some servers leave the stream open.
+      timer.fire();  // Some servers leave the stream open.
     });
     std::string body;
     std::size_t received = 0;
-    const HttpResponse ended = client_.send(http, alarm.token(), [&](long, std::string_view bytes) {
+    const HttpResponse ended = client_.send(http, timer.token(), [&](long, std::string_view bytes) {
       received += bytes.size();
       if (received > json_rpc::kMaxMessageBytes)
-        throw ToolError(fmt::format("It sent over {}.", human_size(json_rpc::kMaxMessageBytes)));
+        throw ToolError(
+            fmt::format("It sent more than {}.", human_size(json_rpc::kMaxMessageBytes)));
       is_stream ? events.feed(bytes) : void(body += bytes);
     });
     events.finish();
-    if (ended.status == 404 && had_session)
-      throw Disconnected("It has forgotten the session.", true);
+    if (ended.status == 404 && had_session) throw Disconnected("Its session has expired.", true);
     if (!response) response = whole_response(ended.status, body + ended.body);
   }
 
   static Json whole_response(long status, const std::string& body) {
     const std::string text = make_valid_utf8(body);
     if (status == 401 || status == 403) {
-      throw ToolError(
-          fmt::format("It answered {}. Give its key in `headers`; tenon has no OAuth.", status));
+      throw ToolError(fmt::format(
+          "It answered {}. Put its key in `headers`; tenon does not support OAuth.", status));
     }
     Json message = try_parse_json(text).value_or(Json());
     if (message.contains("result") || member(message, "error").is_object()) return message;

@@ -9,9 +9,9 @@
 
 namespace tenon::mcp {
 
-/// Each request stands alone, and names its revision.
+/// In this revision there is no session, and each request names the revision.
 inline constexpr std::string_view kStatelessRevision = "2026-07-28";
-/// These start with `initialize`. The newest first.
+/// These revisions start a session with `initialize`. The newest is first.
 inline constexpr std::array<std::string_view, 4> kSessionRevisions = {"2025-11-25", "2025-06-18",
                                                                       "2025-03-26", "2024-11-05"};
 inline constexpr const char* kRevisionKey = "io.modelcontextprotocol/protocolVersion";

@@ -13,7 +13,7 @@
 namespace tenon::mcp {
 namespace {
 
-/// A name that every provider accepts. Where that loses too much, a hash keeps it apart.
+/// Returns a name that every provider accepts. It ends in a hash if it could otherwise collide.
 std::string offered_name(const Registry& registry, const std::string& server,
                          const std::string& tool) {
   constexpr std::size_t kMaxSize = 64;
@@ -40,7 +40,7 @@ std::string content_text(const Json& part) {
 
 std::string result_text(const Json& result) {
   if (string_member(result, "resultType") == "input_required") {
-    throw ToolError("It asks for more input, which tenon can't give.");
+    throw ToolError("It requested more input, which tenon does not support.");
   }
   std::vector<std::string> parts;
   for (const Json& part : array_member(result, "content")) parts.push_back(content_text(part));
@@ -67,7 +67,7 @@ std::string call_remote(Client& client, const Json& described, const Json& argum
   return text;
 }
 
-/// Whether the schema's `properties` are all that a call can have.
+/// Returns true if the schema allows no arguments other than its `properties`.
 bool names_all_arguments(const Json& schema) {
   const auto has = [&](const char* key) { return schema.contains(key) && schema[key] != false; };
   return has("properties") &&
@@ -84,7 +84,7 @@ Tool remote_tool(const std::shared_ptr<Client>& client, const Json& described,
   if (!schema.is_object()) schema = Json::object();
   schema["type"] = "object";
   std::vector<Effect> effects = {{Effect::Kind::outside, "the MCP server " + server}};
-  // The hint spares only undo's look at the workspace. It never spares a question.
+  // The hint only lets undo skip its scan of the workspace. It never skips approval.
   if (member(member(described, "annotations"), "readOnlyHint") != true)
     effects.push_back({Effect::Kind::write, "."});
   const auto prepare = [=](const Json& arguments) {

@@ -5,8 +5,8 @@
 
 namespace tenon::mcp {
 
-/// Starts the servers side by side, and adds their tools as SERVER__TOOL. The tools own the
-/// connections. A server that fails is a warning. Throws Interrupted.
+/// Starts the servers in parallel, and adds their tools as SERVER__TOOL. The tools own the
+/// connections. A server that fails causes a warning. Throws Interrupted.
 void add_server_tools(Registry& registry, const std::vector<ServerConfig>& servers,
                       const Surroundings& surroundings, const EventSink& emit,
                       const std::stop_token& stop);

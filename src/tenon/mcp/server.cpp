@@ -10,7 +10,7 @@
 namespace tenon::mcp {
 namespace {
 
-/// Older revisions pass over the fields that they don't know.
+/// Older revisions ignore the fields that they don't know.
 Json completed(Json result, bool may_be_cached = false) {
   result["resultType"] = "complete";
   if (may_be_cached) result.update({{"cacheScope", "private"}, {"ttlMs", 0}});
@@ -48,7 +48,7 @@ class Server {
   }
 
   void await_calls(const std::stop_token& stop) {
-    std::unique_lock lock(queueing_);
+    std::unique_lock lock(mutex_);
     changed_.wait(lock, stop, [&] { return calls_.empty(); });
   }
 
@@ -94,9 +94,9 @@ class Server {
     const std::string name = string_member(parameters, "name");
     if (name.empty())
       return connection_.send(
-          json_rpc::failure(id, json_rpc::kInvalidParameters, "The call names no tool."));
+          json_rpc::failure(id, json_rpc::kInvalidParameters, "The call has no tool name."));
     const Json& arguments = member(parameters, "arguments");
-    const std::lock_guard lock(queueing_);
+    const std::lock_guard lock(mutex_);
     if (calls_.size() == kMaxWaiting)
       return connection_.send(
           json_rpc::failure(id, json_rpc::kInvalidRequest, "Too many calls are waiting."));
@@ -105,7 +105,7 @@ class Server {
   }
 
   void cancel(const Json& id) {
-    const std::lock_guard lock(queueing_);
+    const std::lock_guard lock(mutex_);
     for (Pending& pending : calls_) {
       if (pending.id == id) pending.cancel.request_stop();
     }
@@ -113,7 +113,7 @@ class Server {
 
   /// A call stays in the queue while it runs, so that it can be cancelled.
   void work(const std::stop_token& closing) {
-    std::unique_lock lock(queueing_);
+    std::unique_lock lock(mutex_);
     while (changed_.wait(lock, closing, [&] { return !calls_.empty(); })) {
       Pending pending = calls_.front();
       lock.unlock();
@@ -134,7 +134,7 @@ class Server {
   std::span<const ToolSpec> tools_;
   const CallHandler& handle_;
   json_rpc::Connection& connection_;
-  std::mutex queueing_;
+  std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Pending> calls_;
   std::jthread worker_{[this](const std::stop_token& closing) { work(closing); }};

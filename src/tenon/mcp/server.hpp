@@ -12,8 +12,8 @@ namespace tenon::mcp {
 /// Must not throw. The token is stopped if the client cancels the call.
 using CallHandler = std::function<ToolResult(const ToolCall&, const std::stop_token&)>;
 
-/// Serves tools over two descriptors, in every revision, until the input has ended and each call
-/// has its response. Calls run one at a time, in order, on another thread. Throws Interrupted.
+/// Serves tools over two descriptors, in every protocol revision, until the input ends and every
+/// call is answered. Calls run in order, one at a time, on another thread. Throws Interrupted.
 void serve_tools(std::span<const ToolSpec> tools, const CallHandler& handle, int input, int output,
                  const std::stop_token& stop);
 

@@ -14,14 +14,14 @@ struct ServerConfig {
   std::string name;
   std::vector<std::string> command = {};
   Environment variables = {};  ///< Added to the environment, which has no secrets.
-  std::string folder = {};     ///< From the workspace's root.
+  std::string folder = {};     ///< Relative to the workspace's root.
   std::string url = {};
   std::vector<std::string> headers = {};
   std::chrono::seconds startup_timeout{30};
   std::chrono::seconds call_timeout{120};
 };
 
-/// From an entry of `mcpServers`, with each `${NAME}` expanded. Throws Error.
+/// Reads an entry of `mcpServers`, and expands each `${NAME}`. Throws Error.
 ServerConfig read_server_config(const std::string& name, const Json& entry,
                                 const Environment& environment);
 

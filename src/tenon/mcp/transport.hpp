@@ -11,30 +11,30 @@
 
 namespace tenon::mcp {
 
-/// The server has ended, or has forgotten the session. It needs a new start.
+/// The server has exited or has lost the session. The client must connect again.
 class Disconnected : public ToolError {
  public:
-  explicit Disconnected(const std::string& message, bool was_unheard = false)
-      : ToolError(message), was_unheard_(was_unheard) {}
+  explicit Disconnected(const std::string& message, bool can_resend = false)
+      : ToolError(message), can_resend_(can_resend) {}
 
   /// The server can't have acted on the request, so it is safe to send it again.
-  bool was_unheard() const { return was_unheard_; }
+  bool can_resend() const { return can_resend_; }
 
  private:
-  bool was_unheard_;
+  bool can_resend_;
 };
 
-/// A way to one server. Not thread-safe.
+/// A connection to one server. Not thread-safe.
 class Transport {
  public:
   virtual ~Transport() = default;
 
-  /// The response to `request`; nothing at the deadline. `headers` matter only over HTTP. Throws
-  /// ToolError or Interrupted.
+  /// Returns the response, or nothing at the deadline. Only HTTP uses `headers`. Throws ToolError
+  /// or Interrupted.
   virtual std::optional<Json> exchange(const Json& request, const std::vector<std::string>& headers,
                                        Deadline deadline, const std::stop_token& stop) = 0;
 
-  /// Does its best, and waits for a moment at most.
+  /// Ignores errors, and waits only briefly.
   virtual void notify(const Json& message) = 0;
 };
 
@@ -44,7 +44,7 @@ struct Surroundings {
   Environment environment;
 };
 
-/// Starts the server, which ends with the transport or with this process. Throws ToolError.
+/// Starts the server, which ends with the transport or this process. Throws ToolError.
 std::unique_ptr<Transport> stdio_transport(const ServerConfig& config,
                                            const Surroundings& surroundings);
 

@@ -15,20 +15,20 @@ namespace {
 
 using namespace std::string_view_literals;
 
-struct Marked {
+struct BomEncoding {
   std::string_view name;
   std::string_view bom;
-  std::string_view alias;  ///< A name that means this encoding with its BOM, in `squeezed` form.
+  std::string_view alias;  ///< A normalised name for this encoding with its BOM.
 };
 
-/// UTF-32LE's mark starts with UTF-16LE's, so it comes first.
-constexpr std::array<Marked, 5> kMarked = {{{"UTF-8", kUtf8Bom, "utf8sig"},
-                                            {"UTF-32LE", "\xFF\xFE\0\0"sv, "utf32"},
-                                            {"UTF-32BE", "\0\0\xFE\xFF"sv, ""},
-                                            {"UTF-16LE", "\xFF\xFE", "utf16"},
-                                            {"UTF-16BE", "\xFE\xFF", ""}}};
+/// The BOM of UTF-32LE starts with that of UTF-16LE, so it comes first.
+constexpr std::array<BomEncoding, 5> kBomEncodings = {{{"UTF-8", kUtf8Bom, "utf8sig"},
+                                                       {"UTF-32LE", "\xFF\xFE\0\0"sv, "utf32"},
+                                                       {"UTF-32BE", "\0\0\xFE\xFF"sv, ""},
+                                                       {"UTF-16LE", "\xFF\xFE", "utf16"},
+                                                       {"UTF-16BE", "\xFE\xFF", ""}}};
 
-std::string squeezed(std::string_view name) {
+std::string normalised_name(std::string_view name) {
   std::string bare = ascii_lower(name);
   std::erase_if(bare, [](char c) { return c == '-' || c == '_' || c == ' '; });
   return bare;
@@ -60,26 +60,27 @@ int convert(const Iconv& iconv, std::string_view* input, std::string& output) {
 }  // namespace
 
 Encoding named_encoding(std::string_view name) {
-  const std::string bare = squeezed(name);
+  const std::string bare = normalised_name(name);
   if (bare.empty() || bare == "utf8") return {};
-  for (const Marked& marked : kMarked) {
-    if (bare == marked.alias) return {std::string(marked.name), std::string(marked.bom)};
+  for (const BomEncoding& known : kBomEncodings) {
+    if (bare == known.alias) return {std::string(known.name), std::string(known.bom)};
   }
-  // iconv reads "//IGNORE" and the like as leave to lose characters.
+  // iconv treats suffixes such as "//IGNORE" as permission to drop characters.
   if (name.find_first_of("/,\0"sv) == std::string_view::npos) {
     for (const std::string& spelling : {std::string(name), bare}) {  // Python writes "latin-1".
       if (open_iconv("UTF-8", spelling)) return {spelling};
     }
   }
-  throw ToolError(fmt::format(
-      "There is no encoding \"{}\". Use a name such as UTF-8, GBK, Big5, Shift_JIS or UTF-16.",
-      abbreviate(name, 40)));
+  throw ToolError(
+      fmt::format("There is no encoding named \"{}\". Use a name such as UTF-8, GBK, Big5, "
+                  "Shift_JIS or UTF-16.",
+                  abbreviate(name, 40)));
 }
 
 Encoding encoding_of(std::string_view start, std::string_view declared) {
   const Encoding named = named_encoding(declared);
-  for (const Marked& marked : kMarked) {
-    if (start.starts_with(marked.bom)) return {std::string(marked.name), std::string(marked.bom)};
+  for (const BomEncoding& known : kBomEncodings) {
+    if (start.starts_with(known.bom)) return {std::string(known.name), std::string(known.bom)};
   }
   return {named.name};
 }
@@ -89,7 +90,7 @@ std::optional<std::string> encode(std::string_view text, const Encoding& encodin
   std::string bytes;
   std::string_view left = text;
   if (convert(iconv, &left, bytes) != 0 || convert(iconv, nullptr, bytes) != 0) return std::nullopt;
-  // Some encodings put a look-alike in place of a character that they lack.
+  // Some encodings substitute a similar character for one that they lack.
   if (Decoder(encoding).decode(bytes, true) != text) return std::nullopt;
   return bytes;
 }

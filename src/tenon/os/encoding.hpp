@@ -1,4 +1,4 @@
-// Bytes to UTF-8 and back, through iconv. Nothing is guessed.
+// Converts bytes to UTF-8 and back with iconv. The encoding is never guessed.
 #pragma once
 
 #include <iconv.h>
@@ -11,33 +11,33 @@
 namespace tenon {
 
 struct Encoding {
-  std::string name = "UTF-8";  ///< As iconv knows it.
-  std::string bom = {};        ///< The mark that the file starts with, if any.
+  std::string name = "UTF-8";  ///< The name that iconv uses.
+  std::string bom = {};        ///< The byte order mark at the start of the file, if any.
 };
 
-/// The encoding for a new file. Throws ToolError if there is none of that name.
+/// Returns the encoding for a new file. Throws ToolError if the name is unknown.
 Encoding named_encoding(std::string_view name);
 
-/// The encoding of a file that begins with `start`: what its BOM says, else `declared`.
+/// Returns the encoding that the BOM in `start` gives, or else `declared`.
 Encoding encoding_of(std::string_view start, std::string_view declared);
 
-/// Without the BOM. Nothing if the encoding lacks one of the characters.
+/// Does not add the BOM. Returns nothing if the encoding lacks one of the characters.
 std::optional<std::string> encode(std::string_view text, const Encoding& encoding);
 
-/// The text of settings or piped input: UTF-8, unless a BOM says otherwise, as on Windows.
+/// Decodes settings or piped input. It is UTF-8 unless it has another BOM, as on Windows.
 std::string decode_marked(std::string_view bytes);
 
 using Iconv = std::unique_ptr<void, int (*)(iconv_t)>;
 
-/// Converts to UTF-8 piece by piece. A byte that makes no sense becomes U+FFFD. Not thread-safe.
+/// Converts a stream to UTF-8. An invalid byte becomes U+FFFD. Not thread-safe.
 class Decoder {
  public:
   explicit Decoder(const Encoding& encoding);
 
-  /// Holds back the start of a character that the next piece may complete, unless this is the last.
+  /// Keeps an incomplete character for the next call, unless `last` is set.
   std::string decode(std::string_view bytes, bool last);
 
-  /// Whether every byte so far made sense.
+  /// Returns true if every byte so far was valid.
   bool clean() const { return clean_; }
 
  private:

@@ -1,4 +1,4 @@
-// Environment variables as a value, so that nothing else reads the process's own.
+// Environment variables as a value, so that no other code reads the process's environment.
 #pragma once
 
 #include <filesystem>
@@ -13,7 +13,7 @@ using Environment = std::map<std::string, std::string, std::less<>>;
 
 Environment current_environment();
 
-/// Empty if unset.
+/// Returns "" if the variable is not set.
 std::string value_of(const Environment& environment, std::string_view name);
 
 /// Returns the user's home folder from the user database, or "" if it has no entry.
@@ -26,7 +26,7 @@ bool is_superuser();
 std::string expand_variables(std::string_view text, const Environment& environment,
                              std::string_view origin);
 
-/// Looks in the absolute folders of PATH alone: a relative one could lead into the workspace.
+/// Searches only the absolute folders of PATH, since a relative one could be in the workspace.
 std::optional<std::filesystem::path> find_program(std::string_view name,
                                                   const Environment& environment);
 

@@ -104,7 +104,7 @@ std::string read_up_to(int fd, std::size_t max_bytes, std::string_view what) {
   std::string bytes;
   std::array<char, 65536> buffer;
   while (bytes.size() < max_bytes) {
-    if (bytes.size() == buffer.size()) {  // A large file would be copied each time that it doubled.
+    if (bytes.size() == buffer.size()) {  // Avoids copying a large file as the string grows.
       bytes.reserve(std::min(status_of(fd).size, max_bytes));
     }
     const std::size_t wanted = std::min(buffer.size(), max_bytes - bytes.size());

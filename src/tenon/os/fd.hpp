@@ -37,7 +37,7 @@ class Fd {
 
 [[noreturn]] void throw_errno(std::string_view what);
 
-/// Takes over what a system call returned, or throws its error.
+/// Takes ownership of the descriptor that a system call returned, or throws its error.
 Fd checked_fd(long result, std::string_view what);
 
 struct Pipe {
@@ -82,10 +82,10 @@ void seek_to(int fd, std::size_t offset);
 /// Waits until the file's content is on disk.
 void sync_file(int fd, std::string_view what);
 
-/// 0 at the end.
+/// Returns 0 at the end of the file.
 std::size_t read_some(int fd, std::span<char> buffer, std::string_view what);
 
-/// Up to `max_bytes`, from the current offset.
+/// Reads up to `max_bytes` from the current offset.
 std::string read_up_to(int fd, std::size_t max_bytes, std::string_view what);
 
 /// Reads up to `max_bytes` from the start of the file.
@@ -94,7 +94,7 @@ std::string read_from_start(int fd, std::size_t max_bytes);
 /// Like `read_some`, but at `offset`. The file's own offset does not change.
 std::size_t read_at(int fd, std::size_t offset, std::span<char> buffer, std::string_view what);
 
-/// A file that has no name and lives in memory.
+/// Creates an unnamed file in memory.
 Fd memory_file();
 
 std::size_t write_some(int fd, std::string_view bytes, std::string_view what);
@@ -110,8 +110,8 @@ using Clock = std::chrono::steady_clock;
 using Deadline = Clock::time_point;
 inline constexpr Deadline kNever = Deadline::max();
 
-/// Waits until one of `fds` can be read or is closed, and returns the first such one's index, or
-/// nothing at the deadline. Negative descriptors are passed over. Throws Interrupted.
+/// Waits until one of `fds` is readable or closed, and returns the index of the first. Returns
+/// nothing at the deadline. Ignores negative descriptors. Throws Interrupted.
 std::optional<std::size_t> wait_readable(std::initializer_list<int> fds, Deadline deadline,
                                          const std::stop_token& stop);
 

@@ -29,7 +29,7 @@ Fd open_real_folder(const fs::path& path) {
   return Fd(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
-/// Also what commands made read-only, as Go does its module cache.
+/// Also removes folders that commands made read-only, such as Go's module cache.
 void remove_tree(const fs::path& path) {
   std::error_code error;
   fs::remove_all(path, error);
@@ -42,7 +42,7 @@ void remove_tree(const fs::path& path) {
 }
 
 void remove_abandoned(const fs::path& prefix) {
-  constexpr std::time_t kSecondsToLock = 60;  // A new one is unlocked for a moment.
+  constexpr std::time_t kSecondsToLock = 60;  // A new folder is briefly unlocked.
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(prefix.parent_path(), ignored)) {
     const std::string& path = entry.path().native();
@@ -120,14 +120,16 @@ void make_private_folders(const fs::path& path) {
 Fd write_private_file(const fs::path& path, std::string_view bytes) {
   make_private_folders(path.parent_path());
   const std::string what = "Cannot write " + path.string();
-  const std::string draft = path.string() + "." + random_hex(8);
-  Fd file = checked_fd(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), what);
+  const std::string temporary = path.string() + "." + random_hex(8);
+  Fd file =
+      checked_fd(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), what);
   try {
     write_all(file.get(), bytes, what);
     ::flock(file.get(), LOCK_EX);
-    if (::fsync(file.get()) != 0 || ::rename(draft.c_str(), path.c_str()) != 0) throw_errno(what);
+    if (::fsync(file.get()) != 0 || ::rename(temporary.c_str(), path.c_str()) != 0)
+      throw_errno(what);
   } catch (...) {
-    ::unlink(draft.c_str());
+    ::unlink(temporary.c_str());
     throw;
   }
   sync_folder(path.parent_path());
@@ -159,10 +161,10 @@ Fd wait_for_lock(const fs::path& path) {
 void sync_folder(const fs::path& folder) { ::fsync(open_real_folder(folder).get()); }
 
 std::vector<fs::path> newest_first(const fs::path& folder) {
-  std::error_code gone;
+  std::error_code ignored;
   std::multimap<fs::file_time_type, fs::path, std::greater<>> by_time;
-  for (const auto& entry : fs::directory_iterator(folder, gone))
-    by_time.emplace(entry.last_write_time(gone), entry.path());
+  for (const auto& entry : fs::directory_iterator(folder, ignored))
+    by_time.emplace(entry.last_write_time(ignored), entry.path());
   std::vector<fs::path> paths;
   for (auto& [time, path] : by_time) paths.push_back(std::move(path));
   return paths;

@@ -13,7 +13,7 @@ namespace tenon {
 
 namespace fs = std::filesystem;
 
-/// Nothing if there is no regular file at `path`. Throws if it is unreadable or too large.
+/// Returns nothing if `path` is not a regular file. Throws if it is unreadable or too large.
 std::optional<std::string> read_small_file(const fs::path& path, std::size_t max_bytes = 1'000'000);
 
 Fd open_for_reading(const fs::path& path);
@@ -39,12 +39,12 @@ bool is_readable(const fs::path& path);
 /// Matches a shell pattern, in which `*` also matches a slash.
 bool matches_glob(const std::string& pattern, const std::string& text);
 
-/// Makes `path` and its missing parents, for their owner alone.
+/// Creates `path` and its missing parents, for their owner only.
 void make_private_folders(const fs::path& path);
 void make_private_folders(const fs::path& path, std::error_code& error);
 
-/// Creates or replaces a file in one step, for its owner alone. It is locked, as by try_lock, from
-/// before it has its name until the returned descriptor closes.
+/// Creates or replaces a file atomically, for its owner only. The file is locked, as by try_lock,
+/// from before it gets its name until the returned descriptor is closed.
 Fd write_private_file(const fs::path& path, std::string_view bytes);
 
 enum class LockType { shared, exclusive };
@@ -53,26 +53,26 @@ enum class LockType { shared, exclusive };
 /// lock.
 bool try_lock(const Fd& file, LockType type);
 
-/// An exclusive lock that lasts as long as the descriptor, so it can't outlive its process.
-/// Nothing if another holds it.
+/// Takes an exclusive lock that lasts until the descriptor is closed, so it can't outlive the
+/// process. Returns nothing if another process holds it.
 std::optional<Fd> try_lock(const fs::path& path);
 
-/// The same, for a lock that others hold only for a moment.
+/// Like try_lock, but waits for a lock that other processes hold only briefly.
 Fd wait_for_lock(const fs::path& path);
 
-/// Makes a new name in a folder last through a power cut.
+/// Ensures that a folder's new entries survive a power failure.
 void sync_folder(const fs::path& folder);
 
-/// A folder's entries, by when they were last written. None if it is missing.
+/// Returns a folder's entries by modification time, or none if the folder is missing.
 std::vector<fs::path> newest_first(const fs::path& folder);
 
-/// For the path alone (O_PATH). None if it is missing, or has a link anywhere in it.
+/// Opens with O_PATH. The result is empty if the path is missing or contains a link.
 Fd open_without_links(const fs::path& path);
 
 std::string random_hex(std::size_t digits);
 
-/// A new private folder, removed with all that it holds when this goes. Making one also removes
-/// those with the same prefix that killed processes of this user left behind.
+/// A new private folder, which the destructor removes with its content. The constructor also
+/// removes folders with the same prefix that killed processes of this user left behind.
 class TemporaryFolder {
  public:
   /// The name is `prefix` and some random digits.

@@ -14,7 +14,7 @@
 namespace tenon {
 namespace {
 
-/// One request on the client's handles, which it leaves ready for the next however it ends.
+/// Runs one request on the client's handles, and always resets them for the next.
 class Transfer {
  public:
   Transfer(CURLM* multi, CURL* easy, const HttpRequest& request, const HttpClient::BodySink& sink)
@@ -37,8 +37,8 @@ class Transfer {
       if (code != CURLM_OK) fail(curl_multi_strerror(code));
       if (thrown_) std::rethrow_exception(thrown_);
       if (running == 0) return finish();
-      if (Clock::now() - last_heard_ > request_.max_silence) {
-        fail(fmt::format("nothing came for {} seconds", request_.max_silence.count()));
+      if (Clock::now() - last_received_ > request_.max_silence) {
+        fail(fmt::format("no data arrived for {} seconds", request_.max_silence.count()));
       }
       curl_multi_poll(multi_, nullptr, 0, 1000, nullptr);
     }
@@ -71,7 +71,7 @@ class Transfer {
     if (request_.deletes) curl_easy_setopt(easy_, CURLOPT_CUSTOMREQUEST, "DELETE");
     if (request_.json) {
       add_header("Content-Type: application/json");
-      add_header("Expect:");  // Or curl waits for "100 Continue" before a large body.
+      add_header("Expect:");  // Otherwise curl waits for "100 Continue" before a large body.
       curl_easy_setopt(easy_, CURLOPT_POSTFIELDS, request_.json->data());
       curl_easy_setopt(easy_, CURLOPT_POSTFIELDSIZE_LARGE,
                        static_cast<curl_off_t>(request_.json->size()));
@@ -82,7 +82,7 @@ class Transfer {
   void add_header(const std::string& header) {
     if (header.find_first_of("\r\n") != std::string::npos) {
       throw Error(ErrorKind::config,
-                  fmt::format("The value for the header {} holds a line break. Remove it.",
+                  fmt::format("The value for the header {} contains a line break. Remove it.",
                               header.substr(0, header.find_first_of(":\r\n"))));
     }
     headers_ = curl_slist_append(headers_, header.c_str());
@@ -95,7 +95,7 @@ class Transfer {
     const std::string_view line(data, size);
     const std::size_t colon = line.find(':');
     if (line.starts_with("HTTP/")) {
-      headers.clear();  // They were a proxy's, or a redirect's.
+      headers.clear();  // They belonged to a proxy or a redirect.
     } else if (colon != std::string_view::npos) {
       const std::string name = ascii_lower(line.substr(0, colon));
       headers[name] = trim(line.substr(colon + 1));
@@ -116,7 +116,7 @@ class Transfer {
   }
 
   void receive(std::string_view bytes) {
-    last_heard_ = Clock::now();
+    last_received_ = Clock::now();
     curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &response_.status);
     if (sink_ && response_.ok()) return sink_(response_.status, bytes);
     response_.body += bytes;
@@ -147,8 +147,9 @@ class Transfer {
     if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
       throw Error(
           ErrorKind::network,
-          failure(cause,
-                  "To trust an authority of your own, name its certificate in SSL_CERT_FILE."));
+          failure(
+              cause,
+              "To trust your own certificate authority, set SSL_CERT_FILE to its certificate."));
     }
     long sent = 0;
     curl_easy_getinfo(easy_, CURLINFO_REQUEST_SIZE, &sent);
@@ -163,7 +164,7 @@ class Transfer {
   std::string server_;
   curl_slist* headers_ = nullptr;
   std::array<char, CURL_ERROR_SIZE> error_{};
-  Deadline last_heard_ = Clock::now();
+  Deadline last_received_ = Clock::now();
   std::exception_ptr thrown_;
   HttpResponse response_;
 };
@@ -175,7 +176,7 @@ std::optional<std::time_t> parse_http_date(const std::string& text) {
   return date < 0 ? std::nullopt : std::optional(date);
 }
 
-/// The multi handle holds the connections, and lets another thread cut a wait short.
+/// The multi handle owns the connections, and lets another thread interrupt a wait.
 struct HttpClient::Handles {
   std::unique_ptr<CURL, void (*)(CURL*)> easy{curl_easy_init(), curl_easy_cleanup};
   std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi{curl_multi_init(), curl_multi_cleanup};

@@ -22,7 +22,7 @@ struct HttpRequest {
   std::optional<std::string> json = {};   ///< Makes the request a POST.
   bool deletes = false;                   ///< Makes it a DELETE.
   std::size_t resume_from = 0;            ///< Asks for the body from this byte on.
-  bool follow_redirects = false;          ///< Authorization never follows one to another host.
+  bool follow_redirects = false;          ///< Authorization is never sent to another host.
   std::chrono::seconds max_silence{120};  ///< A sink may change it as the response arrives.
   std::function<void(const std::string& name, const std::string& value)> on_header =
       {};  ///< Must not throw.
@@ -30,7 +30,7 @@ struct HttpRequest {
 
 struct HttpResponse {
   long status = 0;
-  std::string body;  ///< What no sink took, up to HttpClient::kMaxKeptBody.
+  std::string body;  ///< The bytes that no sink received, up to HttpClient::kMaxKeptBody.
   std::map<std::string, std::string> headers = {};  ///< By name, in lower case.
 
   bool ok() const { return status / 100 == 2; }
@@ -53,7 +53,7 @@ class HttpClient {
   static constexpr std::size_t kMaxKeptBody = 16'000'000;
   static constexpr long kConnectSeconds = 30;
 
-  /// Gets the body of a 2xx response as it arrives. What it throws ends the request.
+  /// Receives the body of a 2xx response as it arrives. If it throws, the request ends.
   using BodySink = std::function<void(long status, std::string_view bytes)>;
 
   /// Trusts the certificates that CURL_CA_BUNDLE or SSL_CERT_FILE names, else the system's.
@@ -61,8 +61,8 @@ class HttpClient {
   explicit HttpClient(const Environment& environment);
   ~HttpClient();
 
-  /// Throws Error of kind `network` if no whole response comes, which is a TransientError unless a
-  /// certificate is at fault; or Interrupted.
+  /// Throws Interrupted, or an Error of kind `network` if no complete response arrives. That is a
+  /// TransientError unless the cause is a certificate.
   HttpResponse send(const HttpRequest& request, const std::stop_token& stop,
                     const BodySink& sink = {});
 

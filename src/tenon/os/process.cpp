@@ -20,7 +20,7 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   for (std::string& text : strings) {
     if (text.find('\0') != std::string::npos) {
-      throw std::invalid_argument("A command can't hold a NUL character.");
+      throw std::invalid_argument("A command can't contain a NUL character.");
     }
     pointers.push_back(text.data());
   }
@@ -32,7 +32,7 @@ class SpawnSetup {
  public:
   explicit SpawnSetup(const Launch& launch) {
     const int count = std::max(3, static_cast<int>(launch.fds.size()));
-    // Copies above every target, so that placing one descriptor can't overwrite the next.
+    // Duplicate above all targets, so that placing one descriptor can't overwrite the next.
     for (const int fd : launch.fds) {
       copies_.push_back(fd < 0 ? Fd() : checked_fd(::fcntl(fd, F_DUPFD_CLOEXEC, count), "dup"));
     }
@@ -119,13 +119,13 @@ Process::~Process() {
 
 void Process::limit_memory(std::size_t bytes) const {
   const rlimit data{bytes, bytes};
-  const rlimit core{1, 1};  // Unlike 0, this also keeps the system's crash reporter away.
+  const rlimit core{1, 1};  // Unlike 0, this also disables the system's crash reporter.
   ::prlimit(pid_, RLIMIT_CORE, &core, nullptr);
   ::prlimit(pid_, RLIMIT_DATA, &data, nullptr);
 }
 
 void Process::kill_group() const {
-  if (!status_) ::kill(-pid_, SIGKILL);  // Once waited for, the id may be another's.
+  if (!status_) ::kill(-pid_, SIGKILL);  // After a wait, the id may have been reused.
 }
 
 ExitStatus Process::wait() {
@@ -150,10 +150,10 @@ PumpEnd pump_output(int output, int exit_fd, Deadline deadline, const std::stop_
                     const OutputSink& sink) {
   constexpr std::string_view kWhat = "Cannot read a program's output";
   std::array<char, 65536> buffer;
-  for (Deadline lull = kNever;;) {
-    const auto ready = wait_readable({exit_fd, output}, std::min(deadline, lull), stop);
-    if (!ready && lull >= deadline) return PumpEnd::timed_out;
-    lull = ready ? Clock::now() + kLull : kNever;
+  for (Deadline pause_end = kNever;;) {
+    const auto ready = wait_readable({exit_fd, output}, std::min(deadline, pause_end), stop);
+    if (!ready && pause_end >= deadline) return PumpEnd::timed_out;
+    pause_end = ready ? Clock::now() + kLull : kNever;
     if (!ready && !sink({})) return PumpEnd::satisfied;
     if (!ready) continue;
     if (*ready == 0) break;

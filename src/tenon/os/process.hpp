@@ -17,7 +17,7 @@ namespace tenon {
 struct Launch {
   std::vector<std::string> argv;  ///< The first is the program's path; PATH is not searched.
   Environment environment = {};
-  int folder = -1;            ///< The working folder; -1 for ours.
+  int folder = -1;            ///< The working folder, or -1 to inherit it.
   std::vector<int> fds = {};  ///< Become its 0, 1, 2, ...; -1 or a missing 0 to 2 is /dev/null.
 };
 
@@ -31,14 +31,14 @@ struct ExitStatus {
 /// "exit code 2", or "signal 11 (SIGSEGV)".
 std::string describe(const ExitStatus& status);
 
-/// From what waitpid(2) reports.
+/// Converts the status that waitpid(2) reports.
 ExitStatus exit_status(int raw);
 
-/// Starts a child with a session of its own, for a caller that does its own waiting.
+/// Starts a child in a new session. The caller must wait for it.
 pid_t spawn(const Launch& launch);
 
-/// Owns a child that has a session of its own, and so no terminal. Destruction kills its process
-/// group, unless the child was waited for. Not thread-safe.
+/// Owns a child process. The child runs in a new session, so it has no terminal. The destructor
+/// kills its process group, unless `wait` was called. Not thread-safe.
 class Process {
  public:
   explicit Process(const Launch& launch);
@@ -49,7 +49,7 @@ class Process {
   /// Readable once the child has ended.
   int exit_fd() const { return exit_fd_.get(); }
 
-  /// Past this, its allocations fail. It leaves no core dump.
+  /// Allocations beyond the limit fail. The child writes no core dump.
   void limit_memory(std::size_t bytes) const;
 
   void kill_group() const;
@@ -67,14 +67,15 @@ Launch tied_to(int lifeline, Launch launch);
 
 inline constexpr std::chrono::milliseconds kLull{100};
 
-/// Gets no bytes, once, when the output has paused for kLull. Returns false when it wants no more.
+/// Receives output, and one empty chunk when the output pauses for kLull. Returns false to
+/// stop reading.
 using OutputSink = std::function<bool(std::string_view bytes)>;
 
 enum class PumpEnd { exited, timed_out, satisfied };
 
-/// Passes on what arrives at the pipe `output` until `exit_fd` is readable, and then what is left
-/// in it. It does not wait for the pipe to close: a background process may hold it for ever.
-/// Throws Interrupted.
+/// Passes the data from the pipe `output` to `sink` until `exit_fd` is readable, and then the data
+/// that remains. It does not wait for the pipe to close, because a background process may keep it
+/// open. Throws Interrupted.
 PumpEnd pump_output(int output, int exit_fd, Deadline deadline, const std::stop_token& stop,
                     const OutputSink& sink);
 

@@ -12,19 +12,19 @@
 namespace tenon {
 namespace {
 
-/// A new file that takes another's place once it is whole. Where the file system allows, it has no
-/// name until then, so that a kill leaves nothing behind.
-class Draft {
+/// A new file that replaces another once it is complete. If the file system allows, it has no name
+/// until then, so a killed process leaves nothing behind.
+class TemporaryFile {
  public:
-  Draft(const Fd& folder, mode_t mode)
+  TemporaryFile(const Fd& folder, mode_t mode)
       : folder_(folder), fd_(::openat(folder.get(), ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)) {
     if (fd_) return;
     fd_ = Fd(::openat(folder.get(), name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     named_ = static_cast<bool>(fd_);
   }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile() {
     if (named_) ::unlinkat(folder_.get(), name_.c_str(), 0);
   }
 
@@ -53,7 +53,7 @@ class Draft {
   bool named_ = false;
 };
 
-/// Access lists and security labels are among them.
+/// These include access control lists and security labels.
 bool copy_extended_attributes(int from, int to) {
   ::fremovexattr(to, "system.posix_acl_access");  // Inherited from the folder.
   std::string names(XATTR_LIST_MAX, '\0');
@@ -71,17 +71,17 @@ bool copy_extended_attributes(int from, int to) {
   return true;
 }
 
-/// False if a new file can't stand in for the old one in every way.
+/// Returns false if a new file can't keep all the properties of the old one.
 bool replace_by_rename(const Fd& old, const Fd& folder, const InsidePath& path,
                        std::string_view bytes) {
   const FileStatus status = status_of(old.get());
   if (status.links > 1) return false;
-  Draft draft(folder, 0600);
-  const int fd = draft.fd().get();
+  TemporaryFile temporary(folder, 0600);
+  const int fd = temporary.fd().get();
   if (fd < 0) return false;
-  draft.fill(bytes, "Cannot write " + path.text);
+  temporary.fill(bytes, "Cannot write " + path.text);
   return ::fchown(fd, status.owner, status.group) == 0 && copy_extended_attributes(old.get(), fd) &&
-         ::fchmod(fd, status.mode) == 0 && draft.publish(path.name());
+         ::fchmod(fd, status.mode) == 0 && temporary.publish(path.name());
 }
 
 }  // namespace
@@ -97,25 +97,25 @@ void replace_file(const Workspace& workspace, const InsidePath& path, std::strin
     }
     return;
   }
-  Draft draft(folder, 0666);
-  if (!draft.fd()) throw_errno(what);
-  draft.fill(bytes, what);
-  if (!draft.publish(path.name())) throw_errno(what);
+  TemporaryFile temporary(folder, 0666);
+  if (!temporary.fd()) throw_errno(what);
+  temporary.fill(bytes, what);
+  if (!temporary.publish(path.name())) throw_errno(what);
 }
 
 void put_file(const Workspace& workspace, const InsidePath& path, std::string_view bytes,
               const FileRights& rights) {
   const Fd folder = workspace.make_folders(path.parent());
-  Draft draft(folder, 0600);
-  const int fd = draft.fd().get();
+  TemporaryFile temporary(folder, 0600);
+  const int fd = temporary.fd().get();
   if (fd < 0) throw_errno(path.text);
-  draft.fill(bytes, path.text);
+  temporary.fill(bytes, path.text);
   if (workspace.status(path) && ::faccessat(folder.get(), path.name().c_str(), R_OK, 0) == 0) {
     copy_extended_attributes(workspace.open_file(path, O_RDONLY).get(), fd);
   }
   if (::fchown(fd, rights.owner, rights.group) != 0 && errno != EPERM && errno != EINVAL)
     throw_errno(path.text);
-  if (::fchmod(fd, rights.mode) != 0 || !draft.publish(path.name())) throw_errno(path.text);
+  if (::fchmod(fd, rights.mode) != 0 || !temporary.publish(path.name())) throw_errno(path.text);
 }
 
 }  // namespace tenon

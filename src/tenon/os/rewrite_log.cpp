@@ -31,7 +31,7 @@ struct RewriteRecord {
   }
 };
 
-/// Nothing if it is incomplete: the file was then not touched yet.
+/// Returns nothing if the record is incomplete, which means that the file was not changed yet.
 std::optional<RewriteRecord> parse_rewrite(const Json& header, std::string_view body) {
   const auto size = [&](const char* key) {
     return static_cast<std::size_t>(integer_member(header, key));
@@ -44,7 +44,7 @@ std::optional<RewriteRecord> parse_rewrite(const Json& header, std::string_view 
                        std::string(body.substr(size("path") + size("before")))};
 }
 
-/// Writes only from the first difference to the last, so that putting back needs no new space.
+/// Writes only from the first difference to the last, so that restoring needs no new space.
 void overwrite(int fd, std::string_view current, std::string_view wanted, const std::string& what) {
   std::size_t end = wanted.size();
   while (end > 0 && end <= current.size() && current[end - 1] == wanted[end - 1]) --end;
@@ -54,8 +54,8 @@ void overwrite(int fd, std::string_view current, std::string_view wanted, const 
   if (::ftruncate(fd, std::ssize(wanted)) != 0 || ::fsync(fd) != 0) throw_errno(what);
 }
 
-/// Whether every byte is the old content's or the new one's, or one that never reached the disk.
-bool is_torn(std::string_view current, const RewriteRecord& record) {
+/// Returns true if every byte is from the old or the new content, or never reached the disk.
+bool is_half_written(std::string_view current, const RewriteRecord& record) {
   const auto [least, most] = std::minmax({record.before.size(), record.after.size()});
   if (current.size() < least || current.size() > most) return false;
   for (std::size_t i = 0; i < current.size(); ++i) {
@@ -67,36 +67,36 @@ bool is_torn(std::string_view current, const RewriteRecord& record) {
   return true;
 }
 
-/// Returns what to tell the user, or "".
-std::string settle(const RewriteRecord& record, const fs::path& record_path) {
+/// Returns a message for the user, or "".
+std::string recover_file(const RewriteRecord& record, const fs::path& record_path) {
   const Fd file(::open(record.path.c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   if (file && static_cast<std::int64_t>(status_of(file.get()).inode) == record.inode) {
     const std::string current =
         read_from_start(file.get(), std::max(record.before.size(), record.after.size()) + 1);
     if (current == record.before || current == record.after) return "";
-    if (is_torn(current, record)) {
+    if (is_half_written(current, record)) {
       overwrite(file.get(), current, record.before, "Cannot restore " + record.path);
-      return fmt::format("A write to {} was cut short. The file is restored.", record.path);
+      return fmt::format("A write to {} was interrupted. The file has been restored.", record.path);
     }
   }
   const fs::path copy = fs::path(record_path).replace_extension("saved");
   write_private_file(copy, record.before);
   return fmt::format(
-      "A write to {} was cut short, and the file has changed since, so it is left alone. What it "
-      "held before that write is in {}.",
+      "A write to {} was interrupted. The file has changed since then, so it was not restored. Its "
+      "content from before that write is in {}.",
       record.path, copy.string());
 }
 
 std::string recover_one(const fs::path& path) {
   const Fd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file || ::flock(file.get(), LOCK_EX | LOCK_NB) != 0) return "";  // Its writer is at work.
+  if (!file || ::flock(file.get(), LOCK_EX | LOCK_NB) != 0) return "";  // Its writer is running.
   if (status_of(file.get()).links == 0) return "";                      // It has just finished.
   const std::string bytes = read_from_start(file.get(), SIZE_MAX);
   const std::size_t line_end = bytes.find('\n');
   const Json header = try_parse_json(bytes.substr(0, line_end)).value_or(Json());
   if (integer_member(header, "version") > kRewriteVersion) return "";
   const auto record = parse_rewrite(header, std::string_view(bytes).substr(line_end + 1));
-  std::string message = record ? settle(*record, path) : "";
+  std::string message = record ? recover_file(*record, path) : "";
   fs::remove(path);
   return message;
 }

@@ -8,16 +8,16 @@
 
 namespace tenon {
 
-/// Makes a rewrite in place all or nothing, by saving both contents first. Safe to share between
+/// Makes an in-place rewrite atomic by first saving the old and new content. Safe to share between
 /// threads and processes.
 class RewriteLog {
  public:
   explicit RewriteLog(fs::path folder) : folder_(std::move(folder)) {}
 
-  /// `file` is open for reading and writing, at its start. If this throws, the file is as it was.
+  /// `file` is open for reading and writing, at offset 0. If this throws, the file is unchanged.
   void rewrite(const Fd& file, const fs::path& path, std::string_view bytes) const;
 
-  /// Restores each file that a killed process left torn. Returns what to tell the user.
+  /// Restores each file that a killed process left half-written. Returns messages for the user.
   std::vector<std::string> recover() const;
 
  private:

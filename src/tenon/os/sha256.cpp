@@ -11,7 +11,7 @@ namespace tenon {
 
 Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
   if (!context_ || EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) != 1) {
-    throw std::runtime_error("OpenSSL offers no SHA-256.");
+    throw std::runtime_error("OpenSSL does not provide SHA-256.");
   }
 }
 

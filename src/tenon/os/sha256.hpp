@@ -8,13 +8,13 @@ struct evp_md_ctx_st;
 
 namespace tenon {
 
-/// SHA-256 of bytes given piece by piece. Not thread-safe.
+/// Computes a SHA-256 hash incrementally. Not thread-safe.
 class Sha256 {
  public:
   Sha256();
   void add(std::string_view bytes);
 
-  /// In lower-case hex. Nothing may be added afterwards.
+  /// Returns the hash in lower-case hex. Nothing may be added afterwards.
   std::string finish();
 
  private:

@@ -16,7 +16,7 @@ void SseParser::feed(std::string_view bytes) {
     const std::size_t end = bytes.find_first_of("\r\n");
     line_ += bytes.substr(0, end);
     if (line_.size() + data_.size() > kMaxEventBytes) {
-      throw Error(ErrorKind::provider, "The server sent an event that passed the limit of " +
+      throw Error(ErrorKind::provider, "The server sent an event that exceeds the limit of " +
                                            human_size(kMaxEventBytes) + ".");
     }
     if (end == std::string_view::npos) return;

@@ -6,8 +6,8 @@
 
 namespace tenon {
 
-/// Splits a stream of server-sent events, however its bytes arrive. Only the data matters: every
-/// model service repeats the event's name inside it. Not thread-safe.
+/// Parses server-sent events from chunks of any size. It reports only their data, because every
+/// model service repeats the event's name there. Not thread-safe.
 class SseParser {
  public:
   static constexpr std::size_t kMaxEventBytes = 16'000'000;
@@ -15,7 +15,7 @@ class SseParser {
   using Sink = std::function<void(std::string_view data)>;
   explicit SseParser(Sink sink) : sink_(std::move(sink)) {}
 
-  /// Throws Error for an event past the limit.
+  /// Throws Error if an event exceeds the limit.
   void feed(std::string_view bytes);
 
   /// Delivers a last event that no blank line followed.

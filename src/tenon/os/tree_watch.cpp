@@ -15,7 +15,7 @@
 namespace tenon {
 namespace {
 
-/// On NFS, FUSE or a Windows drive under WSL, inotify misses what the other side changes.
+/// On NFS, FUSE or a Windows drive under WSL, inotify misses changes from the other side.
 bool is_on_local_disk(const Fd& folder) {
   constexpr std::uint32_t kZfs = 0x2FC12FC1;
   constexpr std::uint32_t kBcachefs = 0xCA451A4E;

@@ -9,16 +9,16 @@ namespace tenon {
 struct Url {
   std::string scheme;
   std::string host;  ///< In lower case.
-  std::string port;  ///< The scheme's, if none is written.
+  std::string port;  ///< The scheme's default if the URL has none.
 
   bool is_loopback() const;
   bool operator==(const Url&) const = default;
 };
 
-/// Where a URL points. Nothing unless it is a valid http or https URL.
+/// Returns nothing unless `text` is a valid http or https URL.
 std::optional<Url> parse_url(const std::string& text);
 
-/// Percent-encodes all but the slashes.
+/// Percent-encodes a path, and keeps its slashes.
 std::string escape_path(std::string_view path);
 
 std::string without_final_slashes(std::string url);

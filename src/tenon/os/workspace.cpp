@@ -51,7 +51,7 @@ std::string advice_on(const std::string& missing) {
       std::isalpha(static_cast<unsigned char>(missing[0])) == 0) {
     return "Name an existing folder with -C.";
   }
-  // A shell eats unquoted backslashes, so the first may be gone.
+  // A shell removes unquoted backslashes, so the first may be missing.
   std::string rest = replace_all(missing.substr(2), "\\", "/");
   rest.erase(0, rest.find_first_not_of('/'));
   return fmt::format("That is a Windows path. Under WSL, write it as /mnt/{}/{}.",
@@ -69,14 +69,14 @@ Fd open_beneath(const Fd& root, const InsidePath& path, int flags) {
   return fd;
 }
 
-/// Whether it is written as an InsidePath is.
-bool is_plain(std::string_view path) {
+/// Returns true if the path already has the form of an InsidePath.
+bool is_normalised(std::string_view path) {
   return !path.starts_with('~') && std::ranges::none_of(split(path, '/'), [](auto part) {
     return part.empty() || part == "." || part == "..";
   });
 }
 
-/// The kernel tells in one call what `follow_links` takes one for each folder to find.
+/// This takes one system call, while `follow_links` takes one for each folder.
 bool has_no_link(const Fd& root, const std::string& path) {
   const open_how how{O_PATH | O_CLOEXEC, 0, RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
   const Fd fd(static_cast<int>(::syscall(SYS_openat2, root.get(), path.c_str(), &how, sizeof how)));
@@ -139,7 +139,7 @@ InsidePath Workspace::resolve(std::string_view path, LastLink last) const {
     throw ToolError(fmt::format("A path can have at most {} bytes.", PATH_MAX - 1));
   }
   if (InsidePath as_given{std::string(path)};
-      path == "." || (is_plain(path) && has_no_link(root_fd_, as_given.text))) {
+      path == "." || (is_normalised(path) && has_no_link(root_fd_, as_given.text))) {
     return as_given;
   }
   const fs::path relative = follow_links(root_ / path, last).lexically_relative(root_);
@@ -162,7 +162,7 @@ Fd Workspace::open_file(const InsidePath& path, int flags) const {
     if (found.is_file()) return;
     throw ToolError(fmt::format("{} is a {}, not a regular file.", path.text, kind_of(found)));
   };
-  // Looked at first, because merely opening a device or a FIFO can have effects.
+  // Check the kind first, because opening a device or a FIFO can have side effects.
   const auto found = status(path);
   if (!found) throw ToolError(fmt::format("The file {} does not exist.", path.text));
   require_file(*found);

@@ -22,9 +22,9 @@ struct InsidePath {
   InsidePath operator/(std::string_view child) const;
 };
 
-/// The folder that file tools can't leave. `resolve` works out where a path leads, and the other
-/// members have the kernel open it beneath the root without following any link. So a link that is
-/// swapped in between the two fails, instead of leading somewhere else. Thread-safe.
+/// The folder that file tools can't leave. `resolve` computes where a path leads. The other members
+/// ask the kernel to open the result beneath the root without following links. If a link is swapped
+/// in between the two steps, the call fails instead of leading elsewhere. Thread-safe.
 class Workspace {
  public:
   /// Throws Error if `root` is not a folder.
@@ -61,7 +61,7 @@ class Workspace {
   /// Does not follow a final link. Returns nothing if the path is missing.
   std::optional<FileStatus> status(const InsidePath& path) const;
 
-  /// Makes the folder and its missing parents, and opens it.
+  /// Creates the folder and its missing parents, and opens it.
   Fd make_folders(const InsidePath& path) const;
 
   /// The watch that all users of this workspace share.

@@ -45,27 +45,27 @@ bool is_read_only_name(std::string_view name) {
   return lower == ".git" || lower == ".tenon" || lower == ".mcp.json";
 }
 
-Suspicion suspicion_of(std::string_view path) {
+SecretLikelihood secret_likelihood(std::string_view path) {
   const std::string name(without_backup_ending(ascii_lower(path.substr(path.rfind('/') + 1))));
   if (is_dotenv_name(name) || is_ssh_key_name(name) ||
       ends_with_any(name, {".p12", ".pfx", ".ppk", ".jks"})) {
-    return Suspicion::certain;
+    return SecretLikelihood::certain;
   }
-  if (ends_with_any(name, {".pem", ".key"})) return Suspicion::likely;
+  if (ends_with_any(name, {".pem", ".key"})) return SecretLikelihood::likely;
   const Affixes parts = {"key", "secret", "credential", "account", "_rsa", "_ecdsa", "_ed25519"};
   const bool hints = std::ranges::any_of(parts, [&](auto part) { return contains(name, part); }) ||
                      name.starts_with("id_") || ends_with_any(name, {".p8", ".asc"});
-  return hints || contains(path, ".ssh/") ? Suspicion::possible : Suspicion::none;
+  return hints || contains(path, ".ssh/") ? SecretLikelihood::possible : SecretLikelihood::none;
 }
 
-bool is_secret(Suspicion suspicion, std::string_view first_bytes) {
-  if (suspicion == Suspicion::certain) return true;
-  if (suspicion == Suspicion::likely) {
+bool is_secret(SecretLikelihood likelihood, std::string_view first_bytes) {
+  if (likelihood == SecretLikelihood::certain) return true;
+  if (likelihood == SecretLikelihood::likely) {
     return contains(first_bytes, "PRIVATE KEY") || !contains(first_bytes, "-----BEGIN ");
   }
   const std::string_view start = trim(without_bom(first_bytes));
   if (start.starts_with('{'))
-    return contains(start, R"("private_key": "-----BEGIN )");  // Google's.
+    return contains(start, R"("private_key": "-----BEGIN )");  // A Google service account key.
   return start.starts_with("-----BEGIN ") &&
          contains(start.substr(0, start.find('\n')), "PRIVATE KEY");
 }

@@ -1,5 +1,5 @@
-// What makes a file guarded, by its name and its first bytes. Pure; letter case is ignored, as some
-// file systems ignore it.
+// Decides from a file's name and first bytes whether it is guarded. The functions are pure. They
+// ignore letter case, because some file systems do.
 #pragma once
 
 #include <string_view>
@@ -9,15 +9,15 @@ namespace tenon {
 bool is_git_name(std::string_view name);
 bool is_read_only_name(std::string_view name);
 
-enum class Suspicion {
+enum class SecretLikelihood {
   none,
-  possible,  ///< Hidden if it starts as a private key does.
+  possible,  ///< Hidden if it starts like a private key.
   likely,    ///< Hidden unless it is a certificate or a public key.
   certain,
 };
 
-Suspicion suspicion_of(std::string_view path);
+SecretLikelihood secret_likelihood(std::string_view path);
 
-bool is_secret(Suspicion suspicion, std::string_view first_bytes);
+bool is_secret(SecretLikelihood likelihood, std::string_view first_bytes);
 
 }  // namespace tenon

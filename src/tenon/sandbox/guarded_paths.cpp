@@ -11,7 +11,7 @@
 namespace tenon {
 namespace {
 
-/// Where a `.git` file says that the repository is, or "".
+/// Returns the repository path in the content of a `.git` file, or "".
 std::string gitdir_in(std::string_view content) {
   constexpr std::string_view kStart = "gitdir:";
   return content.starts_with(kStart) ? std::string(trim(content.substr(kStart.size()))) : "";
@@ -42,11 +42,11 @@ std::string GuardedPaths::head_of(const InsidePath& path) const {
   try {
     return read_up_to(workspace_.open_file(path).get(), 32768, path.text);
   } catch (const std::runtime_error&) {
-    return "";  // What can't be read is judged by its name.
+    return "";  // An unreadable file is judged by its name.
   }
 }
 
-/// What stands behind a guarded name: the target of a link, and the repository of a `.git` file.
+/// Returns what a guarded name refers to: a link's target, and the repository of a `.git` file.
 std::vector<InsidePath> GuardedPaths::targets_of(const InsidePath& path) const {
   std::vector<InsidePath> targets;
   try {
@@ -61,8 +61,8 @@ std::vector<InsidePath> GuardedPaths::targets_of(const InsidePath& path) const {
   return targets;
 }
 
-bool GuardedPaths::is_behind(const InsidePath& path,
-                             std::initializer_list<const char*> root_names) const {
+bool GuardedPaths::is_within_target_of(const InsidePath& path,
+                                       std::initializer_list<const char*> root_names) const {
   return std::ranges::any_of(root_names, [&](const char* name) {
     return std::ranges::any_of(targets_of({name}),
                                [&](const InsidePath& target) { return path.is_within(target); });
@@ -71,7 +71,7 @@ bool GuardedPaths::is_behind(const InsidePath& path,
 
 bool GuardedPaths::is_hidden_by_name(const InsidePath& path) const {
   const auto covers = [&](const InsidePath& folder) { return path.is_within(folder); };
-  return (suspicion_of(path.text) != Suspicion::none ||
+  return (secret_likelihood(path.text) != SecretLikelihood::none ||
           std::ranges::any_of(private_paths_, covers)) &&
          is_hidden(path);
 }
@@ -82,10 +82,10 @@ bool GuardedPaths::is_hidden(const InsidePath& path) const {
   if (std::ranges::any_of(private_paths_, covers)) return true;
   const auto status = workspace_.status(path);
   if (status && status->is_folder()) return false;  // `.env` is also a name for a virtualenv.
-  const Suspicion suspicion = suspicion_of(path.text);
-  if (!status) return suspicion == Suspicion::certain;
+  const SecretLikelihood likelihood = secret_likelihood(path.text);
+  if (!status) return likelihood == SecretLikelihood::certain;
   const std::vector<InsidePath> dotenv = targets_of({".env"});
-  return is_secret(suspicion, head_of(path)) || (!dotenv.empty() && dotenv[0].text == path.text);
+  return is_secret(likelihood, head_of(path)) || (!dotenv.empty() && dotenv[0].text == path.text);
 }
 
 InsidePath GuardedPaths::for_reading(std::string_view path) const {
@@ -94,13 +94,13 @@ InsidePath GuardedPaths::for_reading(std::string_view path) const {
   const bool linked = named.text != resolved.text;
   if (linked && revealed_ && revealed_(named.text)) return resolved;
   const auto status = workspace_.status(resolved);
-  const bool secret_link =
-      linked && suspicion_of(named.text) == Suspicion::certain && !(status && status->is_folder());
+  const bool secret_link = linked && secret_likelihood(named.text) == SecretLikelihood::certain &&
+                           !(status && status->is_folder());
   if (secret_link || is_hidden(resolved)) {
-    throw Refusal(
-        fmt::format("{} is hidden from every tool, as it may hold secrets. The user can lift that "
-                    "with --allow {}.",
-                    path, shell_quote("*:" + (secret_link ? named : resolved).text)));
+    throw Refusal(fmt::format(
+        "{} is hidden from every tool, because it may contain secrets. The user can allow access "
+        "with --allow {}.",
+        path, shell_quote("*:" + (secret_link ? named : resolved).text)));
   }
   return resolved;
 }
@@ -111,17 +111,18 @@ InsidePath GuardedPaths::for_writing(std::string_view path) const {
   const std::string both =
       (as_given.lexically_relative(workspace_.root()) / resolved.text).string();
   if (std::ranges::any_of(split(both, '/'), is_read_only_name) ||
-      is_behind(resolved, {".git", ".tenon", ".mcp.json"})) {
+      is_within_target_of(resolved, {".git", ".tenon", ".mcp.json"})) {
     throw Refusal(
-        fmt::format("{} is read-only: .git, .tenon and .mcp.json decide what runs, so only the "
-                    "user edits them.",
+        fmt::format("{} is read-only: .git, .tenon and .mcp.json control which programs run, so "
+                    "only the user may edit them.",
                     path));
   }
   return resolved;
 }
 
-/// Whether it needs no guard until it is next written. What a link leads to can change unreported.
-bool GuardedPaths::is_cleared(const InsidePath& candidate) const {
+/// The answer holds until the file is next written. A link never qualifies, because its target can
+/// change without an event.
+bool GuardedPaths::needs_no_guard(const InsidePath& candidate) const {
   const auto status = workspace_.status(candidate);
   return !status || (status->is_file() && status->links == 1 &&
                      !is_read_only_name(candidate.name()) && !is_hidden(candidate));
@@ -135,7 +136,7 @@ void GuardedPaths::add_guard(std::vector<Guard>& guards, const InsidePath& path,
   if (guards.size() > kMaxGuards) throw_past_limit(kMaxGuards, "repositories and secret files");
 }
 
-void GuardedPaths::add_suspect(std::vector<Guard>& guards, const InsidePath& path) const {
+void GuardedPaths::add_guards_for(std::vector<Guard>& guards, const InsidePath& path) const {
   for (const InsidePath& target : targets_of(path)) {
     if (is_read_only_name(path.name())) {
       add_guard(guards, target, Access::read, is_git_name(path.name()));
@@ -149,15 +150,16 @@ void GuardedPaths::add_suspect(std::vector<Guard>& guards, const InsidePath& pat
   }
 }
 
-std::vector<GuardedPaths::Guard> GuardedPaths::survey(const std::stop_token& stop) {
+std::vector<GuardedPaths::Guard> GuardedPaths::current_guards(const std::stop_token& stop) {
   if (!index_.update(stop)) throw_past_limit(SensitivePathIndex::kMaxFolders, "folders");
   std::vector<Guard> guards;
   for (const InsidePath& path : private_paths_) add_guard(guards, path, Access::none, false);
-  // A folder that can't be looked into may hold anything, and a command could open it up again.
+  // An unreadable folder may contain anything, and a command could make it readable again.
   for (const InsidePath& path : index_.unreadable()) add_guard(guards, path, Access::none, false);
-  std::erase_if(index_.candidates(), [&](const std::string& path) { return is_cleared({path}); });
-  for (const std::string& path : index_.candidates()) add_suspect(guards, {path});
-  // Hiding comes last, so that it wins where one path is both.
+  std::erase_if(index_.candidates(),
+                [&](const std::string& path) { return needs_no_guard({path}); });
+  for (const std::string& path : index_.candidates()) add_guards_for(guards, {path});
+  // Hidden paths come last, so that hiding wins if a path is also read-only.
   std::ranges::sort(guards, {}, [](const Guard& guard) {
     return std::tuple(guard.grant.access == Access::none, guard.grant.path);
   });
@@ -170,7 +172,7 @@ std::vector<fs::path> worktree_repository(const Workspace& workspace) {
     const std::string named = gitdir_in(read_small_file(pointer).value_or(""));
     if (named.empty()) return {};
     const fs::path gitdir = fs::canonical(workspace.root() / named);
-    // A command could have written the pointer, but not the repository's pointer back.
+    // A command could have written the `.git` file, but not the repository's reference back to it.
     const std::string back = read_small_file(gitdir / "gitdir").value_or("");
     if (is_beneath(gitdir, workspace.root()) || fs::canonical(gitdir / trim(back)) != pointer)
       return {};

@@ -17,17 +17,16 @@ class GuardedPaths {
  public:
   static constexpr std::size_t kMaxGuards = 300;  ///< Each takes a descriptor and a mount.
 
-  /// Says whether a rule lifts the hiding of a path.
+  /// Returns true if a rule makes a hidden path visible.
   using Revealed = std::function<bool(const std::string& path)>;
 
-  /// `private_paths` are hidden too, where they are in the workspace: tenon's own settings and
-  /// state.
+  /// `private_paths` are tenon's settings and state. They are hidden if they are in the workspace.
   GuardedPaths(const Workspace& workspace, const std::vector<fs::path>& private_paths,
                Revealed revealed);
 
   bool is_hidden(const InsidePath& path) const;
 
-  /// Like is_hidden, but opens no file whose name is unsuspicious: for listings.
+  /// A faster is_hidden for listings. It opens only files whose names suggest a secret.
   bool is_hidden_by_name(const InsidePath& path) const;
 
   /// These resolve a path that a model gave, and throw Refusal if it is guarded.
@@ -37,21 +36,22 @@ class GuardedPaths {
   struct Guard {
     Grant grant;
     bool is_git;
-    std::uint64_t inode;  ///< A file that is replaced from outside sheds the mount that covered it.
+    std::uint64_t inode;  ///< A file that is replaced from outside loses the mount over it.
     bool operator==(const Guard&) const = default;
   };
 
-  /// Every guarded path that exists now. Throws ToolError past the limits, or Interrupted.
-  std::vector<Guard> survey(const std::stop_token& stop);
+  /// Returns every guarded path that exists. Throws ToolError above the limits, or Interrupted.
+  std::vector<Guard> current_guards(const std::stop_token& stop);
 
  private:
   std::vector<InsidePath> targets_of(const InsidePath& path) const;
-  bool is_behind(const InsidePath& path, std::initializer_list<const char*> root_names) const;
+  bool is_within_target_of(const InsidePath& path,
+                           std::initializer_list<const char*> root_names) const;
   std::string head_of(const InsidePath& path) const;
-  bool is_cleared(const InsidePath& suspect) const;
+  bool needs_no_guard(const InsidePath& candidate) const;
   void add_guard(std::vector<Guard>& guards, const InsidePath& path, Access access,
                  bool is_git) const;
-  void add_suspect(std::vector<Guard>& guards, const InsidePath& path) const;
+  void add_guards_for(std::vector<Guard>& guards, const InsidePath& path) const;
 
   const Workspace& workspace_;
   std::vector<InsidePath> private_paths_;

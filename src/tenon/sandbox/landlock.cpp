@@ -11,7 +11,7 @@
 namespace tenon {
 namespace {
 
-// Newer than the headers that tenon is built with may be.
+// The system's headers may be too old to define these.
 constexpr std::uint64_t kRefer = 1U << 13U;
 constexpr std::uint64_t kTruncate = 1U << 14U;
 constexpr std::uint64_t kScopeSocketsAndSignals = 3;
@@ -48,11 +48,11 @@ class RulesetBuilder {
 
  private:
   void allow_reading(const fs::path& path) {
-    const auto closed = std::ranges::find_if(grants_, [&](const Grant& grant) {
+    const auto denied = std::ranges::find_if(grants_, [&](const Grant& grant) {
       return grant.access == Access::none && is_beneath(grant.path, path);
     });
-    if (closed == grants_.end()) return allow(path, kReadRights);
-    if (closed->path == path) return;
+    if (denied == grants_.end()) return allow(path, kReadRights);
+    if (denied->path == path) return;
     std::error_code ignored;
     for (const auto& entry : fs::directory_iterator(path, ignored)) allow_reading(entry.path());
   }

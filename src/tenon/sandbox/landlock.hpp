@@ -7,14 +7,15 @@
 
 namespace tenon {
 
-/// Before this version (Linux 6.2), Landlock lets a process empty any file.
+/// Before this version (Linux 6.2), Landlock lets a process truncate any file.
 inline constexpr int kLandlockForCommands = 3;
 
-/// 0 if the kernel has none.
+/// Returns 0 if the kernel has no Landlock.
 int landlock_version();
 
-/// A ruleset that allows `grants` alone, which must be effective ones. Landlock can only add
-/// rights, so a folder with a closed part is granted entry by entry, and a writable one whole.
+/// Returns a ruleset that allows only `grants`, which come from `effective_grants`. Landlock can
+/// only add rights. So a readable folder with a denied part is granted entry by entry, and a
+/// writable folder is granted completely.
 Fd landlock_ruleset(const std::vector<Grant>& grants);
 
 /// Confines the calling thread, and whatever it starts from now on.

@@ -42,25 +42,25 @@ std::vector<Grant> MountPlan::effective_grants() const {
   return effective;
 }
 
-void add_system_settings(MountPlan& view) {
+void add_system_settings(MountPlan& mounts) {
   for (const char* path : {"/etc", "/etc/resolv.conf", "/sys", "/var/lib/dpkg", "/var/lib/texmf",
                            "/var/lib/ca-certificates", "/var/cache/fontconfig"}) {
-    view.add(path, Access::read);
+    mounts.add(path, Access::read);
   }
-  // File modes keep these from everyone but root, and tenon may be run by root.
+  // File modes do not protect these from root, and root may run tenon.
   for (const char* path : {"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-",
                            "/etc/sudoers", "/etc/sudoers.d", "/etc/ssl/private", "/etc/wireguard",
                            "/etc/letsencrypt", "/etc/NetworkManager", "/etc/apt/auth.conf.d"}) {
-    view.add(path, Access::none);
+    mounts.add(path, Access::none);
   }
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator("/etc/ssh", ignored)) {
-    if (entry.path().native().ends_with("_key")) view.add(entry.path(), Access::none);
+    if (entry.path().native().ends_with("_key")) mounts.add(entry.path(), Access::none);
   }
 }
 
 Environment without_workspace_programs(Environment environment, const fs::path& workspace) {
-  // A workspace that holds the system's own programs leaves nothing else to run.
+  // If the workspace contains the system's programs, there would be nothing left to run.
   if (!environment.contains("PATH") || is_beneath("/usr/bin", workspace)) return environment;
   std::vector<std::string_view> folders = split(environment["PATH"], ':');
   std::erase_if(folders, [&](const fs::path& folder) {

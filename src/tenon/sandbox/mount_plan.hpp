@@ -1,4 +1,4 @@
-// What a confined process may reach. Plain values.
+// Describes which paths a sandboxed process may access. Plain values.
 #pragma once
 
 #include <vector>
@@ -10,7 +10,7 @@ namespace tenon {
 
 enum class Access { none, read, write };
 
-/// Covers all that is beneath the path, except where a grant for a longer path says otherwise.
+/// Applies to everything beneath the path, unless a grant for a longer path overrides it.
 struct Grant {
   fs::path path;  ///< Absolute, with no link in it.
   Access access;
@@ -18,26 +18,26 @@ struct Grant {
 };
 
 struct MountPlan {
-  std::vector<Grant> grants;    ///< For one path, the last counts.
-  std::vector<fs::path> links;  ///< Outside the grants, but on the way to them, such as /bin.
+  std::vector<Grant> grants;    ///< If a path has several, the last wins.
+  std::vector<fs::path> links;  ///< Links outside the grants that lead to them, such as /bin.
 
-  /// Grants what `path` leads to, if that exists.
+  /// Grants the target of `path`, if it exists.
   void add(const fs::path& path, Access access);
 
-  /// Parents before their children, and none that changes nothing.
+  /// Returns parents before their children, and omits redundant grants.
   std::vector<Grant> effective_grants() const;
 };
 
 bool is_beneath(const fs::path& path, const fs::path& folder);
 
-/// The system's programs and libraries, and the toolchains on PATH. Nothing in `workspace` widens
-/// it, since commands can change that.
-MountPlan programs_view(const Environment& environment, const fs::path& workspace);
+/// Grants the system's programs and libraries, and the toolchains on PATH. Files in `workspace`
+/// never add a grant, because commands can change them.
+MountPlan program_mounts(const Environment& environment, const fs::path& workspace);
 
 /// Adds the system's settings, without its secrets.
-void add_system_settings(MountPlan& view);
+void add_system_settings(MountPlan& mounts);
 
-/// `environment` with no folder of the workspace on its PATH: for programs that tenon itself runs.
+/// Removes the workspace's folders from PATH, for programs that tenon itself runs.
 Environment without_workspace_programs(Environment environment, const fs::path& workspace);
 
 }  // namespace tenon

@@ -11,15 +11,15 @@
 namespace tenon {
 namespace {
 
-/// What decides whether namespaces may be made, and which boot this is.
-constexpr std::array kDecidingFiles = {"/proc/sys/kernel/random/boot_id",
-                                       "/proc/sys/user/max_user_namespaces",
-                                       "/proc/sys/user/max_mnt_namespaces",
-                                       "/proc/sys/user/max_net_namespaces",
-                                       "/proc/sys/user/max_pid_namespaces",
-                                       "/proc/sys/kernel/unprivileged_userns_clone",
-                                       "/proc/sys/kernel/apparmor_restrict_unprivileged_userns",
-                                       "/proc/self/attr/current"};
+/// These identify the boot, and control whether namespaces can be created.
+constexpr std::array kKeyFiles = {"/proc/sys/kernel/random/boot_id",
+                                  "/proc/sys/user/max_user_namespaces",
+                                  "/proc/sys/user/max_mnt_namespaces",
+                                  "/proc/sys/user/max_net_namespaces",
+                                  "/proc/sys/user/max_pid_namespaces",
+                                  "/proc/sys/kernel/unprivileged_userns_clone",
+                                  "/proc/sys/kernel/apparmor_restrict_unprivileged_userns",
+                                  "/proc/self/attr/current"};
 
 std::string content_or_nothing(const fs::path& file) {
   try {
@@ -40,19 +40,19 @@ std::string identity_of(const fs::path& path) {
 
 ProbeCache::ProbeCache(fs::path file, const fs::path& bubblewrap)
     : file_(std::move(file)),
-      circumstances_(fmt::format("version 1\n{} {} {} {} {} {} {}\n", identity_of(bubblewrap),
-                                 identity_of("/proc/self/ns/user"),
-                                 identity_of("/proc/self/ns/mnt"), ::geteuid(),
-                                 ::prctl(PR_GET_SECCOMP), ::prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0),
-                                 ::prctl(PR_CAPBSET_READ, CAP_SYS_ADMIN))) {
-  for (const char* deciding : kDecidingFiles) circumstances_ += content_or_nothing(deciding) + "\n";
+      key_(fmt::format("version 1\n{} {} {} {} {} {} {}\n", identity_of(bubblewrap),
+                       identity_of("/proc/self/ns/user"), identity_of("/proc/self/ns/mnt"),
+                       ::geteuid(), ::prctl(PR_GET_SECCOMP),
+                       ::prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0),
+                       ::prctl(PR_CAPBSET_READ, CAP_SYS_ADMIN))) {
+  for (const char* path : kKeyFiles) key_ += content_or_nothing(path) + "\n";
 }
 
-bool ProbeCache::holds() const { return content_or_nothing(file_) == circumstances_; }
+bool ProbeCache::is_valid() const { return content_or_nothing(file_) == key_; }
 
 void ProbeCache::write() const {
   try {
-    if (!file_.empty()) write_private_file(file_, circumstances_);
+    if (!file_.empty()) write_private_file(file_, key_);
   } catch (const std::system_error&) {  // The next start tries again.
   }
 }

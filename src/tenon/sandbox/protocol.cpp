@@ -35,7 +35,8 @@ struct FdMessage {
 Fd words_file(const Command& command) {
   std::string words;
   const auto add = [&](const std::string& word) {
-    if (word.find('\0') != std::string::npos) throw ToolError("A command can't hold a NUL.");
+    if (word.find('\0') != std::string::npos)
+      throw ToolError("A command can't contain a NUL character.");
     words.append(word).push_back('\0');
   };
   add(command.folder);
@@ -45,7 +46,7 @@ Fd words_file(const Command& command) {
     add(value);
   }
   Fd file = memory_file();
-  write_all(file.get(), words, "Cannot pass a command on");
+  write_all(file.get(), words, "Cannot send a command to the sandbox");
   return file;
 }
 
@@ -70,27 +71,28 @@ void send_request(int control, const Command& command, int reply, const Pipe& ou
                                       output.write.get(),
                                       command.input < 0 ? output.read.get() : command.input,
                                       command.errors < 0 ? output.write.get() : command.errors};
-  FdMessage parcel;
-  parcel.argument_count = command.argv.size();
-  cmsghdr* rights = CMSG_FIRSTHDR(&parcel.header);
+  FdMessage message;
+  message.argument_count = command.argv.size();
+  cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
   *rights = {CMSG_LEN(sizeof fds), SOL_SOCKET, SCM_RIGHTS};
   std::memcpy(CMSG_DATA(rights), fds.data(), sizeof fds);
-  if (::sendmsg(control, &parcel.header, MSG_NOSIGNAL) < 0) throw_errno("Cannot reach the sandbox");
+  if (::sendmsg(control, &message.header, MSG_NOSIGNAL) < 0)
+    throw_errno("Cannot reach the sandbox");
 }
 
 std::optional<ExecRequest> receive_request(int control) {
-  FdMessage parcel;
-  if (TEMP_FAILURE_RETRY(::recvmsg(control, &parcel.header, MSG_CMSG_CLOEXEC)) <= 0) {
+  FdMessage message;
+  if (TEMP_FAILURE_RETRY(::recvmsg(control, &message.header, MSG_CMSG_CLOEXEC)) <= 0) {
     return std::nullopt;
   }
   FdMessage::Descriptors fds{};
-  const cmsghdr* rights = CMSG_FIRSTHDR(&parcel.header);
+  const cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
   if (rights == nullptr || rights->cmsg_len != CMSG_LEN(sizeof fds)) return std::nullopt;
   std::memcpy(fds.data(), CMSG_DATA(rights), sizeof fds);
   Fd input(fds[4]);
-  // A message can't leave a descriptor out, so a pipe stands for no input.
+  // A message can't omit a descriptor, so a pipe means that there is no input.
   if (status_of(input.get()).kind == FileKind::fifo) input = Fd();
-  return ExecRequest{read_words(Fd(fds[0]), parcel.argument_count),
+  return ExecRequest{read_words(Fd(fds[0]), message.argument_count),
                      Fd(fds[1]),
                      {Fd(fds[2]), Fd(fds[3])},
                      std::move(input),

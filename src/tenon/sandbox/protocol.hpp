@@ -1,4 +1,4 @@
-// What passes between tenon and the supervisor. Both ends are the same build.
+// The messages between tenon and the supervisor. Both ends are the same build.
 #pragma once
 
 #include <optional>
@@ -17,17 +17,17 @@ inline constexpr int kLivenessFd = 5;
 
 struct Command {
   std::vector<std::string> argv;  ///< The first is a program's path.
-  /// A path, never a descriptor: one from outside would lead back out of the sandbox's mounts.
+  /// This is a path, because a descriptor from outside would lead out of the sandbox's mounts.
   std::string folder;
   Environment environment;
-  int input = -1;   ///< A file, or -1 for none. Borrowed, as is the next.
-  int errors = -1;  ///< -1 for them to go with the output.
+  int input = -1;   ///< A file, or -1 for none. Both descriptors are borrowed.
+  int errors = -1;  ///< -1 merges the errors into the output.
 };
 
 /// A command as the supervisor gets it.
 struct ExecRequest {
   Command command;
-  /// Gets the ExitStatus. Once tenon shuts its end, a command that is still running is killed.
+  /// Receives the ExitStatus. If tenon closes its end, a command that is still running is killed.
   Fd reply;
   Pipe output;
   Fd input;
@@ -36,12 +36,12 @@ struct ExecRequest {
 
 void send_request(int control, const Command& command, int reply, const Pipe& output);
 
-/// Nothing once tenon has gone.
+/// Returns nothing if tenon has closed the socket.
 std::optional<ExecRequest> receive_request(int control);
 
 void send_status(int socket, const ExitStatus& status);
 
-/// Nothing if the other end has gone.
+/// Returns nothing if the other end is closed.
 std::optional<ExitStatus> receive_status(int socket);
 
 }  // namespace tenon

@@ -17,7 +17,7 @@ bool wants(const std::vector<Need>& needs, Need::Kind kind) {
   return std::ranges::count(needs, kind, &Need::kind) > 0;
 }
 
-/// Nobody is there to read a pager, close an editor or type a password.
+/// No user is present to read a pager, close an editor or type a password.
 void make_unattended(Environment& environment) {
   for (const char* name : {"PAGER", "GIT_PAGER", "MANPAGER"}) environment[name] = "cat";
   for (const char* name : {"EDITOR", "VISUAL", "GIT_EDITOR"}) environment[name] = "false";
@@ -27,36 +27,38 @@ void make_unattended(Environment& environment) {
   }
   environment["TERM"] = "dumb";
   environment["GIT_TERMINAL_PROMPT"] = "0";
-  environment["PYTHONUNBUFFERED"] = "1";  // Or a timeout loses what was printed so far.
+  environment["PYTHONUNBUFFERED"] = "1";  // Otherwise a timeout loses buffered output.
 }
 
 }  // namespace
 
 Sandbox::Sandbox(const Workspace& workspace, GuardedPaths& guarded, SandboxOptions options)
     : workspace_(workspace), guarded_(guarded), options_(std::move(options)), tier_(options_.tier) {
-  const std::string obstacle = tier_ ? error_of(*tier_) : "";
-  if (obstacle.empty()) return;
-  throw Error(ErrorKind::config,
-              fmt::format("The sandbox {} can't be had here: {}\nMend that, or choose another with "
-                          "--sandbox.",
-                          name_of(*tier_), obstacle));
+  const std::string error = tier_ ? probe(*tier_) : "";
+  if (error.empty()) return;
+  throw Error(
+      ErrorKind::config,
+      fmt::format(
+          "The sandbox {} is not available: {}\nFix that, or choose another with --sandbox.",
+          name_of(*tier_), error));
 }
 
 Tier Sandbox::tier() {
   if (tier_) return *tier_;
-  const std::string no_bubblewrap = error_of(Tier::bubblewrap);
+  const std::string no_bubblewrap = probe(Tier::bubblewrap);
   if (no_bubblewrap.empty()) return tier_.emplace(Tier::bubblewrap);
-  const std::string no_landlock = error_of(Tier::landlock);
-  shortfall_ = no_landlock.empty()
-                   ? fmt::format(
-                         "The sandbox is Landlock, since bubblewrap can't be had ({}). Commands "
-                         "can change .git and .tenon, and read .env files in the workspace, and "
-                         "change the modes and times of your files outside it.",
-                         no_bubblewrap)
-                   : fmt::format(
-                         "There is no sandbox, so every command asks. Bubblewrap: {}. "
-                         "Landlock: {}.",
-                         no_bubblewrap, no_landlock);
+  const std::string no_landlock = probe(Tier::landlock);
+  shortfall_ =
+      no_landlock.empty()
+          ? fmt::format(
+                "The sandbox is Landlock, because bubblewrap is not available ({}). Commands "
+                "can change .git and .tenon, and read .env files in the workspace, and "
+                "change the modes and times of your files outside it.",
+                no_bubblewrap)
+          : fmt::format(
+                "There is no sandbox, so every command needs approval. Bubblewrap: {}. "
+                "Landlock: {}.",
+                no_bubblewrap, no_landlock);
   return tier_.emplace(no_landlock.empty() ? Tier::landlock : Tier::off);
 }
 
@@ -65,16 +67,16 @@ std::string Sandbox::shortfall() {
   return shortfall_;
 }
 
-std::string Sandbox::error_of(Tier tier) {
+std::string Sandbox::probe(Tier tier) {
   if (tier == Tier::off) return "";
   if (tier == Tier::landlock && landlock_version() < kLandlockForCommands) {
     return "it needs Linux 6.2 or later, with Landlock turned on";
   }
-  if (tier == Tier::bubblewrap && probe_cache().holds()) return "";
+  if (tier == Tier::bubblewrap && probe_cache().is_valid()) return "";
   try {
     const InstancePlan plan = base_plan(tier);
     if (tier == Tier::bubblewrap && plan.bubblewrap.empty()) return "bwrap is not installed";
-    const SandboxInstance trial(plan, {});
+    const SandboxInstance instance(plan, {});
     if (tier == Tier::bubblewrap) probe_cache().write();
     return "";
   } catch (const std::runtime_error& error) {
@@ -84,14 +86,14 @@ std::string Sandbox::error_of(Tier tier) {
 
 ProbeCache Sandbox::probe_cache() const { return {options_.probe_cache, bubblewrap_}; }
 
-std::unique_ptr<SandboxInstance> Sandbox::start_cell(const InstancePlan& plan,
-                                                     const std::stop_token& stop) const {
+std::unique_ptr<SandboxInstance> Sandbox::start_instance(const InstancePlan& plan,
+                                                         const std::stop_token& stop) const {
   try {
     return std::make_unique<SandboxInstance>(plan, stop);
   } catch (const Interrupted&) {
     throw;
   } catch (const std::runtime_error&) {
-    probe_cache().remove();  // The next start finds out which tier can be had now.
+    probe_cache().remove();  // The next start probes the tiers again.
     throw;
   }
 }
@@ -101,7 +103,7 @@ std::optional<fs::path> Sandbox::find_own_program(std::string_view name) const {
 }
 
 const MountPlan& Sandbox::programs() {
-  if (!programs_) programs_ = programs_view(options_.environment, workspace_.root());
+  if (!programs_) programs_ = program_mounts(options_.environment, workspace_.root());
   return *programs_;
 }
 
@@ -119,7 +121,7 @@ const fs::path& Sandbox::temporary() {
 InstancePlan Sandbox::base_plan(Tier tier) {
   InstancePlan plan{.tier = tier};
   if (tier == Tier::off) return plan;
-  plan.view = programs();
+  plan.mounts = programs();
   plan.temporary = temporary();
   plan.bubblewrap = bubblewrap_;
   return plan;
@@ -129,28 +131,28 @@ InstancePlan Sandbox::plan_for(const Guards& guards, const std::vector<Need>& ne
   InstancePlan plan = base_plan(tier());
   plan.liveness_fd = options_.liveness_fd();
   plan.network = wants(needs, Need::Kind::network);
-  MountPlan& view = plan.view;
-  add_system_settings(view);
-  for (const fs::path& path : options_.closed) view.add(path, Access::none);
-  std::error_code unwritable;  // Commands must run all the same.
+  MountPlan& mounts = plan.mounts;
+  add_system_settings(mounts);
+  for (const fs::path& path : options_.closed) mounts.add(path, Access::none);
+  std::error_code unwritable;  // Commands must still run.
   make_private_folders(options_.outputs, unwritable);
-  view.add(options_.outputs, Access::read);
+  mounts.add(options_.outputs, Access::read);
   const Access usual = options_.read_only || !writes ? Access::read : Access::write;
-  view.add(workspace_.root(), usual);
+  mounts.add(workspace_.root(), usual);
 
   const Access git = wants(needs, Need::Kind::git) ? usual : Access::read;
-  for (const fs::path& folder : worktree_repository(workspace_)) view.add(folder, git);
-  if (wants(needs, Need::Kind::git)) {  // A commit needs the user's name, and what they ignore.
+  for (const fs::path& folder : worktree_repository(workspace_)) mounts.add(folder, git);
+  if (wants(needs, Need::Kind::git)) {  // A commit needs the user's name and ignore rules.
     const fs::path home = value_of(options_.environment, "HOME");
     for (const char* name : {".gitconfig", ".gitignore", ".gitignore_global", ".config/git/config",
                              ".config/git/ignore", ".config/git/attributes"})
-      view.add(home / name, Access::read);
+      mounts.add(home / name, Access::read);
   }
   for (const auto& guard : guards) {
-    view.grants.push_back({guard.grant.path, guard.is_git ? git : guard.grant.access});
+    mounts.grants.push_back({guard.grant.path, guard.is_git ? git : guard.grant.access});
   }
   for (const Need& need : needs) {
-    if (need.kind == Need::Kind::path) view.grants.push_back({need.path, Access::write});
+    if (need.kind == Need::Kind::path) mounts.grants.push_back({need.path, Access::write});
   }
   return plan;
 }
@@ -161,12 +163,13 @@ Environment Sandbox::environment_for(const ConfinedCommand& command) {
   environment["PWD"] =
       without_final_slashes((workspace_.root() / command.folder.text).lexically_normal());
   if (tier() == Tier::off) return environment;
-  // Home is closed, and programs that find their cache or settings unreadable tend to give up.
+  // The home folder is denied, and many programs fail if their cache or settings are unreadable.
   const fs::path folder = tier() == Tier::bubblewrap ? "/tmp" : temporary();
   environment["TMPDIR"] = environment["TMP"] = environment["TEMP"] = folder;
   environment["XDG_CACHE_HOME"] = folder / ".cache";
   environment["npm_config_cache"] = folder / ".cache/npm";
-  // git distrusts another user's repository for what its settings can run, which is confined here.
+  // git distrusts another user's repository because its settings can run programs. Here those
+  // programs are sandboxed.
   if (environment.try_emplace("GIT_CONFIG_COUNT", "1").second) {
     environment["GIT_CONFIG_KEY_0"] = "safe.directory";
     environment["GIT_CONFIG_VALUE_0"] = workspace_.root();
@@ -180,43 +183,45 @@ Environment Sandbox::environment_for(const ConfinedCommand& command) {
 
 CommandEnd Sandbox::run(const ConfinedCommand& command, Deadline deadline,
                         const std::stop_token& stop, const OutputSink& sink) {
-  const Guards guards = tier() == Tier::bubblewrap ? guarded_.survey(stop) : Guards();
-  const Command order{command.argv, workspace_.root() / command.folder.text,
-                      environment_for(command)};
+  const Guards guards = tier() == Tier::bubblewrap ? guarded_.current_guards(stop) : Guards();
+  const Command request{command.argv, workspace_.root() / command.folder.text,
+                        environment_for(command)};
   if (!command.needs.empty() && tier() != Tier::off) {
-    return start_cell(plan_for(guards, command.needs), stop)->run(order, deadline, stop, sink);
+    return start_instance(plan_for(guards, command.needs), stop)
+        ->run(request, deadline, stop, sink);
   }
-  if (cell_ && (guards != cell_guards_ || !cell_->alive())) {
+  if (instance_ && (guards != instance_guards_ || !instance_->alive())) {
     sink(fmt::format(
-        "[The sandbox was started afresh, as {}. Earlier background processes have ended.]\n",
-        cell_->alive() ? "a repository or a secret file came or went" : "it had been killed"));
-    cell_.reset();
+        "[The sandbox was restarted because {}. Earlier background processes have ended.]\n",
+        instance_->alive() ? "a repository or a secret file was added or removed"
+                           : "it had been killed"));
+    instance_.reset();
   }
-  if (!cell_) {
-    cell_ = start_cell(plan_for(guards, {}), stop);
-    cell_guards_ = guards;
+  if (!instance_) {
+    instance_ = start_instance(plan_for(guards, {}), stop);
+    instance_guards_ = guards;
   }
-  const CommandEnd end = cell_->run(order, deadline, stop, sink);
-  if (end.kind == CommandEnd::Kind::lost) cell_.reset();
+  const CommandEnd end = instance_->run(request, deadline, stop, sink);
+  if (end.kind == CommandEnd::Kind::lost) instance_.reset();
   return end;
 }
 
 CommandEnd Sandbox::run_program(const ConfinedCommand& command, const ProgramRights& rights,
                                 Deadline deadline, const std::stop_token& stop,
                                 const OutputSink& sink) {
-  std::unique_lock lock(planning_);
-  const Guards guards = tier() == Tier::bubblewrap ? guarded_.survey(stop) : Guards();
+  std::unique_lock lock(mutex_);
+  const Guards guards = tier() == Tier::bubblewrap ? guarded_.current_guards(stop) : Guards();
   InstancePlan plan = plan_for(guards, command.needs, rights.writes);
-  plan.view.add(rights.code, Access::read);
-  Command order{command.argv, workspace_.root() / command.folder.text, environment_for(command),
-                rights.input, rights.errors};
+  plan.mounts.add(rights.code, Access::read);
+  Command request{command.argv, workspace_.root() / command.folder.text, environment_for(command),
+                  rights.input, rights.errors};
   lock.unlock();
-  for (const auto& [name, value] : rights.variables) order.environment[name] = value;
-  return start_cell(plan, stop)->run(order, deadline, stop, sink);
+  for (const auto& [name, value] : rights.variables) request.environment[name] = value;
+  return start_instance(plan, stop)->run(request, deadline, stop, sink);
 }
 
 void Sandbox::set_read_only(bool read_only) {
-  if (std::exchange(options_.read_only, read_only) != read_only) cell_.reset();
+  if (std::exchange(options_.read_only, read_only) != read_only) instance_.reset();
 }
 
 std::unique_ptr<Process> Sandbox::start_reader(Launch launch, const fs::path& folder) {
@@ -228,14 +233,14 @@ std::unique_ptr<Process> Sandbox::start_reader(Launch launch, const fs::path& fo
   name = *program;
   if (landlock_version() == 0) return std::make_unique<Process>(launch);
 
-  std::unique_lock lock(planning_);
-  MountPlan view = programs();
+  std::unique_lock lock(mutex_);
+  MountPlan mounts = programs();
   lock.unlock();
-  view.add(*program, Access::read);
-  view.add("/dev/null", Access::write);
-  view.add(folder, Access::read);
-  const Fd ruleset = landlock_ruleset(view.effective_grants());
-  // Landlock binds a thread for good, so a thread is spent on it.
+  mounts.add(*program, Access::read);
+  mounts.add("/dev/null", Access::write);
+  mounts.add(folder, Access::read);
+  const Fd ruleset = landlock_ruleset(mounts.effective_grants());
+  // Landlock restricts a thread permanently, so use a temporary thread.
   return std::async(std::launch::async,
                     [&] {
                       enter_landlock(ruleset.get());

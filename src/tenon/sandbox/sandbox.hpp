@@ -1,3 +1,15 @@
+// Runs commands in a sandbox. It starts in these steps:
+//
+// 1. Sandbox chooses a tier once: bubblewrap if it works, or else Landlock, or else none. It probes
+//    a tier by starting an empty instance, and ProbeCache remembers that bubblewrap worked.
+// 2. It builds a MountPlan from the system's programs, the toolchains on PATH and the workspace.
+//    With bubblewrap, GuardedPaths adds the workspace's read-only and hidden paths.
+// 3. SandboxInstance runs this same binary as the supervisor (see supervisor.hpp), inside
+//    bubblewrap or with a Landlock ruleset. The supervisor applies seccomp and reports when ready.
+// 4. Each command is sent to the supervisor over a socket. If the guarded paths have changed since
+//    the last command, the instance is restarted first.
+//
+// When tenon exits for any reason, the socket closes and the supervisor kills all commands.
 #pragma once
 
 #include <memory>
@@ -14,11 +26,11 @@
 namespace tenon {
 
 struct SandboxOptions {
-  std::optional<Tier> tier;  ///< Nothing for the best that can be had.
+  std::optional<Tier> tier;  ///< If not set, the best available tier is used.
   bool read_only = false;
-  Environment environment = {};       ///< For commands, so with no secret in it.
-  std::vector<fs::path> closed = {};  ///< Even where they lie within a folder that is open.
-  fs::path outputs = {};      ///< A folder that commands may read. It is made if it is missing.
+  Environment environment = {};       ///< Commands get it, so it must contain no secrets.
+  std::vector<fs::path> closed = {};  ///< Denied even inside a folder that is granted.
+  fs::path outputs = {};      ///< A folder that commands may read. It is created if missing.
   fs::path probe_cache = {};  ///< Where to remember that bubblewrap works.
   std::function<int()> liveness_fd = [] { return -1; };  ///< As in InstancePlan.
 };
@@ -29,7 +41,7 @@ struct ConfinedCommand {
   std::vector<Need> needs = {};
 };
 
-/// What sets a tool's program apart from a command. Descriptors are borrowed.
+/// How a tool's program differs from a command. Descriptors are borrowed.
 struct ProgramRights {
   bool writes = false;
   fs::path code;  ///< A folder that it may read too.
@@ -38,38 +50,37 @@ struct ProgramRights {
   int errors;
 };
 
-/// Runs a session's commands in one cell, which starts with the first. A command with `needs` gets
-/// a cell of its own, which ends with it. Borrows the workspace and the guarded paths. Once
-/// `tier` has been called, `run_program` and `start_reader` may be called on several threads.
+/// Runs a session's commands in one instance, which starts with the first command. A command with
+/// `needs` gets its own instance, which ends with it. Borrows the workspace and the guarded paths.
+/// After `tier` has been called, `run_program` and `start_reader` may be called on several threads.
 class Sandbox {
  public:
-  /// Throws Error if a tier is asked for and can't be had.
+  /// Throws Error if the requested tier is not available.
   Sandbox(const Workspace& workspace, GuardedPaths& guarded, SandboxOptions options);
 
-  /// Tries the tiers out, the first time.
+  /// The first call probes the tiers.
   Tier tier();
 
-  /// Why a better tier can't be had, and what this one leaves open; "" if it was asked for or is
-  /// the best.
+  /// Says why no better tier is available, and what this one does not protect. Returns "" if the
+  /// tier was requested or is the best.
   std::string shortfall();
 
-  /// As SandboxInstance::run. Anything that the model should know of the sandbox goes to `sink`
-  /// first.
+  /// Like SandboxInstance::run. Notices for the model about the sandbox go to `sink` first.
   CommandEnd run(const ConfinedCommand& command, Deadline deadline, const std::stop_token& stop,
                  const OutputSink& sink);
 
-  /// As `run`, but in a cell of its own.
+  /// Like `run`, but in a separate instance.
   CommandEnd run_program(const ConfinedCommand& command, const ProgramRights& rights,
                          Deadline deadline, const std::stop_token& stop, const OutputSink& sink);
 
   /// Takes effect with the next command, and ends background processes.
   void set_read_only(bool read_only);
 
-  /// Starts a program of tenon's own that only reads the workspace, in any tier: under Landlock, if
-  /// the kernel has it. Throws ToolError if `launch` names no program on PATH.
+  /// Starts a helper program that only reads the workspace. In every tier it runs under Landlock,
+  /// if the kernel has that. Throws ToolError if the program is not on PATH.
   std::unique_ptr<Process> start_reader(Launch launch, const fs::path& folder);
 
-  /// On PATH, but not in the workspace, where a command could have put it.
+  /// Searches PATH, but not the workspace, where a command could have put a program.
   std::optional<fs::path> find_own_program(std::string_view name) const;
 
   void withhold(const std::string& variable) { options_.environment.erase(variable); }
@@ -78,18 +89,18 @@ class Sandbox {
  private:
   using Guards = std::vector<GuardedPaths::Guard>;
 
-  /// Why the tier can't be had, or "".
-  std::string error_of(Tier tier);
+  /// Returns why the tier is not available, or "".
+  std::string probe(Tier tier);
   ProbeCache probe_cache() const;
-  std::unique_ptr<SandboxInstance> start_cell(const InstancePlan& plan,
-                                              const std::stop_token& stop) const;
+  std::unique_ptr<SandboxInstance> start_instance(const InstancePlan& plan,
+                                                  const std::stop_token& stop) const;
   const MountPlan& programs();
   const fs::path& temporary();
   InstancePlan base_plan(Tier tier);
   InstancePlan plan_for(const Guards& guards, const std::vector<Need>& needs, bool writes = true);
   Environment environment_for(const ConfinedCommand& command);
 
-  std::mutex planning_;  ///< For what is worked out once, and for the guarded paths.
+  std::mutex mutex_;  ///< Protects the cached members and the guarded paths.
   const Workspace& workspace_;
   GuardedPaths& guarded_;
   SandboxOptions options_;
@@ -98,8 +109,8 @@ class Sandbox {
   std::string shortfall_;
   std::optional<MountPlan> programs_;
   std::optional<TemporaryFolder> temporary_;
-  Guards cell_guards_;
-  std::unique_ptr<SandboxInstance> cell_;
+  Guards instance_guards_;
+  std::unique_ptr<SandboxInstance> instance_;
 };
 
 }  // namespace tenon

@@ -14,18 +14,18 @@
 namespace tenon {
 namespace {
 
-constexpr std::chrono::seconds kMaxCellStart{60};
+constexpr std::chrono::seconds kMaxInstanceStart{60};
 constexpr std::chrono::seconds kMaxKill{3};
 
 Fd ruleset_for(const InstancePlan& plan) {
-  MountPlan view = plan.view;
-  view.add("/proc", Access::read);  // Landlock itself keeps other processes' secrets there closed.
+  MountPlan mounts = plan.mounts;
+  mounts.add("/proc", Access::read);  // Landlock itself protects other processes' secrets there.
   for (const char* device :
        {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}) {
-    view.add(device, Access::write);
+    mounts.add(device, Access::write);
   }
-  view.add(plan.temporary, Access::write);
-  return landlock_ruleset(view.effective_grants());
+  mounts.add(plan.temporary, Access::write);
+  return landlock_ruleset(mounts.effective_grants());
 }
 
 }  // namespace
@@ -48,7 +48,8 @@ SandboxInstance::SandboxInstance(const InstancePlan& plan, const std::stop_token
   process_.emplace(launch);
   sockets.theirs = Fd();
 
-  if (wait_readable({control_.get(), process_->exit_fd()}, Clock::now() + kMaxCellStart, stop) &&
+  if (wait_readable({control_.get(), process_->exit_fd()}, Clock::now() + kMaxInstanceStart,
+                    stop) &&
       receive_status(control_.get())) {
     return;
   }
@@ -57,8 +58,8 @@ SandboxInstance::SandboxInstance(const InstancePlan& plan, const std::stop_token
 }
 
 SandboxInstance::~SandboxInstance() {
-  // The supervisor needs a moment to kill what is left, before it is killed. Its end of the socket
-  // closes with the last of its processes, whichever that is. Then bubblewrap has to reap them.
+  // Let the supervisor kill the remaining processes before it is killed itself. Its end of the
+  // socket closes when its last process exits. Then bubblewrap has to reap them.
   stop_sending(control_.get());
   for (pollfd ended : {pollfd{control_.get(), POLLRDHUP, 0}, {process_->exit_fd(), POLLIN, 0}}) {
     ::poll(&ended, 1, std::chrono::milliseconds(kMaxKill).count());

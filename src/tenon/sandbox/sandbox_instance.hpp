@@ -15,11 +15,11 @@ std::string_view name_of(Tier tier);
 
 struct InstancePlan {
   Tier tier;
-  MountPlan view = {};
+  MountPlan mounts = {};
   bool network = false;
   fs::path temporary = {};  ///< The private temporary folder. Under bubblewrap it appears as /tmp.
   fs::path bubblewrap = {};
-  int liveness_fd = -1;  ///< A file that the supervisor holds open, and touches once all has ended.
+  int liveness_fd = -1;  ///< The supervisor keeps this file open, and sets its time at exit.
 };
 
 struct CommandEnd {
@@ -32,14 +32,14 @@ struct CommandEnd {
 /// process dies. One command at a time.
 class SandboxInstance {
  public:
-  /// Returns once it is ready. Throws std::runtime_error, saying why it can't be, or Interrupted.
+  /// Returns when the sandbox is ready. Throws std::runtime_error with the cause, or Interrupted.
   SandboxInstance(const InstancePlan& plan, const std::stop_token& stop);
   SandboxInstance(const SandboxInstance&) = delete;
   SandboxInstance& operator=(const SandboxInstance&) = delete;
   ~SandboxInstance();
 
-  /// Returns when the command's first process exits; what it started lives on. At the deadline, or
-  /// before it throws Interrupted, it kills all that the command started.
+  /// Returns when the command's first process exits. Its background processes keep running. At the
+  /// deadline, or before throwing Interrupted, it kills all processes that the command started.
   CommandEnd run(const Command& command, Deadline deadline, const std::stop_token& stop,
                  const OutputSink& sink);
 

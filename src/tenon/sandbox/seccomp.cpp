@@ -19,7 +19,7 @@
 namespace tenon {
 namespace {
 
-/// They change mounts or namespaces, reach the kernel's own state, or bypass this filter.
+/// These change mounts or namespaces, access kernel state, or bypass this filter.
 constexpr std::array kRefusedCalls = {
     "mount",       "umount2",         "pivot_root",    "chroot",         "fsopen",
     "fsmount",     "fspick",          "move_mount",    "open_tree",      "mount_setattr",
@@ -28,7 +28,7 @@ constexpr std::array kRefusedCalls = {
     "init_module", "finit_module",    "delete_module", "kexec_load",     "kexec_file_load",
     "reboot",      "swapon",          "swapoff",       "syslog"};
 
-/// With no namespace of its own, these reach the user's other programs.
+/// Without an IPC namespace, these can reach the user's other programs.
 constexpr std::array kSharedIpcCalls = {"shmget",  "shmat",     "shmctl",    "msgget", "msgsnd",
                                         "msgrcv",  "msgctl",    "semget",    "semop",  "semctl",
                                         "mq_open", "mq_unlink", "semtimedop"};
@@ -63,15 +63,15 @@ class Filter {
   std::unique_ptr<void, void (*)(void*)> context_{seccomp_init(SCMP_ACT_ALLOW), seccomp_release};
 };
 
-/// Root keeps those over files, so that it can work in a workspace that another user owns. With
-/// no-new-privileges, running a program does not bring the others back.
+/// Root keeps its file capabilities, so that it can work in another user's workspace. With
+/// no-new-privileges, running a program does not restore the other capabilities.
 void drop_capabilities(SystemCallPolicy policy) {
-  // Landlock would not keep these two to the workspace.
-  const std::uint32_t over_owners = policy.namespaces ? (1U << CAP_CHOWN) | (1U << CAP_FOWNER) : 0;
+  // Landlock can't limit these two to the workspace.
+  const std::uint32_t ownership = policy.namespaces ? (1U << CAP_CHOWN) | (1U << CAP_FOWNER) : 0;
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
   std::array<__user_cap_data_struct, 2> sets{};
   if (::syscall(SYS_capget, &header, sets.data()) != 0) throw_errno("Cannot read capabilities");
-  const std::uint32_t kept = sets[0].permitted & ((1U << CAP_DAC_OVERRIDE) | over_owners);
+  const std::uint32_t kept = sets[0].permitted & ((1U << CAP_DAC_OVERRIDE) | ownership);
   sets = {{{kept, kept, 0}, {}}};
   if (::syscall(SYS_capset, &header, sets.data()) != 0) throw_errno("Cannot drop capabilities");
 }

@@ -7,8 +7,8 @@ struct SystemCallPolicy {
   bool network;     ///< Whether it may use the machine's network.
 };
 
-/// Drops every capability but root's over files, and refuses the system calls that
-/// lead out of a sandbox. For this process, which must have one thread, and all that it starts.
+/// Drops all capabilities except root's file capabilities, and blocks the system calls that could
+/// escape a sandbox. Applies to this process, which must have one thread, and its descendants.
 void restrict_system_calls(SystemCallPolicy policy);
 
 }  // namespace tenon

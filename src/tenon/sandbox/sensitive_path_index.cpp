@@ -8,7 +8,7 @@ namespace tenon {
 namespace {
 
 bool is_candidate(const InsidePath& file) {
-  return is_read_only_name(file.name()) || suspicion_of(file.text) != Suspicion::none;
+  return is_read_only_name(file.name()) || secret_likelihood(file.text) != SecretLikelihood::none;
 }
 
 }  // namespace

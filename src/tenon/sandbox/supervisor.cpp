@@ -21,7 +21,7 @@ namespace {
 constexpr std::string_view kSupervisorFlag = "--tenon-supervise";
 constexpr int kCannotRun = 127;  // As in a shell.
 
-/// Adopts the orphans among this process's descendants, so that none can slip away.
+/// Adopts the orphans among this process's descendants, so that none can escape.
 class Reaper {
  public:
   Reaper() {
@@ -35,7 +35,7 @@ class Reaper {
   /// Readable when there is something to reap.
   int fd() const { return ended_.get(); }
 
-  /// Collects the children that have ended. False once none is left.
+  /// Reaps the children that have exited. Returns false when no child is left.
   bool reap(const std::function<void(pid_t, int status)>& on_end = {}) const {
     signalfd_siginfo info{};
     while (::read(fd(), &info, sizeof info) > 0) {
@@ -48,9 +48,9 @@ class Reaper {
     }
   }
 
-  /// Kills generation after generation, as each is adopted.
+  /// Kills the children repeatedly, because their own children are adopted as they die.
   void kill_all() const {
-    const Deadline deadline = Clock::now() + std::chrono::seconds(2);  // One may be root's by now.
+    const Deadline deadline = Clock::now() + std::chrono::seconds(2);  // One may now run as root.
     while (reap() && Clock::now() < deadline) {
       for (const pid_t child : children()) {
         ::kill(-child, SIGKILL);
@@ -78,7 +78,7 @@ class Reaper {
   Fd ended_;
 };
 
-/// Waits for the command. False if tenon gave up on it first.
+/// Waits for the command. Returns false if tenon cancelled it first.
 bool await_command(const Reaper& reaper, pid_t command, int reply) {
   std::optional<ExitStatus> status;
   while (!status && wait_readable({reaper.fd(), reply}, kNever, {}) == 0U) {
@@ -99,28 +99,28 @@ void drain_until_childless(const Reaper& reaper, int output) {
   }
 }
 
-void keep(ExecRequest order) {
+void run_request(ExecRequest request) {
   const Reaper reaper;
-  const int output = order.output.write.get();
+  const int output = request.output.write.get();
   pid_t command = -1;
   try {
-    if (::chdir(order.command.folder.c_str()) != 0) throw_errno(order.command.folder);
-    command = spawn({order.command.argv,
-                     order.command.environment,
+    if (::chdir(request.command.folder.c_str()) != 0) throw_errno(request.command.folder);
+    command = spawn({request.command.argv,
+                     request.command.environment,
                      -1,
-                     {order.input.get(), output, order.errors.get()}});
+                     {request.input.get(), output, request.errors.get()}});
   } catch (const std::exception& error) {
     write_all(output, fmt::format("{}\n", error.what()), "write");
-    return send_status(order.reply.get(), {kCannotRun, 0});
+    return send_status(request.reply.get(), {kCannotRun, 0});
   }
-  order.output.write = Fd();
-  order.errors = Fd();
-  if (!await_command(reaper, command, order.reply.get())) {
+  request.output.write = Fd();
+  request.errors = Fd();
+  if (!await_command(reaper, command, request.reply.get())) {
     reaper.kill_all();
-    return send_status(order.reply.get(), {0, SIGKILL});
+    return send_status(request.reply.get(), {0, SIGKILL});
   }
-  wait_readable({order.reply.get()}, kNever, {});  // Until tenon has read its part of the output.
-  drain_until_childless(reaper, order.output.read.get());
+  wait_readable({request.reply.get()}, kNever, {});  // Until tenon has read its part of the output.
+  drain_until_childless(reaper, request.output.read.get());
 }
 
 /// Runs `body` in a child, which never returns into the caller.
@@ -136,20 +136,20 @@ pid_t fork_to(const std::function<void()>& body) {
   ::_exit(0);
 }
 
-/// `lifeline` closes when the guardian dies. Each of the two then ends what the other leaves.
-void serve_orders(std::string_view tier, bool network, int lifeline) {
+/// `lifeline` closes when the monitor dies. If either process dies, the other kills what remains.
+void serve_requests(std::string_view tier, bool network, int lifeline) {
   ::close(kLivenessFd);
   if (tier == "landlock") enter_landlock(Fd(kRulesetFd).get());
   if (tier != "off") restrict_system_calls({tier == "bubblewrap", network});
   const Reaper reaper;
   send_status(kControlFd, {});  // Ready.
   while (wait_readable({lifeline, kControlFd}, kNever, {}) == 1U) {
-    std::optional<ExecRequest> order = receive_request(kControlFd);
-    if (!order) break;
+    std::optional<ExecRequest> request = receive_request(kControlFd);
+    if (!request) break;
     reaper.reap();
     fork_to([&] {
       ::close(kControlFd);
-      keep(std::move(*order));
+      run_request(std::move(*request));
     });
   }
   reaper.kill_all();
@@ -167,7 +167,7 @@ int supervise(std::string_view tier, bool network) {
   Pipe lifeline = make_pipe();
   const pid_t server = fork_to([&] {
     lifeline.write = Fd();
-    serve_orders(tier, network, lifeline.read.get());
+    serve_requests(tier, network, lifeline.read.get());
   });
   std::array<pollfd, 2> watched = {{{kControlFd, POLLRDHUP, 0}, {reaper.fd(), POLLIN, 0}}};
   for (bool serving = server > 0; serving && watched[0].revents == 0;) {

@@ -1,8 +1,8 @@
-// The program that runs inside a sandbox, and starts its commands:
+// The supervisor runs inside a sandbox and starts its commands. Its processes are:
 //
-//   guardian      out of the commands' reach; kills everything once tenon or the server has gone
-//    `- server    confined; takes orders
-//        `- keeper   one for each command; adopts all that the command starts
+//   monitor        Commands can't reach it. It kills everything when tenon or the server exits.
+//    `- server     It is confined, and receives requests from tenon.
+//        `- runner One for each command. It adopts all processes that the command starts.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@
 
 namespace tenon {
 
-/// The command that starts this same program as a supervisor, whose `main` is then never reached.
+/// Returns the command line that runs this binary as a supervisor, without entering `main`.
 std::vector<std::string> supervisor_arguments(std::string_view tier, bool network);
 
 }  // namespace tenon

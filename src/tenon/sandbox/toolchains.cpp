@@ -1,4 +1,4 @@
-// From the folders on PATH to all that the programs in them need, and no more of the user's files.
+// Finds the files that the programs on PATH need, without exposing the user's other files.
 #include <algorithm>
 #include <array>
 #include <set>
@@ -22,28 +22,30 @@ constexpr std::array kSystemFolders = {"/usr",
                                        "/etc/alternatives",
                                        "/etc/ld.so.cache"};
 
-/// What installers put beside `bin`. The rest stays closed: ~/project/bin must not open ~/project.
+/// Installers put these beside `bin`. Only they are granted: ~/project/bin must not expose
+/// ~/project.
 constexpr std::array kPrefixParts = {
     "bin",      "sbin",     "lib",      "lib64",      "libexec",    "include", "share",
     "pkg",      "shims",    "versions", "version",    "plugins",    "pyenv.d", "rbenv.d",
     "installs", "registry", "git",      "pyvenv.cfg", "toolchains", "Cellar",  "opt"};
 
-/// A prefix that holds one of these is a distribution (conda, Go, a JDK), and is needed whole.
+/// A prefix that contains one of these is a distribution (conda, Go, a JDK), and all of it is
+/// needed.
 constexpr std::array kDistributionMarks = {"conda-meta", "go.env", "lib/jvm.cfg"};
 
 constexpr std::array kCredentials = {".condarc", "condarc", "etc/npmrc"};
 
 class ToolchainFinder {
  public:
-  ToolchainFinder(MountPlan& view, const Environment& environment, fs::path workspace)
-      : view_(view), environment_(environment), workspace_(std::move(workspace)) {
+  ToolchainFinder(MountPlan& mounts, const Environment& environment, fs::path workspace)
+      : mounts_(mounts), environment_(environment), workspace_(std::move(workspace)) {
     std::error_code ignored;
     home_ = fs::weakly_canonical(value_of(environment, "HOME"), ignored);
   }
 
   void find() {
-    for (const char* folder : kSystemFolders) view_.add(folder, Access::read);
-    if (home_.is_absolute() && home_ != "/" && home_ != "/usr") view_.add(home_, Access::none);
+    for (const char* folder : kSystemFolders) mounts_.add(folder, Access::read);
+    if (home_.is_absolute() && home_ != "/" && home_ != "/usr") mounts_.add(home_, Access::none);
     const std::string path = value_of(environment_, "PATH");
     for (const std::string_view folder : split(path, ':')) {
       if (!folder.empty()) add_programs(fs::path(folder).lexically_normal() / "");
@@ -52,7 +54,7 @@ class ToolchainFinder {
   }
 
  private:
-  /// Whether granting all of `real` would open the home folder, or other people's files.
+  /// Returns true if granting `real` would expose the home folder or other users' files.
   bool is_too_wide(const fs::path& real) const {
     const bool shared = (fs::status(real).permissions() & fs::perms::sticky_bit) != fs::perms::none;
     return shared || is_beneath(home_, real) || real == home_ / ".local/share";
@@ -62,7 +64,7 @@ class ToolchainFinder {
     std::error_code missing;
     const fs::path real = fs::canonical(path, missing);
     if (!missing && !is_too_wide(real) && !is_beneath(real, workspace_))
-      view_.add(path, Access::read);
+      mounts_.add(path, Access::read);
   }
 
   void add_programs(const fs::path& with_slash) {
@@ -72,8 +74,9 @@ class ToolchainFinder {
     if (error || is_too_wide(real)) return;
     add_folder(folder);
     const bool system = is_beneath(real, "/usr") && !is_beneath(real, "/usr/local");
-    if (system || is_beneath(real, "/mnt")) return;  // On WSL, these are Windows' and slow to list.
-    for (const auto& entry : fs::directory_iterator(real, error)) {  // As pipx and npm link them.
+    if (system || is_beneath(real, "/mnt"))
+      return;  // On WSL, these are Windows folders and slow to list.
+    for (const auto& entry : fs::directory_iterator(real, error)) {  // pipx and npm install links.
       if (entry.is_symlink(error) && entry.is_regular_file(error)) add_linked(entry.path());
     }
   }
@@ -97,7 +100,7 @@ class ToolchainFinder {
       grant(prefix);
     }
     for (const char* part : kPrefixParts) grant(prefix / part);
-    for (const char* part : kCredentials) view_.add(prefix / part, Access::none);
+    for (const char* part : kCredentials) mounts_.add(prefix / part, Access::none);
   }
 
   /// Launchers whose real programs are somewhere else.
@@ -117,7 +120,7 @@ class ToolchainFinder {
     }
   }
 
-  MountPlan& view_;
+  MountPlan& mounts_;
   const Environment& environment_;
   fs::path workspace_;
   fs::path home_;
@@ -126,11 +129,11 @@ class ToolchainFinder {
 
 }  // namespace
 
-MountPlan programs_view(const Environment& environment, const fs::path& workspace) {
-  MountPlan view;
+MountPlan program_mounts(const Environment& environment, const fs::path& workspace) {
+  MountPlan mounts;
   const Environment trusted = without_workspace_programs(environment, workspace);
-  ToolchainFinder(view, trusted, workspace).find();
-  return view;
+  ToolchainFinder(mounts, trusted, workspace).find();
+  return mounts;
 }
 
 }  // namespace tenon

@@ -46,7 +46,7 @@ Environment engine_environment(const Environment& user, const ModelStore& store,
       {"OLLAMA_CONTEXT_LENGTH", std::to_string(window)},
       {"OLLAMA_KEEP_ALIVE", "-1"},
       {"OLLAMA_NO_CLOUD", "1"},
-      // Or a server that starts would delete the files that another is about to import.
+      // Otherwise a starting server deletes the files that another is about to import.
       {"OLLAMA_NOPRUNE", "1"}};
   for (const char* name : kPassedOn) {
     if (user.contains(name)) environment[name] = user.at(name);
@@ -84,8 +84,8 @@ Engine::Engine(const fs::path& program, const ModelStore& store, std::int64_t wi
   for (int tries = 0; tries < kTries; ++tries) {
     if (start(launch, stop)) return;
   }
-  throw Error(ErrorKind::config,
-              fmt::format("{} ended as it started. It said:\n{}", program.string(), log_tail()));
+  throw Error(ErrorKind::config, fmt::format("{} exited during startup. Its output was:\n{}",
+                                             program.string(), log_tail()));
 }
 
 bool Engine::start(Launch launch, const std::stop_token& stop) {

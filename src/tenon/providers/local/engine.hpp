@@ -10,8 +10,9 @@
 
 namespace tenon {
 
-/// The `ollama` on PATH, else the one in libexec beside this program's folder. With neither, runs
-/// the script that TENON_ENGINE_INSTALLER names, as ./tenon arranges. Throws Error or Interrupted.
+/// Returns the `ollama` on PATH, or else the one in libexec beside this program's folder. If there
+/// is neither, runs the script in TENON_ENGINE_INSTALLER, which ./tenon sets. Throws Error or
+/// Interrupted.
 fs::path find_engine(const Environment& environment, const EventSink& emit,
                      const std::stop_token& stop);
 
@@ -21,7 +22,7 @@ class Engine {
  public:
   static constexpr std::chrono::seconds kMaxStart{120};
 
-  /// Returns once the server answers. Of `environment`, it gets only what picks its hardware.
+  /// Returns when the server answers. It gets only the variables that select paths and hardware.
   Engine(const fs::path& program, const ModelStore& store, std::int64_t window,
          const Environment& environment, const std::stop_token& stop);
 

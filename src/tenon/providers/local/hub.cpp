@@ -12,12 +12,12 @@
 namespace tenon {
 namespace {
 
-/// A file that grows towards a known size, hashed as it grows.
+/// A partly downloaded file, which is hashed as it grows.
 class PartialFile {
  public:
   PartialFile(fs::path path, const std::stop_token& stop)
       : path_(std::move(path)), fd_(open_for_appending(path_)) {
-    for_each_piece(fd_.get(), path_, stop, [this](std::string_view piece) { count(piece); });
+    for_each_chunk(fd_.get(), path_, stop, [this](std::string_view chunk) { count(chunk); });
   }
 
   void append(std::string_view bytes) {
@@ -136,20 +136,21 @@ std::string Hub::download(const ModelSource& source, const HubFile& file, const 
       request_for(fmt::format("/{}/resolve/{}/{}", source.repository, source.revision, file.path));
   ProgressMeter meter(emit, "Downloading " + file.path, file.size);
   std::size_t furthest = partial.size();
-  for (int fruitless = 0; partial.size() < file.size;) {
+  for (int stalled = 0; partial.size() < file.size;) {
     try {
       check(fetch_rest(client_, request, file, partial, meter, stop), file.path);
-      if (partial.size() < file.size) throw Error(ErrorKind::network, "The download was cut.");
+      if (partial.size() < file.size)
+        throw Error(ErrorKind::network, "The download was interrupted.");
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::network) throw;
-      fruitless = partial.size() > furthest ? 0 : fruitless + 1;
+      stalled = partial.size() > furthest ? 0 : stalled + 1;
       furthest = std::max(furthest, partial.size());
-      if (fruitless == kMaxFruitlessTries) {
+      if (stalled == kMaxStalledAttempts) {
         throw Error(error.kind(),
                     fmt::format("{} Run tenon again to resume the download.", error.what()));
       }
       emit(NoticeEvent{NoticeEvent::Kind::retry, fmt::format("{} Resuming.", error.what())});
-      sleep_for(std::chrono::milliseconds(500) * fruitless, stop);
+      sleep_for(std::chrono::milliseconds(500) * stalled, stop);
     }
   }
 
@@ -161,7 +162,7 @@ std::string Hub::download(const ModelSource& source, const HubFile& file, const 
                             "is {}, not {}.",
                             file.path, digest, file.sha256));
   }
-  store.adopt(partial.path(), digest);
+  store.move_in(partial.path(), digest);
   return digest;
 }
 

@@ -10,12 +10,12 @@
 
 namespace tenon {
 
-/// The model hub at HF_ENDPOINT, or huggingface.co. HF_TOKEN goes to that host alone.
-/// Members throw Error or Interrupted. Not thread-safe.
+/// The model hub at HF_ENDPOINT, or huggingface.co. HF_TOKEN is sent only to that host. Members
+/// throw Error or Interrupted. Not thread-safe.
 class Hub {
  public:
-  /// Tries in a row that bring no new byte, before a download is given up.
-  static constexpr int kMaxFruitlessTries = 3;
+  /// A download fails after this many consecutive attempts without progress.
+  static constexpr int kMaxStalledAttempts = 3;
 
   explicit Hub(const Environment& environment);
 
@@ -23,8 +23,8 @@ class Hub {
 
   std::vector<HubFile> files_of(const ModelSource& source, const std::stop_token& stop);
 
-  /// Brings a file into the store, going on from where an earlier try ended, and returns its
-  /// SHA-256. The caller holds the store's lock.
+  /// Downloads a file into the store, resuming an earlier attempt, and returns its SHA-256. The
+  /// caller must hold the store's lock.
   std::string download(const ModelSource& source, const HubFile& file, const ModelStore& store,
                        const EventSink& emit, const std::stop_token& stop);
 

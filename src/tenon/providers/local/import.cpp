@@ -37,7 +37,7 @@ ModelInfo Importer::ensure(const ModelSource& source) const {
   const ModelFiles files = source.kind == ModelSource::Kind::disk ? copy(source) : download(source);
   emit(ProgressEvent{"Preparing " + source.label});
   ModelInfo info = create(source.stored_name, files);
-  if (!is_gguf(files.begin()->first)) {  // Ollama has made its own GGUF of them.
+  if (!is_gguf(files.begin()->first)) {  // Ollama has converted them to its own GGUF.
     for (const auto& [name, digest] : files) fs::remove(store.blob(digest));
   }
   return info;
@@ -66,7 +66,7 @@ ModelFiles Importer::download(const ModelSource& source) const {
   if (confirm && !confirm("Download " + what + "?")) {
     throw Error(ErrorKind::config, fmt::format("{} was not downloaded.", source.label));
   }
-  emit(ProgressEvent{"Getting " + what});
+  emit(ProgressEvent{"Downloading " + what});
   ModelFiles files;
   for (const HubFile& file : wanted) {
     files[is_gguf(file.path) ? "model.gguf" : file.path] =
@@ -76,7 +76,7 @@ ModelFiles Importer::download(const ModelSource& source) const {
 }
 
 ModelInfo Importer::create(const std::string& name, const ModelFiles& files) const {
-  // Under a draft name first, so that a kill can't leave the model without its template.
+  // Use a temporary name first, so that a kill can't leave the model without its template.
   const std::string draft = std::string(kStoredPrefix) + "draft:latest";
   Json digests;
   for (const auto& [file, digest] : files) digests[file] = "sha256:" + digest;

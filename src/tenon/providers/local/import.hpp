@@ -10,7 +10,7 @@
 
 namespace tenon {
 
-/// Is told what would be downloaded and its size, and says whether to go on.
+/// Asks the user whether to download a model. The question gives its name and size.
 using ConfirmDownload = std::function<bool(const std::string& question)>;
 
 /// Turns a source into a model in the store. Borrows its members for one call of `ensure`.
@@ -18,7 +18,7 @@ struct Importer {
   const ModelStore& store;
   OllamaClient& ollama;
   const Environment& environment;
-  const ConfirmDownload& confirm;  ///< May be empty, to go on without asking.
+  const ConfirmDownload& confirm;  ///< If empty, downloads start without asking.
   const EventSink& emit;
   const std::stop_token& stop;
 

@@ -25,9 +25,10 @@ LocalModel::LocalModel(const LocalOptions& options, const EventSink& emit,
     if (engine_) throw ModelUnavailable(error.kind(), message);
     throw Error(error.kind(), message);
   } catch (const std::system_error& error) {
-    throw Error(ErrorKind::storage,
-                fmt::format("The model could not be stored: {}. XDG_CACHE_HOME moves the store.",
-                            error.what()));
+    throw Error(
+        ErrorKind::storage,
+        fmt::format("The model could not be stored: {}. Set XDG_CACHE_HOME to use another folder.",
+                    error.what()));
   }
   if (!info_.has_template) {
     emit(

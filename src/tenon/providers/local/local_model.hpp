@@ -13,7 +13,7 @@ namespace tenon {
 
 struct LocalOptions {
   std::string model;     ///< As for parse_model_source.
-  std::string base_url;  ///< Of a server to use; empty to find or start one.
+  std::string base_url;  ///< The server to use. If empty, one is found or started.
   std::int64_t window;
   fs::path store;
   Environment environment;
@@ -29,16 +29,16 @@ class ModelUnavailable : public Error {
 /// A loaded local model. Owns its server, unless a `tenon serve` has the model. Not thread-safe.
 class LocalModel {
  public:
-  /// Gets, imports and loads the model as needed. Throws Error or Interrupted.
+  /// Downloads, imports and loads the model as needed. Throws Error or Interrupted.
   LocalModel(const LocalOptions& options, const EventSink& emit, const std::stop_token& stop);
 
   const ServedModel& served() const { return served_; }
   std::int64_t window() const { return window_; }
 
-  /// Null if the server is another process's.
+  /// Returns null if another process owns the server.
   const Engine* engine() const { return engine_ ? &*engine_ : nullptr; }
 
-  /// Whether the model is too small for calls of its own, or has no format for them.
+  /// Returns true if the model is too small for native tool calls, or has no template for them.
   bool needs_guidance() const;
 
  private:

@@ -20,7 +20,7 @@ Json checked_body(const HttpResponse& response, std::string_view doing) {
   return std::move(*body);
 }
 
-/// Those of Chat Completions, but with each call's arguments as an object.
+/// Returns the messages in Chat Completions format, but with each call's arguments as an object.
 Json native_messages(const Request& request) {
   Json messages = chat_messages({}, request);
   for (Json& message : messages) {
@@ -87,8 +87,9 @@ std::int64_t OllamaClient::load(const std::string& model, const std::stop_token&
     if (smallest == 0 || window < smallest) smallest = window;
   }
   if (smallest > 0) return smallest;
-  throw Error(ErrorKind::config,
-              "This Ollama does not report the model's window. Update it to 0.24 or later.");
+  throw Error(
+      ErrorKind::config,
+      "This Ollama does not report the model's context window. Update it to 0.24 or later.");
 }
 
 std::string OllamaClient::loaded_model(const std::stop_token& stop) {

@@ -17,8 +17,8 @@ struct ModelInfo {
   bool has_tools = false;
 };
 
-/// Ollama's own API, for what its compatible ones can't do. Members throw Error or Interrupted.
-/// Not thread-safe.
+/// A client for Ollama's native API, which can do more than its compatibility APIs. Members throw
+/// Error or Interrupted. Not thread-safe.
 class OllamaClient {
  public:
   /// `url` is the server's, without `/v1`.
@@ -26,20 +26,20 @@ class OllamaClient {
 
   bool answers(const std::stop_token& stop);
 
-  /// Nothing if the store has no such model.
+  /// Returns nothing if the store has no such model.
   std::optional<ModelInfo> show(const std::string& model, const std::stop_token& stop);
 
   /// `recipe` has the fields of /api/create, such as `files` or `from`.
   void create(const std::string& model, Json recipe, const std::stop_token& stop);
 
-  /// Loads a model, and returns the window that the server really gave it.
+  /// Loads a model, and returns the context window that the server actually gave it.
   std::int64_t load(const std::string& model, const std::stop_token& stop);
 
   /// The name of a model that is loaded, or "".
   std::string loaded_model(const std::stop_token& stop);
 
-  /// Has the server read the whole prompt, which it then holds in its cache, and returns the
-  /// number of its tokens. Throws an Error of kind `context` if it does not fit.
+  /// Makes the server process and cache the whole prompt, and returns its number of tokens. Throws
+  /// an Error of kind `context` if it does not fit.
   std::int64_t count_tokens(const std::string& model, const Request& request,
                             const std::stop_token& stop);
 

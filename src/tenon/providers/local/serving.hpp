@@ -1,4 +1,4 @@
-// How runs find a `tenon serve`: a record in the store, which counts while its writer holds a lock.
+// Other runs find a `tenon serve` by a record in the store, which is valid while it is locked.
 #pragma once
 
 #include <string>
@@ -13,7 +13,7 @@ struct ServedModel {
   std::string model;
 };
 
-/// Makes a server known to other runs for as long as this lives.
+/// Makes a server known to other runs while this object exists.
 class Announcement {
  public:
   Announcement(const ModelStore& store, const ServedModel& served);

@@ -17,7 +17,7 @@ bool is_name_character(char c) {
   return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-' || c == '_' || c == '.';
 }
 
-/// Readable, within Ollama's rules for names, and different for each `identity`.
+/// Returns a readable name that is valid in Ollama and unique for each `identity`.
 std::string stored_name_for(const fs::path& path, const std::string& identity) {
   std::string name = ascii_lower((is_gguf(path.native()) ? path.stem() : path.filename()).string());
   std::erase_if(name, [](char c) { return !is_name_character(c); });
@@ -109,24 +109,25 @@ ModelSource parse_model_source(const std::string& text) {
 
 std::vector<std::string> choose_model_files(const std::vector<std::string>& names,
                                             const std::string& place) {
-  const auto those = [&](const auto& wanted) {
+  const auto filter = [&](const auto& wanted) {
     std::vector<std::string> chosen;
     std::ranges::copy_if(names, std::back_inserter(chosen), wanted);
     return chosen;
   };
-  auto ggufs = those(is_gguf);
-  auto usual = those([](auto& name) { return ascii_lower(name).ends_with("q4_k_m.gguf"); });
+  auto ggufs = filter(is_gguf);
+  auto usual = filter([](auto& name) { return ascii_lower(name).ends_with("q4_k_m.gguf"); });
   if (ggufs.size() == 1) return ggufs;
   if (usual.size() == 1) return usual;
-  if (!those([](auto& name) { return name.ends_with(".safetensors"); }).empty()) {
-    return those(is_safetensors_part);
+  if (!filter([](auto& name) { return name.ends_with(".safetensors"); }).empty()) {
+    return filter(is_safetensors_part);
   }
   if (ggufs.empty()) {
     throw Error(ErrorKind::config,
-                fmt::format("{} holds no GGUF or safetensors file. Name another model.", place));
+                fmt::format("{} contains no GGUF or safetensors file. Name another model.", place));
   }
-  throw Error(ErrorKind::config, fmt::format("{} holds several models. Add one of these to it: /{}",
-                                             place, fmt::join(ggufs, ", /")));
+  throw Error(ErrorKind::config,
+              fmt::format("{} contains several models. Append one of these to its name: /{}", place,
+                          fmt::join(ggufs, ", /")));
 }
 
 }  // namespace tenon

@@ -23,22 +23,23 @@ struct HubFile {
 struct ModelSource {
   enum class Kind { disk, hub, stored };
   Kind kind;
-  std::string label;        ///< For people.
+  std::string label;        ///< Shown to the user.
   std::string stored_name;  ///< Changes when the files on disk do.
 
   std::vector<fs::path> disk_files = {};
 
   std::string repository = {};
   std::string revision = "main";
-  std::string wanted_file = {};      ///< Empty to let the listing decide.
-  std::vector<HubFile> pinned = {};  ///< If known, there is no need for a listing.
+  std::string wanted_file = {};      ///< If empty, it is chosen from the repository's listing.
+  std::vector<HubFile> pinned = {};  ///< If set, no listing is requested.
 };
 
 /// `text` is a GGUF file, a safetensors folder, OWNER/REPO[/FILE.gguf], the name that `serve`
 /// printed, or empty for the default model. Throws Error.
 ModelSource parse_model_source(const std::string& text);
 
-/// Which of a folder's or repository's files make up a model. Throws Error if none or several do.
+/// Returns the files of a folder or repository that form a model. Throws Error unless there is
+/// exactly one model.
 std::vector<std::string> choose_model_files(const std::vector<std::string>& names,
                                             const std::string& place);
 

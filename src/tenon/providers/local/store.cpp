@@ -23,8 +23,8 @@ Fd ModelStore::lock(const EventSink& emit, const std::stop_token& stop) const {
   }
 }
 
-void ModelStore::adopt(const fs::path& file, const std::string& digest) const {
-  // Synced first: after a power cut, a blob's name must not vouch for bytes that never landed.
+void ModelStore::move_in(const fs::path& file, const std::string& digest) const {
+  // Sync first, so that a power failure can't leave an incomplete file under a blob's name.
   sync_file(open_for_reading(file).get(), "Cannot store " + file.string());
   make_private_folders(blob(digest).parent_path());
   fs::rename(file, blob(digest));
@@ -40,17 +40,17 @@ std::string ModelStore::add_copy(const fs::path& file, const EventSink& emit,
   ProgressMeter meter(emit, "Importing " + file.filename().string(), fs::file_size(file));
   Sha256 hash;
   std::size_t done = 0;
-  for_each_piece(from.get(), file, stop, [&](std::string_view piece) {
-    hash.add(piece);
-    write_all(to.get(), piece, what);
-    meter.reach(done += piece.size());
+  for_each_chunk(from.get(), file, stop, [&](std::string_view chunk) {
+    hash.add(chunk);
+    write_all(to.get(), chunk, what);
+    meter.reach(done += chunk.size());
   });
   std::string digest = hash.finish();
-  adopt(copy, digest);
+  move_in(copy, digest);
   return digest;
 }
 
-void for_each_piece(int fd, const fs::path& path, const std::stop_token& stop,
+void for_each_chunk(int fd, const fs::path& path, const std::stop_token& stop,
                     const std::function<void(std::string_view)>& take) {
   std::vector<char> buffer(std::size_t{1} << 20U);
   while (const std::size_t size = read_some(fd, buffer, path.native())) {

@@ -10,11 +10,11 @@
 
 namespace tenon {
 
-/// The files of one model: each one's name, and the SHA-256 under which the store holds it.
+/// Maps the name of each file of a model to its SHA-256, which is its key in the store.
 using ModelFiles = std::map<std::string, std::string>;
 
-/// The private engine's folder under the cache. Weights go straight to where Ollama keeps them, so
-/// they are on disk once. Processes share it: change it only while holding `lock`.
+/// The private engine's folder in the cache. Weights are written directly to Ollama's folder, so
+/// they are stored only once. Processes share it, so change it only while holding `lock`.
 class ModelStore {
  public:
   explicit ModelStore(fs::path root) : root_(std::move(root)) {}
@@ -24,16 +24,16 @@ class ModelStore {
   fs::path serving() const { return root_ / "serving"; }
   fs::path blob(const std::string& digest) const;
 
-  /// Where a file grows until it is whole and checked.
+  /// Returns where a file is kept until it is complete and verified.
   fs::path partial(const std::string& name) const;
 
-  /// Waits, with progress, for any other process that is adding a model. Throws Interrupted.
+  /// Waits for any other process that is adding a model, and reports that. Throws Interrupted.
   Fd lock(const EventSink& emit, const std::stop_token& stop) const;
 
-  /// Moves a finished file in.
-  void adopt(const fs::path& file, const std::string& digest) const;
+  /// Moves a complete file into the store.
+  void move_in(const fs::path& file, const std::string& digest) const;
 
-  /// Copies a file in, and returns its SHA-256.
+  /// Copies a file into the store, and returns its SHA-256.
   std::string add_copy(const fs::path& file, const EventSink& emit,
                        const std::stop_token& stop) const;
 
@@ -41,8 +41,8 @@ class ModelStore {
   fs::path root_;
 };
 
-/// Reads the rest of a file piece by piece. Throws Interrupted.
-void for_each_piece(int fd, const fs::path& path, const std::stop_token& stop,
+/// Reads the rest of a file in chunks. Throws Interrupted.
+void for_each_chunk(int fd, const fs::path& path, const std::stop_token& stop,
                     const std::function<void(std::string_view)>& take);
 
 }  // namespace tenon

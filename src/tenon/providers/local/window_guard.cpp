@@ -9,8 +9,8 @@
 namespace tenon {
 namespace {
 
-/// No token is shorter than a byte, and JSON's framing outweighs a template's.
-std::int64_t most_tokens(const Request& request) {
+/// This is an upper bound: a token is at least one byte, and JSON adds more than a template does.
+std::int64_t max_prompt_tokens(const Request& request) {
   constexpr std::size_t kTemplateAllowance = 512;
   return static_cast<std::int64_t>(to_text(chat_messages({}, request)).size() +
                                    to_text(chat_tools({}, request.tools)).size() +
@@ -31,7 +31,7 @@ Reply WindowGuard::complete(const Request& request, const EventSink& emit,
   constexpr std::int64_t kMinReplyTokens = 32;
   const std::int64_t wanted =
       request.max_output_tokens.value_or(std::max(kMaxReplyTokens, window_ / 4));
-  std::int64_t room = window_ - most_tokens(request);
+  std::int64_t room = window_ - max_prompt_tokens(request);
   try {
     if (room < wanted) room = window_ - ollama_.count_tokens(model_, request, stop);
   } catch (const Error& error) {
@@ -39,10 +39,11 @@ Reply WindowGuard::complete(const Request& request, const EventSink& emit,
     room = 0;
   }
   if (room < kMinReplyTokens) {
-    throw Error(ErrorKind::context,
-                fmt::format("This does not fit the local model's window of {} tokens. Shorten the "
-                            "prompt, or raise --context-window.",
-                            window_));
+    throw Error(
+        ErrorKind::context,
+        fmt::format("This does not fit the local model's context window of {} tokens. Shorten the "
+                    "prompt, or raise --context-window.",
+                    window_));
   }
   Request limited = request;
   limited.max_output_tokens = std::min(wanted, room);

@@ -8,16 +8,16 @@
 
 namespace tenon {
 
-/// Ollama's compatible APIs drop the oldest messages of a prompt that is too long, and answer as if
-/// nothing were amiss. This makes that an error, and ends a reply before it would push them out.
-/// Owns the provider that it wraps.
+/// Ollama's compatibility APIs silently drop the oldest messages of a prompt that is too long. This
+/// provider makes that an error, and limits the reply so that it can't push them out. Owns the
+/// provider that it wraps.
 class WindowGuard final : public Provider {
  public:
-  /// Ends a small model's endless repetition, and is room for a file of some 400 lines. A window of
-  /// over four times this allows a quarter of itself.
+  /// Stops a small model's endless repetition, and is enough for a file of about 400 lines. If a
+  /// quarter of the context window is larger, that is the limit instead.
   static constexpr std::int64_t kMaxReplyTokens = 4096;
 
-  /// `window` is the server's real one.
+  /// `window` is the server's actual context window.
   WindowGuard(std::unique_ptr<Provider> inner, std::string server_url, std::string model,
               std::int64_t window);
 

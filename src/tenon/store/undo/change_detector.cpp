@@ -4,67 +4,68 @@
 
 namespace tenon {
 
-Scan ChangeDetector::scan(const InsidePath& scope, Reach reach, const std::stop_token& stop) {
-  if (scope.text != "." || reach != Reach::everything) {
+Scan ChangeDetector::scan(const InsidePath& scope, Coverage coverage, const std::stop_token& stop) {
+  if (scope.text != "." || coverage != Coverage::everything) {
     ScanPlan plan = plan_;
-    plan.reach = reach;
+    plan.coverage = coverage;
     plan.skips_rebuildable = scope.text == ".";
     return scan_tree(plan, {scope}, stop);
   }
-  const bool is_reported = gather_reports();
-  is_current_ = false;  // Until the scan has ended well.
-  std::optional<Scan> scan = is_reported && !is_doubted_ ? scan_places(stop) : std::nullopt;
-  has_trusted_ = scan.has_value();
+  const bool is_reported = read_watch();
+  is_current_ = false;  // Until the scan succeeds.
+  std::optional<Scan> scan =
+      is_reported && !needs_full_scan_ ? scan_dirty_paths(stop) : std::nullopt;
+  was_incremental_ = scan.has_value();
   if (!scan) {
-    scan = scan_whole(stop);
-    for (Scan::Item& item : scan->suspects) {
-      item.was_unreported = is_reported && !holds_a_place(item.path);
+    scan = scan_all(stop);
+    for (Scan::Item& item : scan->candidates) {
+      item.was_unreported = is_reported && !is_dirty(item.path);
     }
   }
   remember(*scan);
   return std::move(*scan);
 }
 
-/// False if the places may not be all.
-bool ChangeDetector::gather_reports() {
+/// Returns false if the set of dirty paths may be incomplete.
+bool ChangeDetector::read_watch() {
   const std::optional<TreeWatch::Changes> changes = watch_.take();
   if (!changes || !is_current_) return false;
-  for (const auto& [path, is_folder] : *changes) places_.insert(path);
-  for (const auto& [path, inode] : unwatchable_) places_.insert(path);
+  for (const auto& [path, is_folder] : *changes) dirty_.insert(path);
+  for (const auto& [path, inode] : unwatchable_) dirty_.insert(path);
   return true;
 }
 
-/// Whether the path is one of the places, or beneath one.
-bool ChangeDetector::holds_a_place(InsidePath path) const {
-  while (path.text != "." && !places_.contains(path.text)) path = path.parent();
+/// Returns true if the path or one of its parents is dirty.
+bool ChangeDetector::is_dirty(InsidePath path) const {
+  while (path.text != "." && !dirty_.contains(path.text)) path = path.parent();
   return path.text != ".";
 }
 
-/// Nothing if it takes a whole scan.
-std::optional<Scan> ChangeDetector::scan_places(const std::stop_token& stop) {
-  if (places_.size() > kMaxPlaces) return std::nullopt;
+/// Returns nothing if a full scan is needed.
+std::optional<Scan> ChangeDetector::scan_dirty_paths(const std::stop_token& stop) {
+  if (dirty_.size() > kMaxDirtyPaths) return std::nullopt;
   std::vector<InsidePath> scopes;
-  for (const std::string& place : places_) {
-    if (!holds_a_place(InsidePath{place}.parent())) scopes.push_back({place});
+  for (const std::string& path : dirty_) {
+    if (!is_dirty(InsidePath{path}.parent())) scopes.push_back({path});
   }
   ScanPlan plan = plan_;
   plan.watch = &watch_;
   Scan scan;
   try {
     scan = scan_tree(plan, scopes, stop);
-  } catch (const std::system_error&) {  // A place is in a folder that has been closed.
+  } catch (const std::system_error&) {  // A dirty path is in a folder that became unreadable.
     return std::nullopt;
   }
-  most_entries_ += scan.suspects.size();
-  for (const Scan::Item& item : scan.suspects) most_bytes_ += item.size;
+  max_entries_ += scan.candidates.size();
+  for (const Scan::Item& item : scan.candidates) max_bytes_ += item.size;
   const bool may_be_too_large =
-      scan.is_too_large() || most_entries_ > Scan::kMaxEntries || most_bytes_ > Scan::kMaxBytes;
+      scan.is_too_large() || max_entries_ > Scan::kMaxEntries || max_bytes_ > Scan::kMaxBytes;
   // A new hard link changes a file whose other name could be anywhere.
   const bool has_new_link = !std::ranges::includes(unwatchable_, scan.unwatchable);
   return may_be_too_large || has_new_link ? std::nullopt : std::optional(std::move(scan));
 }
 
-Scan ChangeDetector::scan_whole(const std::stop_token& stop) {
+Scan ChangeDetector::scan_all(const std::stop_token& stop) {
   ScanPlan plan = plan_;
   plan.watch = &watch_;
   if (!watch_.is_active()) plan.max_entries = kWorthWatching;
@@ -75,21 +76,22 @@ Scan ChangeDetector::scan_whole(const std::stop_token& stop) {
     scan = scan_tree(plan, {{"."}}, stop);
   }
   if (scan.is_too_large()) watch_.stop();
-  is_doubted_ = false;
-  most_entries_ = scan.entries;
-  most_bytes_ = scan.bytes;
+  needs_full_scan_ = false;
+  max_entries_ = scan.entries;
+  max_bytes_ = scan.bytes;
   return scan;
 }
 
-/// What differs stays a place until a scan finds it in the index. So it does not matter whether
-/// this scan is recorded.
+/// A path that differs stays dirty until a scan finds it in the index. So it does not matter
+/// whether the caller stores this scan.
 void ChangeDetector::remember(const Scan& scan) {
-  places_.clear();
+  dirty_.clear();
   unwatchable_ = scan.unwatchable;
-  is_current_ = watch_.is_active() && scan.suspects.size() + scan.missing.size() <= kMaxPlaces;
+  is_current_ =
+      watch_.is_active() && scan.candidates.size() + scan.missing.size() <= kMaxDirtyPaths;
   if (!is_current_) return;
-  for (const Scan::Item& item : scan.suspects) places_.insert(item.path.text);
-  for (const InsidePath& path : scan.missing) places_.insert(path.text);
+  for (const Scan::Item& item : scan.candidates) dirty_.insert(item.path.text);
+  for (const InsidePath& path : scan.missing) dirty_.insert(path.text);
 }
 
 }  // namespace tenon

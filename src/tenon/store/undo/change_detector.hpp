@@ -6,49 +6,49 @@
 
 namespace tenon {
 
-/// Finds where a workspace differs from its index. Once it has scanned a large one, it watches it,
-/// and looks only where something has happened. Borrows the workspace and the store. Not
-/// thread-safe.
+/// Finds where a workspace differs from its index. After the first scan of a large workspace, it
+/// watches it and scans only the dirty paths, which are those that may differ. Borrows the
+/// workspace and the store. Not thread-safe.
 class ChangeDetector {
  public:
-  static constexpr std::size_t kWorthWatching = 64;  ///< In entries.
-  static constexpr std::size_t kMaxPlaces = 10'000;  ///< Past this, one whole scan is quicker.
+  static constexpr std::size_t kWorthWatching = 64;      ///< Counts entries.
+  static constexpr std::size_t kMaxDirtyPaths = 10'000;  ///< Above this, a full scan is faster.
 
-  /// `own` is tenon's state, which the workspace may hold.
-  ChangeDetector(const Workspace& workspace, UndoStore& store, const fs::path& own)
-      : plan_{workspace, store, {own.lexically_relative(workspace.root())}}, watch_(workspace) {}
+  /// `state` is tenon's state folder, which may be inside the workspace.
+  ChangeDetector(const Workspace& workspace, UndoStore& store, const fs::path& state)
+      : plan_{workspace, store, {state.lexically_relative(workspace.root())}}, watch_(workspace) {}
 
-  /// A scope within the workspace is scanned whole, with the folders that can be rebuilt. Throws
-  /// Error or Interrupted.
-  Scan scan(const InsidePath& scope, Reach reach, const std::stop_token& stop);
+  /// A scope below the root is always scanned fully, including rebuildable folders. Throws Error or
+  /// Interrupted.
+  Scan scan(const InsidePath& scope, Coverage coverage, const std::stop_token& stop);
 
-  /// Has the next scan of the workspace be a whole one, for what no watch reports.
-  void doubt() { is_doubted_ = true; }
+  /// Makes the next scan of the workspace a full one, to find changes that a watch misses.
+  void request_full_scan() { needs_full_scan_ = true; }
 
-  /// For when the index is no longer what the last scan saw, as after a rollback.
-  void start_over() { is_current_ = false; }
+  /// Call this when the index no longer matches the last scan, for example after a rollback.
+  void invalidate() { is_current_ = false; }
 
   bool is_watching() const { return watch_.is_active(); }
 
-  /// Whether the latest scan of the workspace took the watch's word.
-  bool has_trusted() const { return has_trusted_; }
+  /// Returns true if the latest scan of the workspace covered only the dirty paths.
+  bool was_incremental() const { return was_incremental_; }
 
  private:
-  bool gather_reports();
-  bool holds_a_place(InsidePath path) const;
-  std::optional<Scan> scan_places(const std::stop_token& stop);
-  Scan scan_whole(const std::stop_token& stop);
+  bool read_watch();
+  bool is_dirty(InsidePath path) const;
+  std::optional<Scan> scan_dirty_paths(const std::stop_token& stop);
+  Scan scan_all(const std::stop_token& stop);
   void remember(const Scan& scan);
 
   ScanPlan plan_;
   TreeWatch::Cursor watch_;
-  bool is_current_ = false;  ///< Nothing differs but at the places.
-  bool is_doubted_ = false;
-  bool has_trusted_ = false;
-  std::set<std::string> places_;
+  bool is_current_ = false;  ///< Only the dirty paths can differ.
+  bool needs_full_scan_ = false;
+  bool was_incremental_ = false;
+  std::set<std::string> dirty_;
   std::map<std::string, std::uint64_t> unwatchable_;
-  std::size_t most_entries_ = 0;  ///< This and the next are no less than the workspace has.
-  std::size_t most_bytes_ = 0;
+  std::size_t max_entries_ = 0;  ///< These two are upper bounds for the workspace.
+  std::size_t max_bytes_ = 0;
 };
 
 }  // namespace tenon

@@ -6,7 +6,7 @@
 
 namespace tenon {
 
-/// A change for people: a line that says what happened, and a unified diff where there is text.
+/// Describes a change for the user: a summary line, and a unified diff for a text file.
 std::string change_diff(UndoStore& store, const Change& change);
 
 }  // namespace tenon

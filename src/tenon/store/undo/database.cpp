@@ -27,8 +27,8 @@ std::string_view Database::Rows::view(int column) const {
 }
 
 Database::Database(fs::path path) : path_(std::move(path)), connection_(nullptr, sqlite3_close_v2) {
-  std::error_code left_to_sqlite;
-  make_private_folders(path_.parent_path(), left_to_sqlite);
+  std::error_code reported_by_sqlite;
+  make_private_folders(path_.parent_path(), reported_by_sqlite);
   ensure_private_file(path_);  // SQLite gives its other files the same mode.
   sqlite3* opened = nullptr;
   const int code =

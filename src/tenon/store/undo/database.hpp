@@ -1,4 +1,4 @@
-// SQLite, as far as undo needs it. Failures throw Error of kind `storage`. Not thread-safe.
+// A small SQLite wrapper for undo. Failures throw Error of kind `storage`. Not thread-safe.
 #pragma once
 
 #include <cstdint>
@@ -18,8 +18,8 @@ struct sqlite3_stmt;
 namespace tenon {
 
 enum class Durability {
-  on_disk,  ///< When the transaction ends, with all before it.
-  light,    ///< A power cut may take it back, as a whole.
+  on_disk,  ///< This and all earlier transactions are on disk when it ends.
+  relaxed,  ///< A power failure may roll back the whole transaction.
 };
 
 class Database {
@@ -27,12 +27,12 @@ class Database {
   /// Bytes are bound as blobs: file names need not be UTF-8.
   using Value = std::variant<std::int64_t, std::string_view>;
 
-  /// A statement that is under way. The same one can't run again while this lives.
+  /// A running statement. The same statement can't run again while this object exists.
   class Rows {
    public:
     Rows(const Database& database, sqlite3_stmt* statement);
 
-    /// Steps to the next row, which is at first the first. False at the end.
+    /// Moves to the next row, starting with the first. Returns false at the end.
     bool next();
     std::int64_t integer(int column) const;
     std::string_view view(int column) const;  ///< Valid until `next`.
@@ -43,7 +43,7 @@ class Database {
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
   };
 
-  /// Creates the file if need be, for its owner alone.
+  /// Creates the file if it is missing, for its owner only.
   explicit Database(fs::path path);
 
   void run_script(const std::string& sql);
@@ -54,11 +54,11 @@ class Database {
   void run(const std::string& sql, std::initializer_list<Value> values = {},
            const std::function<void(const Rows&)>& visit = {});
 
-  /// The first column of the first row; 0 if there is none.
+  /// Returns the first column of the first row, or 0 if there is no row.
   std::int64_t integer(const std::string& sql, std::initializer_list<Value> values = {});
 
-  /// Runs `work` with other writers shut out, and keeps all of it or none. Waits for them until
-  /// `stop`, but at least a second, and at most kMaxWait.
+  /// Runs `work` in a write transaction. It waits for other writers until `stop` is requested, but
+  /// at least one second and at most kMaxWait.
   void transact(const std::stop_token& stop, Durability durability,
                 const std::function<void()>& work);
 

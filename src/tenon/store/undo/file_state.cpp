@@ -79,7 +79,7 @@ Observed observe(const Workspace& workspace, const InsidePath& path) {
       if (content.size() <= FileState::kMaxFileBytes)
         return with_content(Kind::file, *status, std::move(content));
     }
-  } catch (const std::runtime_error&) {  // Unreadable, a socket, or changed as we looked.
+  } catch (const std::runtime_error&) {  // It is unreadable or a socket, or it has just changed.
   }
   return {unstored_state(*status)};
 }

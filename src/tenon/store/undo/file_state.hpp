@@ -1,4 +1,4 @@
-// What is at a path, as far as undo cares. Plain values.
+// The state of a path, as undo records it. Plain values.
 #pragma once
 
 #include <cstdint>
@@ -18,16 +18,16 @@ struct FileState {
     link = 'l',
     fifo = 'p',
     unstored_file = 'F',    ///< Too large, or unreadable.
-    unstored_folder = 'D',  ///< A repository, or one that can be rebuilt.
+    unstored_folder = 'D',  ///< A repository, or a rebuildable folder.
   };
 
   static constexpr std::size_t kMaxFileBytes = 64'000'000;
 
   Kind kind = Kind::missing;
   unsigned mode = 0;
-  std::string digest = {};  ///< Of a file's content or a link's target; else a size and a time.
+  std::string digest = {};  ///< A hash of the content or link target, or else a size and a time.
 
-  // These help to put it back, and are no conflict by themselves.
+  // These are used for restoring. A difference in them alone is not a conflict.
   std::uint64_t inode = 0;
   std::uint64_t links = 0;
   unsigned owner = 0;
@@ -36,7 +36,7 @@ struct FileState {
   bool operator==(const FileState& other) const {
     return kind == other.kind && mode == other.mode && digest == other.digest;
   }
-  /// Equal, and for a file with hard links, the same one with as many names.
+  /// Like ==, but a file with hard links must also have the same inode and link count.
   bool is_same(const FileState& other) const {
     const bool linked = kind == Kind::file && (links > 1 || other.links > 1);
     return *this == other && (!linked || (inode == other.inode && links == other.links));
@@ -64,7 +64,7 @@ struct Observed {
 /// Reads what is at `path` now. A folder is reported as an ordinary one.
 Observed observe(const Workspace& workspace, const InsidePath& path);
 
-/// Nothing also where a link has taken the place of one of the path's folders.
+/// Also returns nothing if a link has replaced one of the path's folders.
 std::optional<FileStatus> status_if_reachable(const Workspace& workspace, const InsidePath& path);
 
 std::string content_digest(std::string_view content);

@@ -17,7 +17,7 @@ FileState stored_state(const Workspace& workspace, UndoStore& store, const Scan:
   return now.state;
 }
 
-/// Leaves out what has only come into view.
+/// Returns false for an entry that is new only because its folder is now scanned.
 bool is_real(const Change& change, bool was_unseen) {
   const bool is_uncovered = change.before.kind == FileState::Kind::unstored_folder &&
                             change.after.kind == FileState::Kind::folder;
@@ -27,22 +27,22 @@ bool is_real(const Change& change, bool was_unseen) {
 
 }  // namespace
 
-bool Indexer::refresh(const InsidePath& scope, const Author& author, Reach reach,
+bool Indexer::refresh(const InsidePath& scope, const Author& author, Coverage coverage,
                       const std::stop_token& stop) const {
   constexpr std::size_t kWorthProgress = 50'000'000;
-  const Scan found = detector.scan(scope, reach, stop);
-  if (reach == Reach::everything && found.is_too_large()) return false;
+  const Scan found = detector.scan(scope, coverage, stop);
+  if (coverage == Coverage::everything && found.is_too_large()) return false;
 
-  const auto record = [&](Change change, const Author& whose, std::int64_t time) {
-    const Authorship authorship = whose(change, time);
+  const auto record = [&](Change change, const Author& author_of, std::int64_t time) {
+    const Authorship authorship = author_of(change, time);
     change.shared = authorship.shared;
     if (authorship.task != 0) store.add_change(authorship.task, change);
   };
   std::size_t total = 0;
-  for (const Scan::Item& item : found.suspects) total += item.size;
-  ProgressMeter meter(emit, "Saving the workspace, for undo", total < kWorthProgress ? 0 : total);
+  for (const Scan::Item& item : found.candidates) total += item.size;
+  ProgressMeter meter(emit, "Saving the workspace for undo", total < kWorthProgress ? 0 : total);
   std::size_t done = 0;
-  for (const Scan::Item& item : found.suspects) {
+  for (const Scan::Item& item : found.candidates) {
     throw_if_stopped(stop);
     const FileState now = stored_state(workspace, store, item);
     const Change change{item.path, store.exchange_index(item.path, {now, item.stamp}), now};

@@ -13,7 +13,7 @@ namespace tenon {
 struct Indexer {
   struct Authorship {
     std::int64_t task = 0;  ///< 0 for the user.
-    bool shared = false;    ///< The user has had a hand in it too, or may have.
+    bool shared = false;    ///< The user changed it too, or may have.
   };
   /// Says who made a change. `time` is when, or 0 for a deletion.
   using Author = std::function<Authorship(const Change& change, std::int64_t time)>;
@@ -24,8 +24,8 @@ struct Indexer {
   const EventSink& emit;
   Author author_of_unreported;  ///< For a change that may be older than the last refresh.
 
-  /// False, with nothing changed, if there is too much there. Throws Error or Interrupted.
-  bool refresh(const InsidePath& scope, const Author& author, Reach reach,
+  /// Returns false and changes nothing if the scope is too large. Throws Error or Interrupted.
+  bool refresh(const InsidePath& scope, const Author& author, Coverage coverage,
                const std::stop_token& stop) const;
 };
 

@@ -24,59 +24,59 @@ class Restorer {
       : workspace_(workspace), store_(store), rewrites_(rewrites), resuming_(resuming) {}
 
   RestoreReport run(const std::vector<Change>& changes) {
-    for (const Change& change : changes) moves_.push_back({change});
-    find_twins(changes);
-    // In this order, each step finds the way clear.
+    for (const Change& change : changes) items_.push_back({change});
+    find_link_sources(changes);
+    // The order ensures that nothing is in the way of a later step.
     each(&Restorer::examine);
-    each(&Restorer::check_the_way);
-    each(&Restorer::spare_last_copy);
+    each(&Restorer::check_parents);
+    each(&Restorer::keep_last_copy);
     each(&Restorer::remove_leaf);
     each(&Restorer::make_folder);
     each(&Restorer::move_unstored);
     each_backwards(&Restorer::remove_folder);
     each(&Restorer::make_leaf);
     each_backwards(&Restorer::set_folder_mode);
-    for (const Move& move : moves_) {
-      if (!move.active) continue;
+    for (const Item& item : items_) {
+      if (!item.active) continue;
       report_.restored.push_back(
-          fmt::format("{} {}", move.after.exists() ? "restored" : "removed", move.path.text));
+          fmt::format("{} {}", item.after.exists() ? "restored" : "removed", item.path.text));
     }
     return std::move(report_);
   }
 
  private:
-  struct Move : Change {
+  struct Item : Change {
     bool active = true;
   };
 
-  using Step = void (Restorer::*)(Move&);
+  using Step = void (Restorer::*)(Item&);
 
   void each(Step step) {
-    for (Move& move : moves_) attempt(step, move);
+    for (Item& item : items_) attempt(step, item);
   }
 
   /// Children before their folders.
   void each_backwards(Step step) {
-    std::for_each(moves_.rbegin(), moves_.rend(), [&](Move& move) { attempt(step, move); });
+    std::for_each(items_.rbegin(), items_.rend(), [&](Item& item) { attempt(step, item); });
   }
 
-  void attempt(Step step, Move& move) {
+  void attempt(Step step, Item& item) {
     try {
-      if (move.active) (this->*step)(move);
+      if (item.active) (this->*step)(item);
     } catch (const Refusal&) {
-      leave(move, "a link has taken the place of its folder");
+      skip(item, "its folder was replaced by a link");
     } catch (const std::system_error& error) {
       report_.failed = report_.failed || error.code() == std::errc::no_space_on_device;
-      leave(move, error.code().message());
+      skip(item, error.code().message());
     } catch (const std::runtime_error& error) {
-      leave(move, error.what());
+      skip(item, error.what());
     }
   }
 
-  void leave(Move& move, std::string_view why) {
-    move.active = false;
-    if (!move.before.exists() && move.after.kind == Kind::file) homeless_.push_back(move.after);
-    report_.left.push_back(fmt::format("{}: {}", move.path.text, why));
+  void skip(Item& item, std::string_view why) {
+    item.active = false;
+    if (!item.before.exists() && item.after.kind == Kind::file) unrestorable_.push_back(item.after);
+    report_.left.push_back(fmt::format("{}: {}", item.path.text, why));
   }
 
   FileState current(const Change& change) const {
@@ -88,153 +88,154 @@ class Restorer {
     return observe(workspace_, change.path).state;
   }
 
-  void examine(Move& move) {
-    if (move.before.kind == Kind::folder) open_up(move);
-    const FileState now = current(move);
-    if (now.is_same(move.after) && (now.kind != Kind::folder || move.before.kind != Kind::folder)) {
-      if (now.kind == Kind::file && now.links > 1) twins_[now.inode] = move.path;
-      move.active = false;
+  void examine(Item& item) {
+    if (item.before.kind == Kind::folder) make_accessible(item);
+    const FileState now = current(item);
+    if (now.is_same(item.after) && (now.kind != Kind::folder || item.before.kind != Kind::folder)) {
+      if (now.kind == Kind::file && now.links > 1) link_sources_[now.inode] = item.path;
+      item.active = false;
       return;
     }
-    const bool is_folder = move.before.kind == Kind::folder || move.after.kind == Kind::folder;
-    // Where one step would not do, a kill can have come between the two.
+    const bool is_folder = item.before.kind == Kind::folder || item.after.kind == Kind::folder;
+    // If the change takes two steps, the process may have been killed between them.
     const bool two_steps =
-        move.before.kind != Kind::file || move.after.kind != Kind::file || move.after.links > 1;
+        item.before.kind != Kind::file || item.after.kind != Kind::file || item.after.links > 1;
     const bool halfway =
         resuming_ && ((!now.exists() && two_steps) || (now.kind == Kind::folder && is_folder));
-    const bool opened = now.kind == Kind::folder && opened_.contains(move.path.text);
-    if (move.shared || (now != move.before && now != move.after && !halfway && !opened)) {
-      return leave(move, "it was changed by someone else too");
+    const bool opened = now.kind == Kind::folder && made_accessible_.contains(item.path.text);
+    if (item.shared || (now != item.before && now != item.after && !halfway && !opened)) {
+      return skip(item, "it was also changed by someone else");
     }
-    if (move.after.is_unstored() && now.exists()) leave(move, "undo has no copy of it");
+    if (item.after.is_unstored() && now.exists()) skip(item, "undo has no copy of it");
   }
 
-  /// Something other than a folder may stand where one of the path's folders must be.
-  void check_the_way(Move& move) {
-    for (InsidePath folder = move.path.parent(); folder.text != "."; folder = folder.parent()) {
+  /// One of the path's parents may have been replaced by something that is not a folder.
+  void check_parents(Item& item) {
+    for (InsidePath folder = item.path.parent(); folder.text != "."; folder = folder.parent()) {
       const auto status = status_if_reachable(workspace_, folder);
-      if (!move.after.exists() || !status || status->is_folder()) continue;
-      const auto own = std::ranges::lower_bound(moves_, folder.text, {},
-                                                [](const Move& other) { return other.path.text; });
-      if (own != moves_.end() && own->path.text == folder.text && own->active) continue;
-      return leave(move, folder.text + " is no longer a folder");
+      if (!item.after.exists() || !status || status->is_folder()) continue;
+      const auto own = std::ranges::lower_bound(items_, folder.text, {},
+                                                [](const Item& other) { return other.path.text; });
+      if (own != items_.end() && own->path.text == folder.text && own->active) continue;
+      return skip(item, folder.text + " is no longer a folder");
     }
   }
 
-  /// Half of a rename: if the file can't go back to its old name, it keeps the new one.
-  void spare_last_copy(Move& move) {
+  /// If a renamed file can't get its old name back, it keeps the new one.
+  void keep_last_copy(Item& item) {
     const auto is_this = [&](const FileState& state) {
-      return state.digest == move.before.digest || state.inode == move.before.inode;
+      return state.digest == item.before.digest || state.inode == item.before.inode;
     };
-    if (move.before.kind == Kind::file && std::ranges::any_of(homeless_, is_this)) {
-      leave(move, "it was renamed, and its old name is taken");
+    if (item.before.kind == Kind::file && std::ranges::any_of(unrestorable_, is_this)) {
+      skip(item, "it was renamed, and its old name is taken");
     }
   }
 
-  /// What is inside a folder that the task closed can't even be looked at.
-  void open_up(const Move& move) {
-    if ((move.before.mode & kOwnerRights) == kOwnerRights || move.shared ||
-        current(move) != move.before)
+  /// If the task made a folder unreadable, its entries can't be examined until that is reverted.
+  void make_accessible(const Item& item) {
+    if ((item.before.mode & kOwnerRights) == kOwnerRights || item.shared ||
+        current(item) != item.before)
       return;
-    change_mode(workspace_.open_handle(move.path), move.before.mode | kOwnerRights, "open it");
-    opened_.insert(move.path.text);
+    change_mode(workspace_.open_handle(item.path), item.before.mode | kOwnerRights, "open it");
+    made_accessible_.insert(item.path.text);
   }
 
   void remove_file(const InsidePath& path) const {
     if (status_if_reachable(workspace_, path)) EntryEditor(workspace_, path).remove_file();
   }
 
-  void remove_leaf(Move& move) {
-    const Kind from = move.before.kind;
+  void remove_leaf(Item& item) {
+    const Kind from = item.before.kind;
     const bool is_leaf = from == Kind::file || from == Kind::link || from == Kind::fifo;
-    if (!is_leaf || (from == Kind::file && move.after.kind == Kind::file)) return;
-    const auto status = status_if_reachable(workspace_, move.path);
-    if (status && !status->is_folder()) remove_file(move.path);
+    if (!is_leaf || (from == Kind::file && item.after.kind == Kind::file)) return;
+    const auto status = status_if_reachable(workspace_, item.path);
+    if (status && !status->is_folder()) remove_file(item.path);
   }
 
-  void make_folder(Move& move) {
-    if (move.after.kind != Kind::folder || status_if_reachable(workspace_, move.path)) return;
-    const EntryEditor entry(workspace_, move.path);
+  void make_folder(Item& item) {
+    if (item.after.kind != Kind::folder || status_if_reachable(workspace_, item.path)) return;
+    const EntryEditor entry(workspace_, item.path);
     entry.make_folder();
-    entry.try_set_owner(move.after.owner, move.after.group);  // This matters only for root.
+    entry.try_set_owner(item.after.owner, item.after.group);  // This matters only for root.
   }
 
-  /// What has no copy is never deleted, but it can be moved back.
-  void move_unstored(Move& move) {
-    if (!move.after.is_unstored()) return;
-    const auto source = std::ranges::find_if(moves_, [&](const Move& other) {
-      return other.active && other.before == move.after && other.before.inode == move.after.inode;
+  /// An entry without a stored copy is never deleted, but it can be moved back.
+  void move_unstored(Item& item) {
+    if (!item.after.is_unstored()) return;
+    const auto source = std::ranges::find_if(items_, [&](const Item& other) {
+      return other.active && other.before == item.after && other.before.inode == item.after.inode;
     });
-    if (source == moves_.end()) {
-      if (move.path.name() != "__pycache__") leave(move, "undo has no copy of it");
-      move.active = false;
+    if (source == items_.end()) {
+      if (item.path.name() != "__pycache__") skip(item, "undo has no copy of it");
+      item.active = false;
       return;
     }
-    EntryEditor(workspace_, source->path).move_to(EntryEditor(workspace_, move.path));
+    EntryEditor(workspace_, source->path).move_to(EntryEditor(workspace_, item.path));
     source->before = {};
   }
 
-  void remove_folder(Move& move) {
-    if (move.before.kind == Kind::unstored_folder && move.path.name() == "__pycache__") {
-      workspace_.list(move.path, [&](std::string_view name, FileKind) {
-        if (name.ends_with(".pyc")) remove_file(move.path / name);
+  void remove_folder(Item& item) {
+    if (item.before.kind == Kind::unstored_folder && item.path.name() == "__pycache__") {
+      workspace_.list(item.path, [&](std::string_view name, FileKind) {
+        if (name.ends_with(".pyc")) remove_file(item.path / name);
       });
-      move.before.kind = Kind::folder;
+      item.before.kind = Kind::folder;
     }
-    if (move.before.is_unstored()) {
-      return leave(move, "undo has no copy of it, and so does not delete it");
+    if (item.before.is_unstored()) {
+      return skip(item, "undo has no copy of it, so it was not deleted");
     }
-    if (move.before.kind == Kind::folder && move.after.kind != Kind::folder &&
-        status_if_reachable(workspace_, move.path))
-      EntryEditor(workspace_, move.path).remove_folder();
+    if (item.before.kind == Kind::folder && item.after.kind != Kind::folder &&
+        status_if_reachable(workspace_, item.path))
+      EntryEditor(workspace_, item.path).remove_folder();
   }
 
-  void make_leaf(Move& move) {
-    const FileState& wanted = move.after;
+  void make_leaf(Item& item) {
+    const FileState& wanted = item.after;
     if (wanted.kind != Kind::file && wanted.kind != Kind::link && wanted.kind != Kind::fifo) return;
-    const EntryEditor entry(workspace_, move.path);
+    const EntryEditor entry(workspace_, item.path);
     if (wanted.kind == Kind::file) {
-      make_file(move, entry);
+      make_file(item, entry);
     } else if (wanted.kind == Kind::link) {
       entry.make_symlink(store_.content(wanted.digest));
-      entry.try_set_owner(move.after.owner, move.after.group);  // This matters only for root.
+      entry.try_set_owner(item.after.owner, item.after.group);  // This matters only for root.
     } else {
       entry.make_fifo();
-      change_mode(workspace_.open_handle(move.path), wanted.mode, move.path.text);
+      change_mode(workspace_.open_handle(item.path), wanted.mode, item.path.text);
     }
   }
 
-  void make_file(const Move& move, const EntryEditor& entry) {
-    const FileState& wanted = move.after;
-    if (wanted.links > 1 && link_to_twin(move, entry)) return;
-    const auto status = workspace_.status(move.path);
-    // In place only if it had those other names then too: else they would change with it.
+  void make_file(const Item& item, const EntryEditor& entry) {
+    const FileState& wanted = item.after;
+    if (wanted.links > 1 && restore_hard_link(item, entry)) return;
+    const auto status = workspace_.status(item.path);
+    // Write in place only if it had the same hard links then. Otherwise they would change too.
     const bool was_shared = status && wanted.links > 1 && status->inode == wanted.inode;
     if (was_shared) {
-      const Fd handle = workspace_.open_handle(move.path);
-      change_mode(handle, wanted.mode | kOwnerReadWrite, move.path.text);
-      replace_file(workspace_, move.path, store_.content(wanted.digest), rewrites_);
-      change_mode(handle, wanted.mode, move.path.text);
+      const Fd handle = workspace_.open_handle(item.path);
+      change_mode(handle, wanted.mode | kOwnerReadWrite, item.path.text);
+      replace_file(workspace_, item.path, store_.content(wanted.digest), rewrites_);
+      change_mode(handle, wanted.mode, item.path.text);
     } else {
-      put_file(workspace_, move.path, store_.content(wanted.digest),
+      put_file(workspace_, item.path, store_.content(wanted.digest),
                {wanted.mode, wanted.owner, wanted.group});
     }
-    if (wanted.links > 1) twins_[wanted.inode] = move.path;
+    if (wanted.links > 1) link_sources_[wanted.inode] = item.path;
   }
 
-  bool link_to_twin(const Move& move, const EntryEditor& entry) {
-    const auto twin = twins_.find(move.after.inode);
-    if (twin == twins_.end()) return false;
-    const FileState found = observe(workspace_, twin->second).state;
-    if (found != move.after) return false;
-    const auto status = workspace_.status(move.path);
+  bool restore_hard_link(const Item& item, const EntryEditor& entry) {
+    const auto source = link_sources_.find(item.after.inode);
+    if (source == link_sources_.end()) return false;
+    const FileState found = observe(workspace_, source->second).state;
+    if (found != item.after) return false;
+    const auto status = workspace_.status(item.path);
     if (status && status->inode == found.inode) return true;
-    remove_file(move.path);
-    return entry.try_hard_link(workspace_.open_handle(twin->second.parent()), twin->second.name());
+    remove_file(item.path);
+    return entry.try_hard_link(workspace_.open_handle(source->second.parent()),
+                               source->second.name());
   }
 
-  /// The files with hard links that the task left alone.
-  void find_twins(const std::vector<Change>& changes) {
+  /// Finds the files with hard links that the task did not change.
+  void find_link_sources(const std::vector<Change>& changes) {
     const auto is_linked = [](const FileState& state) {
       return state.kind == Kind::file && state.links > 1;
     };
@@ -244,23 +245,23 @@ class Restorer {
     for (IndexReader known = store_.read_index({"."}); known; known.next()) {
       const FileState state = known.state();
       if (!is_linked(state) || changed.contains(known.path())) continue;
-      twins_[state.inode] = {std::string(known.path())};
+      link_sources_[state.inode] = {std::string(known.path())};
     }
   }
 
-  void set_folder_mode(Move& move) {
-    if (move.after.kind != Kind::folder) return;
-    change_mode(workspace_.open_folder(move.path), move.after.mode, move.path.text);
+  void set_folder_mode(Item& item) {
+    if (item.after.kind != Kind::folder) return;
+    change_mode(workspace_.open_folder(item.path), item.after.mode, item.path.text);
   }
 
   const Workspace& workspace_;
   UndoStore& store_;
   const RewriteLog& rewrites_;
   bool resuming_;
-  std::vector<Move> moves_;
-  std::set<std::string> opened_;
-  std::vector<FileState> homeless_;            ///< Files that can't be put back.
-  std::map<std::uint64_t, InsidePath> twins_;  ///< For each recorded inode, a path that is right.
+  std::vector<Item> items_;
+  std::set<std::string> made_accessible_;
+  std::vector<FileState> unrestorable_;               ///< Files that can't be restored.
+  std::map<std::uint64_t, InsidePath> link_sources_;  ///< Maps a recorded inode to a correct path.
   RestoreReport report_;
 };
 

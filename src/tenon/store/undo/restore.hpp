@@ -11,12 +11,12 @@ namespace tenon {
 struct RestoreReport {
   std::vector<std::string> restored;  ///< "removed a.txt", "restored b.txt".
   std::vector<std::string> left;      ///< "c.txt: why".
-  bool failed = false;                ///< Whether trying again could do more.
+  bool failed = false;                ///< True if a retry could restore more.
 };
 
-/// Takes each path from its `before` to its `after`, if it is still as `before` says. What is as
-/// `after` says already is passed over, so a run that was killed can be repeated or turned round;
-/// `resuming` says that there was one. `changes` are in order of path.
+/// Changes each path from its `before` state to its `after` state, if it still matches `before`. A
+/// path that already matches `after` is skipped, so a run that was killed can be repeated or
+/// reversed. `resuming` says that there was such a run. `changes` are sorted by path.
 RestoreReport restore(const Workspace& workspace, UndoStore& store, const RewriteLog& rewrites,
                       const std::vector<Change>& changes, bool resuming);
 

@@ -35,12 +35,12 @@ class Scanner final : public TreeWalker {
 
  private:
   bool is_finished() const override {
-    return plan_.reach == Reach::everything &&
+    return plan_.coverage == Coverage::everything &&
            (scan_.entries > plan_.max_entries || scan_.is_too_large());
   }
 
-  /// Whether the index has the path. What it has before that is missing.
-  bool reach(std::string_view path) {
+  /// Returns true if the index has the path. Earlier entries of the index are reported as missing.
+  bool advance_to(std::string_view path) {
     for (; known_ && known_.path() < path; known_.next()) {
       scan_.missing.push_back({std::string(known_.path())});
     }
@@ -56,14 +56,14 @@ class Scanner final : public TreeWalker {
   /// The index keeps its entries for a folder that is not listed.
   void on_skipped(const InsidePath& folder, std::error_code /*error*/) override {
     const std::string prefix = folder.text == "." ? "" : folder.text + "/";
-    reach(prefix);
+    advance_to(prefix);
     while (known_ && known_.path().starts_with(prefix)) known_.next();
   }
 
   Step compare(const InsidePath& path, const FileStatus& status, bool was_unseen) {
     if (status.kind == FileKind::socket || status.kind == FileKind::device) return Step::next;
-    const bool is_known = reach(path.text);
-    if (!is_known && plan_.reach == Reach::indexed) return Step::next;
+    const bool is_known = advance_to(path.text);
+    if (!is_known && plan_.coverage == Coverage::indexed) return Step::next;
     const bool is_folder = status.is_folder();
     const FileState before = is_known && is_folder ? known_.state() : FileState();
     const bool is_stored =
@@ -73,16 +73,16 @@ class Scanner final : public TreeWalker {
     scan_.bytes += size;
     const std::string_view now = stamp(status, is_stored);
     if (!is_known || now.empty() || now != known_.stamp()) {
-      scan_.suspects.push_back(
+      scan_.candidates.push_back(
           {path, std::string(now), nanoseconds(status.changed), size, is_stored, was_unseen});
     }
     if (is_known) known_.next();
     if (!is_folder) return Step::next;
-    if (was_unseen || hid_its_content(before)) unseen_folders_.insert(path.text);
+    if (was_unseen || was_not_listed(before)) unseen_folders_.insert(path.text);
     return is_stored ? Step::enter_folder : Step::skip_folder;
   }
 
-  static bool hid_its_content(const FileState& state) {
+  static bool was_not_listed(const FileState& state) {
     constexpr unsigned kToList = 0500;  // The owner's rights to read and to search.
     return state.kind == FileState::Kind::unstored_folder ||
            (state.kind == FileState::Kind::folder && (state.mode & kToList) != kToList &&
@@ -100,15 +100,16 @@ class Scanner final : public TreeWalker {
     return !is_large && !is_repository(path);
   }
 
-  /// A folder that is covered stays so: running CMake among the sources must not uncover them.
+  /// A covered folder stays covered: running CMake in a source folder must not exclude it from
+  /// undo.
   bool covers_folder(const InsidePath& path, const FileStatus& status, const FileState& before) {
-    if (path.text == plan_.own.text || is_repository(path)) return false;
+    if (path.text == plan_.state_folder.text || is_repository(path)) return false;
     if (!plan_.skips_rebuildable || before.kind == FileState::Kind::folder) return true;
     if (path.name() == "node_modules" || path.name() == "__pycache__") return false;
-    constexpr std::array kMarks = {"CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"};
-    const bool is_marked = std::ranges::any_of(kMarks, [&](const char* mark) {
+    constexpr std::array kMarkerFiles = {"CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"};
+    const bool is_marked = std::ranges::any_of(kMarkerFiles, [&](const char* marker) {
       std::error_code unreadable;
-      return fs::exists(plan_.workspace.root() / path.text / mark, unreadable);
+      return fs::exists(plan_.workspace.root() / path.text / marker, unreadable);
     });
     if (is_marked) scan_.unwatchable[path.text] = status.inode;
     return !is_marked;
@@ -123,7 +124,7 @@ class Scanner final : public TreeWalker {
       end = fmt::format_to(end, FMT_COMPILE("{} {} {} {} {}"), status.inode,
                            kFolderType | status.mode, status.owner, status.group, is_stored);
     } else if (started_ - status.changed.tv_sec > 2) {
-      // Any fresher, and a second change within one tick of the clock could leave the same times.
+      // A newer file could change again within one clock tick and keep the same times.
       end = fmt::format_to(end, FMT_COMPILE("{} {} {} {}"), status.inode, status.size,
                            nanoseconds(status.modified), nanoseconds(status.changed));
     }
@@ -142,7 +143,7 @@ class Scanner final : public TreeWalker {
 }  // namespace
 
 std::int64_t nanoseconds(const std::timespec& time) {
-  // A file's time can be set to any year, so this may wrap round.
+  // A file's time can be set to any year, so this may overflow and wrap around.
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000U +
                                    static_cast<std::uint64_t>(time.tv_nsec));
 }

@@ -10,7 +10,7 @@
 
 namespace tenon {
 
-/// Where files may differ from the index, going by their status. No content is read. A plain value.
+/// The paths that may differ from the index, judged by status without reading content.
 struct Scan {
   static constexpr std::size_t kMaxEntries = 200'000;
   static constexpr std::size_t kMaxBytes = 2'000'000'000;
@@ -19,17 +19,17 @@ struct Scan {
     InsidePath path;
     std::string stamp;     ///< As in IndexEntry.
     std::int64_t changed;  ///< In nanoseconds since 1970.
-    std::size_t size;      ///< What storing it would take.
+    std::size_t size;      ///< The bytes needed to store it.
     bool is_stored;
-    bool was_unseen;  ///< Its folder was not looked into before, so it may always have been there.
-    bool was_unreported = false;  ///< A watch should have told of it, and did not.
+    bool was_unseen;              ///< Its folder was not listed before, so it may not be new.
+    bool was_unreported = false;  ///< The watch missed this change.
   };
 
-  std::vector<Item> suspects;  ///< New, or perhaps changed.
+  std::vector<Item> candidates;  ///< New, or perhaps changed.
   std::vector<InsidePath> missing;
   std::vector<std::string> large_files;
-  /// With their inodes: the files with hard links, and the folders that a mark inside them keeps
-  /// out. A watch hears of no change to either.
+  /// Maps to their inodes the files with hard links, and the folders that are skipped because of a
+  /// marker file inside them. A watch does not report changes to either.
   std::map<std::string, std::uint64_t> unwatchable;
   std::size_t entries = 0;  ///< This and `bytes` count the unchanged ones too.
   std::size_t bytes = 0;
@@ -37,25 +37,24 @@ struct Scan {
   bool is_too_large() const { return entries > kMaxEntries || bytes > kMaxBytes; }
 };
 
-enum class Reach {
+enum class Coverage {
   everything,  ///< The scan ends early once it is too large.
-  indexed,     ///< Only the paths that the index has, however large they have grown together.
+  indexed,     ///< Only the paths in the index, whatever their total size.
 };
 
 /// Borrows its members.
 struct ScanPlan {
   const Workspace& workspace;
   UndoStore& store;
-  InsidePath own;  ///< tenon's state, which is passed over like `.git`.
-  Reach reach = Reach::everything;
-  /// Also passes over folders that can be rebuilt, unless the index has them as ordinary ones.
+  InsidePath state_folder;  ///< tenon's state, which is skipped like `.git`.
+  Coverage coverage = Coverage::everything;
+  /// Also skips rebuildable folders, unless the index has them as ordinary folders.
   bool skips_rebuildable = true;
-  TreeWatch::Cursor* watch = nullptr;  ///< Is given each folder that is listed.
+  TreeWatch::Cursor* watch = nullptr;  ///< Each folder that is listed is added to it.
   std::size_t max_entries = Scan::kMaxEntries;
 };
 
-/// Of everything at and beneath the scopes, none of which may hold another. Throws Error or
-/// Interrupted.
+/// Scans everything at and beneath the scopes, which must not overlap. Throws Error or Interrupted.
 Scan scan_tree(const ScanPlan& plan, const std::vector<InsidePath>& scopes,
                const std::stop_token& stop);
 

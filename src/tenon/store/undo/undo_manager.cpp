@@ -25,7 +25,7 @@ std::string too_large_warning() {
                      Scan::kMaxEntries, human_size(Scan::kMaxBytes));
 }
 
-/// A write through a mapping is reported only when that is closed, which may be during an action.
+/// A write through a memory mapping is reported when it is closed, which may be during an action.
 bool is_older_than(const OpenAction& action, const Change& change, std::int64_t time) {
   constexpr std::int64_t kCoarsestClock = 2'000'000'000;
   return change.before.kind == FileState::Kind::file &&
@@ -33,11 +33,11 @@ bool is_older_than(const OpenAction& action, const Change& change, std::int64_t 
          time < action.started - kCoarsestClock;
 }
 
-std::string note_for_model(bool back, const UndoManager::Report& report) {
+std::string note_for_model(bool is_undo, const UndoManager::Report& report) {
   std::string note =
-      fmt::format("(The user {} the changes of the task \"{}\": {}.", back ? "undid" : "redid",
+      fmt::format("(The user {} the changes of the task \"{}\": {}.", is_undo ? "undid" : "redid",
                   abbreviate(report.goal, 200), first_few(report.paths.restored, 20));
-  if (!report.paths.left.empty()) note += " Left alone: " + first_few(report.paths.left, 10) + ".";
+  if (!report.paths.left.empty()) note += " Not changed: " + first_few(report.paths.left, 10) + ".";
   return make_valid_utf8(note + " Read files again before you rely on them.)");
 }
 
@@ -52,7 +52,7 @@ UndoManager::UndoManager(const Workspace& workspace, fs::path folder, const fs::
 
 UndoManager::~UndoManager() {
   std::error_code ignored;
-  if (liveness_fd_ && !unaccounted_) fs::remove(folder_ / "running" / owner_, ignored);
+  if (liveness_fd_ && !has_open_action_) fs::remove(folder_ / "running" / owner_, ignored);
 }
 
 UndoStore& UndoManager::store() {
@@ -68,12 +68,12 @@ ChangeDetector& UndoManager::detector() {
 }
 
 Indexer UndoManager::indexer() {
-  const auto by_its_time = [this](const Change&, std::int64_t time) {
+  const auto by_file_time = [this](const Change&, std::int64_t time) {
     const bool was_in_action = std::ranges::any_of(
         action_times_, [&](auto& action) { return action.first <= time && time <= action.second; });
     return Indexer::Authorship{was_in_action ? task_ : 0};
   };
-  return {workspace_, store(), detector(), emit_, by_its_time};
+  return {workspace_, store(), detector(), emit_, by_file_time};
 }
 
 void UndoManager::transact(const std::stop_token& stop, Durability durability,
@@ -81,7 +81,7 @@ void UndoManager::transact(const std::stop_token& stop, Durability durability,
   try {
     store().transact(stop, durability, work);
   } catch (...) {
-    if (detector_) detector_->start_over();
+    if (detector_) detector_->invalidate();
     throw;
   }
 }
@@ -90,18 +90,18 @@ void UndoManager::warn_once(const std::string& message) {
   if (warned_.insert(message).second) emit_(warning(message));
 }
 
-UndoManager::Task::Task(UndoManager& history, TaskLabel label, std::stop_token stop)
-    : history_(history), stop_(std::move(stop)) {
+UndoManager::Task::Task(UndoManager& manager, TaskLabel label, std::stop_token stop)
+    : manager_(manager), stop_(std::move(stop)) {
   label.goal = abbreviate(label.goal, 1000);
-  history.label_ = std::move(label);
-  history.task_ = 0;
-  history.action_times_.clear();
-  if (history.detector_) history.detector_->doubt();
+  manager.label_ = std::move(label);
+  manager.task_ = 0;
+  manager.action_times_.clear();
+  if (manager.detector_) manager.detector_->request_full_scan();
 }
 
 UndoManager::Task::~Task() {
   try {
-    history_.end_task(stop_);
+    manager_.end_task(stop_);
   } catch (const std::exception&) {  // The next task scans and prunes too.
   }
 }
@@ -109,9 +109,9 @@ UndoManager::Task::~Task() {
 void UndoManager::end_task(const std::stop_token& stop) {
   if (task_ == 0) return;
   transact(stop, Durability::on_disk, [this] {
-    if (detector().has_trusted()) {
-      detector().doubt();
-      catch_up({{"."}}, {});
+    if (detector().was_incremental()) {
+      detector().request_full_scan();
+      record_outside_changes({{"."}}, {});
     }
     store().prune();
   });
@@ -119,7 +119,7 @@ void UndoManager::end_task(const std::stop_token& stop) {
 
 bool UndoManager::covers_commands(const std::stop_token& stop) {
   try {
-    Scan scan = detector().scan({"."}, Reach::everything, stop);
+    Scan scan = detector().scan({"."}, Coverage::everything, stop);
     std::erase_if(scan.large_files, [&](auto& path) { return !large_files_.insert(path).second; });
     if (scan.is_too_large()) {
       warn_once(too_large_warning());
@@ -166,7 +166,7 @@ bool UndoManager::open_action(const std::vector<InsidePath>& scopes, const std::
   bool covered = true;
   transact(stop, Durability::on_disk, [&] {
     if (!liveness_fd_) liveness_fd_ = try_lock(folder_ / "running" / owner_).value();
-    covered = catch_up(scopes, stop);
+    covered = record_outside_changes(scopes, stop);
     if (!covered) return;
     if (!store().is_open_task(task_)) task_ = store().add_task(label_);
     // Use the file system's own clock, because this time is compared with the times of files.
@@ -176,64 +176,64 @@ bool UndoManager::open_action(const std::vector<InsidePath>& scopes, const std::
     if (action_depth_ == 0) action_times_.emplace_back(now, INT64_MAX);
   });
   if (!covered) warn_once(too_large_warning());
-  unaccounted_ = covered || action_depth_ > 0;
+  has_open_action_ = covered || action_depth_ > 0;
   return covered;
 }
 
-/// Records what has changed outside this process's actions. False if there is too much there.
-bool UndoManager::catch_up(const std::vector<InsidePath>& scopes, const std::stop_token& stop) {
-  const std::vector<OpenAction> others = settle_abandoned(stop);
+/// Records changes made outside this process's actions. Returns false if a scope is too large.
+bool UndoManager::record_outside_changes(const std::vector<InsidePath>& scopes,
+                                         const std::stop_token& stop) {
+  const std::vector<OpenAction> others = record_abandoned_actions(stop);
   const auto author = [&](const Change& change, std::int64_t) {
     const auto other =
         std::ranges::find_if(others, [&](auto& open) { return change.path.is_within(open.scope); });
     return Indexer::Authorship{other == others.end() ? 0 : other->task};
   };
   return std::ranges::all_of(scopes, [&](auto& scope) {
-    return indexer().refresh(scope, author, Reach::everything, stop);
+    return indexer().refresh(scope, author, Coverage::everything, stop);
   });
 }
 
-void UndoManager::account_for(const InsidePath& scope, const Indexer::Author& author,
-                              const std::stop_token& stop) {
-  if (indexer().refresh(scope, author, Reach::everything, stop)) return;
-  indexer().refresh(scope, author, Reach::indexed, stop);
-  warn_once(
-      "A command took the workspace past the limits of undo, which will leave its new files.");
+void UndoManager::record_changes(const InsidePath& scope, const Indexer::Author& author,
+                                 const std::stop_token& stop) {
+  if (indexer().refresh(scope, author, Coverage::everything, stop)) return;
+  indexer().refresh(scope, author, Coverage::indexed, stop);
+  warn_once("A command made the workspace too large for undo. Undo will not remove its new files.");
 }
 
 void UndoManager::end_action(const std::stop_token& stop) {
-  if (--action_depth_ > 0) return;  // The outermost action accounts for those inside it.
+  if (--action_depth_ > 0) return;  // The outermost action records the nested ones.
   action_times_.back().second =
       std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   try {
-    // If it is lost, the action is settled as an abandoned one.
-    transact(stop, Durability::light, [&] {
+    // If this transaction is lost, the action is later recorded as an abandoned one.
+    transact(stop, Durability::relaxed, [&] {
       for (const OpenAction& action : store().open_actions()) {  // Also one that failed to close.
         if (action.owner != owner_) continue;
         const auto author = [&](const Change& change, std::int64_t time) {
           const bool is_users = detector().is_watching() && is_older_than(action, change, time);
           return Indexer::Authorship{is_users ? 0 : action.task};
         };
-        account_for(action.scope, author, {});
+        record_changes(action.scope, author, {});
       }
       store().close_actions(owner_);
     });
-    unaccounted_ = false;
+    has_open_action_ = false;
   } catch (const Interrupted&) {  // The call keeps its own result.
   } catch (const Error& error) {
     warn_once(fmt::format("What this call changed could not be recorded yet. {}", error.what()));
   }
 }
 
-std::vector<OpenAction> UndoManager::settle_abandoned(const std::stop_token& stop) {
+std::vector<OpenAction> UndoManager::record_abandoned_actions(const std::stop_token& stop) {
   std::vector<OpenAction> running;
-  std::set<std::string> settled;
+  std::set<std::string> recorded;
   const std::vector<OpenAction> actions = store().open_actions();
-  if (actions.empty()) remove_idle_witnesses();
+  if (actions.empty()) remove_stale_liveness_files();
   for (const OpenAction& action : actions) {
-    const fs::path liveness_fd = folder_ / "running" / action.owner;
-    const bool was_there = fs::exists(liveness_fd);
-    const std::optional<Fd> lock = action.owner == owner_ ? std::nullopt : try_lock(liveness_fd);
+    const fs::path liveness_file = folder_ / "running" / action.owner;
+    const bool was_there = fs::exists(liveness_file);
+    const std::optional<Fd> lock = action.owner == owner_ ? std::nullopt : try_lock(liveness_file);
     if (!lock) {
       running.push_back(action);
       continue;
@@ -243,21 +243,21 @@ std::vector<OpenAction> UndoManager::settle_abandoned(const std::stop_token& sto
     const auto author = [&](const Change& change, std::int64_t time) -> Indexer::Authorship {
       if (!end_is_known) {
         warn_once(
-            "A call was cut short at an unknown time, so all changes since it began count as "
-            "its task's. `tenon diff` shows them.");
+            "A call was interrupted at an unknown time, so all changes since it began are "
+            "attributed to its task. `tenon diff` shows them.");
       }
       if (!end_is_known || time <= ended) return {action.task};
       // The later change to an old file may hide one by the command.
       return {change.before.exists() ? action.task : 0, true};
     };
-    account_for(action.scope, author, stop);
-    settled.insert(action.owner);
+    record_changes(action.scope, author, stop);
+    recorded.insert(action.owner);
   }
-  for (const std::string& owner : settled) store().close_actions(owner);
+  for (const std::string& owner : recorded) store().close_actions(owner);
   return running;
 }
 
-void UndoManager::remove_idle_witnesses() {
+void UndoManager::remove_stale_liveness_files() {
   std::error_code gone;
   for (const auto& entry : fs::directory_iterator(folder_ / "running", gone)) {
     if (entry.path().filename() != owner_ && try_lock(entry.path())) fs::remove(entry.path(), gone);
@@ -287,29 +287,31 @@ std::vector<std::string> UndoManager::take_notes(const std::string& session) {
 
 std::optional<UndoManager::Report> UndoManager::undo(const RewriteLog& rewrites,
                                                      const std::stop_token& stop) {
-  return travel(true, rewrites, stop);
+  return apply(Direction::undo, rewrites, stop);
 }
 
 std::optional<UndoManager::Report> UndoManager::redo(const RewriteLog& rewrites,
                                                      const std::stop_token& stop) {
-  return travel(false, rewrites, stop);
+  return apply(Direction::redo, rewrites, stop);
 }
 
-std::optional<UndoManager::Report> UndoManager::travel(bool back, const RewriteLog& rewrites,
-                                                       const std::stop_token& stop) {
-  using Standing = StoredTask::Standing;
-  const std::optional<Fd> alone = try_lock(folder_ / "undoing");
-  if (!alone)
-    throw Error(ErrorKind::storage, "Another undo or redo is under way. Wait for it to end.");
-  await_commands_of_the_killed(stop);
+std::optional<UndoManager::Report> UndoManager::apply(Direction direction,
+                                                      const RewriteLog& rewrites,
+                                                      const std::stop_token& stop) {
+  using Status = StoredTask::Status;
+  const bool is_undo = direction == Direction::undo;
+  const std::optional<Fd> lock = try_lock(folder_ / "undoing");
+  if (!lock)
+    throw Error(ErrorKind::storage, "Another undo or redo is running. Wait for it to finish.");
+  wait_for_orphaned_commands(stop);
   std::optional<StoredTask> task;
   transact(stop, Durability::on_disk, [&] {
-    if (!settle_abandoned(stop).empty()) {
+    if (!record_abandoned_actions(stop).empty()) {
       throw Error(ErrorKind::storage,
-                  "A task is changing this workspace right now. Let it end first.");
+                  "A task is changing this workspace right now. Wait for it to finish.");
     }
-    task = back ? store().task_to_undo() : store().task_to_redo();
-    if (task) store().set_standing(task->id, Standing::partial);
+    task = is_undo ? store().task_to_undo() : store().task_to_redo();
+    if (task) store().set_status(task->id, Status::partial);
   });
   if (!task) return std::nullopt;
 
@@ -317,22 +319,21 @@ std::optional<UndoManager::Report> UndoManager::travel(bool back, const RewriteL
   transact(stop, Durability::on_disk, [&] {
     std::vector<Change> changes = store().changes(task->id);
     for (Change& change : changes) {
-      if (back) std::swap(change.before, change.after);
+      if (is_undo) std::swap(change.before, change.after);
     }
-    report.paths =
-        restore(workspace_, store(), rewrites, changes, task->standing == Standing::partial);
+    report.paths = restore(workspace_, store(), rewrites, changes, task->status == Status::partial);
     if (!report.paths.failed)
-      store().set_standing(task->id, back ? Standing::undone : Standing::applied);
-    store().add_note(task->session, note_for_model(back, report));
+      store().set_status(task->id, is_undo ? Status::undone : Status::applied);
+    store().add_note(task->session, note_for_model(is_undo, report));
   });
   return report;
 }
 
-void UndoManager::await_commands_of_the_killed(const std::stop_token& stop) {
+void UndoManager::wait_for_orphaned_commands(const std::stop_token& stop) {
   const Deadline deadline = Clock::now() + std::chrono::seconds(3);
   for (const OpenAction& action : store().open_actions()) {
-    const fs::path liveness_fd = folder_ / "running" / action.owner;
-    while (fs::exists(liveness_fd) && !try_lock(liveness_fd) && Clock::now() < deadline) {
+    const fs::path liveness_file = folder_ / "running" / action.owner;
+    while (fs::exists(liveness_file) && !try_lock(liveness_file) && Clock::now() < deadline) {
       sleep_for(std::chrono::milliseconds(10), stop);
     }
   }
@@ -340,8 +341,8 @@ void UndoManager::await_commands_of_the_killed(const std::stop_token& stop) {
 
 std::optional<std::string> UndoManager::diff(const std::function<void(std::string_view)>& print,
                                              const std::stop_token& stop) {
-  await_commands_of_the_killed(stop);
-  transact(stop, Durability::on_disk, [&] { settle_abandoned(stop); });
+  wait_for_orphaned_commands(stop);
+  transact(stop, Durability::on_disk, [&] { record_abandoned_actions(stop); });
   const std::optional<StoredTask> task = store().task_to_undo();
   if (!task) return std::nullopt;
   for (const Change& change : store().changes(task->id)) {

@@ -1,3 +1,16 @@
+// Undo keeps an index with the last known state of every path. It attributes each difference
+// between the workspace and the index to a task or to the user, by when the difference appeared:
+//
+// - Before an action, it updates the index. Differences belong to the user, unless they are in the
+//   scope of another process's running action. Then it stores the action as open.
+// - After the action, it updates the index again. Differences belong to the action's task.
+// - A watch misses some writes, so a task that relied on it ends with a full scan. A change that is
+//   found this late belongs to the task only if the file's time is within one of its actions.
+// - If tenon is killed, the action stays open and the next process records it. The time of the
+//   liveness file says when the commands ended, and later changes belong to the user. If that time
+//   is unknown, all changes belong to the task.
+//
+// A path that both the task and the user changed, or may have, is `shared`. Undo does not touch it.
 #pragma once
 
 #include <optional>
@@ -12,9 +25,8 @@
 
 namespace tenon {
 
-/// What tasks changed in one workspace: records it as they run, and takes it back. It goes by an
-/// action's effects, so it covers any tool. Borrows the workspace. Not thread-safe, but processes
-/// may share a workspace.
+/// Records what tasks change in one workspace, and undoes it. It uses an action's effects, so it
+/// covers any tool. Borrows the workspace. Not thread-safe, but processes may share a workspace.
 class UndoManager {
  public:
   /// `folder` is this workspace's part of `state`. Nothing is opened until it is needed.
@@ -23,21 +35,21 @@ class UndoManager {
   UndoManager& operator=(const UndoManager&) = delete;
   ~UndoManager();
 
-  /// What is tracked while one of these lives is undone together.
+  /// All changes that are recorded while this object exists are undone together.
   class Task {
    public:
-    /// `stop` spares its end the wait for another process.
-    Task(UndoManager& history, TaskLabel label, std::stop_token stop);
+    /// `stop` ends the destructor's wait for another process.
+    Task(UndoManager& manager, TaskLabel label, std::stop_token stop);
     Task(const Task&) = delete;
     Task& operator=(const Task&) = delete;
     ~Task();
 
    private:
-    UndoManager& history_;
+    UndoManager& manager_;
     std::stop_token stop_;
   };
 
-  /// Whether a command could be taken back. Warns of what could not. Throws Interrupted.
+  /// Returns true if commands can be undone, and warns about what can't. Throws Interrupted.
   bool covers_commands(const std::stop_token& stop);
 
   /// Starts to record what an action changes. If it returns true, call `end_action` once the action
@@ -46,14 +58,14 @@ class UndoManager {
   /// `stop` ends only the wait for another process.
   void end_action(const std::stop_token& stop);
 
-  /// A descriptor for whoever outlives this process to end its commands. It holds it until they
-  /// have ended, and then sets its time: what changed later is not the task's. -1 if there is none.
+  /// Returns the liveness file, or -1. The sandbox's supervisor keeps it open until all commands
+  /// have ended, even if this process is killed, and then sets its time.
   int liveness_fd() const { return liveness_fd_.get(); }
 
-  /// By the latest task of this process. Folders don't count.
+  /// Counts the files, but not the folders, that the latest task of this process changed.
   std::size_t files_changed();
 
-  /// What the model of a session has yet to be told.
+  /// Returns and removes the notes for a session's model.
   std::vector<std::string> take_notes(const std::string& session);
 
   // For the user. These throw Error, and return nothing if there is no such task.
@@ -65,7 +77,7 @@ class UndoManager {
   std::optional<Report> undo(const RewriteLog& rewrites, const std::stop_token& stop);
   std::optional<Report> redo(const RewriteLog& rewrites, const std::stop_token& stop);
 
-  /// Passes on the diff of the task that `undo` would take back, and returns its goal.
+  /// Prints the diff of the task that `undo` would revert, and returns its goal.
   std::optional<std::string> diff(const std::function<void(std::string_view)>& print,
                                   const std::stop_token& stop);
 
@@ -78,16 +90,18 @@ class UndoManager {
   void warn_once(const std::string& message);
   std::vector<InsidePath> scopes_of(const std::vector<Effect>& effects);
   bool open_action(const std::vector<InsidePath>& scopes, const std::stop_token& stop);
-  bool catch_up(const std::vector<InsidePath>& scopes, const std::stop_token& stop);
+  bool record_outside_changes(const std::vector<InsidePath>& scopes, const std::stop_token& stop);
   void end_task(const std::stop_token& stop);
-  void account_for(const InsidePath& scope, const Indexer::Author& author,
-                   const std::stop_token& stop);
+  void record_changes(const InsidePath& scope, const Indexer::Author& author,
+                      const std::stop_token& stop);
 
-  /// Accounts for the actions of processes that were killed, and returns those still under way.
-  std::vector<OpenAction> settle_abandoned(const std::stop_token& stop);
-  void remove_idle_witnesses();
-  void await_commands_of_the_killed(const std::stop_token& stop);
-  std::optional<Report> travel(bool back, const RewriteLog& rewrites, const std::stop_token& stop);
+  /// Records the actions of killed processes, and returns the actions that are still running.
+  std::vector<OpenAction> record_abandoned_actions(const std::stop_token& stop);
+  void remove_stale_liveness_files();
+  void wait_for_orphaned_commands(const std::stop_token& stop);
+  enum class Direction { undo, redo };
+  std::optional<Report> apply(Direction direction, const RewriteLog& rewrites,
+                              const std::stop_token& stop);
 
   const Workspace& workspace_;
   fs::path folder_;
@@ -97,14 +111,14 @@ class UndoManager {
   std::optional<ChangeDetector> detector_;
   std::string owner_ = random_hex(12);
   Fd liveness_fd_;
-  bool unaccounted_ = false;
+  bool has_open_action_ = false;
   TaskLabel label_;
   int action_depth_ = 0;   ///< Above 1 while a call runs inside another.
   std::int64_t task_ = 0;  ///< 0 until the task does something.
   /// When each of the task's actions began and ended, in nanoseconds since 1970.
   std::vector<std::pair<std::int64_t, std::int64_t>> action_times_;
   std::set<std::string> warned_;
-  std::set<std::string> large_files_;  ///< Those that the user has been told of.
+  std::set<std::string> large_files_;  ///< Those that were already reported.
 };
 
 }  // namespace tenon

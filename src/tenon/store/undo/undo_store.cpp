@@ -13,7 +13,8 @@ namespace {
 constexpr std::int64_t kUndoVersion = 2;
 
 // Version 1, which the migrations below bring up to date.
-// A state's text starts with its digest, of 32 digits.
+// The column `standing` holds a StoredTask::Status. A state's text starts with its digest, of 32
+// digits.
 constexpr const char* kSchema = R"(
   CREATE TABLE contents (digest BLOB PRIMARY KEY, zstd BLOB NOT NULL);
   CREATE TABLE files (path BLOB PRIMARY KEY, state BLOB NOT NULL, stamp BLOB NOT NULL) WITHOUT ROWID;
@@ -50,7 +51,7 @@ UndoStore::UndoStore(const fs::path& file) : db_(file) {
   }
   if (db_.integer("PRAGMA user_version") > kUndoVersion) {
     throw Error(ErrorKind::storage,
-                fmt::format("A later tenon wrote {}. Update tenon.", file.string()));
+                fmt::format("A newer version of tenon wrote {}. Update tenon.", file.string()));
   }
 }
 
@@ -143,7 +144,7 @@ std::optional<StoredTask> UndoStore::first_task(const std::string& condition_and
           condition_and_order),
       {}, [&](const Database::Rows& row) {
         task = {row.integer(0), row.bytes(1), row.bytes(2),
-                static_cast<StoredTask::Standing>(row.integer(3))};
+                static_cast<StoredTask::Status>(row.integer(3))};
       });
   return task;
 }
@@ -156,9 +157,8 @@ std::optional<StoredTask> UndoStore::task_to_redo() {
   return first_task("standing != 0 ORDER BY id");
 }
 
-void UndoStore::set_standing(std::int64_t task, StoredTask::Standing standing) {
-  db_.run("UPDATE tasks SET standing = ? WHERE id = ?",
-          {static_cast<std::int64_t>(standing), task});
+void UndoStore::set_status(std::int64_t task, StoredTask::Status status) {
+  db_.run("UPDATE tasks SET standing = ? WHERE id = ?", {static_cast<std::int64_t>(status), task});
 }
 
 void UndoStore::open_action(const OpenAction& action) {
@@ -203,7 +203,7 @@ void UndoStore::prune() {
     db_.run(R"(DELETE FROM tasks WHERE id NOT IN (SELECT task FROM actions) AND id NOT IN
                (SELECT DISTINCT task FROM changes JOIN tasks ON task = id ORDER BY task DESC LIMIT ?))",
             {count});
-    // It reads the whole index, which a task that changed nothing need not wait for.
+    // This reads the whole index, so skip it after a task that changed nothing.
     if (std::exchange(may_have_unused_, false) || count < kMaxTasks) drop_unused();
     return db_.integer("PRAGMA page_count") * db_.integer("PRAGMA page_size");
   };

@@ -12,11 +12,11 @@ namespace tenon {
 /// What the index last saw at a path.
 struct IndexEntry {
   FileState state;
-  std::string stamp;  ///< Of its status; while that is the same, so is the state. "" if in doubt.
+  std::string stamp;  ///< Equal stamps imply an unchanged state. "" if unknown.
 };
 
-/// Goes through a part of the index, in the order of its paths' bytes. A store can have one at a
-/// time, and its index must not change meanwhile. Views last until `next`.
+/// Iterates over part of the index, in the byte order of its paths. A store allows one reader at a
+/// time, and the index must not change while it exists. Views are valid until `next`.
 class IndexReader {
  public:
   explicit IndexReader(Database::Rows rows) : rows_(std::move(rows)) { next(); }
@@ -42,23 +42,23 @@ struct TaskLabel {
 };
 
 struct StoredTask {
-  enum class Standing { applied, partial, undone };  ///< The numbers are stored.
+  enum class Status { applied, partial, undone };  ///< The numbers are stored.
   std::int64_t id;
   std::string session;
   std::string goal;
-  Standing standing;
+  Status status;
 };
 
-/// An action that has begun and not been accounted for.
+/// An action that has begun, and whose changes are not recorded yet.
 struct OpenAction {
-  std::string owner;  ///< Names the file that its process holds locked.
+  std::string owner;  ///< The name of the liveness file that its process keeps locked.
   std::int64_t task;
   InsidePath scope;
   std::int64_t started;  ///< In nanoseconds since 1970.
 };
 
-/// The tables of one workspace's undo data. Call what changes them inside `transact`. Members throw
-/// Error. Not thread-safe, but safe to share between processes.
+/// The tables of one workspace's undo data. Call members that write inside `transact`. Members
+/// throw Error. Not thread-safe, but safe to share between processes.
 class UndoStore {
  public:
   static constexpr std::int64_t kMaxTasks = 100;
@@ -83,23 +83,23 @@ class UndoStore {
   std::int64_t add_task(const TaskLabel& label);
   bool is_open_task(std::int64_t task);
 
-  /// Joins the change to what the task did to that path before. Ends the chance to redo.
+  /// Merges the change with the task's earlier change to that path. Discards the redo history.
   void add_change(std::int64_t task, const Change& change);
   std::vector<Change> changes(std::int64_t task);
 
   std::optional<StoredTask> task_to_undo();
   std::optional<StoredTask> task_to_redo();
-  void set_standing(std::int64_t task, StoredTask::Standing standing);
+  void set_status(std::int64_t task, StoredTask::Status status);
 
   void open_action(const OpenAction& action);
   void close_actions(const std::string& owner);
   std::vector<OpenAction> open_actions();
 
-  /// For the model of a session, at its next task.
+  /// A note is sent to the session's model at its next task.
   void add_note(const std::string& session, const std::string& text);
   std::vector<std::string> take_notes(const std::string& session);
 
-  /// Drops the oldest tasks past the limits, never the latest, and the content that nothing needs.
+  /// Deletes unused content, and the oldest tasks above the limits. The latest task always stays.
   void prune();
 
  private:
