@@ -70,7 +70,17 @@ def test_an_exact_match_beats_loose_ones(tenon):
 def test_other_differences_are_no_match(tenon):
     assert "not in" in refused(tenon, "foobar\n", "foo ", "x")
     assert "not in" in refused(tenon, "\tif a:\n", "  if a:", "x")
-    assert "lines 1, 2" in refused(tenon, "“a”\n“a”\n", '"a"', "b", replace_all=True)
+    assert "lines 1, 2" in refused(tenon, "“a”\n“a”\n", '"a"', "b")
+
+
+def test_replace_all_applies_to_loose_matches(tenon):
+    content, result = edited(tenon, "“a”\n“a”\n", '"a"', '"b"', replace_all=True)
+    assert content.decode() == "“b”\n“b”\n" and "2 places" in result
+
+
+def test_a_loose_match_that_could_change_the_meaning_is_refused(tenon):
+    result = refused(tenon, 'echo "hello"\n', "echo 'hello'", "echo 'costs $5'")
+    assert "what new_text means" in result and result.endswith('echo "hello"\n')
 
 
 def test_a_failed_edit_helps_and_a_good_one_shows_its_lines(tenon):

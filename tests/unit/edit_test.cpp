@@ -9,7 +9,7 @@ rc::Gen<std::string> messy_text() {
   return text_of({"a", "bc", " ", "\n", "\r\n", "，", "“", "\"", "汉"});
 }
 
-RC_GTEST_PROP(Edit, GivesTheNewTextAndTouchesNothingRoundIt, ()) {
+RC_GTEST_PROP(Edit, GivesTheNewTextAndTouchesNothingAroundIt, ()) {
   const std::string before = *messy_text() + "<";
   const std::string target = "[" + *messy_text() + "]";
   const std::string after = ">" + *messy_text();
@@ -41,6 +41,53 @@ RC_GTEST_PROP(Edit, ALooseMatchKeepsEveryByteThatIsNotChanged, ()) {
   const std::string old_text = whole(head.second, "-old-", tail.second);
   const std::string new_text = whole(head.second, "-new-", tail.second);
   RC_ASSERT(apply_edit(file, {old_text, new_text}).text == whole(head.first, "-new-", tail.first));
+}
+
+/// The edited text, or "refused".
+std::string edit_result(const std::string& text, const Edit& edit) {
+  try {
+    return apply_edit({"f", {}, text}, edit).text;
+  } catch (const ToolError& error) {
+    return contains(error.what(), "Copy") ? "refused" : error.what();
+  }
+}
+
+TEST(Edit, SingleQuotesBecomeDoubleOnlyIfTheMeaningStays) {
+  const std::string file = R"(echo "hello")";
+  EXPECT_EQ(edit_result(file, {"echo 'hello'", "echo 'Bye, all!'"}), R"(echo "Bye, all!")");
+  EXPECT_EQ(edit_result(file, {"echo 'hello'", "print 'hello'"}), R"(print "hello")");
+  for (const char* new_text : {"echo 'costs $5'", "echo '`ls`'", R"(echo 'a\n')", "echo '#{a}'",
+                               "echo '@a'", "putchar('h')", "WHERE name = 'bob'", "# it's Bob's"}) {
+    EXPECT_EQ(edit_result(file, {"echo 'hello'", new_text}), "refused") << new_text;
+  }
+  EXPECT_EQ(edit_result(file, {"llo'", "llo $5'"}), "refused");
+  EXPECT_EQ(edit_result(R"(a: ["b", "c"])", {"['b', 'c']", "['it''s']"}), "refused");
+  EXPECT_EQ(edit_result(R"(echo "$A" 1)", {"echo '$A' 1", "echo '$A' 2"}), "refused");
+}
+
+TEST(Edit, TheFilesPunctuationIsNotMovedIntoNewSyntax) {
+  EXPECT_EQ(edit_result("“hello”", {R"("hello")", R"(print("hello"))"}), "refused");
+  EXPECT_EQ(edit_result("甲，乙", {"甲,乙", "f(甲,乙)"}), "refused");
+  EXPECT_EQ(edit_result("# a：b", {"# a:b", "x = {a:b}"}), "refused");
+  EXPECT_EQ(edit_result(R"(echo "a")", {"echo “a”", "echo “costs $5”"}), "refused");
+  EXPECT_EQ(edit_result("say('it')", {"say(‘it’)", "say(‘it’s’)"}), "refused");
+  EXPECT_EQ(edit_result(R"(f("甲，乙"))", {R"(f("甲,乙"))", R"(f("甲,乙", g(1)))"}),
+            R"(f("甲，乙", g(1)))");
+}
+
+TEST(Edit, TrailingBlanksThatMatterAreWrittenAsGiven) {
+  EXPECT_EQ(edit_result("a  \nb\n", {"a\nb", "a \\\nb"}), "a \\\nb\n");
+  EXPECT_EQ(edit_result("a \\ \nb\n", {"a \\\nb", "c \\\nb"}), "c \\\nb\n");
+  EXPECT_EQ(edit_result("a\nb\n", {"a \nb", "a  \nb"}), "a  \nb\n");
+  EXPECT_EQ(edit_result("a\t\r\nb\r\n", {"a\nb", "a  \nb"}), "a  \r\nb\r\n");
+  EXPECT_EQ(edit_result("END \nb\n", {"END\nb", "EOF\nb"}), "EOF\nb\n");
+}
+
+TEST(Edit, ReplaceAllAppliesToLooseMatches) {
+  EXPECT_EQ(edit_result("“a” ‘x’ 「a」", {R"("a")", R"("b")", true}), "“b” ‘x’ 「b」");
+  EXPECT_EQ(edit_result(R"(f("a") f("a"))", {"f('a')", "f('b')", true}), R"(f("b") f("b"))");
+  EXPECT_EQ(edit_result("\na\t\na\t", {"\na ", "\nb ", true}), "\nb\t\nb\t");
+  EXPECT_TRUE(contains(edit_result(R"(f("a") f("a"))", {"f('a')", "f('b')"}), "replace_all"));
 }
 
 RC_GTEST_PROP(Edit, ReplacingAllIsAPlainReplacement, ()) {

@@ -13,25 +13,33 @@
 namespace tenon {
 namespace {
 
-/// Runs of ASCII letters and digits, and single other characters.
+/// A token is a run of ASCII letters and digits, a run of spaces and tabs, or one other character.
 std::vector<std::string_view> split_tokens(std::string_view text) {
   const auto in_word = [](unsigned char c) { return c < 0x80U && std::isalnum(c) != 0; };
   std::vector<std::string_view> tokens;
   while (!text.empty()) {
     const auto word =
         static_cast<std::size_t>(std::ranges::find_if_not(text, in_word) - text.begin());
-    tokens.push_back(text.substr(0, word > 0 ? word : first_character(text).size));
+    const std::size_t run = std::max(word, text.find_first_not_of(" \t"));
+    tokens.push_back(text.substr(0, run > 0 ? run : first_character(text).size));
     text.remove_prefix(tokens.back().size());
   }
   return tokens;
 }
 
-/// Whether a token that both sides have is there by coincidence: the file's own form of it would be
-/// wrong in the new text. `old_rest` and `new_rest` start with it.
+/// Whether a token is one of the ASCII `marks`, or a typographic form of one.
+bool is_one_of(std::string_view token, std::string_view marks) {
+  const char32_t code = first_character(token).code;
+  return marks.find(code < 0x80 ? static_cast<char>(code) : plain_form(code)) !=
+         std::string_view::npos;
+}
+
+/// Whether the old and the new text share a token only by coincidence, so that the file's form of
+/// it would be wrong in the new text. `old_rest` and `new_rest` start with the token.
 bool is_coincidence(const std::vector<DiffPiece>& script, std::size_t at, std::string_view old_rest,
                     std::string_view new_rest) {
   const auto ends_line = [](std::string_view rest) {
-    const std::string_view near = head_bytes(rest, 200);  // This is asked for each token.
+    const std::string_view near = head_bytes(rest, 200);  // Bounded, as this runs for each token.
     return is_blank(near.substr(0, near.find('\n')));
   };
   if (script[at].text != "\n" && ends_line(old_rest) && !ends_line(new_rest)) return true;
@@ -43,20 +51,47 @@ bool is_coincidence(const std::vector<DiffPiece>& script, std::size_t at, std::s
   return script[at].text != "\n" && is_new_syntax(at - 1) && is_new_syntax(at + 1);
 }
 
+/// Whether the file's trailing blanks must not be kept before the newline at `at`: the line ends in
+/// a backslash or in new blanks, or all of it is new (it may end a here-document).
+bool needs_exact_line_end(const std::vector<DiffPiece>& script, std::size_t at) {
+  while (at > 0 && script[at - 1].mark == '-') --at;
+  if (at == 0) return false;
+  const auto [mark, last] = script[at - 1];
+  if (last == "\\" || (mark == '+' && is_blank(last))) return true;
+  while (at > 0 && script[at - 1].mark != ' ') --at;
+  return mark == '+' && (at == 0 || script[at - 1].text == "\n");
+}
+
+/// Marks a shared token that may have a new role, such as a comma that was prose and is now code.
+/// A loose match can't assume that the file's form of such a token is still right.
+constexpr char kNewRole = '?';
+
 void add_token_changes(std::vector<DiffPiece>& whole, std::string_view before,
                        std::string_view after) {
+  constexpr std::string_view kQuoteMarks = "\"'`";
+  constexpr std::string_view kSyntax = "\"'`\\$#%&*+/<=>@^|~()[]{}\n";
   const std::vector<DiffPiece> script = edit_script(split_tokens(before), split_tokens(after));
+  const bool changes_quotes = std::ranges::any_of(script, [&](const DiffPiece& piece) {
+    return piece.mark != ' ' && is_one_of(piece.text, kQuoteMarks);
+  });
+  bool syntax_changed = false;
   for (std::size_t at = 0; at < script.size(); ++at) {
     const auto [mark, text] = script[at];
-    const bool replaced = mark == ' ' && is_coincidence(script, at, before, after);
-    whole.push_back({replaced ? '-' : mark, text});
-    if (replaced) whole.push_back({'+', text});
+    const bool has_new_role = syntax_changed || (changes_quotes && is_one_of(text, kQuoteMarks)) ||
+                              (mark == ' ' && text == "\n" && needs_exact_line_end(script, at));
+    if (mark == ' ' && is_coincidence(script, at, before, after)) {
+      whole.insert(whole.end(), {{'-', text}, {'+', text}});
+    } else {
+      whole.push_back({mark == ' ' && has_new_role ? kNewRole : mark, text});
+    }
     if (mark != '+') before.remove_prefix(text.size());
     if (mark != '-') after.remove_prefix(text.size());
+    if (mark != ' ' && is_one_of(text, kSyntax)) syntax_changed = true;
   }
 }
 
-/// By lines first, so that a line that stays keeps its own end; then within the changed lines.
+/// Compares lines first, so an unchanged line keeps its line ending, then the changed lines'
+/// tokens.
 std::vector<DiffPiece> fine_script(std::string_view before, std::string_view after) {
   std::vector<DiffPiece> script;
   std::size_t removed = 0;
@@ -87,21 +122,27 @@ class Splicer {
         script_(fine_script(old_text, new_text)),
         likeness_(likeness) {}
 
-  /// `on_change` is told where the text is touched.
-  void replace(Span span, const std::function<void(std::size_t)>& on_change = {}) {
+  /// Calls `on_change` with each offset at which the text changes. Returns false if the span's
+  /// punctuation differs from the old text's in a place where keeping it could change the meaning.
+  bool replace(Span span, const std::function<void(std::size_t)>& on_change = {}) {
     const auto offsets = align(old_, text_.substr(span.start, span.end - span.start), likeness_);
     copy_to(span.start);
     std::size_t in_old = 0;
-    for (const DiffPiece& piece : script_) {
-      if (piece.mark != ' ' && on_change) on_change(copied_);
-      if (piece.mark == '+') {
-        result_ += uses_crlf_at(copied_) ? with_crlf(piece.text) : std::string(piece.text);
+    for (const auto& [mark, token] : script_) {
+      if (mark != '+') in_old += token.size();
+      const std::size_t end = span.start + offsets[in_old];
+      const bool is_in_doubt = mark == kNewRole && likeness_ == Likeness::loose &&
+                               with_lf(text_.substr(copied_, end - copied_)) != token;
+      if (is_in_doubt && !is_blank(token)) return false;
+      if (mark == ' ' || (mark == kNewRole && !is_in_doubt)) {
+        copy_to(end);
         continue;
       }
-      in_old += piece.text.size();
-      if (piece.mark == ' ') copy_to(span.start + offsets[in_old]);
-      copied_ = span.start + offsets[in_old];
+      if (on_change) on_change(copied_);
+      if (mark != '-') result_ += uses_crlf_at(copied_) ? with_crlf(token) : std::string(token);
+      copied_ = end;
     }
+    return true;
   }
 
   std::string finish() {
@@ -115,7 +156,7 @@ class Splicer {
     copied_ = end;
   }
 
-  /// How the line at `offset` ends, or the one before it if that is the last and has no end.
+  /// Checks the line at `offset`, or the line before it if this one has no line ending.
   bool uses_crlf_at(std::size_t offset) {
     if (!line_end_ || *line_end_ < offset) line_end_ = text_.find('\n', offset);
     const std::size_t end = *line_end_ == std::string_view::npos ? last_line_end_ : *line_end_;
@@ -159,33 +200,42 @@ void require_character_start(const TextFile& file, std::size_t offset) {
     lines.push_back(std::to_string(std::ranges::count(before, '\n') + 1));
   }
   throw ToolError(fmt::format(
-      "old_text {} {} times in {}, at lines {}{}. {}", loose ? "almost matches" : "occurs",
-      found.size(), file.name, fmt::join(lines, ", "), found.size() > kMaxShown ? " and more" : "",
-      loose ? "Copy it exactly, with lines round it." : "Add lines round it, or set replace_all."));
+      "old_text {} {} times in {}, at lines {}{}. Include the lines around it, or set replace_all.",
+      loose ? "almost matches" : "occurs", found.size(), file.name, fmt::join(lines, ", "),
+      found.size() > kMaxShown ? " and more" : ""));
 }
 
-/// As classic Mac OS did, and some spreadsheets still do.
+/// Classic Mac OS used CR alone, and some spreadsheets still do.
 bool ends_lines_with_cr(std::string_view text) {
   return !contains(text, "\n") && contains(text, "\r");
 }
 
-/// Nothing if the old text is not there.
+[[noreturn]] void throw_unsafe_match(const TextFile& file, const Edit& edit) {
+  throw ToolError(fmt::format(
+      "old_text is not in {} exactly: its quotation marks or punctuation differ, and using the "
+      "file's could change what new_text means. Copy old_text exactly from the file. {}",
+      file.name, closest_lines(file.text, edit.old_text)));
+}
+
+/// Returns nothing if the old text is not found.
 std::optional<EditedText> try_edit(const TextFile& file, std::string_view text, const Edit& edit,
                                    Likeness likeness) {
   const bool loose = likeness == Likeness::loose;
   const std::vector<Span> found =
       find_occurrences(text, edit.old_text, likeness, !edit.replace_all);
   if (found.empty()) return std::nullopt;
-  if (found.size() > 1 && (loose || !edit.replace_all)) throw_ambiguous(file, found, loose);
+  if (found.size() > 1 && !edit.replace_all) throw_ambiguous(file, found, loose);
   Splicer splicer(text, edit.old_text, edit.new_text, likeness);
   const auto on_change = [&](std::size_t offset) {
     if (!file.decoded) require_character_start(file, offset);
   };
-  for (const Span span : found) splicer.replace(span, on_change);
+  for (const Span span : found) {
+    if (!splicer.replace(span, on_change)) throw_unsafe_match(file, edit);
+  }
   return EditedText{splicer.finish(), found.size(), loose};
 }
 
-/// A model can't see that a file's last line has no end, and gives it one.
+/// A model can't see that a file lacks its final newline, so it may include one in the old text.
 std::optional<EditedText> try_edit_of_last_line(const TextFile& file, const Edit& edit) {
   if (file.text.ends_with('\n') || !edit.old_text.ends_with('\n')) return std::nullopt;
   const std::string ended = file.text + with_line_ends_of(file.text, "\n", true);
@@ -196,16 +246,39 @@ std::optional<EditedText> try_edit_of_last_line(const TextFile& file, const Edit
   return edited;
 }
 
-/// To spare itself escapes in JSON, a small model writes ' for each ". That is undone only if the
-/// edit neither adds nor removes one.
+/// Whether the new text means the same with " in place of each '. It has as many as the old text.
+bool allows_double_quotes(const Edit& edit) {
+  const std::vector<std::string_view> before = split(edit.old_text, '\'');
+  const std::vector<std::string_view> after = split(edit.new_text, '\'');
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    const bool is_quoted = i % 2 == 1;
+    const bool is_changed = after[i] != before[i];
+    // Shells, PHP, Perl, Ruby and YAML expand these only between double quotes.
+    const bool expands =
+        after[i].find_first_of("$`\\@") != std::string_view::npos || contains(after[i], "#{");
+    if (expands && (is_quoted || is_changed)) return false;
+    if (!is_quoted) continue;
+    // A new pair of marks may be apostrophes, an SQL string, or a character literal as in C.
+    const bool is_new_context = after[i - 1] != before[i - 1];
+    if (after[i].size() == 1 ? is_new_context || before[i].size() != 1
+                             : is_new_context && is_changed)
+      return false;
+  }
+  return true;
+}
+
+/// To avoid escapes in JSON, a small model writes ' for each ". This reverses that, but only if the
+/// edit neither adds nor removes a quotation mark.
 std::optional<EditedText> try_edit_in_double_quotes(const TextFile& file, const Edit& edit) {
   const auto quotes = [](std::string_view text) { return std::ranges::count(text, '\''); };
-  if (quotes(edit.old_text) != quotes(edit.new_text) || contains(edit.new_text, "\""))
+  if (quotes(edit.old_text) != quotes(edit.new_text) || contains(edit.old_text, "\"") ||
+      contains(edit.new_text, "\""))
     return std::nullopt;
   const std::string old_text = replace_all(std::string(edit.old_text), "'", "\"");
   const std::string new_text = replace_all(std::string(edit.new_text), "'", "\"");
   std::optional<EditedText> edited =
-      try_edit(file, file.text, {old_text, new_text}, Likeness::exact);
+      try_edit(file, file.text, {old_text, new_text, edit.replace_all}, Likeness::exact);
+  if (edited && !allows_double_quotes(edit)) throw_unsafe_match(file, edit);
   if (edited) edited->loose = true;
   return edited;
 }
@@ -222,7 +295,7 @@ EditedText apply_edit(const TextFile& file, const Edit& edit) {
   }
   if (old_text == new_text) {
     throw ToolError(
-        "old_text and new_text are the same, line ends aside, so nothing would change.");
+        "old_text and new_text are the same apart from line endings, so nothing would change.");
   }
   const Edit plain{old_text, new_text, edit.replace_all};
   std::optional<EditedText> edited = try_edit(file, file.text, plain, Likeness::exact);

@@ -1,4 +1,4 @@
-// Changing a file's text, and no byte more than was asked for. Pure.
+// Edits a file's text without changing any byte outside the edit. These functions do no I/O.
 #pragma once
 
 #include <string>
@@ -20,12 +20,13 @@ struct EditedText {
   bool loose = false;  ///< Whether the match was not exact.
 };
 
-/// What the old and the new text share keeps the file's own characters, and new lines end as those
-/// round them do. Throws ToolError unless the old text occurs once, or at all with `replace_all`.
+/// Text that the edit does not change keeps the file's own characters, and new lines get the line
+/// endings of the lines around them. Throws ToolError if the old text is missing, if it occurs more
+/// than once without `replace_all`, or if a loose match could change the new text's meaning.
 EditedText apply_edit(const TextFile& file, const Edit& edit);
 
-/// `content`, to replace or to follow `old`, with the line ends of `old`. Content that has a CRLF
-/// of its own stays as it is.
+/// Gives `content` the line endings of `old`, which it replaces or `follows`. Content that already
+/// has a CRLF is not changed.
 std::string with_line_ends_of(std::string_view old, std::string_view content, bool follows);
 
 }  // namespace tenon

@@ -61,14 +61,15 @@ TextFile TextFile::load(int fd, const InsidePath& path, std::string_view declare
   std::string bytes;
   if (size <= kMaxTextFileBytes) bytes = read_up_to(fd, kMaxTextFileBytes + 1, path.text);
   if (std::max(size, bytes.size()) > kMaxTextFileBytes) {
-    throw ToolError(fmt::format("{} is too large for this tool: it has {}, and the limit is {}.",
-                                path.text, human_size(size), human_size(kMaxTextFileBytes)));
+    throw ToolError(
+        fmt::format("{} is too large for this tool: its size is {}, and the limit is {}.",
+                    path.text, human_size(size), human_size(kMaxTextFileBytes)));
   }
   TextFile file{path.text, encoding_of(bytes, declared_encoding)};
   bytes.erase(0, file.encoding.bom.size());
   file.text = Decoder(file.encoding).decode(bytes, true);
   require_text(file.text, file.name, fd);
-  // Only text that gives the same bytes back can be written without changing the rest of the file.
+  // The text is safe to write back only if encoding it gives the original bytes.
   file.decoded = encode(file.text, file.encoding) == bytes;
   if (file.decoded) return file;
   if (encode("ascii\n", file.encoding) != "ascii\n") {
@@ -82,7 +83,7 @@ void TextFile::require_writable(std::string_view addition) const {
   if (contains(addition, Secrets::kMask) && !contains(text, Secrets::kMask)) {
     throw ToolError(
         fmt::format("{} stands for a value that you were not shown, and writing it would "
-                    "destroy that value. Edit only the text round it.",
+                    "destroy that value. Edit only the text around it.",
                     Secrets::kMask));
   }
   if (decoded || is_ascii(addition)) return;

@@ -1,4 +1,4 @@
-// The workspace's files as text.
+// Reads and writes workspace files as text, in any encoding.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@
 
 namespace tenon {
 
-/// The largest file that is edited or outlined, which takes holding it in memory.
+/// The largest file that can be edited or outlined. Both load the whole file into memory.
 inline constexpr std::size_t kMaxTextFileBytes = 32'000'000;
 
 /// Reads a file of any size as UTF-8, piece by piece, with no BOM and with LF for CRLF.
@@ -18,7 +18,7 @@ class TextStream {
   /// Throws ToolError for a binary file.
   TextStream(Fd file, const InsidePath& path, std::string_view declared_encoding);
 
-  /// What has not been consumed of the current piece; empty at the end of the file.
+  /// Returns the unconsumed part of the current piece. It is empty at the end of the file.
   std::string_view peek();
   void consume(std::size_t bytes) { consumed_ += bytes; }
 
@@ -43,18 +43,18 @@ class TextStream {
 struct TextFile {
   std::string name;
   Encoding encoding;
-  /// Without the BOM. UTF-8 if `decoded`; else the file's own bytes, whose ASCII alone is known.
+  /// Has no BOM. It is UTF-8 if `decoded`. Otherwise it is raw bytes, and only ASCII is understood.
   std::string text = {};
   bool decoded = true;
 
   /// Throws ToolError for a file that is binary or too large.
   static TextFile load(int fd, const InsidePath& path, std::string_view declared_encoding);
 
-  /// Throws ToolError if `addition` holds the mask of a secret, or is more than ASCII for a file
-  /// that is not decoded.
+  /// Throws ToolError if `addition` contains a masked secret, or if it has non-ASCII text and the
+  /// file is not decoded.
   void require_writable(std::string_view addition) const;
 
-  /// The bytes for a new `text`. Throws ToolError if the encoding lacks a character.
+  /// Encodes the new text. Throws ToolError if the encoding lacks a character.
   std::string to_bytes(std::string_view new_text) const;
 };
 
@@ -64,7 +64,7 @@ std::string wrong_encoding_notice(std::string_view name, const Encoding& encodin
 std::string with_lf(std::string_view text);
 std::string with_crlf(std::string_view text);
 
-/// For the person who is asked about a change.
+/// Returns the diff that the user sees when asked to approve a change.
 std::string change_preview(const TextFile& before, std::string_view after);
 
 }  // namespace tenon

@@ -11,18 +11,7 @@
 namespace tenon {
 namespace {
 
-/// The ASCII character that a typographic or full-width one stands for, or 0.
-char plain_form(char32_t code) {
-  constexpr std::u32string_view kFancy = U"“”„‟「」『』‘’‚‛。、【】《》\u3000\u00A0";
-  constexpr std::string_view kPlain = R"(""""""""''''.,[]<>  )";
-  static_assert(kFancy.size() == kPlain.size());
-  if (const std::size_t at = kFancy.find(code); at != std::u32string_view::npos) return kPlain[at];
-  if (code < 0xFF01 || code > 0xFF5E) return 0;
-  const auto ascii = static_cast<char>(code - 0xFEE0);
-  return std::isalnum(ascii) != 0 ? '\0' : ascii;
-}
-
-/// The wanted text has LF line ends already, so a CR before one of them is a character.
+/// The wanted text already has LF line endings, so in it a CR before an LF is a real character.
 enum class Side { file, wanted };
 
 /// Walks text in the units that are compared: a character, a CRLF, or the blanks that end a line.
@@ -34,7 +23,7 @@ class UnitCursor {
   bool done() const { return at_ == text_.size(); }
   std::size_t offset() const { return at_; }
 
-  /// Whether the next unit is one that counts for nothing.
+  /// Whether the next unit is trailing blanks, which a loose match ignores.
   bool at_trailing_blanks() {
     if (likeness_ == Likeness::exact || done() || at_ < inner_blanks_end_) return false;
     const std::size_t end = blanks_end();
@@ -44,7 +33,7 @@ class UnitCursor {
     return false;
   }
 
-  /// Moves on by one unit, and returns what it counts as. Valid until the next call.
+  /// Advances by one unit and returns its normalised form, which is valid until the next call.
   std::string_view next() {
     if (at_trailing_blanks()) {
       at_ = blanks_end();
@@ -78,7 +67,7 @@ class UnitCursor {
   Likeness likeness_;
   Side side_;
   std::size_t at_ = 0;
-  std::size_t inner_blanks_end_ = 0;  ///< Saves looking ahead again from each blank of a run.
+  std::size_t inner_blanks_end_ = 0;  ///< Avoids rescanning a run from each of its blanks.
   char plain_ = 0;
 };
 
@@ -89,7 +78,7 @@ std::string folded(std::string_view text, Likeness likeness, Side side) {
   return result;
 }
 
-/// Turns rising offsets in folded text into offsets in the text itself.
+/// Maps increasing offsets in the normalised text to offsets in the original text.
 class Unfolder {
  public:
   Unfolder(std::string_view text, Likeness likeness) : cursor_(text, likeness, Side::file) {}
@@ -125,12 +114,22 @@ double similarity(const BytePairs& a, const BytePairs& b) {
 
 }  // namespace
 
+char plain_form(char32_t code) {
+  constexpr std::u32string_view kFancy = U"“”„‟「」『』‘’‚‛。、【】《》\u3000\u00A0";
+  constexpr std::string_view kPlain = R"(""""""""''''.,[]<>  )";
+  static_assert(kFancy.size() == kPlain.size());
+  if (const std::size_t at = kFancy.find(code); at != std::u32string_view::npos) return kPlain[at];
+  if (code < 0xFF01 || code > 0xFF5E) return 0;
+  const auto ascii = static_cast<char>(code - 0xFEE0);
+  return std::isalnum(ascii) != 0 ? '\0' : ascii;
+}
+
 std::vector<Span> find_occurrences(std::string_view text, std::string_view wanted,
                                    Likeness likeness, bool overlapping) {
   std::string haystack = folded(text, likeness, Side::file);
   const std::string needle = folded(wanted, likeness, Side::wanted);
   if (likeness == Likeness::loose && is_blank(needle)) return {};
-  // Blanks at the end of `wanted` count for nothing only if the file's line ends there too.
+  // Blanks at the end of `wanted` are ignored only if the file's line ends there too.
   const bool must_end_line =
       folded(std::string(wanted) + "|", likeness, Side::wanted).size() > needle.size() + 1;
   const std::string sought = must_end_line ? needle + "\n" : needle;
@@ -144,7 +143,10 @@ std::vector<Span> find_occurrences(std::string_view text, std::string_view wante
     if (match == nullptr) break;
     from = static_cast<std::size_t>(static_cast<const char*>(match) - haystack.data());
     const std::size_t end = from + needle.size();
-    found.push_back({starts.offset_of(from, false), ends.offset_of(end, must_end_line)});
+    std::size_t start = starts.offset_of(from, false);
+    // The previous match may have taken the trailing blanks that this one starts with.
+    if (!overlapping && !found.empty()) start = std::max(start, found.back().end);
+    found.push_back({start, ends.offset_of(end, must_end_line)});
     if (!overlapping || found.size() > 1) from = end - 1;
   }
   return found;
