@@ -1,11 +1,10 @@
 #include "tenon/core/check_schema.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "tenon/core/make_tool.hpp"
+#include "tenon/core/schema.hpp"
 
 namespace tenon {
 namespace {
@@ -20,15 +19,17 @@ bool has_type(const std::string& type, Json& value) {
   return value.is_number_integer();
 }
 
-bool fits(const Json& schema, Json& value) {
-  const Json& branches = array_member(schema, "anyOf");
-  const auto fits_branch = [&](const Json& branch) { return fits(branch, value); };
-  if (!branches.empty()) return std::any_of(branches.begin(), branches.end(), fits_branch);
-  if (!has_type(string_member(schema, "type"), value)) return false;
-  const Json& choices = array_member(schema, "enum");
+bool fits(Schema schema, Json& value) {
+  const std::vector<Schema> branches = schema.branches();
+  if (!branches.empty())
+    return std::ranges::any_of(branches, [&](Schema branch) { return fits(branch, value); });
+  const std::vector<std::string> types = schema.types();
+  const auto matches = [&](const std::string& type) { return has_type(type, value); };
+  if (!types.empty() && std::ranges::none_of(types, matches)) return false;
+  const Json& choices = schema.choices();
   if (!choices.empty()) return std::find(choices.begin(), choices.end(), value) != choices.end();
   if (!value.is_structured()) return true;
-  const Json& inner = member(schema, value.is_array() ? "items" : "additionalProperties");
+  const Schema inner = value.is_array() ? schema.items() : schema.other_properties();
   return std::all_of(value.begin(), value.end(), [&](Json& item) { return fits(inner, item); });
 }
 
@@ -37,8 +38,9 @@ bool fits(const Json& schema, Json& value) {
 void check_arguments(const Json& schema, Json& arguments) {
   detail::check_argument_names(schema, arguments);
   for (const auto& [name, value] : arguments.items()) {
-    Json wanted = member(member(schema, "properties"), name);
-    if (fits(wanted, value)) continue;
+    const Schema property = Schema(schema).property(name);
+    if (fits(property, value)) continue;
+    Json wanted = property.json();
     wanted.erase("description");
     wanted.erase("default");
     throw_wrong_type(name, to_text(wanted), value);

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "tenon/core/json_scan.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
 namespace {
 
-/// Up to one more than `most`.
+/// Stops counting at `most` + 1.
 int count_up_to(std::string_view text, char wanted, int most) {
   int count = 0;
   for (std::size_t at = text.find(wanted); at != std::string_view::npos && count <= most;
@@ -18,26 +19,9 @@ int count_up_to(std::string_view text, char wanted, int most) {
 }
 
 bool nests_too_deeply(std::string_view text) {
-  // Most texts have too few brackets, which is much quicker to see.
-  if (count_up_to(text, '[', kMaxJsonDepth) + count_up_to(text, '{', kMaxJsonDepth) <=
-      kMaxJsonDepth) {
-    return false;
-  }
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size() && depth <= kMaxJsonDepth; ++i) {
-    const char c = text[i];
-    if (c == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      i += c == '\\' ? 1 : 0;
-    } else if (c == '[' || c == '{') {
-      ++depth;
-    } else if (c == ']' || c == '}') {
-      --depth;
-    }
-  }
-  return depth > kMaxJsonDepth;
+  // Most texts have too few brackets to be too deep, and counting them is much faster.
+  const int count = count_up_to(text, '[', kMaxJsonDepth) + count_up_to(text, '{', kMaxJsonDepth);
+  return count > kMaxJsonDepth && scan_brackets(text, "[]{}").max_depth > kMaxJsonDepth;
 }
 
 }  // namespace

@@ -10,10 +10,10 @@
 
 namespace tenon {
 
-/// Keeps keys in order, so that equal requests are equal bytes and providers' caches hit.
+/// Keeps keys in order, so equal requests serialise to equal bytes and hit the prompt cache.
 using Json = nlohmann::ordered_json;
 
-/// Copying and printing recurse, so deeper input is refused as it is parsed.
+/// Copying and printing are recursive, so the parser rejects input that is nested deeper.
 inline constexpr int kMaxJsonDepth = 200;
 
 class JsonError : public std::runtime_error {
@@ -21,15 +21,15 @@ class JsonError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Throws JsonError, which says where the text goes wrong.
+/// Throws JsonError, which says where the syntax error is.
 Json parse_json(std::string_view text);
 std::optional<Json> try_parse_json(std::string_view text);
 
-/// One line. Invalid UTF-8 becomes U+FFFD.
+/// Prints one line. Invalid UTF-8 becomes U+FFFD.
 std::string to_text(const Json& value);
 std::string to_indented_text(const Json& value);
 
-// Readers for other programs' JSON: a missing or mistyped member is null, empty or zero.
+// Lenient readers for other programs' JSON: a missing or mistyped member is null, empty or zero.
 // The references point into `object`, or at a constant.
 const Json& member(const Json& object, std::string_view key);
 const Json& array_member(const Json& object, std::string_view key);

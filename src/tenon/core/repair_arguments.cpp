@@ -4,89 +4,76 @@
 
 #include <algorithm>
 
+#include "tenon/core/schema.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
 namespace {
 
-/// The part of `schema` that allows `type`, or null.
-const Json* branch_for(const Json& schema, std::string_view type) {
-  const Json& types = member(schema, "type");
-  if (std::find(types.begin(), types.end(), type) != types.end()) return &schema;
-  for (const char* key : {"anyOf", "oneOf"}) {
-    for (const Json& branch : array_member(schema, key)) {
-      if (const Json* found = branch_for(branch, type)) return found;
-    }
+/// Returns the branch of `schema` that allows `type`, if there is one.
+std::optional<Schema> branch_for(Schema schema, std::string_view type) {
+  if (std::ranges::count(schema.types(), type) > 0) return schema;
+  for (const Schema branch : schema.branches()) {
+    if (const auto found = branch_for(branch, type)) return found;
   }
-  return nullptr;
+  return std::nullopt;
 }
 
-bool allows(const Json& schema, const Json& value) {
-  return branch_for(schema, value.type_name()) != nullptr ||
-         (value.is_number() && branch_for(schema, "integer") != nullptr);
+bool allows(Schema schema, const Json& value) {
+  return branch_for(schema, value.type_name()) ||
+         (value.is_number() && branch_for(schema, "integer"));
 }
 
-std::optional<Json> spelt_value(const Json& schema, const std::string& text) {
+std::optional<Json> parse_as(Schema schema, const std::string& text) {
   constexpr std::size_t kLongestWord = 5;  // "False"
   std::optional<Json> value =
       try_parse_json(text.size() <= kLongestWord ? ascii_lower(text) : text);
   if (value && !value->is_string() && allows(schema, *value)) return value;
-  // One plain word is a list of one. Any more could be split in several ways.
+  // A single word becomes a list of one item. Longer text could be split in several ways.
   const bool is_word = !text.empty() && text.find_first_of(" \t\n,[]\"'") == std::string::npos;
-  if (is_word && branch_for(schema, "array") != nullptr) return Json::array({text});
+  if (is_word && branch_for(schema, "array")) return Json::array({text});
   return std::nullopt;
 }
 
-class ArgumentRepairer {
- public:
-  void mend(const Json& schema, Json& value, const std::string& name) {
-    if (value.is_string() && !allows(schema, value)) {
-      if (auto spelt = spelt_value(schema, value.get<std::string>())) {
-        value = std::move(*spelt);
-        note(fmt::format("{} came as a string, and is read as {}.", name,
-                         abbreviate(to_text(value), 80)));
-      }
-    }
-    const Json* branch = branch_for(schema, value.type_name());
-    if (branch == nullptr) return;
-    if (value.is_object()) mend_members(*branch, value);
-    if (!value.is_array()) return;
-    for (Json& item : value) mend(member(*branch, "items"), item, "An item of " + name);
-  }
+void note_repair(std::vector<std::string>& notes, std::string note) {
+  constexpr std::size_t kMaxNotes = 10;
+  if (notes.size() < kMaxNotes) notes.push_back(std::move(note));
+}
 
-  std::vector<std::string> take() { return std::move(changes_); }
-
- private:
-  void mend_members(const Json& schema, Json& object) {
-    const Json& required = array_member(schema, "required");
-    for (const auto& [key, property] : member(schema, "properties").items()) {
-      if (!object.contains(key)) continue;
-      Json& value = object[key];
-      const bool is_optional = std::find(required.begin(), required.end(), key) == required.end();
-      const bool is_null = value.is_null() || (value == "null" && !allows(property, value));
-      if (is_optional && is_null && !allows(property, nullptr)) {
-        note(fmt::format("\"{}\" was null, and is taken as left out.", key));
-        object.erase(key);
-      } else {
-        mend(property, value, fmt::format("\"{}\"", key));
-      }
+void repair_value(Schema schema, Json& value, const std::string& name,
+                  std::vector<std::string>& notes) {
+  if (value.is_string() && !allows(schema, value)) {
+    if (auto parsed = parse_as(schema, value.get<std::string>())) {
+      value = std::move(*parsed);
+      note_repair(notes, fmt::format("{} was a string. Converted it to {}.", name,
+                                     abbreviate(to_text(value), 80)));
     }
   }
-
-  void note(std::string change) {
-    constexpr std::size_t kMaxNoted = 10;
-    if (changes_.size() < kMaxNoted) changes_.push_back(std::move(change));
+  const std::optional<Schema> branch = branch_for(schema, value.type_name());
+  if (!branch) return;
+  if (value.is_array()) {
+    for (Json& item : value) repair_value(branch->items(), item, "An item of " + name, notes);
   }
-
-  std::vector<std::string> changes_;
-};
+  for (const std::string& key : branch->property_names()) {
+    if (!value.contains(key)) continue;
+    const Schema property = branch->property(key);
+    Json& given = value[key];
+    const bool is_null = given.is_null() || (given == "null" && !allows(property, given));
+    if (is_null && !branch->is_required(key) && !allows(property, nullptr)) {
+      note_repair(notes, fmt::format("\"{}\" was null. Treated it as omitted.", key));
+      value.erase(key);
+    } else {
+      repair_value(property, given, fmt::format("\"{}\"", key), notes);
+    }
+  }
+}
 
 }  // namespace
 
 std::vector<std::string> repair_arguments(const Json& schema, Json& arguments) {
-  ArgumentRepairer mender;
-  mender.mend(schema, arguments, "The object of arguments");
-  return mender.take();
+  std::vector<std::string> notes;
+  repair_value(Schema(schema), arguments, "The arguments object", notes);
+  return notes;
 }
 
 }  // namespace tenon

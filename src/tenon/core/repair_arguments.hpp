@@ -7,9 +7,9 @@
 
 namespace tenon {
 
-/// Reads what was sent as a string, where `schema` takes no string, as the number, boolean, list or
-/// object that it spells; and drops a null for an optional argument. Leaves all else for the tool
-/// to refuse. Returns a sentence for each change.
+/// Where `schema` does not allow a string, converts a string to the number, boolean, list or object
+/// that it contains. Removes an optional argument that is null. Other mistakes are left for the
+/// tool to reject. Returns one sentence for each change.
 std::vector<std::string> repair_arguments(const Json& schema, Json& arguments);
 
 }  // namespace tenon

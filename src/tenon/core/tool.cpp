@@ -5,17 +5,17 @@
 
 #include <algorithm>
 
-namespace tenon {
+#include "tenon/core/schema.hpp"
 
+namespace tenon {
 namespace {
 
-std::string type_text(const Json& schema) {
+std::string type_text(Schema schema) {
   std::vector<std::string> choices;
-  for (const Json& value : array_member(schema, "enum")) choices.push_back(to_text(value));
+  for (const Json& value : schema.choices()) choices.push_back(to_text(value));
   if (choices.empty()) {
-    for (const Json& branch : array_member(schema, "anyOf")) choices.push_back(type_text(branch));
-    for (const Json& type : member(schema, "type"))
-      choices.push_back(type.is_string() ? type.get<std::string>() : "any");
+    for (const Schema branch : schema.branches()) choices.push_back(type_text(branch));
+    std::ranges::move(schema.types(), std::back_inserter(choices));
   }
   return choices.empty() ? "any" : fmt::to_string(fmt::join(choices, " | "));
 }
@@ -31,11 +31,11 @@ bool is_valid_tool_name(std::string_view name) {
 }
 
 std::string signature(const ToolSpec& spec) {
-  const Json& required = array_member(spec.parameters, "required");
+  const Schema schema(spec.parameters);
   std::vector<std::string> parts;
-  for (const auto& [name, schema] : member(spec.parameters, "properties").items()) {
-    const bool optional = std::find(required.begin(), required.end(), name) == required.end();
-    parts.push_back(fmt::format("{}{}: {}", name, optional ? "?" : "", type_text(schema)));
+  for (const std::string& name : schema.property_names()) {
+    parts.push_back(fmt::format("{}{}: {}", name, schema.is_required(name) ? "" : "?",
+                                type_text(schema.property(name))));
   }
   return fmt::format("{}({})", spec.name, fmt::join(parts, ", "));
 }

@@ -1,6 +1,7 @@
 #include "tenon/providers/repair/call_markup.hpp"
 
 #include "tenon/core/json.hpp"
+#include "tenon/core/json_scan.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -14,7 +15,7 @@ class MarkupCursor {
   std::string_view rest() const { return text_.substr(offset_); }
   void advance(std::size_t size) { offset_ += size; }
 
-  /// Steps over white space and `token`, or stays where it is.
+  /// Skips white space and `token`. Does not move if `token` is not next.
   bool take(std::string_view token) {
     const std::size_t at = std::min(text_.size(), text_.find_first_not_of(" \t\r\n", offset_));
     if (!text_.substr(at).starts_with(token)) return false;
@@ -22,7 +23,7 @@ class MarkupCursor {
     return true;
   }
 
-  /// What comes before `end`, which is stepped over too.
+  /// Returns the text before `end`, and moves past `end`.
   std::optional<std::string_view> take_until(std::string_view end,
                                              std::size_t within = std::string_view::npos) {
     const std::string_view ahead = rest().substr(0, within);
@@ -42,27 +43,6 @@ class MarkupCursor {
   std::size_t offset_ = 0;
 };
 
-/// Of the JSON object that `text` starts with; npos if it never closes. Among tags, the search
-/// ends at the next, or each of many broken calls would be read to the end of the text.
-std::size_t object_size(std::string_view text, bool is_among_tags = false) {
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\\') {
-      ++at;
-    } else if (text[at] == '"') {
-      in_string = !in_string;
-    } else if (!in_string && text[at] == '{') {
-      ++depth;
-    } else if (!in_string && text[at] == '}' && --depth == 0) {
-      return at + 1;
-    } else if (!in_string && text[at] == '<' && is_among_tags) {
-      break;
-    }
-  }
-  return std::string_view::npos;
-}
-
 std::optional<std::string> first_name_in(std::string_view json) {
   MarkupCursor cursor(json.substr(std::min(json.size(), json.find("\"name\""))));
   const bool named = cursor.take("\"name\"") && cursor.take(":") && cursor.take("\"");
@@ -73,7 +53,7 @@ std::optional<ToolCall> call_of(const Json& json, bool needs_arguments) {
   const Json& given = member(json, json.contains("parameters") ? "parameters" : "arguments");
   if (!member(json, "name").is_string() || (needs_arguments && given.is_null()))
     return std::nullopt;
-  if (json.contains("description")) return std::nullopt;  // A tool's declaration, being shown.
+  if (json.contains("description")) return std::nullopt;  // This is a tool's declaration.
   if (given.is_null() && json.size() > 1) return ToolCall{"", json["name"], to_text(json)};
   return ToolCall{"", json["name"], given.is_null() ? "{}" : to_text(given)};
 }
@@ -82,10 +62,11 @@ MarkedCall unfinished(const std::string& name, std::string_view text) {
   return {ToolCall{"", name, std::string(text)}, text.size()};
 }
 
-/// After `<tool_call>`.
+/// The cursor is after `<tool_call>`.
 std::optional<MarkedCall> read_tagged_json(std::string_view text, MarkupCursor cursor) {
   if (!MarkupCursor(cursor).take("{")) return std::nullopt;
-  const std::size_t json_size = object_size(cursor.rest(), true);
+  // Stop at the next tag, or each of many broken calls would be scanned to the end of the text.
+  const std::size_t json_size = scan_brackets(cursor.rest(), "{}", "<").size;
   const std::string_view json = cursor.rest().substr(0, json_size);
   const auto parsed = json_size == std::string_view::npos ? std::nullopt : try_parse_json(json);
   if (!parsed) {
@@ -100,18 +81,18 @@ std::optional<MarkedCall> read_tagged_json(std::string_view text, MarkupCursor c
   return MarkedCall{call_of(*parsed, false).value_or(ToolCall()), cursor.offset()};
 }
 
-/// After `<function=`. Values stay strings, for the schema to say what they are.
+/// The cursor is after `<function=`. Values stay strings, and are converted later by the schema.
 std::optional<MarkedCall> read_qwen_xml(std::string_view text, MarkupCursor cursor) {
   const auto name = cursor.take_name(">");
   if (!name) return std::nullopt;
   if (!is_blank(cursor.rest().substr(0, 100)) && !MarkupCursor(cursor).take("<")) {
-    return std::nullopt;  // Only mentioned.
+    return std::nullopt;  // The tag is only mentioned.
   }
   Json arguments = Json::object();
   while (cursor.take("<parameter=")) {
     const auto key = cursor.take_name(">");
     auto value = cursor.take_until("</parameter>");
-    // A value with the start of another part in it was never closed.
+    // If a value contains another opening tag, its own closing tag is missing.
     if (!key || !value || contains(*value, "<parameter=") || contains(*value, "<function="))
       return unfinished(*name, text);
     if (value->starts_with('\n')) value->remove_prefix(1);
@@ -123,7 +104,7 @@ std::optional<MarkedCall> read_qwen_xml(std::string_view text, MarkupCursor curs
   return MarkedCall{ToolCall{"", *name, to_text(arguments)}, cursor.offset()};
 }
 
-/// Such as "｜DSML｜", whose bars gateways double or replace; "" if the text has none at its start.
+/// Returns the "｜DSML｜" mark that starts `text`, or "". Gateways may double or replace its bars.
 std::string dsml_mark(std::string_view text) {
   for (const std::string bar : {"｜｜", "｜", "||", "|", "‖"}) {
     std::string mark = bar;
@@ -134,7 +115,7 @@ std::string dsml_mark(std::string_view text) {
   return "";
 }
 
-/// After `<｜DSML｜invoke name="`.
+/// The cursor is after `<｜DSML｜invoke name="`.
 std::optional<MarkedCall> read_dsml_invoke(std::string_view text, MarkupCursor cursor,
                                            const std::string& mark) {
   const auto name = cursor.take_name("\"");
@@ -171,7 +152,7 @@ std::optional<ToolCall> call_in_json(std::string_view text) {
   if (!text.starts_with('{')) return std::nullopt;
   if (const auto json = try_parse_json(text)) return call_of(*json, true);
   const auto name = first_name_in(text);
-  if (!name || object_size(text) < text.size() || !contains(text, "\"arguments\"")) {
+  if (!name || scan_brackets(text, "{}").size < text.size() || !contains(text, "\"arguments\"")) {
     return std::nullopt;
   }
   return ToolCall{"", *name, std::string(text)};

@@ -1,4 +1,4 @@
-// The forms in which models are trained to write one call. Pure.
+// Parsers for the text formats in which models are trained to write a tool call.
 #pragma once
 
 #include <optional>
@@ -8,17 +8,17 @@
 
 namespace tenon {
 
-/// The call that all of `text` is: `{"name": ..., "arguments": {...}}`. If the text only starts so,
-/// and never closes, the call's arguments are that text.
+/// Parses the whole of `text` as `{"name": ..., "arguments": {...}}`. If the object is never
+/// closed, the call's arguments are the raw text.
 std::optional<ToolCall> call_in_json(std::string_view text);
 
 struct MarkedCall {
-  std::optional<ToolCall> call;  ///< Nothing for a tag that only wraps calls.
+  std::optional<ToolCall> call;  ///< Empty for a tag that only wraps calls.
   std::size_t size;
 };
 
-/// The call in tags that `text` starts with. One that is unfinished takes the rest of the text,
-/// which is then its arguments.
+/// Parses the tagged call at the start of `text`. An unfinished call consumes the rest of the text,
+/// which becomes its arguments.
 std::optional<MarkedCall> read_call_markup(std::string_view text);
 
 }  // namespace tenon

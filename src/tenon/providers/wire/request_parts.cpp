@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "tenon/core/schema.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -13,21 +14,16 @@ constexpr std::array<const char*, 3> kCombinators = {"anyOf", "oneOf", "allOf"};
 std::string implied_type(const Json& schema) {
   if (schema.contains("properties")) return "object";
   if (schema.contains("items")) return "array";
-  const Json& choices = array_member(schema, "enum");
+  const Json& choices = Schema(schema).choices();
   const Json& sample = choices.empty() ? member(schema, "const") : choices.front();
   return sample.is_null() ? "string" : sample.type_name();
 }
 
-void add_types(Json& schema) {
+void add_missing_type(Json& schema) {
   if (!schema.is_object()) schema = Json::object();
   const auto has = [&](const char* key) { return schema.contains(key); };
   if (!has("type") && !has("$ref") && std::ranges::none_of(kCombinators, has)) {
     schema["type"] = implied_type(schema);
-  }
-  if (has("items")) add_types(schema["items"]);
-  for (const char* key : {"properties", "$defs", "anyOf", "oneOf", "allOf"}) {
-    if (!member(schema, key).is_structured()) continue;
-    for (Json& child : schema[key]) add_types(child);
   }
 }
 
@@ -52,7 +48,7 @@ Json portable_schema(const Quirks& quirks, Json schema) {
   if (!schema.is_object()) schema = Json::object();
   schema["type"] = "object";
   if (!member(schema, "properties").is_object()) schema["properties"] = Json::object();
-  for (const char* key : kCombinators) {  // Refused at the root.
+  for (const char* key : kCombinators) {  // Services reject these at the root.
     for (const Json& branch : Json(array_member(schema, key))) {
       for (const auto& [name, property] : member(branch, "properties").items()) {
         if (!schema["properties"].contains(name)) schema["properties"][name] = property;
@@ -60,7 +56,7 @@ Json portable_schema(const Quirks& quirks, Json schema) {
     }
     schema.erase(key);
   }
-  if (quirks.needs_property_types) add_types(schema);
+  if (quirks.needs_property_types) edit_schemas(schema, add_missing_type);
   return schema;
 }
 
