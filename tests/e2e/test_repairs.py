@@ -1,4 +1,7 @@
-"""A weak model's slips are mended, with a notice, and the mended call is checked like any other."""
+"""A model's mistakes are repaired with a notice, and a repaired call is checked like any other.
+
+tests/unit/repair_test.cpp has the full tables of calls and reasoning that are written as text.
+"""
 
 import json
 
@@ -10,113 +13,64 @@ WRITE = json.dumps({"name": "write_file", "arguments": {"path": "a", "content": 
 XML = "<function=write_file>\n<parameter=path>\na\n</parameter>\n"
 XML += f"<parameter=content>\n{CONTENT}\n</parameter>\n"
 XML += "<parameter=append>\nTrue\n</parameter>\n</function>"
-INVOKE = '<｜DSML｜invoke name="write_file">\n'
-INVOKE += '<｜DSML｜parameter name="path" string="true">a</｜DSML｜parameter>\n'
-INVOKE += '<｜DSML｜parameter name="append" string="false">true</｜DSML｜parameter>\n'
-INVOKE += f'<｜DSML｜parameter name="content" string="true">{CONTENT}</｜DSML｜parameter>\n'
-INVOKE += "</｜DSML｜invoke>"
-DSML = f"<｜DSML｜tool_calls>\n{INVOKE}\n</｜DSML｜tool_calls>"
-
+TAGGED = f"<tool_call>\n{WRITE}\n</tool_call>"
+FENCED = f"```json\n{WRITE}\n```"
 LISTING = '<tool_call>{"name": "list_files"}</tool_call>'
-MARKED = {
-    "tagged JSON": f"<tool_call>\n{WRITE}\n</tool_call>",
-    "no closing tag": f"<tool_call>{WRITE}",
-    "Qwen's XML": f"<tool_call>\n{XML}\n</tool_call>",
-    "no opening tag": f"{XML}\n</tool_call>",
-    "DSML": DSML,
-    "DSML with doubled bars": DSML.replace("｜", "｜｜").replace("tool_calls", "function_calls"),
-    "a bare invoke": INVOKE,
-}
-ALONE = {"bare": f" {WRITE}\n", "fenced": f"```json\n{WRITE}\n```"}
 
 
 def said(run):
     return "".join(event["text"] for event in run.events("text"))
 
 
-@pytest.mark.parametrize("form", MARKED | ALONE)
-def test_a_call_written_as_text(tenon, model, api, form):
-    remark = "I will write it: 1 < 2.\n" if form in MARKED else ""
-    model.says(remark + (MARKED | ALONE)[form], "Done.")
-    run = tenon.task("--mode", "auto")
+@pytest.mark.parametrize(
+    ("wire", "remark", "text"),
+    [("chat", "", FENCED), ("messages", "1 < 2.\n", XML), ("responses", "1 < 2.\n", TAGGED)],
+    ids=["fenced", "XML", "tagged"],
+)
+def test_a_call_written_as_text(tenon, model, wire, remark, text):
+    model.says(remark + text, "Done.")
+    run = tenon.task("--api", wire, "--mode", "auto")
     assert tenon.read("a").decode() == CONTENT and "repair" in run.notices
     assert said(run) == f"{remark}Done." and len(model.requests[1].results()) == 1
 
 
 def test_several_calls_with_text_between(tenon, model):
-    model.says(f"{LISTING}\nAnd:\n{MARKED['tagged JSON']}", "Done.")
+    model.says(f"{LISTING}\nAnd:\n{TAGGED}", "Done.")
     run = tenon.task()
     assert run.outcomes == ["executed", "denied"] and said(run) == "\nAnd:Done."
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        f"Like so:\n````\n{MARKED['tagged JSON']}\n````\nThat is all.",
-        f"Like so:\n~~~xml\n{DSML}\n~~~",
-        f'```python\nFENCE = "```"\n{LISTING}\n```',
-        f"```markdown\n```xml\n{LISTING}\n```\n{LISTING}\n```",
-        "It must end in:\n</think>\nand no more.",
-        'Write `<tool_call>{"name": "list_files"}</tool_call>` to call it.',
-        "The tags <tool_call> and <function=bash> open a call.",
-        MARKED["tagged JSON"].replace("write_file", "launch"),
-        f"You could send {WRITE}",
-        f"{WRITE} would do it.",
-        f"```json\n{WRITE}\n```\nwould do it.",
-        '{"name": "bash", "version": "5.2"}',
-        "The tag <think> opens a thought, and </think> ends it. <",
-    ],
-)
-def test_what_is_only_shown_stays_text(tenon, model, text):
+def test_an_example_of_a_call_stays_text(tenon, model):
+    text = f"Like so:\n````\n{TAGGED}\n````\nIt ends with `</think>`."
     model.says(text)
     run = tenon.task("--mode", "auto")
     assert (run.outcomes, run.notices, run.done["answer"], said(run)) == ([], [], text, text)
 
 
+def test_fenced_json_is_an_example_after_a_native_call(tenon, model):
+    model.says(call("list_files"), FENCED, FENCED)
+    assert tenon.task("--mode", "auto").done["answer"] == FENCED
+    assert tenon.task("--mode", "auto", "--continue").done["answer"] == FENCED
+    assert not tenon.has("a")
+
+
 @pytest.mark.parametrize("ending", ["complete", "truncated"])
-@pytest.mark.parametrize("form", ["tagged JSON", "Qwen's XML", "DSML", "bare", "fenced"])
-def test_a_call_that_is_cut_off_never_runs(tenon, model, form, ending):
-    text = (MARKED | ALONE)[form]
-    model.says(Reply(text[: text.index("<b>")], ending=ending), "Sorry.")
+def test_a_call_that_is_cut_off_never_runs(tenon, model, ending):
+    model.says(Reply(TAGGED[: TAGGED.index("<b>")], ending=ending), "Sorry.")
     assert tenon.task("--mode", "auto").outcomes == ["failed"] and not tenon.has("a")
 
 
-@pytest.mark.parametrize(
-    "text", ["\n<think>\n想一想\n</think>\n\nYes.", "想一想\n</think>\n\nYes."]
-)
-def test_think_text_is_reasoning(tenon, model, api, text):
-    model.says(text)
+def test_think_text_is_reasoning(tenon, model, api):
+    model.says("\n<think>\n想一想\n</think>\n\nYes.")
     run = tenon.task()
-    assert (run.done["answer"], run.notices) == ("Yes.", ["repair"])
-    if "<think>" in text:
-        assert (said(run), "".join(e["text"] for e in run.events("reasoning"))) == (
-            "Yes.",
-            "想一想\n",
-        )
+    assert (run.done["answer"], run.notices, said(run)) == ("Yes.", ["repair"], "Yes.")
+    assert "".join(event["text"] for event in run.events("reasoning")) == "想一想\n"
 
 
-@pytest.mark.parametrize("thought", ["<think>{}</think>", "Maybe {}\n</think>\n\n", "{}.</think>"])
-def test_a_call_inside_a_thought_is_not_made(tenon, model, thought):
-    model.says(thought.format(LISTING) + "No.")
+def test_a_call_inside_reasoning_is_not_made(tenon, model):
+    model.says(f"Maybe {LISTING}\n</think>\n\nNo.")
     run = tenon.task()
-    assert (run.outcomes, run.done["answer"]) == ([], "No.")
-
-
-@pytest.mark.parametrize(
-    ("text", "outcomes"),
-    [
-        (f"I remove the stray ``` from it.\n{LISTING}", ["executed"]),
-        (XML.replace("\n</parameter>\n<parameter=append>", "\n<parameter=append>"), ["failed"]),
-        (INVOKE.replace("true</｜DSML｜parameter>", "true"), ["failed"]),
-        (
-            f'<tool_call>{{"arguments": "\n", "name": "bash"}}</tool_call>{LISTING}',
-            ["failed", "executed"],
-        ),
-    ],
-)
-def test_malformed_text_round_calls(tenon, model, text, outcomes):
-    model.says(text, "Done.")
-    assert tenon.task("--mode", "auto").outcomes == outcomes and not tenon.has("a")
+    assert (run.outcomes, run.done["answer"], run.notices) == ([], "No.", ["repair"])
 
 
 def test_arguments_are_read_as_the_schema_says(tenon, model):

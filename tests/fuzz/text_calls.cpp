@@ -35,6 +35,14 @@ const std::vector<ToolSpec>& offered_tools() {
   return kTools;
 }
 
+struct BareJsonRepairer {
+  explicit BareJsonRepairer(std::unique_ptr<Provider> inner) : provider(std::move(inner), true) {}
+  Reply complete(const Request& request, const EventSink& emit, const std::stop_token& stop) {
+    return provider.complete(request, emit, stop);
+  }
+  RepairingProvider provider;
+};
+
 struct Heard {
   Message message;
   std::string said;
@@ -50,13 +58,13 @@ Heard heard_through(const std::vector<std::string_view>& pieces) {
   return heard;
 }
 
-void check_mending_of(const ToolCall& call) {
+void check_repair_of(const ToolCall& call) {
   std::optional<Json> arguments = try_parse_json(call.arguments);
   if (!arguments || !arguments->is_object()) return;
   const Json& schema = offered_tools().front().parameters;
   const std::string before = to_text(*arguments);
   const bool is_noted = !repair_arguments(schema, *arguments).empty();
-  require(is_noted == (to_text(*arguments) != before), "each mending of arguments is noted");
+  require(is_noted == (to_text(*arguments) != before), "each repair of arguments is noted");
   try {
     check_arguments(schema, *arguments);
   } catch (const ToolError& error) {
@@ -70,7 +78,7 @@ Heard checked_reply(std::string_view text) {
   const Heard dripped = heard_through<Reader>(character_pieces(text));
   require(whole.message == dripped.message, "the reply does not depend on the pieces");
   require(whole.said == dripped.said, "what is shown does not depend on the pieces");
-  for (const ToolCall* call : whole.message.all<ToolCall>()) check_mending_of(*call);
+  for (const ToolCall* call : whole.message.all<ToolCall>()) check_repair_of(*call);
   return whole;
 }
 
@@ -78,11 +86,11 @@ Heard checked_reply(std::string_view text) {
 
 void text_calls(std::string_view input) {
   const std::string text = make_valid_utf8(input);
-  const Heard mended = checked_reply<RepairingProvider>(text);
-  for (const ToolCall* call : mended.message.all<ToolCall>())
+  const Heard repaired = checked_reply<BareJsonRepairer>(text);
+  for (const ToolCall* call : repaired.message.all<ToolCall>())
     require(call->name == "edit", "only a tool that was offered is called");
-  if (mended.message.blocks.size() == 1)
-    require(mended.said == text && mended.message.text() == text, "plain text is left alone");
+  if (repaired.message.blocks.size() == 1)
+    require(repaired.said == text && repaired.message.text() == text, "plain text is left alone");
 
   checked_reply<GuidedProvider>(text);
   const std::string answer = to_text({{"name", "answer"}, {"arguments", {{"text", text}}}});

@@ -59,7 +59,8 @@ TEST(OddInput, AGuidedAnswerThatIsNotQuiteJsonIsKept) {
 TEST(OddInput, ManyBrokenCallsAreEachReadOnce) {
   const std::vector<ToolSpec> tools = {{"t", "", {}}};
   const std::string good = R"(<tool_call>{"name":"t","arguments":{"a":"</tool_call>"}})";
-  const TextCalls found = find_text_calls(times(30'000, "<tool_call>{</tool_call>") + good, tools);
+  const TextCalls found =
+      find_text_calls(times(30'000, "<tool_call>{</tool_call>") + good, tools, true);
   ASSERT_EQ(found.calls.size(), 1U);
   EXPECT_EQ(found.calls[0].arguments, R"({"a":"</tool_call>"})");
 }

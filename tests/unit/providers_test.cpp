@@ -30,9 +30,9 @@ TEST(PortableSchema, HasNoCombinatorAtItsRootAndForKimiNoUntypedProperty) {
                            "b":{"items":{"type":"string"},"type":"array"}}})"));
 }
 
-class Dripping final : public Provider {
+class ChunkedProvider final : public Provider {
  public:
-  Dripping(std::string text, std::size_t size) : text_(std::move(text)), size_(size) {}
+  ChunkedProvider(std::string text, std::size_t size) : text_(std::move(text)), size_(size) {}
 
   Reply complete(const Request&, const EventSink& emit, const std::stop_token&) override {
     for (std::size_t at = 0; at < text_.size(); at += size_)
@@ -45,24 +45,24 @@ class Dripping final : public Provider {
   std::size_t size_;
 };
 
-RC_GTEST_PROP(Mending, IsTheSameHoweverTheTextIsSplit, ()) {
+RC_GTEST_PROP(Repair, IsTheSameHoweverTheTextIsSplit, ()) {
   const std::string text = *text_of({"<think>", "</think>", "<tool_call>", "</tool_call>",
                                      R"({"name":"t","arguments":{}})", "<function=t>",
                                      "</function>", "```", "`", "\n", " ", "word", "<", "{"});
   const std::vector<ToolSpec> tools = {{"t", "", {}}};
-  const auto mended = [&](std::size_t size, std::string& said) {
+  const auto repaired = [&](std::size_t size, std::string& shown) {
     const EventSink emit = [&](const Event& event) {
-      if (const auto* words = std::get_if<TextEvent>(&event)) said += words->text;
+      if (const auto* words = std::get_if<TextEvent>(&event)) shown += words->text;
     };
-    return RepairingProvider(std::make_unique<Dripping>(text, size))
+    return RepairingProvider(std::make_unique<ChunkedProvider>(text, size), true)
         .complete({"", {}, tools}, emit, {})
         .message;
   };
   std::string whole;
-  std::string dripped;
-  const Message message = mended(text.size() + 1, whole);
-  RC_ASSERT(message == mended(*rc::gen::inRange<std::size_t>(1, 9), dripped));
-  RC_ASSERT(whole == dripped);
+  std::string chunked;
+  const Message message = repaired(text.size() + 1, whole);
+  RC_ASSERT(message == repaired(*rc::gen::inRange<std::size_t>(1, 9), chunked));
+  RC_ASSERT(whole == chunked);
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ ConnectedModel::ConnectedModel(const Settings& settings, ModelChoice choice,
     const std::string message = ollama_warning(served, settings, window_);
     if (!message.empty()) frontend.emit(warning(message));
   }
-  provider_ = std::make_unique<RepairingProvider>(std::move(provider_));
+  provider_ = std::make_unique<RepairingProvider>(std::move(provider_), /*accepts_bare_json=*/true);
   if (guided_) {
     provider_ = std::make_unique<GuidedProvider>(std::move(provider_), worked_examples(),
                                                  settings.one_step);

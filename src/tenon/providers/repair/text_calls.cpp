@@ -13,7 +13,7 @@ bool is_known_tool(std::span<const ToolSpec> tools, const std::string& name) {
   return std::ranges::count(tools, name, &ToolSpec::name) > 0;
 }
 
-/// The inside of a text that is one fenced block; else the text.
+/// If the text is one fenced block, returns its content. Otherwise returns the text.
 std::string_view unfenced(std::string_view text) {
   text = trim(text);
   if (!text.starts_with("```")) return text;
@@ -22,7 +22,7 @@ std::string_view unfenced(std::string_view text) {
   return trim(text);
 }
 
-/// Models nest fences of the same length, so one with a language opens another.
+/// Models nest fences of the same length, so a fence that names a language opens a new block.
 std::size_t fenced_size(std::string_view rest, std::string_view mark) {
   std::size_t size = 0;
   for (int depth = 0; size < rest.size();) {
@@ -36,7 +36,8 @@ std::size_t fenced_size(std::string_view rest, std::string_view mark) {
   return std::min(size, rest.size());
 }
 
-/// The size of the fenced block or the code span that starts at `at`, else 0.
+}  // namespace
+
 std::size_t code_size(std::string_view text, std::size_t at) {
   constexpr std::size_t kLongestSpan = 2000;
   const std::string_view rest = text.substr(at);
@@ -54,11 +55,10 @@ std::size_t code_size(std::string_view text, std::size_t at) {
                                                                   : mark.size();
 }
 
-}  // namespace
-
-TextCalls find_text_calls(std::string_view text, std::span<const ToolSpec> tools) {
+TextCalls find_text_calls(std::string_view text, std::span<const ToolSpec> tools,
+                          bool accepts_bare_json) {
   if (const auto call = call_in_json(unfenced(text)); call && is_known_tool(tools, call->name)) {
-    return {"", {*call}};
+    return accepts_bare_json ? TextCalls{"", {*call}} : TextCalls{std::string(text)};
   }
   TextCalls found;
   for (std::size_t at = 0; at < text.size();) {
@@ -68,7 +68,7 @@ TextCalls find_text_calls(std::string_view text, std::span<const ToolSpec> tools
     size = marked ? marked->size : std::max<std::size_t>(size, 1);
     if (marked && marked->call && is_known_tool(tools, marked->call->name)) {
       found.calls.push_back(std::move(*marked->call));
-    } else if (!marked || marked->call) {  // What is left is only a wrapper round calls.
+    } else if (!marked || marked->call) {  // A tag that only wraps calls is dropped.
       found.text += text.substr(at, size);
     }
     at += size;
@@ -78,8 +78,8 @@ TextCalls find_text_calls(std::string_view text, std::span<const ToolSpec> tools
   return found;
 }
 
-std::size_t size_before_calls(std::string_view text, std::size_t from) {
-  if (from == 0) {
+std::size_t size_before_calls(std::string_view text, std::size_t from, bool accepts_bare_json) {
+  if (from == 0 && accepts_bare_json) {
     const std::string_view start = trim(text);
     const std::string_view inside = unfenced(start);
     if (std::string_view("```").starts_with(start) || inside.empty() || inside.starts_with('{')) {

@@ -1,4 +1,4 @@
-// Calls that a model wrote into its text, because its server did not parse them. Pure.
+// Finds tool calls that are in a reply's text because the server did not parse them.
 #pragma once
 
 #include <span>
@@ -12,18 +12,21 @@
 namespace tenon {
 
 struct TextCalls {
-  std::string text;  ///< What is left without them.
-  /// They have no ids. The arguments of one that is cut off or malformed are not JSON, so it can't
-  /// run.
+  std::string text;  ///< The text without the calls.
+  /// These have no ids. A truncated or malformed call has invalid JSON arguments, so it never runs.
   std::vector<ToolCall> calls = {};
 };
 
-/// Finds calls to `tools` outside code: `<tool_call>` with JSON, Qwen's XML and DeepSeek's DSML; or
-/// the whole text as one call in JSON, bare or fenced.
-TextCalls find_text_calls(std::string_view text, std::span<const ToolSpec> tools);
+/// Finds calls to `tools` outside code: `<tool_call>` with JSON, Qwen's XML and DeepSeek's DSML.
+/// With `accepts_bare_json`, the whole text may also be one call in JSON, bare or fenced.
+TextCalls find_text_calls(std::string_view text, std::span<const ToolSpec> tools,
+                          bool accepts_bare_json);
 
-/// How much of a reply that is still being written is text for certain. `from` is an earlier answer
-/// for the same reply, or 0.
-std::size_t size_before_calls(std::string_view text, std::size_t from);
+/// Returns how many bytes of an unfinished reply cannot be part of a call. `from` is an earlier
+/// result for the same reply, or 0.
+std::size_t size_before_calls(std::string_view text, std::size_t from, bool accepts_bare_json);
+
+/// Returns the size of the Markdown fenced block or code span that starts at `at`, or 0.
+std::size_t code_size(std::string_view text, std::size_t at);
 
 }  // namespace tenon
