@@ -133,7 +133,7 @@ def test_responses_items_go_back_with_their_ids_and_phase(tenon, model):
     assert call["status"] == "completed"
 
 
-def test_reasoning_that_the_service_no_longer_takes_is_left_out_from_then_on(tenon, model):
+def test_reasoning_that_the_service_rejects_is_omitted_from_then_on(tenon, model):
     bound = failure(400, "This thinking block is bound to a different conversation.")
     thought = {"type": "thinking", "thinking": "Later", "signature": "new"}
     later = blocks_stream([thought, {"type": "tool_use", "id": "b", "name": "list_files"}])

@@ -1,4 +1,4 @@
-"""The oddities of real streams, and each reason that a service gives for stopping."""
+"""Irregular streams and stop reasons. tests/unit/reply_reader_test.cpp has the full tables."""
 
 import pytest
 from support.model_server import Partial, Raw, stream
@@ -17,32 +17,8 @@ def opening(arguments="", **fields):
 
 
 CALL_STREAMS = {
-    "no index": ([opening(A[:4], id="x"), piece(A[4:]), opening(B, id="y")], "ab"),
-    "blank id and name": ([opening(A[:4], index=0, id="x"), piece(A[4:], "", index=0, id="")], "a"),
-    "repeated id and name": ([opening(p, index=0, id="x") for p in (A[:4], A[4:], "")], "a"),
-    "the whole call repeated": ([opening(A, index=0, id="x")] * 2, "a"),
-    "no ids": ([opening(A), opening(B)], "ab"),
-    "one index for two": ([opening(A, index=0, id="x"), opening(B, index=0, id="y")], "ab"),
+    "no ids": ([opening(A[:4]), piece(A[4:]), opening(B)], "ab"),
     "one id for two": ([opening(A, index=0, id="x"), opening(B, index=1, id="x")], "ab"),
-    "one id and index for two": ([opening(p, index=0, id="x") for p in (A, B)], "ab"),
-    "a name, then a fresh brace": ([opening(), piece(A), opening(), piece(B)], "ab"),
-    "the id null": ([opening(A, id="null"), opening(B, id="null")], "ab"),
-    "a new id on each delta": (
-        [opening(A[:4], index=0, id="x"), piece(A[4:], index=0, id="y")],
-        "a",
-    ),
-    "a late name": ([piece(A[:4], index=0, id="x"), opening(A[4:], index=0)], "a"),
-    "an object": ([opening({"path": "a"}, index=0, id="x")], "a"),
-    "an opening {}": ([opening("{}", index=0, id="x"), piece(A[:4], index=0), piece(A[4:])], "a"),
-    "interleaved": (
-        [
-            opening(A[:4], index=0),
-            opening(B[:4], index=1),
-            piece(A[4:], index=0),
-            piece(B[4:], index=1),
-        ],
-        "ab",
-    ),
 }
 
 
@@ -133,7 +109,7 @@ def test_a_responses_server_that_numbers_no_item(tenon, model):
     assert tenon.task("--api", "responses").done["steps"][0]["arguments"] == {"depth": 2}
 
 
-def test_a_cut_after_the_end_costs_nothing(tenon, model):
+def test_a_stream_cut_after_the_reply_is_accepted(tenon, model):
     model.says(Raw(200, frame(chunk({"content": "Hi."}, "stop")).decode() + 'data: {"usa'))
     assert tenon.task().done["answer"] == "Hi."
 
@@ -155,33 +131,14 @@ def ended(api, reason):
     return stream(*events, last)
 
 
-STOP_REASONS = {
-    "cut off": {
-        "chat": ["length", "model_length", "model_context_window_exceeded"],
-        "messages": ["max_tokens", "model_context_window_exceeded"],
-        "responses": ["max_output_tokens", "max_messages", "reasoning_deadline_exceeded"],
-    },
-    "refused": {
-        "chat": ["content_filter", "sensitive", "content_filter: RECITATION"],
-        "messages": ["refusal"],
-        "responses": ["content_filter"],
-    },
-    "retried": {
-        "chat": [
-            "error",
-            "network_error",
-            "insufficient_system_resource",
-            "MALFORMED_FUNCTION_CALL",
-        ],
-        "messages": ["schema_enforcement_failed"],
-    },
-    "run": {"chat": ["stop", "something_new"], "messages": ["end_turn", "something_new"]},
-}
-
-
 @pytest.mark.parametrize(
     ("meaning", "wire", "reason"),
-    [(m, a, r) for m, apis in STOP_REASONS.items() for a, reasons in apis.items() for r in reasons],
+    [
+        ("cut off", "responses", "max_output_tokens"),
+        ("refused", "messages", "refusal"),
+        ("retried", "chat", "network_error"),
+        ("run", "chat", "something_new"),
+    ],
 )
 def test_stop_reasons(tenon, model, meaning, wire, reason):
     model.says(ended(wire, reason), "Done.")
@@ -230,6 +187,6 @@ def test_an_endless_reply_hits_a_limit(tenon, model, first, again, limit):
     assert run.code == 1 and f"limit of {limit}" in run.err and len(model.requests) == 1
 
 
-def test_a_page_that_is_no_stream(tenon, model, api):
+def test_a_response_that_is_not_a_stream(tenon, model, api):
     model.says(Raw(200, "<html>Welcome</html>"))
     assert "--base-url" in tenon.task().done["error"]["message"]

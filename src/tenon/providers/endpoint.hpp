@@ -11,7 +11,7 @@
 
 namespace tenon {
 
-/// A CPU reads a full window at some 20 tokens a second, and is silent until it has.
+/// A CPU processes a prompt at about 20 tokens a second, and sends nothing until it has finished.
 inline constexpr std::chrono::seconds kMaxLocalSilence{3600};
 
 /// A change to the requests that meet its conditions.
@@ -19,15 +19,15 @@ struct RequestRule {
   enum class When { always, with_tools, effort_is_none, effort_is_set };
 
   std::string api;
-  std::vector<std::string> models;  ///< Starts of ids; none for every model.
+  std::vector<std::string> models;  ///< Prefixes of model ids. Empty means every model.
   When when;
   std::string patch;  ///< A JSON merge patch for the body, in which null removes a field.
   std::string header = {};
 };
 
-/// Where a server says how large a window it gave its model.
+/// Where a server reports its model's context window.
 struct WindowSource {
-  std::string path = {};  ///< From the server's root; "" if it does not say.
+  std::string path = {};  ///< Relative to the server's root. Empty if it is not reported.
   std::string field = {};
 };
 
@@ -35,17 +35,17 @@ struct Quirks {
   // What Chat Completions requests must look like.
   std::string output_limit_field = "max_tokens";
   std::string effort_field = "/reasoning_effort";  ///< A JSON pointer.
-  /// Unset: reasoning goes back in the field that it came in. "": it is refused. Else every
-  /// assistant message must have this field, even if empty.
+  /// If unset, reasoning is sent back in the field that it came in. If "", it is not sent back.
+  /// Otherwise every assistant message must have this field, even if it is empty.
   std::optional<std::string> reasoning_field = {};
-  std::string stand_in_signature = {};  ///< For calls that the service did not sign itself.
+  std::string placeholder_signature = {};  ///< For calls that the service did not sign itself.
   bool omits_empty_content = false;
   bool needs_short_ids = false;            ///< Exactly nine letters or digits.
-  bool needs_reply_after_results = false;  ///< The user can't speak straight after a tool.
+  bool needs_reply_after_results = false;  ///< A user message can't follow a tool result.
 
   // In any format.
-  std::int64_t required_output_limit = 8192;  ///< For Messages, which must be given one.
-  std::string messages_path = {};             ///< Under the preset's URL, where Messages is served.
+  std::int64_t required_output_limit = 8192;  ///< The Messages API requires a limit.
+  std::string messages_path = {};             ///< The Messages API's path under the base URL.
   bool has_tool_choice = true;
   bool needs_property_types = false;
   std::optional<double> temperature = {};
@@ -53,22 +53,22 @@ struct Quirks {
   std::string session_header = {};
   std::vector<RequestRule> rules = {};
 
-  // How it answers.
+  // How the service responds.
   bool cuts_repetition = false;   ///< Ends a reply that repeats itself, with no finish reason.
-  bool quota_means_rate = false;  ///< Its 429 `insufficient_quota` passes within a minute.
-  bool drops_overflow = false;    ///< It is Ollama, which shortens a long prompt without a word.
+  bool quota_means_rate = false;  ///< Its 429 `insufficient_quota` clears within a minute.
+  bool drops_overflow = false;    ///< Ollama silently truncates a prompt that is too long.
   WindowSource window_source = {};
-  std::chrono::seconds max_silence{600};  ///< A busy service may hold a reply back for minutes.
+  std::chrono::seconds max_silence{600};  ///< A busy service may delay a reply for minutes.
 };
 
 struct Endpoint {
-  std::string base_url;  ///< With no slash at its end.
+  std::string base_url;  ///< Has no trailing slash.
   std::string model;
   std::string key = {};
   std::string api = "chat";  ///< The name of a wire format.
   Quirks quirks = {};
   std::string effort = {};                ///< How hard the model reasons; "" for its default.
-  std::vector<std::string> headers = {};  ///< "Name: value". The last of each name counts.
+  std::vector<std::string> headers = {};  ///< "Name: value". The last one of each name wins.
   std::vector<Json> extra_bodies = {};    ///< Merge patches, applied last and in order.
   std::string session = {};
   std::string key_variable = "LLM_API_KEY";  ///< Where the key came from, for messages.

@@ -11,7 +11,7 @@
 namespace tenon {
 namespace {
 
-/// Feeds a response's body to a reader, within the limits.
+/// Feeds a response's body to a reader, and enforces the size and time limits.
 class ReplyStream {
  public:
   ReplyStream(const Endpoint& endpoint, ReplyReader& reader)
@@ -23,7 +23,7 @@ class ReplyStream {
     if (received_ > HttpProvider::kMaxStreamBytes || Clock::now() > deadline_) {
       throw Error(
           ErrorKind::provider,
-          fmt::format("The model's reply passed the limit of {} or {} hours without ending.",
+          fmt::format("The model's reply exceeded the limit of {} or {} hours without ending.",
                       human_size(HttpProvider::kMaxStreamBytes),
                       HttpProvider::kMaxReplyTime.count()));
     }
@@ -36,7 +36,7 @@ class ReplyStream {
     has_ended_ = true;
     events_.finish();
     Reply reply = reader_.finish();
-    if (reader_.is_whole()) return reply;
+    if (reader_.is_complete()) return reply;
     if (!has_events_ || !endpoint_.quirks.cuts_repetition) throw_unfinished();
     reply.ending = Reply::Ending::truncated;
     return reply;
@@ -50,7 +50,7 @@ class ReplyStream {
     try {
       event = parse_json(make_valid_utf8(data));
     } catch (const JsonError& error) {
-      if (has_ended_) return;  // The stream was cut inside it.
+      if (has_ended_) return;  // The stream ended in the middle of this event.
       throw TransientError(
           ErrorKind::provider,
           fmt::format(
@@ -65,7 +65,7 @@ class ReplyStream {
     const std::string_view start = trim(start_);
     if (has_events_ || start.empty() || start.starts_with(':') || start.starts_with("event:")) {
       throw TransientError(ErrorKind::network,
-                           "The model's reply broke off before its end.\nTry again later.");
+                           "The model's reply was cut off before its end.\nTry again later.");
     }
     if (is_error_event(try_parse_json(start).value_or(Json()))) {
       throw_service_error({200, start_}, endpoint_);
@@ -85,13 +85,6 @@ class ReplyStream {
   bool has_events_ = false;
   bool has_ended_ = false;
 };
-
-/// As happens when the tools, the system prompt or the account have changed since it was signed.
-bool refuses_reasoning(const Error& error) {
-  const std::string message = ascii_lower(error.what());
-  return contains(message, "bound to a different conversation") ||
-         contains(message, "invalid `signature`") || contains(message, "encrypted content");
-}
 
 /// Some services quote a bad key back.
 std::string without_keys(const Endpoint& endpoint, const std::string& message) {
@@ -120,35 +113,34 @@ Reply HttpProvider::complete(const Request& request, const EventSink& emit,
 
 Reply HttpProvider::with_accepted_reasoning(const Request& request, const EventSink& emit,
                                             const std::stop_token& stop) {
-  const auto is_refused = [&](const Block& block) {
+  const auto is_rejected = [&](const Block& block) {
     const auto* thought = std::get_if<Reasoning>(&block);
-    return thought != nullptr && refused_signatures_.contains(thought->signature);
+    return thought != nullptr && rejected_signatures_.contains(thought->signature);
   };
   try {
-    if (refused_signatures_.empty()) return through_pauses(request, emit, stop);
+    if (rejected_signatures_.empty()) return complete_across_pauses(request, emit, stop);
     Request stripped = request;
     for (std::size_t i = 0; i < request.messages.size(); ++i) {
-      if (std::ranges::none_of(request.messages[i].blocks, is_refused)) continue;
-      std::erase_if(stripped.messages.edit(i).blocks, is_refused);
+      if (std::ranges::none_of(request.messages[i].blocks, is_rejected)) continue;
+      std::erase_if(stripped.messages.edit(i).blocks, is_rejected);
     }
-    return through_pauses(stripped, emit, stop);
-  } catch (const Error& error) {
-    if (!refuses_reasoning(error)) throw;
-    const std::size_t known = refused_signatures_.size();
+    return complete_across_pauses(stripped, emit, stop);
+  } catch (const ReasoningRejected&) {
+    const std::size_t known = rejected_signatures_.size();
     for (const Message& message : request.messages) {
       for (const Reasoning* thought : message.all<Reasoning>()) {
-        if (!thought->signature.empty()) refused_signatures_.insert(thought->signature);
+        if (!thought->signature.empty()) rejected_signatures_.insert(thought->signature);
       }
     }
-    if (refused_signatures_.size() == known) throw;
+    if (rejected_signatures_.size() == known) throw;
   }
   emit(NoticeEvent{NoticeEvent::Kind::retry,
-                   "The service no longer takes the earlier reasoning, so it is left out."});
+                   "The service rejected the earlier reasoning. Retrying without it."});
   return with_accepted_reasoning(request, emit, stop);
 }
 
-Reply HttpProvider::through_pauses(const Request& request, const EventSink& emit,
-                                   const std::stop_token& stop) {
+Reply HttpProvider::complete_across_pauses(const Request& request, const EventSink& emit,
+                                           const std::stop_token& stop) {
   Reply whole{{Role::assistant, {}, endpoint_.model}};
   std::optional<Request> resumed;
   for (int pauses = 0; pauses <= kMaxPauses; ++pauses) {
@@ -161,8 +153,9 @@ Reply HttpProvider::through_pauses(const Request& request, const EventSink& emit
     resumed = request;
     resumed->messages.push_back(whole.message);
   }
-  throw Error(ErrorKind::provider,
-              fmt::format("The service paused one reply over {} times. Try again.", kMaxPauses));
+  throw Error(
+      ErrorKind::provider,
+      fmt::format("The service paused one reply more than {} times. Try again.", kMaxPauses));
 }
 
 Reply HttpProvider::stream(const Request& request, ReplyReader& reader,
@@ -172,11 +165,12 @@ Reply HttpProvider::stream(const Request& request, ReplyReader& reader,
   try {
     const HttpResponse response = client_.send(http, stop, [&](long, std::string_view bytes) {
       body.feed(bytes);
-      if (reader.is_whole()) http.max_silence = std::chrono::seconds(2);  // Only usage is to come.
+      if (reader.is_complete())
+        http.max_silence = std::chrono::seconds(2);  // Only the usage remains.
     });
     if (!response.ok()) throw_service_error(response, endpoint_);
   } catch (const TransientError& error) {
-    if (error.kind() != ErrorKind::network || !reader.is_whole()) throw;
+    if (error.kind() != ErrorKind::network || !reader.is_complete()) throw;
   }
   return body.finish();
 }

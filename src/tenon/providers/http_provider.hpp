@@ -8,13 +8,13 @@
 
 namespace tenon {
 
-/// A model behind a URL, streamed over one kept connection. The key goes nowhere else, and appears
-/// in no error. It does not retry: wrap it in a RetryingProvider.
+/// Streams replies from a model at a URL, over one persistent connection. The API key is sent only
+/// to that URL and never appears in an error. It does not retry: wrap it in a RetryingProvider.
 class HttpProvider final : public Provider {
  public:
   /// The stream for the longest replies that services allow is about 100 MB, framing included.
   static constexpr std::size_t kMaxStreamBytes = 256'000'000;
-  static constexpr std::chrono::hours kMaxReplyTime{4};  ///< Keep-alives can't hold it forever.
+  static constexpr std::chrono::hours kMaxReplyTime{4};  ///< Even if keep-alives continue.
   static constexpr int kMaxPauses = 16;
 
   /// Throws Error if the endpoint's wire format is unknown.
@@ -26,14 +26,15 @@ class HttpProvider final : public Provider {
  private:
   Reply with_accepted_reasoning(const Request& request, const EventSink& emit,
                                 const std::stop_token& stop);
-  Reply through_pauses(const Request& request, const EventSink& emit, const std::stop_token& stop);
+  Reply complete_across_pauses(const Request& request, const EventSink& emit,
+                               const std::stop_token& stop);
   Reply stream(const Request& request, ReplyReader& reader, const std::stop_token& stop);
 
   Endpoint endpoint_;
   WireFormat format_;
   RequestWriter writer_{endpoint_, format_};
   HttpClient client_;
-  std::unordered_set<std::string> refused_signatures_;
+  std::unordered_set<std::string> rejected_signatures_;
 };
 
 }  // namespace tenon

@@ -33,7 +33,7 @@ Preset openai() {
 }
 
 Preset anthropic() {
-  // These always think, and tie each thought to all that came before it, the tools too.
+  // These models always reason. Their reasoning is bound to all earlier input, including the tools.
   const std::vector<std::string> bound = {"claude-opus-5-5", "claude-sonnet-5-5",
                                           "claude-haiku-5-5", "claude-fable-5-"};
   return {"anthropic",
@@ -117,7 +117,7 @@ Preset gemini() {
           "gemini-3.8-flash",
           1'048'576,
           {.reasoning_field = "",
-           .stand_in_signature = "skip_thought_signature_validator",
+           .placeholder_signature = "skip_thought_signature_validator",
            .rules = {in_chat(When::always, R"({"stream_options":null})")}}};
 }
 
@@ -147,7 +147,7 @@ Preset mistral() {
 }
 
 /// A server that the user runs. It may be slow, and its model may have Mistral's strict template.
-Preset own_server(std::string name, Site site, std::int64_t window, WindowSource source) {
+Preset self_hosted(std::string name, Site site, std::int64_t window, WindowSource source) {
   return {.name = std::move(name),
           .sites = {std::move(site)},
           .window = window,
@@ -174,7 +174,7 @@ Preset local() {
   preset.name = kLocalProvider;
   preset.sites = {{"", ""}};
   preset.window = 16'384;
-  preset.quirks.temperature = 0;  // At Ollama's own 1, small models miscopy paths and code.
+  preset.quirks.temperature = 0;  // At Ollama's default of 1, small models miscopy paths and code.
   return preset;
 }
 
@@ -192,12 +192,12 @@ const std::vector<Preset>& presets() {
       openrouter(),
       mistral(),
       ollama(),
-      own_server("llamacpp", {"http://127.0.0.1:9931/v1", "LLAMA_API_KEY"}, 32'768,
-                 {"/props", "n_ctx"}),
-      own_server("vllm", {"http://localhost:8000/v1", "VLLM_API_KEY"}, 32'768,
-                 {"/v1/models", "max_model_len"}),
-      own_server("lmstudio", {"http://localhost:1234/v1", "LM_API_TOKEN"}, 32'768,
-                 {"/api/v1/models", "context_length"}),
+      self_hosted("llamacpp", {"http://127.0.0.1:9931/v1", "LLAMA_API_KEY"}, 32'768,
+                  {"/props", "n_ctx"}),
+      self_hosted("vllm", {"http://localhost:8000/v1", "VLLM_API_KEY"}, 32'768,
+                  {"/v1/models", "max_model_len"}),
+      self_hosted("lmstudio", {"http://localhost:1234/v1", "LM_API_TOKEN"}, 32'768,
+                  {"/api/v1/models", "context_length"}),
       local()};
   return kPresets;
 }

@@ -1,4 +1,4 @@
-// The services that tenon knows. They differ by rows of data, never by code.
+// The services that tenon knows. Their differences are described by data, not by code.
 #pragma once
 
 #include <cstdint>
@@ -14,19 +14,19 @@ namespace tenon {
 inline constexpr std::int64_t kDefaultWindow = 128'000;
 inline constexpr std::string_view kLocalProvider = "local";
 
-/// One address of a service. A key fits only one of them.
+/// One address of a service. An API key is valid at only one address.
 struct Site {
   std::string base_url;
   std::string key_variable;  ///< Empty if it takes no key.
-  std::string url_variable =
-      {};  ///< With which the vendor's own SDK is sent elsewhere, key and all.
+  /// The variable that makes the vendor's SDK send its requests, and the key, to another URL.
+  std::string url_variable = {};
 };
 
 struct Preset {
   std::string name;
   std::vector<Site> sites;  ///< The default first.
   std::string api = "chat";
-  std::string model = {};  ///< Empty for the one that the server has.
+  std::string model = {};  ///< If empty, the server's only model is used.
   std::int64_t window = kDefaultWindow;
   Quirks quirks = {};
   bool needs_key = true;
@@ -36,14 +36,14 @@ struct Preset {
   /// The site with the host and port of `url`, or null.
   const Site* site_at(const std::string& url) const;
 
-  /// At the default site, with no key.
+  /// Returns the endpoint of the default site, without a key.
   Endpoint endpoint() const;
 };
 
-/// The built-in ones, which last as long as the program.
+/// The built-in presets. They live as long as the program.
 const std::vector<Preset>& presets();
 
-/// Null if there is none.
+/// These return null if no preset matches.
 const Preset* find_preset(std::string_view name, std::span<const Preset> among = presets());
 const Preset* find_preset_at(const std::string& url, std::span<const Preset> among = presets());
 

@@ -9,7 +9,7 @@
 namespace tenon {
 namespace {
 
-/// Takes a number that is not negative off the start of `text`.
+/// Removes a non-negative number from the start of `text`, and returns it.
 std::optional<double> take_number(std::string_view& text) {
   double number = 0;
   const auto [end, error] =
@@ -28,12 +28,12 @@ std::optional<double> seconds_in_headers(const HttpResponse& response) {
   if (const auto seconds = take_number(rest); seconds && rest.empty()) return seconds;
   const std::optional<std::time_t> date = parse_http_date(usual);
   if (!date) return std::nullopt;
-  // By the server's clock where it is known, since ours may be wrong.
+  // Use the server's clock if it is known, because the local clock may be wrong.
   return std::difftime(*date,
                        parse_http_date(response.header("date")).value_or(std::time(nullptr)));
 }
 
-/// "try again in 1m20.5s" (OpenAI), or `"retryDelay": "26s"` (Gemini).
+/// Parses "try again in 1m20.5s" (OpenAI), or `"retryDelay": "26s"` (Gemini).
 std::optional<double> seconds_in_text(std::string_view text) {
   for (const std::string_view opening : {"try again in", "retrydelay"}) {
     const std::size_t at = text.find(opening);

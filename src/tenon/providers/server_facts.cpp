@@ -23,7 +23,7 @@ Json get_from_root(const Endpoint& endpoint, const std::string& path,
   return try_parse_json(response.body).value_or(Json());
 }
 
-/// The first positive `field` at any depth, but for those in entries about other models.
+/// Returns the first positive `field` at any depth, skipping the entries of other models.
 std::int64_t find_window(const Json& json, const std::string& field, const std::string& model) {
   if (!json.is_structured()) return 0;
   if (const std::string id = string_member(json, "id"); !id.empty() && id != model) return 0;
@@ -64,7 +64,7 @@ std::optional<std::int64_t> served_window(const Endpoint& endpoint, const Enviro
       window = find_window(get_from_root(endpoint, source.path, environment, stop), source.field,
                            endpoint.model);
     }
-  } catch (const Error&) {  // If the server is really amiss, the first request says so.
+  } catch (const Error&) {  // If the server is really broken, the first request will report it.
   }
   return window > 0 ? std::optional(window) : std::nullopt;
 }

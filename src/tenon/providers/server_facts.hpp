@@ -1,4 +1,4 @@
-// What a server that the user runs can say about itself. These block, and throw Interrupted.
+// Queries to a self-hosted server. These functions block, and may throw Interrupted.
 #pragma once
 
 #include <optional>
@@ -10,11 +10,11 @@
 
 namespace tenon {
 
-/// The id of the server's one model. Throws Error, naming them, if it has several or none.
+/// Returns the id of the server's only model. Throws Error, with a list, if it has several or none.
 std::string only_model(const Endpoint& endpoint, const Environment& environment,
                        const std::stop_token& stop);
 
-/// The window that the server gave the endpoint's model, if it says.
+/// Returns the context window of the endpoint's model, if the server reports it.
 std::optional<std::int64_t> served_window(const Endpoint& endpoint, const Environment& environment,
                                           const std::stop_token& stop);
 

@@ -12,90 +12,92 @@
 namespace tenon {
 namespace {
 
+/// A service reports an error by its status, by labels such as `type` and `code`, and by free text.
+/// Free text can mention anything, so it counts only if no label is known, and only with a status
+/// that services really use for that error.
 struct ErrorClass {
   ErrorKind kind;
-  bool passes;  ///< With time, so that another try may succeed.
-  std::vector<long> statuses;
-  std::vector<std::string_view> phrases;  ///< Any of them in the body, in lower case.
-  std::vector<long> codes;                ///< GLM's own numbers.
-  std::string_view advice;                ///< `{}` is the key's variable.
+  std::string_view advice;                     ///< `{}` is the name of the key's variable.
+  std::vector<long> statuses = {};             ///< These identify the class by themselves.
+  std::vector<std::string_view> phrases = {};  ///< In lower case. Found in labels or in text.
+  std::vector<long> text_statuses = {400};     ///< With these, a phrase counts in free text.
+  std::vector<long> codes = {};                ///< GLM's numeric codes.
+  bool is_transient = false;
+  bool rejects_reasoning = false;
 };
-
-constexpr std::string_view kAddCredit = "Add credit to the account, or use another provider.";
 
 /// The first row that matches wins.
 const std::vector<ErrorClass>& error_classes() {
   static const std::vector<ErrorClass> kClasses = {
       {ErrorKind::quota,
-       false,
+       "Add credit to the account, or use another provider.",
        {402},
        {"insufficient_quota", "credit balance", "credit_balance", "insufficient balance",
         "arrearage", "spend_limit", "usage_limit_exceeded", "api usage limits",
         "reached your usage limit", "exceeded_current_quota", "freetieronly",
         "free allocated quota", "requestsperday", "permodelperday"},
-       {1113, 1304, 1308, 1309, 1310, 1311},
-       kAddCredit},
-      {ErrorKind::rate_limit,
-       true,
-       {429},
-       {"rate_limit", "slow_down"},
-       {1302, 1303, 1305, 1312},
-       "Wait a little, and try again."},
+       {400, 403, 429},
+       {1113, 1304, 1308, 1309, 1310, 1311}},
+      {.kind = ErrorKind::rate_limit,
+       .advice = "Wait a little, and try again.",
+       .statuses = {429},
+       .phrases = {"rate_limit", "slow_down"},
+       .text_statuses = {},
+       .codes = {1302, 1303, 1305, 1312},
+       .is_transient = true},
       {ErrorKind::context,
-       false,
+       "The request does not fit the model's context window, even after compaction. Shorten the "
+       "prompt, lower --max-output-tokens, or use a model with a larger window.",
        {413},
        {"context_length_exceeded", "maximum context length", "exceeds the context",
         "prompt is too long", "prompt too long", "range of input length", "exceed_context_size",
         "exceeds the available context", "exceeded model token limit", "request_too_large",
-        "input token length too long", "prompt exceeds max length", "input token count",
-        "maximum allowed input length", "too large for model with", "than the context length",
-        "context size has been exceeded"},
-       {1261},
-       "This does not fit the model's window, even when compacted. Shorten the prompt, lower "
-       "--max-output-tokens, or use a model with a larger window."},
-      {ErrorKind::config, false, {}, {"cannot be greater than"}, {}, "Lower --max-output-tokens."},
+        "input token length too long", "prompt exceeds max length", "input token count (",
+        "input token count exceeds", "maximum allowed input length", "too large for model with",
+        "than the context length", "context size has been exceeded"},
+       {400, 500, 502},
+       {1261}},
+      {ErrorKind::config, "Lower --max-output-tokens.", {}, {"cannot be greater than"}},
       {ErrorKind::refusal,
-       false,
+       "Reword the task, or choose another model.",
        {},
-       {"content_filter", "data_inspection_failed", "invalid_prompt", "_policy", "was flagged"},
-       {1301},
-       "Reword the task, or choose another model."},
+       {"content_filter", "data_inspection_failed", "invalid_prompt", "content_policy",
+        "usage_policy", "was flagged"},
+       {400, 403},
+       {1301}},
       {ErrorKind::auth,
-       false,
+       "Check the key in {}, and that it is valid for this URL and region.",
        {401, 403},
-       {"authentication_error", "invalid_api_key", "api key not valid", "api_key_invalid"},
-       {},
-       "Check the key in {}, and that it is for this URL and region."},
+       {"authentication_error", "invalid_api_key", "api key not valid", "api_key_invalid"}},
       {ErrorKind::config,
-       false,
+       "Check --base-url, --api and --model.",
        {301, 302, 303, 307, 308, 404, 405},
-       {"model_not_found"},
-       {},
-       "Check --base-url, --api and --model."},
+       {"model_not_found"}},
       {ErrorKind::config,
-       false,
+       "Enable tool calls in the server, or try --calls guided.",
        {},
        {"does not support tools", "--enable-auto-tool-choice", "--jinja"},
-       {},
-       "Turn tools on in the server, or try --calls guided."},
+       {400, 500}},
       {ErrorKind::config,
-       false,
+       "Use --api responses, or --reasoning-effort none.",
        {},
-       {"function tools with reasoning_effort"},
-       {},
-       "Use --api responses, or --reasoning-effort none."},
+       {"function tools with reasoning_effort"}},
       {ErrorKind::provider,
-       false,
+       "The server's chat template does not accept this conversation. Try --calls guided.",
        {},
        {"failed to parse tool call", "roles must alternate", "raise_exception", "jinja exception",
         "must be at the beginning"},
-       {},
-       "The server's chat template does not take this conversation. Try --calls guided."},
+       {400, 500}},
+      {.kind = ErrorKind::provider,
+       .advice = "Check the model's name and its settings.",
+       .phrases = {"bound to a different conversation", "invalid `signature`", "encrypted content",
+                   "invalid_encrypted_content"},
+       .rejects_reasoning = true},
   };
   return kClasses;
 }
 
-/// The object that has the error's message, type and code.
+/// Returns the object that has the error's message, type and code.
 Json error_object(std::string_view body) {
   Json json = try_parse_json(body).value_or(Json());
   if (json.is_array() && !json.empty()) json = Json(json.front());
@@ -109,43 +111,70 @@ long numeric_code(const Json& error) {
   return number.is_number_integer() ? number.get<long>() : 0;
 }
 
-/// Inside a stream, the status that the error would have had outside.
-long effective_status(long status, const Json& error) {
+/// Joins the identifiers in an error's `type`, `code` and similar fields, at any depth.
+std::string labels_in(const Json& error) {
+  std::string labels;
+  if (!error.is_structured()) return labels;
+  for (const char* key : {"type", "code", "status", "reason", "quotaId"}) {
+    const std::string label = ascii_lower(string_member(error, key));
+    if (!label.empty() && !contains(label, " ") && !contains(label, "retry")) labels += label + " ";
+  }
+  for (const Json& child : error) labels += labels_in(child);
+  return labels;
+}
+
+/// For an error inside a stream, returns the status that it would have had outside one.
+long effective_status(long status, const Json& error, std::string_view labels) {
   if (status != 200) return status;
   const long code = numeric_code(error);
   if (code >= 400 && code < 600) return code;
+  if (contains(labels, "overloaded")) return 503;
   return string_member(error, "type") == "invalid_request_error" ? 400 : 500;
 }
 
-ErrorClass classify(const HttpResponse& response, const Quirks& quirks) {
-  const Json error = error_object(response.body);
-  const long status = effective_status(response.status, error);
-  std::string lower = ascii_lower(response.body);
-  if (quirks.quota_means_rate && !contains(lower, "free ") &&
-      contains(lower, "insufficient_quota")) {
-    lower = "rate_limit";
+/// Adds the labels that some services imply but do not send.
+std::string with_implied_labels(std::string labels, long status, const std::string& text,
+                                const Quirks& quirks) {
+  if (quirks.quota_means_rate && !contains(text, "free ") && contains(text, "insufficient_quota")) {
+    return "rate_limit";
   }
-  if (status == 403 && error.is_object() &&
-      (contains(lower, "balance") || contains(lower, "quota"))) {
-    return {ErrorKind::quota, false, {}, {}, {}, kAddCredit};
-  }
-  for (ErrorClass row : error_classes()) {
-    if (std::ranges::count(row.statuses, status) == 0 &&
-        std::ranges::count(row.codes, numeric_code(error)) == 0 &&
-        std::ranges::none_of(row.phrases, [&](auto phrase) { return contains(lower, phrase); })) {
-      continue;
-    }
-    // OpenRouter's 402 names a time when credit is only held by other requests.
-    row.passes = row.passes || (status == 402 && response.headers.contains("retry-after"));
-    return row;
-  }
-  const bool passes = status == 408 || status == 409 || status >= 500;
-  return {ErrorKind::provider,
-          passes,
-          {},
-          {},
-          {},
-          passes ? "Try again later." : "Check the model's name and its settings."};
+  // OpenAI has a code for each of its content policies, such as `bio_policy`.
+  if (contains(labels, "_policy") && status <= 403) labels += "content_policy";
+  return labels;
+}
+
+ErrorClass classify(const HttpResponse& response, const Json& error, const Quirks& quirks) {
+  const std::string text = ascii_lower(response.body);
+  const std::string labels = with_implied_labels(labels_in(error), response.status, text, quirks);
+  const long status = effective_status(response.status, error, labels);
+  const bool is_transient = status == 408 || status == 409 || status >= 500;
+  const auto& rows = error_classes();
+  const auto has = [](const std::vector<long>& list, long n) {
+    return std::ranges::count(list, n) > 0;
+  };
+  const auto has_phrase = [](const ErrorClass& row, std::string_view in) {
+    return std::ranges::any_of(row.phrases, [&](auto phrase) { return contains(in, phrase); });
+  };
+  const auto by_status =
+      std::ranges::find_if(rows, [&](auto& row) { return has(row.statuses, status); });
+  const auto by_label = std::ranges::find_if(rows, [&](auto& row) {
+    return has(row.codes, numeric_code(error)) || has_phrase(row, labels);
+  });
+  if (by_label != rows.end()) return *std::min(by_label, by_status);
+
+  const bool mentions_credit =
+      contains(replace_all(text, "balancer", ""), "balance") || contains(text, "quota");
+  if (status == 403 && error.is_object() && mentions_credit) return rows.front();
+  // An unlisted 4xx status, or a stream's error with nothing but text, says no more than a 400.
+  const bool is_like_400 = (by_status == rows.end() && !is_transient) ||
+                           (response.status == 200 && labels.empty() && numeric_code(error) == 0);
+  const auto by_text = std::ranges::find_if(rows, [&](auto& row) {
+    return has(row.text_statuses, is_like_400 ? 400 : status) && has_phrase(row, text);
+  });
+  if (const auto row = std::min(by_text, by_status); row != rows.end()) return *row;
+  return {.kind = ErrorKind::provider,
+          .advice = is_transient ? "Try again later." : "Check the model's name and its settings.",
+          .is_transient = is_transient};
 }
 
 }  // namespace
@@ -155,7 +184,7 @@ std::string service_message(std::string_view body) {
   std::string message = string_member(error, "message");
   if (message.empty()) message = string_member(error, "error");
   if (message.empty()) message = make_valid_utf8(trim(body));
-  // OpenRouter's own message is only that the service behind it failed.
+  // OpenRouter's own message says only that the upstream service failed.
   const std::string upstream = string_member(member(error, "metadata"), "raw");
   return abbreviate(upstream.empty() ? message : message + ": " + upstream, 1000);
 }
@@ -168,17 +197,23 @@ bool is_error_event(const Json& event) {
 }
 
 void throw_service_error(HttpResponse response, const Endpoint& endpoint) {
-  // A failed response of Responses quotes the request, whose words must not decide the class.
-  if (const Json error = error_object(response.body); error.is_object())
-    response.body = to_text(error);
-  const ErrorClass found = classify(response, endpoint.quirks);
-  const std::string message = fmt::format(
-      "The model's service {}: {}\n{}",
-      response.status == 200 ? "failed midway" : fmt::format("answered {}", response.status),
-      service_message(response.body),
-      fmt::format(fmt::runtime(found.advice), endpoint.key_variable));
+  // A failed response in the Responses API quotes the request, which must not affect the class.
+  const Json error = error_object(response.body);
+  if (error.is_object()) response.body = to_text(error);
+  const ErrorClass found = classify(response, error, endpoint.quirks);
+  const std::string message =
+      fmt::format("The model's service {}: {}\n{}",
+                  response.status == 200 ? "failed during the reply"
+                                         : fmt::format("answered {}", response.status),
+                  service_message(response.body),
+                  fmt::format(fmt::runtime(found.advice), endpoint.key_variable));
+  if (found.rejects_reasoning) throw ReasoningRejected(found.kind, message);
+  // OpenRouter's 402 has a Retry-After if the credit is only reserved by other requests.
+  const bool is_transient =
+      found.is_transient || (effective_status(response.status, error, "") == 402 &&
+                             response.headers.contains("retry-after"));
   const std::string verdict = response.header("x-should-retry");
-  if (verdict == "true" || (found.passes && verdict != "false")) {
+  if (verdict == "true" || (is_transient && verdict != "false")) {
     throw TransientError(found.kind, message, retry_hint(response));
   }
   throw Error(found.kind, message);

@@ -9,14 +9,21 @@
 
 namespace tenon {
 
-/// The human part of an error body, in any service's shape.
+/// The service rejects signed reasoning from earlier replies. This happens if the tools, the system
+/// prompt or the account have changed since it was signed.
+class ReasoningRejected : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Returns the human-readable message in an error body, in any service's format.
 std::string service_message(std::string_view body);
 
-/// Whether an event of a stream, or the body of a 200, reports a failure.
+/// Whether an event of a stream, or the body of a 200 response, reports a failure.
 bool is_error_event(const Json& event);
 
-/// Throws an Error that classes the service's and says what to do about it: a TransientError if
-/// another try may succeed. The status is 200 for an error that came inside a stream.
+/// Classifies the service's error and throws an Error that says what to do about it. That is a
+/// TransientError if a retry may succeed. The status is 200 for an error inside a stream.
 [[noreturn]] void throw_service_error(HttpResponse response, const Endpoint& endpoint = {});
 
 }  // namespace tenon

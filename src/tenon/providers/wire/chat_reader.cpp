@@ -6,7 +6,7 @@
 namespace tenon {
 namespace {
 
-/// One piece of a call. Hosts leave out, blank, repeat and reuse every part of it.
+/// One fragment of a call. Servers may omit, blank, repeat or reuse any of its fields.
 struct CallDelta {
   explicit CallDelta(const Json& delta) : id(string_member(delta, "id")) {
     if (member(delta, "index").is_number_integer()) index = integer_member(delta, "index");
@@ -26,9 +26,9 @@ struct CallDelta {
 struct OpenCall {
   std::optional<std::int64_t> index;
   ToolCall call = {};
-  bool named_again = false;  ///< Since its last arguments: that was a repeat, or the next call.
+  bool named_again = false;  ///< The name came again after the arguments: a repeat or a new call.
 
-  bool has_whole_arguments() const {
+  bool has_complete_arguments() const {
     return trim(call.arguments).ends_with('}') && try_parse_json(call.arguments);
   }
 
@@ -39,7 +39,7 @@ struct OpenCall {
     if (is_named && (delta.name != call.name || (has_ids && delta.id != call.id))) return false;
     if (has_ids && delta.id == call.id && call.arguments == "{}") return true;
     return !((is_named || named_again) && trim(delta.arguments).starts_with('{') &&
-             has_whole_arguments());
+             has_complete_arguments());
   }
 };
 
@@ -51,7 +51,7 @@ class ChatReader final : public ReplyReader {
     read_usage(member(event, "usage"));
     const Json& choices = array_member(event, "choices");
     if (choices.empty()) return;
-    read_usage(member(choices.front(), "usage"));  // Kimi's place for it.
+    read_usage(member(choices.front(), "usage"));  // Kimi puts it here.
     read_delta(member(choices.front(), "delta"));
     const std::string reason = string_member(choices.front(), "finish_reason");
     if (!reason.empty()) stop_reason = refused_ ? "refusal" : reason;
@@ -68,7 +68,7 @@ class ChatReader final : public ReplyReader {
     std::erase_if(calls_,
                   [](auto& open) { return (open.call.name + open.call.arguments).empty(); });
     if (!calls_.empty() && calls_.front().call.wire_fields.empty()) {
-      calls_.front().call.wire_fields = std::move(loose_signature_);
+      calls_.front().call.wire_fields = std::move(message_signature_);
     }
     for (OpenCall& open : calls_) blocks.emplace_back(std::move(open.call));
     return blocks;
@@ -90,7 +90,7 @@ class ChatReader final : public ReplyReader {
     refused_ = refused_ || !refusal.empty();
     keep(text_, refusal);
     for (const Json& call : array_member(delta, "tool_calls")) read_call(call);
-    read_signature(delta, loose_signature_);
+    read_signature(delta, message_signature_);
   }
 
   void read_part(const Json& part) {
@@ -101,7 +101,7 @@ class ChatReader final : public ReplyReader {
     }
   }
 
-  /// Some hosts send the same text in several fields. The first is shown.
+  /// Some servers send the same text in several fields. The first is shown.
   void read_reasoning(const Json& delta) {
     bool shown = false;
     for (const char* field : {"reasoning_content", "reasoning"}) {
@@ -113,7 +113,7 @@ class ChatReader final : public ReplyReader {
     for (const Json& detail : array_member(delta, kReasoningDetails)) read_detail(detail, shown);
   }
 
-  /// Fragments of one text are joined, and encrypted entries stay apart.
+  /// Joins the fragments of one text, but keeps encrypted entries separate.
   void read_detail(const Json& detail, bool shown) {
     std::string counted;
     keep(counted, string_member(detail, "data") + string_member(detail, "signature"));
@@ -168,7 +168,8 @@ class ChatReader final : public ReplyReader {
            delta.arguments == call.arguments && try_parse_json(call.arguments);
   }
 
-  /// The latest call at the delta's index, if it has one; among those, the one with its id.
+  /// Among the calls at the delta's index, if it has one, returns the one with its id or the
+  /// latest.
   OpenCall* candidate_for(const CallDelta& delta) {
     OpenCall* latest = nullptr;
     OpenCall* same_id = nullptr;
@@ -184,7 +185,7 @@ class ChatReader final : public ReplyReader {
   Json details_ = Json::array();
   std::string text_;
   std::vector<OpenCall> calls_;
-  std::string loose_signature_;  ///< One that came beside the calls, not in one.
+  std::string message_signature_;  ///< A signature that arrived outside any call.
   bool refused_ = false;
 };
 

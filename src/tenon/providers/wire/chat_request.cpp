@@ -17,7 +17,7 @@ Json text_parts(const std::string& text) {
   return Json::array({{{"type", "text"}, {"text", text}}});
 }
 
-void return_as_it_came(const Reasoning& thought, Json& json) {
+void add_in_original_field(const Reasoning& thought, Json& json) {
   const std::string content = string_member(json, "content");
   if (thought.field == kReasoningDetails) {
     json[thought.field] = try_parse_json(thought.signature).value_or(Json::array());
@@ -34,7 +34,7 @@ void add_reasoning(const Endpoint& endpoint, const Message& message, Json& json)
   std::string unsigned_text;
   for (const Reasoning* thought : message.all<Reasoning>()) {
     if (thought->signature.empty()) unsigned_text += thought->text;
-    if (is_own && !field) return_as_it_came(*thought, json);
+    if (is_own && !field) add_in_original_field(*thought, json);
     if (!is_own || thought->field != kContentPart) continue;
     Json parts = message.text().empty() ? Json::array() : text_parts(message.text());
     parts.insert(parts.begin(),
@@ -51,11 +51,11 @@ Json chat_calls(const Endpoint& endpoint, const Message& message) {
                  {"type", "function"},
                  {"function", {{"name", call->name}, {"arguments", call->arguments}}}};
     const Json extra = try_parse_json(call->wire_fields).value_or(Json());
-    const std::string& stand_in = endpoint.quirks.stand_in_signature;
+    const std::string& placeholder = endpoint.quirks.placeholder_signature;
     if (is_from(endpoint, message) && extra.contains("extra_content")) {
       json["extra_content"] = extra["extra_content"];
-    } else if (calls.empty() && !stand_in.empty()) {  // Only a reply's first call is signed.
-      json["extra_content"]["google"]["thought_signature"] = stand_in;
+    } else if (calls.empty() && !placeholder.empty()) {  // Only a reply's first call is signed.
+      json["extra_content"]["google"]["thought_signature"] = placeholder;
     }
     calls.push_back(std::move(json));
   }
@@ -103,7 +103,7 @@ std::vector<Json> chat_items(const Endpoint& endpoint, const Message& message, b
   if (message.role == Role::user) return chat_user_messages(endpoint.quirks, message);
   std::vector<Json> items;
   Json& json = items.emplace_back(chat_assistant_message(endpoint, message));
-  // A service that has sent this field may want it on each later message, even if empty.
+  // A service that has sent this field may require it on each later message, even if empty.
   has_reasoned = has_reasoned || json.contains("reasoning_content");
   if (has_reasoned) json["reasoning_content"] = string_member(json, "reasoning_content");
   return items;

@@ -57,7 +57,7 @@ class MessagesReader final : public ReplyReader {
     return blocks;
   }
 
-  /// Counts are totals so far, and a later event may leave some out.
+  /// The counts are cumulative, and a later event may omit some of them.
   void read_usage(const Json& counts) {
     const auto update = [&](std::string_view name, std::int64_t& count) {
       if (member(counts, name).is_number_integer()) count = token_count(counts, name);

@@ -4,7 +4,7 @@
 namespace tenon {
 namespace {
 
-/// Null for thinking that can't go back: another format's, or cut off before its signature.
+/// Returns null for reasoning that can't be sent back: it is in another format or has no signature.
 Json thinking_block(const Reasoning& thought) {
   if (thought.signature.empty()) return nullptr;
   if (thought.field == kServerBlock) return try_parse_json(thought.signature).value_or(Json());
@@ -73,7 +73,7 @@ Envelope messages_envelope(const Endpoint& endpoint, const Request& request) {
   }
   if (!request.system.empty()) {
     body["system"].push_back(content_block(Text{request.system}));
-    // It covers the tools too, and outlasts a compaction.
+    // This cache entry includes the tools, and stays valid after a compaction.
     body["system"].back()["cache_control"] = {{"type", "ephemeral"}};
   }
   if (!request.reply_schema.is_null()) {
@@ -82,7 +82,7 @@ Envelope messages_envelope(const Endpoint& endpoint, const Request& request) {
   add_effort(endpoint.effort, body);
 
   std::vector<std::string> headers = {"anthropic-version: 2023-06-01"};
-  // Compatible hosts take either this or the usual Authorization.
+  // Compatible servers accept either this or the usual Authorization header.
   if (!endpoint.key.empty()) headers.push_back("x-api-key: " + endpoint.key);
   const std::string& base = endpoint.base_url;
   return {base + (base.ends_with("/v1") ? "/messages" : "/v1/messages"), std::move(body),

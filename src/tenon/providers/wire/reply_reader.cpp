@@ -9,14 +9,14 @@
 namespace tenon {
 namespace {
 
-[[noreturn]] void throw_endless(const std::string& limit) {
+[[noreturn]] void throw_reply_too_long(const std::string& limit) {
   throw Error(ErrorKind::provider,
-              fmt::format("The model's reply passed the limit of {} without ending. Set "
+              fmt::format("The model's reply exceeded the limit of {} without ending. Set "
                           "--max-output-tokens, or use another model.",
                           limit));
 }
 
-/// A reason that is in no list ends a reply as usual. Gemini puts a detail after a colon.
+/// An unknown reason counts as a normal ending. Gemini appends a detail after a colon.
 Reply::Ending ending_for(const std::string& reason, bool has_output) {
   const auto among = [lower = ascii_lower(reason.substr(0, reason.find(':')))](
                          std::initializer_list<std::string_view> names) {
@@ -26,10 +26,11 @@ Reply::Ending ending_for(const std::string& reason, bool has_output) {
              "schema_enforcement_failed"}) ||
       contains(ascii_lower(reason), "malformed_function_call")) {
     throw TransientError(ErrorKind::provider,
-                         fmt::format("The model's service gave up on its reply ({}).", reason));
+                         fmt::format("The model's service aborted the reply ({}).", reason));
   }
   if (among({"model_context_window_exceeded"}) && !has_output) {
-    throw Error(ErrorKind::context, "The request filled the model's window. Shorten the prompt.");
+    throw Error(ErrorKind::context,
+                "The request filled the model's context window. Shorten the prompt.");
   }
   if (among({"length", "model_length", "max_tokens", "model_context_window_exceeded"})) {
     return Reply::Ending::truncated;
@@ -48,7 +49,7 @@ Reply ReplyReader::finish() {
 
 void ReplyReader::keep(std::string& kept, std::string_view more) {
   bytes_ += more.size();
-  if (bytes_ > kMaxBytes) throw_endless(human_size(kMaxBytes));
+  if (bytes_ > kMaxBytes) throw_reply_too_long(human_size(kMaxBytes));
   kept += more;
 }
 
@@ -63,7 +64,8 @@ void ReplyReader::keep_reasoning(std::string& kept, const std::string& more) {
 }
 
 void ReplyReader::count_block() {
-  if (++blocks_ > kMaxBlocks) throw_endless(fmt::format("{} calls and other parts", kMaxBlocks));
+  if (++blocks_ > kMaxBlocks)
+    throw_reply_too_long(fmt::format("{} calls and other parts", kMaxBlocks));
 }
 
 std::int64_t ReplyReader::token_count(const Json& counts, std::string_view name) {

@@ -7,8 +7,8 @@
 
 namespace tenon {
 
-/// Builds one reply from the events of its stream, and emits text and reasoning on the way. Borrows
-/// the sink. Members throw Error past the limits. Not thread-safe.
+/// Builds one reply from the events of its stream, and emits text and reasoning as they arrive.
+/// Borrows the sink. Methods throw Error when a limit is exceeded. Not thread-safe.
 class ReplyReader {
  public:
   /// Five times the longest reply that a service allows.
@@ -22,9 +22,9 @@ class ReplyReader {
   virtual void read(const Json& event) = 0;
 
   /// False if the stream stopped before the reply did.
-  bool is_whole() const { return !stop_reason.empty(); }
+  bool is_complete() const { return !stop_reason.empty(); }
 
-  /// The service wants the request again, with this reply at its end.
+  /// True if the service wants the request sent again, with this reply appended.
   bool is_paused() const { return stop_reason == "pause_turn"; }
 
   /// Throws Error if the service's reason for stopping is a failure.
@@ -33,16 +33,16 @@ class ReplyReader {
  protected:
   virtual std::vector<Block> take_blocks() = 0;
 
-  /// These append to what is kept of the reply.
+  /// These append to a part of the reply, and count the bytes against the limit.
   void keep(std::string& kept, std::string_view more);
   void keep_text(std::string& kept, const std::string& more);
   void keep_reasoning(std::string& kept, const std::string& more);
   void count_block();
 
-  /// A member of a service's usage, held to a range in which sums can't overflow.
+  /// Reads a token count, clamped so that sums can't overflow.
   static std::int64_t token_count(const Json& counts, std::string_view name);
 
-  std::string stop_reason;  ///< In any service's words.
+  std::string stop_reason;  ///< As the service sent it.
   Usage usage;
 
  private:

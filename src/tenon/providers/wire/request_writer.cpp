@@ -63,8 +63,8 @@ RequestWriter::Written RequestWriter::write_message(Written before, const Messag
   return after;
 }
 
-/// At the end of this request, for the next to read; and at the end of the last, since the service
-/// looks back only 20 blocks from a mark.
+/// Marks the end of this request, so that the next one can read it from the cache. Also marks the
+/// end of the previous request, because the service looks back only 20 blocks from a mark.
 void RequestWriter::add_cache_marks(const Written& written) {
   constexpr std::string_view kAfterLastBlocksFields = "}]}";
   for (const std::size_t end : {written.user_end, written.earlier_user_end}) {

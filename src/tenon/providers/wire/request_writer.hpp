@@ -15,14 +15,14 @@ class RequestWriter {
   RequestWriter(const Endpoint& endpoint, WireFormat format)
       : endpoint_(endpoint), format_(format) {}
 
-  /// Valid until the next call. Leave its body as it is.
+  /// The result is valid until the next call. Do not modify its body.
   HttpRequest& write(const Request& request);
 
  private:
   struct Written {
-    std::size_t size = 0;  ///< Of the messages so far.
+    std::size_t size = 0;  ///< Bytes of the messages written so far.
     bool has_reasoned = false;
-    std::size_t user_end = 0;  ///< Where the latest of the user's messages ends.
+    std::size_t user_end = 0;  ///< Where the latest user message ends.
     std::size_t earlier_user_end = 0;
   };
 
@@ -35,7 +35,7 @@ class RequestWriter {
   const Endpoint& endpoint_;
   WireFormat format_;
   HttpRequest http_ = {.url = "", .json = ""};
-  std::size_t head_size_ = 0;  ///< Of all that comes before the first message.
+  std::size_t head_size_ = 0;  ///< Bytes before the first message.
   std::optional<Request> head_;
   std::vector<ToolSpec> head_tools_;
   MessageFold<Written> written_;

@@ -5,7 +5,7 @@
 namespace tenon {
 namespace {
 
-/// The texts of an item's `content` or `summary`.
+/// Joins the texts of an item's `content` or `summary`.
 std::string joined_parts(const Json& item, std::string_view key, std::string_view between = "") {
   std::string text;
   for (const Json& part : array_member(item, key)) {
@@ -15,7 +15,7 @@ std::string joined_parts(const Json& item, std::string_view key, std::string_vie
   return text;
 }
 
-std::string fields_to_return(const Json& item) {
+std::string fields_to_send_back(const Json& item) {
   Json fields;
   for (const char* key : {"id", "phase"}) {
     if (!string_member(item, key).empty()) fields[key] = item[key];
@@ -75,7 +75,7 @@ class ResponsesReader final : public ReplyReader {
     return items_[index];
   }
 
-  /// Also shows what a server sent with no deltas.
+  /// Also emits text that the server sent without deltas.
   void update(OpenItem& open, const Json& item, bool is_done) {
     if (open.is_done) return;
     open.latest.clear();
@@ -121,9 +121,9 @@ class ResponsesReader final : public ReplyReader {
                                       open.is_done ? open.latest : ""});
       } else if (type == "function_call") {
         blocks.emplace_back(ToolCall{string_member(item, "call_id"), string_member(item, "name"),
-                                     std::move(open.streamed), fields_to_return(item)});
+                                     std::move(open.streamed), fields_to_send_back(item)});
       } else if (!open.streamed.empty()) {
-        blocks.emplace_back(Text{std::move(open.streamed), fields_to_return(item)});
+        blocks.emplace_back(Text{std::move(open.streamed), fields_to_send_back(item)});
       }
     }
     return blocks;

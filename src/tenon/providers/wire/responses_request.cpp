@@ -4,8 +4,8 @@
 namespace tenon {
 namespace {
 
-/// Null for another format's reasoning, and for an item that only names what the service would have
-/// had to store.
+/// Returns null for reasoning in another format, and for an item that only refers to content stored
+/// by the service, since tenon turns that storage off.
 Json reasoning_item(const Reasoning& thought) {
   if (thought.field != kReasoningItem) return nullptr;
   Json item = try_parse_json(thought.signature).value_or(Json());
@@ -36,8 +36,8 @@ Json call_item(const ToolCall& call, const Json& fields) {
   return item;
 }
 
-/// The service checks that reasoning and the item after it come back together. So reasoning goes
-/// only with such an item, and an item has its id only after reasoning.
+/// The service requires reasoning and the item after it to be sent back together. So reasoning is
+/// sent only if an item follows it, and an item keeps its id only if reasoning precedes it.
 std::vector<Json> reply_items(const Message& reply, bool is_own) {
   std::vector<Json> input;
   std::vector<Json> thoughts;
@@ -81,7 +81,7 @@ std::vector<Json> responses_items(const Endpoint& endpoint, const Message& messa
 }
 
 Envelope responses_envelope(const Endpoint& endpoint, const Request& request) {
-  constexpr std::int64_t kLeastOutput = 16;
+  constexpr std::int64_t kMinOutputTokens = 16;
   Json body = {{"model", endpoint.model},
                {"stream", true},
                {"store", false},
@@ -104,7 +104,7 @@ Envelope responses_envelope(const Endpoint& endpoint, const Request& request) {
                               {"strict", false}};
   }
   if (request.max_output_tokens) {
-    body["max_output_tokens"] = std::max(kLeastOutput, *request.max_output_tokens);
+    body["max_output_tokens"] = std::max(kMinOutputTokens, *request.max_output_tokens);
   }
   if (!endpoint.effort.empty()) body["reasoning"]["effort"] = endpoint.effort;
   return {endpoint.base_url + "/responses", std::move(body)};

@@ -21,19 +21,19 @@ struct Envelope {
 struct WireFormat {
   std::string_view name;  ///< As in `--api`.
   Envelope (*envelope)(const Endpoint& endpoint, const Request& request);
-  const char* list_name;  ///< The body's member that the messages are added to.
-  /// What a message adds there. `has_reasoned` passes from each message to the next.
+  const char* list_name;  ///< The field of the body that holds the messages.
+  /// Converts a message to items of that list. `has_reasoned` carries over to the next message.
   std::vector<Json> (*items)(const Endpoint& endpoint, const Message& message, bool& has_reasoned);
   /// The reader borrows `emit`.
   std::unique_ptr<ReplyReader> (*reader)(const EventSink& emit);
-  /// A comma and a field, for the last block of each of the user's two latest messages.
+  /// A comma and a JSON field, inserted in the last block of the two latest user messages.
   std::string_view cache_mark = {};
 };
 
 /// Throws Error.
 WireFormat wire_format(std::string_view name);
 
-// OpenAI Chat Completions, which most services and local servers speak.
+// OpenAI Chat Completions, which most services and local servers support.
 Envelope chat_envelope(const Endpoint& endpoint, const Request& request);
 std::vector<Json> chat_items(const Endpoint& endpoint, const Message& message, bool& has_reasoned);
 std::unique_ptr<ReplyReader> chat_reader(const EventSink& emit);
@@ -54,7 +54,7 @@ std::unique_ptr<ReplyReader> responses_reader(const EventSink& emit);
 Json chat_messages(const Endpoint& endpoint, const Request& request);
 Json chat_tools(const Quirks& quirks, std::span<const ToolSpec> tools);
 
-// The values of Reasoning::field that are not simply a field of a Chat message. They are stored.
+// Values of Reasoning::field that do not name a field of a Chat message. Sessions store them.
 inline constexpr std::string_view kThinkTags = "think_tags";          ///< In the text itself.
 inline constexpr std::string_view kContentPart = "content_part";      ///< Mistral's.
 inline constexpr std::string_view kReasoningItem = "reasoning_item";  ///< Of Responses.
