@@ -1,4 +1,4 @@
-"""Hands tasks to Ray, which places them, and runs them again if their worker dies."""
+"""Submits tasks to Ray, which schedules them and retries them if their worker dies."""
 
 import logging
 import os
@@ -37,7 +37,7 @@ class Options:
 def connected(address: str | None) -> Iterator[None]:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     os.environ["RAY_COLOR_PREFIX"] = "0"  # Ray would colour its own warnings even in a log.
-    # So that the nodes need no copy of this folder.
+    # Send the module with each task, so that the nodes need no copy of this folder.
     register_pickle_by_value(on_node)  # type: ignore[no-untyped-call]
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python can't interrupt Ray while it connects.
     try:
@@ -52,7 +52,7 @@ def connected(address: str | None) -> Iterator[None]:
 
 
 def check_reachable(address: str) -> None:
-    """Ray itself keeps trying a wrong address for minutes."""
+    """Fails early, because Ray itself retries a wrong address for minutes."""
     head = urlsplit(f"//{address}")
     if head.hostname and head.port:
         try:
@@ -77,7 +77,7 @@ class Run:
         )
 
     def finish(self) -> None:
-        """Raises KeyboardInterrupt if it was told to stop, once the tasks have stopped."""
+        """Runs all tasks. After a signal, stops them and then raises KeyboardInterrupt."""
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._interrupt)
         while (self._free_workspaces or self._in_flight) and not self._is_interrupted:
@@ -89,7 +89,7 @@ class Run:
             raise KeyboardInterrupt
 
     def _interrupt(self, *_: object) -> None:
-        self._is_interrupted = True  # An exception could land between a result and its line.
+        self._is_interrupted = True  # Raising here could lose a result before it is saved.
 
     def _submit(self) -> None:
         options = self._options
@@ -104,7 +104,7 @@ class Run:
         ready, _ = ray.wait(list(self._in_flight), num_returns=count, timeout=seconds)
         for reference in ready:
             task, result = self._in_flight.pop(reference), fetch(reference)
-            if self._is_interrupted and was_cut_short(result):
+            if self._is_interrupted and was_interrupted(result):
                 continue
             self._results.append(task, result)
             self._progress.show_result(task.id, result)
@@ -112,7 +112,7 @@ class Run:
                 self._free_workspaces.append(task.workspace)
 
     def _cancel(self) -> None:
-        say("stopping the tasks in flight; the same command runs them again")
+        say("stopping the running tasks; run the same command to restart them")
         for reference in self._in_flight:
             ray.cancel(reference)
         if self._in_flight:
@@ -123,10 +123,10 @@ def fetch(reference: "ray.ObjectRef[Result]") -> Result:
     try:
         return ray.get(reference)
     except RayError as error:
-        # Not the task's own fault, so the next start runs it again.
+        # The task itself did not fail, so the next run of the driver retries it.
         return Result("interrupted", error={"kind": "cluster", "message": str(error)})
 
 
-def was_cut_short(result: Result) -> bool:
-    """A tenon that is stopped just as it starts ends without a word."""
+def was_interrupted(result: Result) -> bool:
+    """If tenon is stopped just as it starts, it exits without printing a result."""
     return result.status == "interrupted" or (result.error or {}).get("kind") == "exit"

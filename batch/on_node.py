@@ -1,4 +1,4 @@
-"""Runs one task on a node. Ray carries this module there, so it imports none of the others."""
+"""Runs one task on a node. Ray sends only this module there, so it imports no sibling module."""
 
 import fcntl
 import json
@@ -15,7 +15,7 @@ from typing import IO, Any
 
 GRACE_SECONDS = 10
 MAX_STDERR_BYTES = 2000
-# The kernel then kills tenon when its worker dies, so that it can't run on beside its retry.
+# The kernel then kills tenon when its worker dies, so that it can't overlap with its retry.
 DIE_WITH_PARENT = ["setpriv", "--pdeathsig", "KILL", "--"]
 
 
@@ -40,7 +40,7 @@ def run_task(tenon: str, prompt: str, workspace: str, flags: list[str], timeout:
     try:
         # With "-" as the prompt, a stray word among the flags is an error and not a prompt.
         command = [find_program(tenon), "run", "-", "--json", "--workspace", workspace, *flags]
-        with holding(workspace, started + timeout):
+        with workspace_lock(workspace, started + timeout):
             result = run_tenon(command, prompt, workspace, started + timeout)
     except OSError as error:
         result = failure("node", str(error))
@@ -56,13 +56,13 @@ def find_program(name: str) -> str:
 
 
 @contextmanager
-def holding(workspace: str, deadline: float) -> Iterator[None]:
-    """Waits out this machine's other users: a dying attempt, another driver, another path."""
+def workspace_lock(workspace: str, deadline: float) -> Iterator[None]:
+    """Waits until no earlier attempt, other driver or other path is using the workspace."""
     folder = os.open(workspace, os.O_RDONLY | os.O_DIRECTORY)
     try:
         while not try_lock(folder):
             if time.monotonic() > deadline:
-                raise OSError(f"another task held {workspace} until the timeout")
+                raise OSError(f"another task locked {workspace} until the timeout")
             time.sleep(0.1)
         yield
     finally:
@@ -87,10 +87,10 @@ def run_tenon(command: list[str], prompt: str, workspace: str, deadline: float) 
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,
-            start_new_session=True,  # Or tenon would ask questions on the terminal that began Ray.
+            start_new_session=True,  # Otherwise tenon would ask for approval on Ray's terminal.
         )
         try:
-            # Ray cancels with KeyboardInterrupt. The task may have just finished, so read on.
+            # Ray cancels with KeyboardInterrupt. The task may still have left a result.
             with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
                 process.wait(deadline - time.monotonic())
             is_late = process.poll() is None and time.monotonic() >= deadline
@@ -103,7 +103,7 @@ def run_tenon(command: list[str], prompt: str, workspace: str, deadline: float) 
 
 
 def stop(process: subprocess.Popen[bytes]) -> None:
-    """Gently at first, so that tenon closes its session and its undo data."""
+    """Sends SIGTERM first, so that tenon closes its session and its undo data."""
     process.terminate()
     with suppress(subprocess.TimeoutExpired):
         process.wait(GRACE_SECONDS)
@@ -131,6 +131,6 @@ def read_events(stdout: IO[bytes]) -> Iterator[dict[str, Any]]:
 
 def crash(exit_code: int, stderr: IO[bytes]) -> Result:
     stderr.seek(max(0, stderr.seek(0, os.SEEK_END) - MAX_STDERR_BYTES))
-    last_words = stderr.read().decode(errors="replace").strip()
+    log_tail = stderr.read().decode(errors="replace").strip()
     ending = f"signal {-exit_code}" if exit_code < 0 else f"exit code {exit_code}"
-    return failure("exit", f"tenon ended with {ending} and no result. {last_words}".strip())
+    return failure("exit", f"tenon ended with {ending} and no result. {log_tail}".strip())

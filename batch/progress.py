@@ -1,4 +1,4 @@
-"""Standard error: a line for each result and, on a terminal, a status line below them."""
+"""Prints a line for each result on standard error and, on a terminal, a status line."""
 
 import os
 import sys
@@ -17,12 +17,12 @@ def is_terminal() -> bool:
 
 
 def write(text: str) -> None:
-    with suppress(OSError):  # Ctrl-C also ends a `| tee`, while results have yet to be saved.
+    with suppress(OSError):  # Ctrl-C also kills a `| tee`, but results must still be saved.
         os.write(sys.stderr.fileno(), text.encode())
 
 
 def say(text: str) -> None:
-    """One line, in which nothing from a model or a file can act on the terminal."""
+    """Prints one line, and escapes control characters that could affect the terminal."""
     visible = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
     write(f"{ERASE_LINE if is_terminal() else ''}{visible}\n")
 
@@ -47,4 +47,4 @@ class Progress:
         elapsed = timedelta(seconds=int(time.monotonic() - self._started))
         counts = f"{self._finished}/{self._total} finished, {self._not_done} not done"
         width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-        write(ERASE_LINE + f"{counts}, {in_flight} in flight, {elapsed}"[: width - 1])
+        write(ERASE_LINE + f"{counts}, {in_flight} running, {elapsed}"[: width - 1])

@@ -1,4 +1,4 @@
-"""The results file: one line a result, only ever appended to, by one driver at a time."""
+"""The append-only results file. It has one line per result, and one writer at a time."""
 
 import fcntl
 import json
@@ -15,8 +15,8 @@ from task_file import InputError, Task, parse_object
 
 VERSION = 1
 LINE_START = b'{"version": %d,' % VERSION
-# JSON allows these bare, but terminals obey some, and some readers end a line at others.
-UNSAFE_BARE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+# JSON allows these unescaped, but some control a terminal, and some are read as line breaks.
+NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class ResultFile:
@@ -28,7 +28,7 @@ class ResultFile:
     def append(self, task: Task, result: Result) -> None:
         record = {"version": VERSION, "id": task.id, "workspace": task.workspace, **asdict(result)}
         line = json.dumps(record, ensure_ascii=False)
-        line = UNSAFE_BARE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+        line = NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
         self._file.write(f"{line}\n".encode())
         self._file.flush()
         os.fsync(self._file.fileno())
@@ -41,7 +41,7 @@ class ResultFile:
             try:
                 self._remember(line)
             except ValueError as fault:
-                if not is_torn(line):
+                if not is_truncated(line):
                     raise InputError(f"{self._file.name}:{number}: {fault}") from None
                 self._file.truncate(self._file.tell() - len(line))
                 return
@@ -59,9 +59,9 @@ class ResultFile:
         self.statuses[str(record["id"])] = str(record["status"])
 
 
-def is_torn(line: bytes) -> bool:
-    """Whether a crash cut one of our own lines short. Another file's last line must be kept."""
-    start = line.rstrip(b"\0")[: len(LINE_START)]  # A power cut can leave zeros.
+def is_truncated(line: bytes) -> bool:
+    """Whether this is a result line that a crash truncated. Any other text must be kept."""
+    start = line.rstrip(b"\0")[: len(LINE_START)]  # A power failure can leave zeros.
     return not line.endswith(b"\n") and LINE_START.startswith(start)
 
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 KEYS = ("id", "prompt", "workspace", "flags")
-MAX_FAULTS_SHOWN = 20
+MAX_ERRORS_SHOWN = 20
 
 
 class InputError(Exception):
-    """A fault that the user can mend. Each argument is one line of the message."""
+    """A problem that the user can fix. Each argument is one line of the message."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ def read_tasks(path: Path) -> list[Task]:
             tasks.append(task)
         except ValueError as fault:
             faults.append(f"{path}:{number}: {fault}")
-    if len(faults) > MAX_FAULTS_SHOWN:
-        faults[MAX_FAULTS_SHOWN:] = [f"and {len(faults) - MAX_FAULTS_SHOWN} more"]
+    if len(faults) > MAX_ERRORS_SHOWN:
+        faults[MAX_ERRORS_SHOWN:] = [f"and {len(faults) - MAX_ERRORS_SHOWN} more"]
     if faults or not tasks:
         raise InputError(*faults or [f"{path} has no tasks"])
     return tasks

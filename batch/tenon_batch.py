@@ -23,7 +23,7 @@ def number_in(low: int, high: int) -> Callable[[str], int]:
 
 
 def program(text: str) -> str:
-    """A path must not depend on a worker's folder. A bare name is for each node's PATH."""
+    """Makes a path absolute for the workers. A bare name is searched for on each node's PATH."""
     return os.path.abspath(text) if "/" in text else text
 
 
@@ -32,14 +32,14 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("tasks", type=Path, help='JSONL: "prompt", "workspace", and optionally "flags" and "id"')
     add("results", type=Path, help="JSONL to append to; tasks that it already has are skipped")
-    add("--address", help="Of the cluster (default: the one that Ray finds, else a new one here)")
+    add("--address", help="The Ray cluster (default: one that Ray finds, or a new local one)")
     add("--tenon", type=program, default="tenon", metavar="PATH", help="The program on the nodes")
     add("--rerun-failed", action="store_true", help='Skip only the tasks whose status is "done"')
     for flag, low, high, default, meaning in (
-        ("--jobs", 1, 10_000, 64, "Tasks in flight, on all nodes together"),
+        ("--jobs", 1, 10_000, 64, "Concurrent tasks, on all nodes together"),
         ("--per-cpu", 1, 1000, 8, "Tasks that may share one CPU"),
         ("--timeout", 1, 10_000_000, 3600, "Seconds for one attempt at a task"),
-        ("--retries", 0, 100, 3, "Further attempts at a task whose worker or node dies"),
+        ("--retries", 0, 100, 3, "Retries for a task whose worker or node dies"),
     ):
         text = f"{meaning} (default: {default})"
         add(flag, type=number_in(low, high), default=default, metavar="N", help=text)
@@ -57,7 +57,7 @@ def run_unfinished(tasks: list[Task], results: ResultFile, arguments: argparse.N
     if not to_run:
         return
     try:
-        import cluster  # Late, so that bad input is reported without waiting for Ray to load.
+        import cluster  # Imported late, so that bad input is reported before Ray loads.
     except ModuleNotFoundError as error:
         requirements = Path(__file__).with_name("requirements.txt")
         raise InputError(f"{error}; run: pip install -r {requirements}") from None
@@ -73,7 +73,7 @@ def summarise(tasks: list[Task], results: ResultFile) -> bool:
     counts = Counter(results.statuses.get(task.id, "left") for task in tasks)
     say(", ".join(f"{count} {status}" for status, count in sorted(counts.items())))
     if counts.keys() - {"done", "left", "interrupted"}:
-        say("--rerun-failed runs again those that are not done")
+        say("--rerun-failed reruns the tasks that are not done")
     return counts["done"] == len(tasks)
 
 

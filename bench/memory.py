@@ -1,4 +1,4 @@
-"""Peak memory on huge input, beside that of a call with nothing to do, in one run."""
+"""Measures peak memory on huge inputs, and compares it with a call that does almost nothing."""
 
 import json
 import subprocess
@@ -8,7 +8,7 @@ from pathlib import Path
 BINARY = Path(__file__).resolve().parent.parent / "build/bin/tenon"
 
 CASES: list[tuple[str, str, dict[str, object]]] = [
-    ("Nothing (`path_info`)", "path_info", {"path": "."}),
+    ("Idle (`path_info`)", "path_info", {"path": "."}),
     ("Read a 200 MB file of one line", "read_file", {"path": "line"}),
     ("Read the end of that line", "read_file", {"path": "line", "column": 199_999_000}),
     ("Search that line", "search_files", {"path": "line", "query": "a"}),
@@ -27,7 +27,7 @@ def make_input(workspace: Path) -> None:
 
 
 def peak_megabytes(base: Path, tool: str, arguments: dict[str, object]) -> float:
-    """Of tenon, or of the largest process that it started."""
+    """Returns the peak of tenon, or of the largest process that it started."""
     call = [str(BINARY), "call", "--mode", "auto", tool, json.dumps(arguments)]
     result = subprocess.run(
         ["/usr/bin/time", "--format=%M", *call],
@@ -44,7 +44,7 @@ def main() -> None:
         base = Path(folder)
         make_input(base / "work")
         peaks = [peak_megabytes(base, tool, arguments) for _, tool, arguments in CASES]
-    print("| Work | Peak | Against nothing |\n|---|---|---|")
+    print("| Work | Peak | Ratio to idle |\n|---|---|---|")
     for (name, _, _), peak in zip(CASES, peaks, strict=True):
         print(f"| {name} | {peak:.1f} MB | {peak / peaks[0]:.2f} |")
 

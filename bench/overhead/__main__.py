@@ -1,4 +1,4 @@
-"""Runs the cases in rounds, so that a change in the machine's load falls on every side alike."""
+"""Interleaves the cases, so that a change in the machine's load affects every agent equally."""
 
 import argparse
 import statistics
@@ -24,10 +24,10 @@ CASES = {
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="bench/overhead/run", description="Only a run of everything is written to docs/."
+        prog="bench/overhead/run", description="Only a complete run updates docs/."
     )
-    parser.add_argument("--only", nargs="+", choices=CASES, help="these cases alone")
-    parser.add_argument("--no-peers", action="store_true", help="leave Codex and Claude Code out")
+    parser.add_argument("--only", nargs="+", choices=CASES, help="run only these cases")
+    parser.add_argument("--no-peers", action="store_true", help="skip Codex and Claude Code")
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 100), metavar="N")
     return parser.parse_args()
 
@@ -39,7 +39,7 @@ def main() -> None:
         versions = {agent.name: agent.version() for agent in bench.agents}
         for number in range(1, arguments.rounds + 1):
             for name in arguments.only or CASES:
-                print(f"round {number} of {arguments.rounds}: {name}", file=sys.stderr)
+                print(f"run {number} of {arguments.rounds}: {name}", file=sys.stderr)
                 CASES[name](bench)
     figures = {
         work: {who: statistics.median(values) for who, values in samples.items()}

@@ -26,8 +26,8 @@ class Ran:
 
 
 def timed(command: Sequence[object], folder: Path, **variables: str) -> Ran:
-    """Raises if the command fails. Its output goes to files: a reader of pipes would hold up the
-    model, which is in this process."""
+    """Raises if the command fails. Its output goes to files: reading pipes would delay the
+    model, which runs in this process."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         started = time.perf_counter()
         code = subprocess.call(
@@ -57,7 +57,7 @@ class Agent(ABC):
 
     @abstractmethod
     def launch(self, url: str) -> tuple[list[str], dict[str, str]]:
-        """Its arguments and its variables."""
+        """Returns the agent's arguments and environment variables."""
 
     @abstractmethod
     def shell(self, command: str, gives: str) -> Call: ...
@@ -118,7 +118,7 @@ class Codex(Agent):
         return Call("exec_command", {"cmd": command}, gives)
 
     def read(self, path: Path, gives: str) -> Call:
-        return self.shell(f"cat {path.name}", gives)  # It has no tool for that.
+        return self.shell(f"cat {path.name}", gives)  # Codex has no tool for reading.
 
 
 class ClaudeCode(Agent):

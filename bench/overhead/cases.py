@@ -1,4 +1,4 @@
-"""The work that is measured. Each case adds one round of samples."""
+"""The workloads that are measured. Each call of a case adds one set of samples."""
 
 import os
 import shutil
@@ -15,13 +15,13 @@ from overhead.replies import Call
 FLOOR = "floor"
 FLOOR_PROGRAM = ROOT / "build/bin/floor"
 LINUX = ROOT / "build/bench/linux"
-WHOLE_HISTORY = ("--context-window", "100000000")  # So that nothing is compacted away.
+WHOLE_HISTORY = ("--context-window", "100000000")  # Prevents compaction.
 PEAK_MEMORY = ("/usr/bin/time", "--format=%M")
-NEAR = 20  # The steps that count as near the first, or the last.
+NEAR = 20  # How many of the first or last steps are sampled.
 
 
 class Bench:
-    """The agents, a folder to work in, and the samples by work and by who did it."""
+    """The agents, a folder to work in, and the samples by workload and agent."""
 
     def __init__(self, folder: Path, peers: Sequence[type[Agent]]) -> None:
         self.folder = folder
@@ -39,7 +39,7 @@ class Bench:
             if fill:
                 fill(path)
                 os.sync()
-                time.sleep(3)  # tenon and git both read a file again while its time is fresh.
+                time.sleep(3)  # tenon and git both reread a file whose timestamp is recent.
         return path
 
     def floor(self, *arguments: object) -> list[float]:
@@ -170,7 +170,7 @@ def look_at_linux(bench: Bench) -> None:
     os.sync()
     seconds, events = first_command()
     if '"type":"progress"' not in events:
-        raise RuntimeError("The first look showed no progress.")
+        raise RuntimeError("The first scan showed no progress.")
     bench.add("first look", Tenon.name, seconds)
     os.sync()
     bench.add("later look", FLOOR, *(git("status") for _ in range(5)))

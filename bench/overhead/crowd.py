@@ -20,7 +20,7 @@ MAX_SECONDS = 600
 
 
 class HeldModel(Model):
-    """Holds its answer back until every task is as far, so that all of them are alive at once."""
+    """Delays its answer until every task has reached this point, so that all run at once."""
 
     def __init__(self, number: int, everyone: threading.Barrier) -> None:
         super().__init__(
@@ -52,10 +52,10 @@ def field(path: Path, name: str) -> int:
 
 
 def kilobytes_of(process: Path) -> int:
-    """Its own pages, and its share of those that it shares."""
+    """Returns the process's private memory plus its share of shared memory (PSS)."""
     try:
         return field(process / "smaps_rollup", "Pss")
-    except ProcessLookupError:  # It has ended, and waits to be reaped.
+    except ProcessLookupError:  # It is a zombie process.
         return 0
 
 

@@ -1,7 +1,7 @@
-// The least that a program with tenon's libraries can do for the same work.
+// The baseline: the same work, done by a minimal program with tenon's libraries.
 //   floor resend URL FILE   posts each line of FILE, on one connection
 //   floor echo COUNT        prints the seconds that each `bash -c "echo N"` takes
-//   floor sync COUNT FILE   prints the seconds that it takes to put each line of FILE on disk
+//   floor sync COUNT FILE   prints the seconds that it takes to sync each line of FILE to disk
 //   floor parse FILE        prints the seconds that it takes to parse FILE's lines as JSON
 #include <curl/curl.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-"""A scripted model on loopback that answers at once, and notes when."""
+"""A scripted model on loopback that answers instantly, and records the times."""
 
 import contextlib
 import re
@@ -24,7 +24,7 @@ class Exchange:
 class Model:
     """Makes the calls in turn, and then answers. A request that offers no tools, such as one for a
     summary, gets the answer and is not counted. It reads sockets itself, since the time that a web
-    server takes would count towards the floor."""
+    server takes would count towards the baseline."""
 
     def __init__(self, calls: Sequence[Call] = (), keeps_bodies: bool = False) -> None:
         self.exchanges: list[Exchange] = []
@@ -50,7 +50,7 @@ class Model:
         return [later.received - earlier.answered for earlier, later in pairs]
 
     def before_answer(self) -> None:
-        """For a subclass that holds the answer back."""
+        """For a subclass that delays the answer."""
 
     def _accept(self) -> None:
         with contextlib.suppress(OSError):
@@ -65,7 +65,7 @@ class Model:
             while True:
                 path, body, received = read_request(connection, buffer)
                 self._reply(connection, path, body, received)
-                buffer.extend(bytes(max(0, len(body) + 65536 - len(buffer))))  # Off the clock.
+                buffer.extend(bytes(max(0, len(body) + 65536 - len(buffer))))  # Not timed.
 
     def _reply(self, connection: socket.socket, path: str, body: bytes, received: float) -> None:
         if path not in FORMATS:
@@ -85,7 +85,7 @@ class Model:
 
 
 def read_request(connection: socket.socket, buffer: bytearray) -> tuple[str, bytes, float]:
-    """Its path, its body, and when it was whole."""
+    """Returns the request's path, its body, and the time when it was complete."""
 
     def receive(size: int) -> int:
         if not (more := connection.recv_into(memoryview(buffer)[size:])):

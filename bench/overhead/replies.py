@@ -13,7 +13,7 @@ ANSWER = "All done."
 class Call:
     tool: str
     arguments: dict[str, object]
-    gives: str  # What its result must hold, or the agent was timed while it failed.
+    gives: str  # Text that the result must contain, so that a failed call is never timed.
 
 
 def chat(call: Call | None, call_id: str) -> list[Event]:
@@ -69,7 +69,7 @@ FORMATS: dict[str, Callable[[Call | None, str], list[Event]]] = {
 
 
 def stream(path: str, call: Call | None, call_id: str) -> bytes:
-    """The answer, where there is no call."""
+    """Without a call, the reply is the final answer."""
     return "".join(
         (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
         for event in FORMATS[path](call, call_id)

@@ -1,4 +1,4 @@
-"""The figures as a table and as a chart."""
+"""Formats the measurements as a table and as a chart."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from overhead.agents import ClaudeCode, Codex, Tenon
 from overhead.cases import FLOOR
 from overhead.crowd import COUNT
 
-Figures = dict[str, dict[str, float]]  # By work, and by who did it.
+Figures = dict[str, dict[str, float]]  # By workload, then by agent.
 PEERS = (Codex.name, ClaudeCode.name)
 START, END = "<!-- bench/overhead/run writes from here -->", "<!-- to here -->"
 
@@ -22,8 +22,8 @@ class Row:
     work: str
     title: str
     floor: str
-    most: float  # The target, in floors.
-    floor_from: tuple[str, str] | None = None  # The work and who, unless it is this work's floor.
+    most: float  # The target, as a multiple of the baseline.
+    floor_from: tuple[str, str] | None = None  # Another workload and agent as the baseline.
 
 
 ROWS = [
@@ -33,8 +33,8 @@ ROWS = [
     Row("echo", "`echo`", "`bash -c`", 2.5),
     Row("tree echo", "`echo` among 30,000 files", "tenon, no files", 3, ("echo", Tenon.name)),
     Row("search", "Search Linux", "`rg`", 1.2),
-    Row("first look", "First command in Linux, new to undo", "`git add -A`", 1),
-    Row("later look", "First command in Linux, known", "`git status`", 1),
+    Row("first look", "First command in Linux, not yet indexed", "`git add -A`", 1),
+    Row("later look", "First command in Linux, already indexed", "`git status`", 1),
     Row("resume", "Resume 10,000 steps", "parse", 2),
 ]
 
@@ -61,7 +61,7 @@ def remarks(figures: Figures) -> list[str]:
     ours = {work: values[Tenon.name] for work, values in figures.items() if Tenon.name in values}
     lines = []
     if "sync" in figures:
-        lines.append(f"Putting one line on this disk takes {duration(figures['sync'][FLOOR])}.")
+        lines.append(f"Syncing one line to this disk takes {duration(figures['sync'][FLOOR])}.")
     if "cut search" in ours:
         lines.append(f"A search of Linux that stops at 50 matches: {duration(ours['cut search'])}.")
     if "memory" in figures:
@@ -74,18 +74,18 @@ def remarks(figures: Figures) -> list[str]:
             f"Over 3,000 steps: {ours['long memory']:.0f} MB. That is "
             f"{ours['long memory'] / ours['memory']:.1f} times the memory for "
             f"{ours['long history'] / ours['history']:.1f} times the history, or "
-            f"{growth / history:.1f} bytes for each byte more."
+            f"{growth / history:.1f} bytes for each extra byte of history."
         )
     if "crowd done" in ours:
         lines.append(
-            f"{COUNT} tasks at once: {ours['crowd done']:.0f} done, each in "
+            f"{COUNT} tasks at once: {ours['crowd done']:.0f} done, each using "
             f"{ours['crowd memory']:.1f} MB with its sandbox."
         )
     return [f"- {line}" for line in lines]
 
 
 def markdown(figures: Figures, versions: dict[str, str], rounds: int) -> str:
-    heads = ["Work", "tenon", "Floor", "In floors", "Target", *PEERS]
+    heads = ["Work", "tenon", "Baseline", "Ratio", "Target", *PEERS]
     cores = len(os.sched_getaffinity(0))
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
     return "\n".join(
@@ -96,7 +96,7 @@ def markdown(figures: Figures, versions: dict[str, str], rounds: int) -> str:
             "",
             *remarks(figures),
             "",
-            f"Medians of {rounds} rounds on {' '.join([f'{cores} cores', *processor])}: "
+            f"Medians of {rounds} runs on {' '.join([f'{cores} cores', *processor])}: "
             + ", ".join(f"{name} {version}" for name, version in versions.items())
             + ".",
         ]
@@ -109,7 +109,7 @@ def replace_in(page: Path, text: str) -> None:
 
 
 def draw(figures: Figures, path: Path) -> None:
-    """The work that every agent does, on a logarithmic scale."""
+    """Draws the workloads that every agent runs, on a logarithmic scale."""
     rows = [row for row in ROWS if Codex.name in figures[row.work]]
     colours = {FLOOR: "#999999", Tenon.name: "#0072b2", PEERS[0]: "#e69f00", PEERS[1]: "#cc79a7"}
     figure = Figure(figsize=(8, 4.8), layout="constrained")

@@ -1,4 +1,4 @@
-"""Starts each agent on one task, under the same caps."""
+"""Starts each agent on one task, with the same limits."""
 
 import json
 import os
@@ -27,11 +27,11 @@ class Outcome:
 @dataclass
 class Launcher:
     tenon: Path
-    python: Path  # One that has mini-swe-agent.
+    python: Path  # A Python that has mini-swe-agent installed.
     max_steps: int
     max_tokens: int
     max_repeats: int
-    models: dict[str, str]  # By agent, where it is not LLM_MODEL_ID.
+    models: dict[str, str]  # The model of each agent that does not use LLM_MODEL_ID.
 
     def run(self, agent: str, prompt: str, workspace: Path) -> Outcome:
         """The folder that holds `workspace` is the agent's home."""
@@ -67,7 +67,7 @@ class Launcher:
     def _output_lines(self, agent: str, command: list[str], workspace: Path) -> list[str]:
         env = {name: value for name, value in os.environ.items() if name.startswith(PASSED_ON)}
         env |= {"HOME": str(workspace.parent), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
-        env["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # Or mini-swe-agent fetches a price list.
+        env["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # Stops a price list from being downloaded.
         env["MAX_REPEATS"] = str(self.max_repeats)
         if agent in self.models:
             env["LLM_MODEL_ID"] = self.models[agent]

@@ -7,8 +7,8 @@ import re
 import urllib.request
 from typing import Any
 
-# With no tag before a call, Ollama takes the bare JSON that small models write for a real one.
-# Without one worked turn, they put it in a code fence.
+# If the template has no tag before a call, Ollama parses a small model's bare JSON as a call.
+# Without one example turn, the model puts the JSON in a code fence.
 BARE_JSON_TEMPLATE = """<|im_start|>system
 {{ .System }}
 {{- if .Tools }}
@@ -54,7 +54,7 @@ def post(base_url: str, path: str, body: dict[str, Any]) -> Any:
 
 
 def import_with_template(base_url: str, model: str) -> str:
-    # From the weights, since a copy of the model would keep its renderer.
+    # Import from the weights, because a copy of the model would keep its renderer.
     modelfile = post(base_url, "/api/show", {"model": model})["modelfile"]
     digest = re.findall(r"(?m)^FROM .*sha256-(\w+)", modelfile)[0]
     name = f"tenon/bare-json:{digest[:12]}"

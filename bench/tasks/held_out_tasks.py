@@ -1,4 +1,4 @@
-"""The tasks that are only measured. Nothing in tenon is changed because of how they fail."""
+"""Held-out tasks, used only for measuring. Nothing in tenon is changed because of how they fail."""
 
 from task import Task, replaced
 

@@ -24,7 +24,7 @@ def make_model(settings: dict[str, Any], max_tokens: int) -> Any:
     return LitellmTextbasedModel(
         model_name="openai/" + os.environ["LLM_MODEL_ID"],
         cost_tracking="ignore_errors",
-        # In its favour: a small model's ordinary fences count, and of several the first is run.
+        # To help a small model, ordinary fences count as commands, and the first one is run.
         action_regex=r"\A.*?```(?:mswea_bash_command|bash|sh)\s*\n(.*?)\n\s*```",
         **settings,
     )

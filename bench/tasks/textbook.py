@@ -1,4 +1,4 @@
-"""The agent of every tutorial: four tools, a loop and no repairs. Prints its outcome as JSON."""
+"""A minimal tutorial agent: four tools, a loop and no repairs. Prints its outcome as JSON."""
 
 import json
 import os

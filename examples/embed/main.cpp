@@ -1,4 +1,4 @@
-// A whole agent with a tool of its own: embed "How many lines has README.md?"
+// A complete agent with a custom tool. Usage: embed "How many lines are in README.md?"
 #include <algorithm>
 #include <iostream>
 #include <tenon/tenon.hpp>

@@ -26,10 +26,10 @@ _MAX_DIGITS = 4000
 
 
 def calculate(expression: str) -> str:
-    """Work out an arithmetic expression exactly.
+    """Evaluate an arithmetic expression exactly.
 
     Args:
-        expression: Numbers with + - * / // % ** and brackets; pi, e; sqrt, exp, log, sin, cos,
+        expression: Numbers with + - * / // % ** and parentheses; pi, e; sqrt, exp, log, sin, cos,
             tan, abs, round, min, max.
     """
     return str(_value(ast.parse(expression.strip(), mode="eval").body))

@@ -6,10 +6,10 @@ TIMEOUT = 60
 
 
 def run_python(code: str) -> str:
-    """Run Python code in the workspace, with no network, and give what it prints.
+    """Run Python code in the workspace, with no network, and return its output.
 
     Args:
-        code: A whole program.
+        code: A complete program.
     """
     done = subprocess.run(
         [sys.executable, "-"],

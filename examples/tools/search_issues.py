@@ -15,8 +15,8 @@ def search_issues(
     """Search a GitHub repository's issues.
 
     Args:
-        repository: As OWNER/NAME.
-        words: What to look for.
+        repository: In the form OWNER/NAME.
+        words: The search terms.
     """
     query = {"q": f"repo:{repository} is:issue state:{state} {words}", "per_page": 10}
     service = os.environ.get("GITHUB_API_URL", "https://api.github.com")

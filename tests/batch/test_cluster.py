@@ -192,7 +192,7 @@ def test_a_terminal_gets_a_status_line_and_no_escapes_from_others(network, drive
     program, *arguments = [*driver.wrapper, DRIVER, "tasks.jsonl", "results.jsonl"]
     child = driver.terminal(*arguments, program=program)
     assert exit_code(child) == 1
-    assert "\r\x1b[K0/1 finished, 0 not done, 1 in flight" in child.before
+    assert "\r\x1b[K0/1 finished, 0 not done, 1 running" in child.before
     assert r"[1/1] failed a\x1b[2J\n" in child.before and "bad" in child.before
     assert child.before.replace("\r\x1b[K", "").replace("\r\n", "").isprintable()
 
