@@ -47,6 +47,11 @@ def test_an_example_of_a_call_stays_text(tenon, model):
     assert (run.outcomes, run.notices, run.done["answer"], said(run)) == ([], [], text, text)
 
 
+def test_a_call_taken_from_text_does_not_count_as_native(tenon, model):
+    model.says(LISTING, FENCED, "Done.")
+    assert tenon.task("--mode", "auto").outcomes == ["executed", "executed"]
+
+
 def test_fenced_json_is_an_example_after_a_native_call(tenon, model):
     model.says(call("list_files"), FENCED, FENCED)
     assert tenon.task("--mode", "auto").done["answer"] == FENCED

@@ -46,9 +46,9 @@ class ChunkedProvider final : public Provider {
 };
 
 RC_GTEST_PROP(Repair, IsTheSameHoweverTheTextIsSplit, ()) {
-  const std::string text = *text_of({"<think>", "</think>", "<tool_call>", "</tool_call>",
-                                     R"({"name":"t","arguments":{}})", "<function=t>",
-                                     "</function>", "```", "`", "\n", " ", "word", "<", "{"});
+  const std::string text = *text_of(
+      {"<think>", "</think>", "<tool_call>", "</tool_call>", R"({"name":"t","arguments":{}})",
+       "<function=t>", "</function>", "```", "`", "\n", " ", "word", "<", "{", "\"", "."});
   const std::vector<ToolSpec> tools = {{"t", "", {}}};
   const auto repaired = [&](std::size_t size, std::string& shown) {
     const EventSink emit = [&](const Event& event) {

@@ -118,7 +118,7 @@ TEST(Repair, AnExampleOfACallStaysText) {
            "Like so:\n````\n" + kTagged + "\n````\nThat is all.",
            "Like so:\n~~~xml\n" + kDsml + "\n~~~",
            "```python\nFENCE = \"```\"\n" + kListing + "\n```",
-           "```markdown\n```xml\n" + kListing + "\n```\n" + kListing + "\n```",
+           replace_all("```markdown\n```xml\n@\n```\n@\n```", "@", kListing),
            "Write `" + kListing + "` to call it.",
            "The tags <tool_call> and <function=bash> open a call.",
            replace_all(kTagged, "write_file", "launch"),

@@ -1,5 +1,4 @@
-// How each service's errors are classified. tests/e2e/test_service_errors.py runs one of each
-// class.
+// How each service's errors are classified. tests/e2e/test_service_errors.py runs a sample.
 #include "tenon/providers/service_error.hpp"
 
 #include <fmt/format.h>

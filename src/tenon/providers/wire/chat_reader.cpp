@@ -168,8 +168,7 @@ class ChatReader final : public ReplyReader {
            delta.arguments == call.arguments && try_parse_json(call.arguments);
   }
 
-  /// Among the calls at the delta's index, if it has one, returns the one with its id or the
-  /// latest.
+  /// Of the calls at the delta's index (if any), returns the one with its id, or else the latest.
   OpenCall* candidate_for(const CallDelta& delta) {
     OpenCall* latest = nullptr;
     OpenCall* same_id = nullptr;

@@ -18,8 +18,7 @@ inline bool is_from(const Endpoint& endpoint, const Message& message) {
   return message.model.empty() || message.model == endpoint.model;
 }
 
-/// Converts a tool's schema to a form that the service accepts. It may allow more than the tool
-/// does.
+/// Converts a tool's schema to a form that the service accepts. It may be less strict.
 Json portable_schema(const Quirks& quirks, Json schema);
 
 /// Returns `headers`, followed by the key and the endpoint's own headers.

@@ -90,8 +90,7 @@ void add_token_changes(std::vector<DiffPiece>& whole, std::string_view before,
   }
 }
 
-/// Compares lines first, so an unchanged line keeps its line ending, then the changed lines'
-/// tokens.
+/// Compares lines before tokens, so that an unchanged line keeps its own line ending.
 std::vector<DiffPiece> fine_script(std::string_view before, std::string_view after) {
   std::vector<DiffPiece> script;
   std::size_t removed = 0;
