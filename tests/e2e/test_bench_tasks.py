@@ -21,6 +21,8 @@ def test_a_checker_takes_the_solution_alone(tmp_path, task):
     for name in task.files.keys() - task.changes.keys():
         write_files(tmp_path, {name: "damaged"})
         assert not task.is_solved(tmp_path, [task.answer])
+        write_files(tmp_path, {name: task.files[name]})  # Or it would hide the next file's damage.
+    assert task.is_solved(tmp_path, [task.answer])
 
 
 def test_a_third_is_chinese_and_a_third_is_held_out():
