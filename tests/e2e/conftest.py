@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support.program import Tenon
+from support.program import BINARY, Tenon
 
 NOBODY = 65534
 
@@ -13,10 +13,10 @@ NOBODY = 65534
 class Confined(Tenon):
     """Runs as root or as an ordinary user, whoever runs the tests, with one tier of the sandbox."""
 
-    def __init__(self, base, tier, user):
+    def __init__(self, base, binary, tier, user):
         super().__init__(base)
         self.base, self.tier = base, tier
-        self.binary = shutil.copy(self.binary, base)
+        self.binary = binary
         self.uid = os.geteuid()
         if user == "root" and self.uid != 0:
             self.wrapper = ["unshare", "--user", "--map-root-user"]
@@ -32,10 +32,20 @@ class Confined(Tenon):
         return self.call("bash", "--mode", "auto", *flags, command=command, **arguments)
 
 
-def confined(tier, user):
+@pytest.fixture(scope="session")
+def public_binary():
+    """A copy that any user can run, even if the checkout is in a private folder."""
+    with tempfile.TemporaryDirectory(prefix="tenon-binary-") as folder:
+        os.chmod(folder, 0o755)
+        binary = shutil.copy(BINARY, folder)
+        os.chmod(binary, 0o755)
+        yield binary
+
+
+def confined(binary, tier, user):
     base = Path(tempfile.mkdtemp(prefix="tenon-test-"))
     base.chmod(0o755)
-    program = Confined(base, tier, user)
+    program = Confined(base, binary, tier, user)
     yield program
     program.close()
     subprocess.run(["chmod", "-R", "u+rwX", base], check=True)
@@ -48,15 +58,15 @@ def user(request):
 
 
 @pytest.fixture(params=["bubblewrap", "landlock"])
-def boxed(request, user):
-    yield from confined(request.param, user)
+def boxed(request, public_binary, user):
+    yield from confined(public_binary, request.param, user)
 
 
 @pytest.fixture
-def wrapped(user):
-    yield from confined("bubblewrap", user)
+def wrapped(public_binary, user):
+    yield from confined(public_binary, "bubblewrap", user)
 
 
 @pytest.fixture(params=["bubblewrap", "landlock", "off"])
-def supervised(request, user):
-    yield from confined(request.param, user)
+def supervised(request, public_binary, user):
+    yield from confined(public_binary, request.param, user)

@@ -1,5 +1,6 @@
 """Builds a CMake project against the installed library, as a program that embeds tenon does."""
 
+import os
 import shutil
 import subprocess
 
@@ -18,6 +19,8 @@ def build_against_installed(project, folder):
     prefix = (folder / "staged").rename(folder / "prefix")
     source = shutil.copytree(project, folder / "project")
     build = source / "build"
-    run("cmake", "-G", "Ninja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
-    run("cmake", "--build", build)
+    # With paths that are relative to `folder`, the next run finds its objects in the cache.
+    env = {**os.environ, "CMAKE_CXX_COMPILER_LAUNCHER": "ccache", "CCACHE_BASEDIR": str(folder)}
+    run("cmake", "-G", "Ninja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}", env=env)
+    run("cmake", "--build", build, env=env)
     return build

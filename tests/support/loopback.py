@@ -1,7 +1,10 @@
 """An HTTP server on loopback, for the length of a `with` block."""
 
+import socket
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 
 
 class LoopbackServer:
@@ -28,18 +31,27 @@ class LoopbackServer:
                 pass
 
         self.closing = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server = ThreadingTCPServer(("127.0.0.1", 0), Handler)
+        self._server.daemon_threads = True
         if self.tls:
             self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
-        self.port = self._server.server_port
+        self.port = self._server.server_address[1]
         self.url = f"http{'s' if self.tls else ''}://127.0.0.1:{self.port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
         return self
 
     def __exit__(self, *error):
         self.closing.set()
-        self._server.shutdown()
+        self._server.socket.shutdown(socket.SHUT_RDWR)  # Ends the wait in accept() at once.
+        self._thread.join()
         self._server.server_close()
+
+    def _serve(self):
+        """Unlike serve_forever(), this does not poll, which would delay the end of every test."""
+        while not self.closing.is_set():
+            with suppress(OSError):  # A failed TLS handshake, or the shutdown.
+                self._server.process_request(*self._server.get_request())
 
 
 def respond(http, status, body=b"", headers=None):
