@@ -3,7 +3,6 @@ project(tenon VERSION 0.1.0 LANGUAGES CXX)
 
 option(TENON_TESTS "Define the unit tests, which need GoogleTest and RapidCheck" OFF)
 option(TENON_FUZZ "Define the fuzzers, which need Clang and libFuzzer" OFF)
-option(TENON_LINT "Export compile commands for clang-tidy" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -37,10 +36,6 @@ tenon_split(cli rendering LINKS PkgConfig::md4c PkgConfig::utf8proc
 target_include_directories(tenon_core SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 tenon_embed(tenon_tools src/tenon/tools/user/describe_tools.py src/tenon/tools/user/call_tool.py)
 set_target_properties(tenon_cli PROPERTIES OUTPUT_NAME tenon)
-
-if(TENON_LINT)
-  include(cmake/Lint.cmake)
-endif()
 
 include(cmake/Install.cmake)
 include(cmake/Package.cmake)

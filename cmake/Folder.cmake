@@ -1,6 +1,7 @@
 # How every target is built. Most compile time goes to the JSON library, so its header is
 # precompiled once and a folder's files are compiled in batches, which instantiate it once each.
-# Names in anonymous namespaces must therefore differ.
+# Names in anonymous namespaces must therefore differ within a folder. Compiling each file alone
+# takes over three times as long.
 
 set(TENON_BATCH_SIZE 10 CACHE STRING "Files compiled together; 0 for a whole folder")
 

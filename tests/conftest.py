@@ -1,10 +1,32 @@
+import zlib
+
 import pytest
 from support.model_server import ModelServer
 from support.program import Tenon
 
+PROGRAM_FIXTURES = {"tenon", "user"}  # Every fixture that runs tenon uses one of these.
+
 
 def pytest_addoption(parser):
     parser.addoption("--model", help="The GGUF file for the tests in tests/model")
+    parser.addoption(
+        "--sample",
+        action="store_true",
+        help="Run one case of each test that runs tenon, and no test that is marked slow",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--sample"):
+        return
+    cases = {}
+    for item in items:
+        if PROGRAM_FIXTURES & set(item.fixturenames) and not item.get_closest_marker("slow"):
+            cases.setdefault(item.nodeid.partition("[")[0], []).append(item)
+    # The name picks the case: always the same one, but not the same wire format for every test.
+    chosen = [group[zlib.crc32(name.encode()) % len(group)] for name, group in cases.items()]
+    config.hook.pytest_deselected(items=list(set(items) - set(chosen)))
+    items[:] = chosen
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import subprocess
 import urllib.parse
 
 import pytest
+from support.embedding import build_against_installed
 from support.loopback import LoopbackServer, respond
 from support.program import ROOT
 from support.streams import call
@@ -70,28 +71,13 @@ def test_the_walk_through_in_the_manual(tenon):
     assert commands >= 6
 
 
+@pytest.mark.slow
 def test_a_program_is_built_against_the_installed_package(tenon, model, tmp_path):
-    def run(*command):
-        done = subprocess.run(command, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
+    tenon.binary = build_against_installed(ROOT / "examples/embed", tmp_path) / "embed"
+    package_files = list((tmp_path / "prefix").rglob("*.cmake"))
+    assert package_files and not any(str(ROOT) in path.read_text() for path in package_files)
+    assert not any("-Werror" in path.read_text() for path in package_files)
 
-    run("cmake", "--install", ROOT / "build", "--prefix", tmp_path / "staged")
-    prefix = (tmp_path / "staged").rename(tmp_path / "moved")
-    source = shutil.copytree(ROOT / "examples/embed", tmp_path / "embed")
-    run(
-        "cmake",
-        "-G",
-        "Ninja",
-        "-S",
-        source,
-        "-B",
-        source / "build",
-        f"-DCMAKE_PREFIX_PATH={prefix}",
-    )
-    run("cmake", "--build", source / "build")
-    assert not any(str(ROOT) in path.read_text() for path in prefix.rglob("*.cmake"))
-
-    tenon.binary = source / "build/embed"
     tenon.write("a", "1\n2\n")
     (tenon.outside / "b").write_text("1\n")
     model.says(call("count_lines", path="a"), call("count_lines", path="../outside/b"))

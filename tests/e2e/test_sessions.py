@@ -127,6 +127,7 @@ def test_a_call_that_was_running_is_unknown_and_not_run_again(tenon, model, api)
     assert shown(tenon)["tasks"][0] == task
 
 
+@pytest.mark.slow
 def test_a_hundred_kills_at_random_moments(tenon):
     rng = random.Random(20)
     numbers = iter(range(10**6))

@@ -266,6 +266,7 @@ def test_a_damaged_or_newer_store_is_reported_and_not_changed(tenon):
     assert the_store(tenon).read_text() == "garbage " * 1000
 
 
+@pytest.mark.slow
 def test_old_tasks_and_their_content_are_pruned(tenon):
     for number in range(103):
         tenon.ok("write_file", path="f", content=str(number))

@@ -2,11 +2,11 @@
 
 import os
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
+from support.embedding import run
 from support.model_server import ModelServer
 from support.program import ROOT, Tenon
 from support.scenes import own_tool
@@ -14,12 +14,6 @@ from support.streams import call
 
 NOBODY = 65534
 IS_ROOT = os.geteuid() == 0
-
-
-def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.fixture
@@ -75,12 +69,14 @@ def test_the_debian_package(base):
 def test_a_build_from_a_clone(base):
     clone = base / "clone"
     run("git", "clone", "--quiet", ROOT.as_uri(), clone)
-    # This builds sooner, and the package's test has an optimised program.
-    unoptimised = base / "unoptimised"
-    unoptimised.write_text('#!/bin/sh\nexec "$@" -O0\n')
-    unoptimised.chmod(0o755)
-    env = {"PATH": "/usr/bin:/bin", "HOME": base, "CMAKE_CXX_COMPILER_LAUNCHER": unoptimised}
+    # The cache has the checkout's objects, so only what differs in the clone is compiled again.
+    cache = run("ccache", "--get-config", "cache_dir").strip()
+    env = {"PATH": "/usr/bin:/bin", "HOME": base, "CCACHE_DIR": cache}
+    # ./check and ./tenon share a build folder. The first must not leave -Werror to the second.
+    run("cmake", "--preset", "test", cwd=clone, env=env)
+    assert " -Werror" in run("ninja", "-C", clone / "build", "-t", "commands", "tenon_cli")
     run(clone / "tenon", "--version", env=env)
+    assert " -Werror" not in run("ninja", "-C", clone / "build", "-t", "commands", "tenon_cli")
     run("cmake", "--install", clone / "build", "--prefix", base / "prefix")
     shutil.rmtree(clone)
     do_a_task(base, base / "prefix/bin/tenon")
