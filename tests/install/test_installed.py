@@ -72,6 +72,8 @@ def test_a_build_from_a_clone(base):
     # The cache has the checkout's objects, so only what differs in the clone is compiled again.
     cache = run("ccache", "--get-config", "cache_dir").strip()
     env = {"PATH": "/usr/bin:/bin", "HOME": base, "CCACHE_DIR": cache}
+    # The locale is part of ccache's key.
+    env |= {name: value for name, value in os.environ.items() if name.startswith(("LANG", "LC_"))}
     # ./check and ./tenon share a build folder. The first must not leave -Werror to the second.
     run("cmake", "--preset", "test", cwd=clone, env=env)
     assert " -Werror" in run("ninja", "-C", clone / "build", "-t", "commands", "tenon_cli")
