@@ -24,9 +24,9 @@ tenon_folder(providers USES core os)
 tenon_folder(tools USES core os sandbox LINKS PkgConfig::md4c tomlplusplus::tomlplusplus)
 tenon_folder(mcp USES core os LINKS OpenSSL::Crypto)
 tenon_folder(store USES core os LINKS SQLite::SQLite3 PkgConfig::xxhash PkgConfig::zstd)
-tenon_folder(app USES core os sandbox policy providers tools mcp store
-  LINKS tomlplusplus::tomlplusplus)
-tenon_folder(cli PROGRAM USES app core os mcp LINKS CLI11::CLI11 PkgConfig::edit)
+tenon_folder(settings USES core os providers LINKS tomlplusplus::tomlplusplus)
+tenon_folder(app USES core os sandbox policy providers tools mcp store settings)
+tenon_folder(cli PROGRAM USES app settings core os mcp LINKS CLI11::CLI11 PkgConfig::edit)
 
 # The part of cli that turns text into lines. Tests can't link a program.
 tenon_split(cli rendering LINKS PkgConfig::md4c PkgConfig::utf8proc

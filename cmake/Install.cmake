@@ -26,7 +26,7 @@ target_include_directories(tenon INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(tenon INTERFACE tenon_app nlohmann_json::nlohmann_json Threads::Threads)
 
-set(parts options core os sandbox policy providers tools mcp store app)
+set(parts options core os sandbox policy providers tools mcp store settings app)
 list(TRANSFORM parts PREPEND tenon_)
 install(TARGETS tenon ${parts} EXPORT tenonTargets
   ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/tenon COMPONENT library)

@@ -1,5 +1,6 @@
 """The rules of docs/architecture.md that can be read off the source."""
 
+import functools
 import json
 import re
 
@@ -14,12 +15,26 @@ def files_by_folder():
     return files
 
 
-def test_a_folder_includes_only_those_that_it_uses():
+@functools.cache
+def headers_reached(path):
+    """The project's headers that a file includes, directly or through other headers."""
+    direct = {SOURCE / name for name in re.findall(r'#include "tenon/(.+pp)"', path.read_text())}
+    return direct.union(*map(headers_reached, direct))
+
+
+def test_a_folder_reaches_only_those_that_it_uses_even_through_other_headers():
     declared = re.findall(r"tenon_folder\((\w+)([^)]*)\)", (ROOT / "CMakeLists.txt").read_text())
     uses = {name: set(rest.partition("LINKS")[0].split()) | {name} for name, rest in declared}
     for folder, path in files_by_folder():
-        included = set(re.findall(r'#include "tenon/(\w+)/', path.read_text()))
-        assert included <= uses[folder], path
+        reached = {header.relative_to(SOURCE).parts[0] for header in headers_reached(path)}
+        assert reached <= uses[folder], path
+
+
+def test_front_ends_drive_the_agent_only_through_the_session():
+    internals = {SOURCE / "core/agent.hpp", SOURCE / "core/dispatch.hpp"}
+    front_ends = [path for folder, path in files_by_folder() if folder == "cli"]
+    for path in [*front_ends, SOURCE / "app/assistant.cpp"]:
+        assert not headers_reached(path) & internals, path
 
 
 def test_nothing_outside_the_tools_knows_their_names(tenon):

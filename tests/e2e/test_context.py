@@ -4,7 +4,9 @@ import json
 
 import pytest
 from support.model_server import Raw
-from support.streams import Reply
+from support.program import wait_until
+from support.screen import Terminal
+from support.streams import Reply, call
 
 PROMPT = "逐个读取所有文件，\n  一个都不要漏。"
 TOO_LONG = Raw(400, {"error": {"message": "This model's maximum context length is exceeded"}})
@@ -166,3 +168,31 @@ def test_anthropics_cache_markers(tenon, model):
     body = model.requests[-1].body
     marked = ["cache_control" in message["content"][-1] for message in body["messages"]]
     assert "cache_control" in body["system"][-1] and marked == [False] * 4 + [True, False, True]
+
+
+def test_compacting_after_an_overflow_adds_no_task(tenon, model):
+    reader = Reader(tenon, model, 9000, files=12)
+    run = tenon("--json", stdin="Read.\n/compact\n")
+    assert reader.overflows == 1 and run.events()[-1]["kind"] == "compaction"
+    tasks = json.loads(tenon("show", "--json").out)["tasks"]
+    assert [task["status"] for task in tasks] == ["done"]
+
+
+def test_what_the_user_says_during_a_task_is_kept_like_a_prompt(tenon, model):
+    words = "Do not touch X. " + "Here is why. " * 80
+    reader = Reader(tenon, model, 8000, files=25)
+    model.script.insert(0, call("bash", command="touch began; until [ -e go ]; do sleep .01; done"))
+    terminal = Terminal(tenon, "--mode", "auto", "--context-window", "8000")
+    terminal.at_prompt().types("Read.\r")
+    wait_until(lambda: tenon.has("began"))
+    terminal.types(words + "End.\r").sees("End.")
+    tenon.write("go")
+    terminal.sees("读完了").at_prompt()
+    assert "第0章" not in reader.steps()[-1].text()
+    assert all(request.text().count(words) == 1 for request in reader.steps()[1:])
+    terminal.enters("/new")
+
+    reader.left += [f"第{number}章.txt" for number in range(15)]
+    (session,) = json.loads(tenon("sessions", "--json").out)
+    assert compactions(tenon.task("--resume", session["id"], "--context-window", "8000"))
+    assert "Do not touch X." in reader.steps()[-1].text()

@@ -27,11 +27,11 @@ def held(name, /, **arguments):
 
 
 @pytest.fixture(autouse=True)
-def guided(tenon, api):
+def guided(tenon):
     tenon.env["TENON_CALLS"] = "guided"
 
 
-def test_a_call_and_then_the_answer_as_plain_text(tenon, model):
+def test_a_call_and_then_the_answer_as_plain_text(tenon, model, api):
     answer = 'It says "你好" 😀\nand \\ no more.'
     tenon.write("a.txt", "你好")
     model.says(held("read_file", path="a.txt"), held("answer", text=answer))
@@ -48,7 +48,7 @@ def test_a_greeting_needs_no_call(tenon, model):
     assert tenon("run", "hello").out == "Hello!\n"
 
 
-def test_the_schema_is_the_registrys(tenon, model):
+def test_the_schema_is_the_registrys(tenon, model, api):
     model.says(held("answer", text="."))
     tenon.task("--commands", "git")
     validator = jsonschema.Draft202012Validator(schema_of(model.requests[0]))
@@ -63,14 +63,14 @@ def test_the_schema_is_the_registrys(tenon, model):
     assert '\\"bash\\"' not in json.dumps(model.requests[0].body)
 
 
-def test_the_summary_can_only_be_an_answer(tenon, model):
+def test_the_summary_can_only_be_an_answer(tenon, model, api):
     model.says(held("list_files"), held("answer", text="Listed."))
     run = tenon.task("--max-steps", "1")
     assert (run.code, run.done["answer"]) == (3, "Listed.")
     assert len(schema_of(model.requests[1])["anyOf"]) == 1
 
 
-def test_a_call_that_is_cut_off_does_not_run(tenon, model):
+def test_a_call_that_is_cut_off_does_not_run(tenon, model, api):
     cut = '{"name": "write_file", "arguments": {"path": "a", "content": "ha'
     model.says(
         Reply(cut, ending="truncated"), cut, held("list_files"), held("answer", text="Sorry.")
@@ -99,38 +99,23 @@ def offers(model):
     return [{choice["properties"]["name"]["const"] for choice in schema} for schema in schemas]
 
 
-def test_a_tool_sits_out_one_step_after_a_repeat(tenon, model):
-    tenon.write("a")
-    again = held("read_file", path="a")
-    model.says(again, again, held("list_files"), held("answer", text="."))
-    tenon.task()
-    assert ["read_file" in offer for offer in offers(model)] == [True, True, False, True]
-
-
-def test_after_a_setback_the_model_looks_again_and_after_four_it_may_give_up(tenon, model):
-    searches = [held("search_files", query=word) for word in "ab"]
-    model.says(
-        *searches,
-        held("read_file", path="c"),
-        held("read_file", path="d"),
-        held("answer", text="."),
-    )
-    tenon.task()
-    assert ["answer" in offer for offer in offers(model)] == [True, False, False, False, True]
-    assert not {"write_file", "edit_file", "bash"} & offers(model)[1]
-
-
-def test_a_fix_is_tested_before_the_answer(tenon, model):
-    test = held("bash", command="cat a")
-    model.says(test, held("list_files"), held("write_file", path="a", content=""), test)
-    model.says(held("answer", text="."))
+@pytest.mark.parametrize(
+    ("step", "may_answer"),
+    [
+        (held("search_files", query="absent"), False),
+        (held("find_files", pattern="absent"), False),
+        (held("read_file", path="absent"), False),
+        (held("read_file", path="a.ini"), True),
+        (held("bash", command="cat a.ini"), True),
+    ],
+)
+def test_only_a_real_setback_keeps_the_model_from_answering(tenon, model, step, may_answer):
+    """The rules themselves are tested in tests/unit/guided_offer_test.cpp."""
+    tenon.write("a.ini", "[No Proxy]\nlocalhost\n")
+    model.says(step, held("list_files"), held("answer", text="."))
     tenon.task("--mode", "auto")
-    assert ["answer" in offer for offer in offers(model)] == [True, False, True, False, True]
-
-
-def test_a_refusal_is_not_a_setback_to_work_round(tenon, model):
-    model.says(held("bash", command="ls"), held("answer", text="Refused."))
-    assert tenon.task().done["answer"] == "Refused."
+    assert ["answer" in offer for offer in offers(model)] == [True, may_answer, True]
+    assert ({"write_file", "edit_file", "bash"} <= offers(model)[1]) == may_answer
 
 
 def test_the_first_prompt_names_the_files_that_no_rule_hides(tenon, model):
@@ -147,6 +132,9 @@ def test_an_answer_soon_after_a_failure_sends_the_model_back(tenon, model):
     run = tenon.task("--mode", "auto")
     assert not {"answer", "write_file"} & offers(model)[3] and run.done["answer"] == "Now fixed."
     assert run.done["usage"]["input_tokens"] == 100 * len(model.requests)
+    assert (
+        run.done["steps_used"] == len(model.requests) and "Fixed." not in model.requests[3].text()
+    )
 
 
 def test_a_figure_that_no_result_shows_sends_the_model_to_look(tenon, model):

@@ -70,7 +70,7 @@ def test_the_file_is_versioned_private_append_only_and_holds_no_key(tenon, model
     before = path.read_bytes()
     tenon.task("--continue")
     assert path.read_bytes().startswith(before) and b"needle" not in path.read_bytes()
-    assert {json.loads(line)["version"] for line in path.read_text().splitlines()} == {1}
+    assert {json.loads(line)["version"] for line in path.read_text().splitlines()} == {2}
     state = tenon.home / ".local/state/tenon"
     assert all(path.stat().st_mode & 0o077 == 0 for path in state.rglob("*"))
 

@@ -142,7 +142,7 @@ def test_resuming_the_session_that_is_open(tenon, model):
     model.says("Done.")
     tenon.task()
     said = talk(tenon, "/resume -", flags=["--continue"])
-    assert "That session is this one" in said
+    assert "That session is already open" in said
 
 
 def test_a_patch_that_is_read_is_not_shown_as_a_change(tenon, model):

@@ -1,9 +1,9 @@
-#include "tenon/app/dotenv.hpp"
+#include "tenon/settings/dotenv.hpp"
 
 #include "support.hpp"
-#include "tenon/app/setting_table.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
+#include "tenon/settings/setting_table.hpp"
 
 namespace tenon::fuzz {
 namespace {

@@ -7,7 +7,7 @@
 #include "support.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/core/transcript.hpp"
-#include "tenon/store/recording.hpp"
+#include "tenon/store/read_recording.hpp"
 #include "tenon/store/records.hpp"
 
 namespace tenon::fuzz {
@@ -34,7 +34,7 @@ std::optional<Recording> recording_of(std::string_view text) {
   const Fd file = memory_file();
   write_all(file.get(), text, "write");
   try {
-    return Recording::read(fmt::format("/proc/self/fd/{}", file.get()));
+    return read_recording(fmt::format("/proc/self/fd/{}", file.get()));
   } catch (const Error& error) {
     require(contains(error.what(), "A later tenon"), "only a later version is refused");
     return std::nullopt;

@@ -19,14 +19,17 @@ Tool sum_tool() {
       });
 }
 
-struct AgentTest : testing::Test {
-  AgentTest() { registry.add(sum_tool()); }
-
+Registry registry_with_sum() {
   Registry registry;
-  RecordingPolicy policy;
-  Dispatcher dispatcher{registry, policy};
+  registry.add(sum_tool());
+  return registry;
+}
+
+struct AgentTest : testing::Test {
+  Registry registry = registry_with_sum();
+  Dispatcher dispatcher{registry};
   ScriptedProvider provider;
-  Agent agent{provider, dispatcher, {"System.", "Preamble.", 2}};
+  Agent agent{provider, dispatcher, {"System.", "Preamble.", 2, {registry.specs()}}};
 };
 
 TEST_F(AgentTest, UsesAToolAddedFromOutside) {
@@ -55,6 +58,13 @@ TEST_F(AgentTest, CallsWithNoIdGetDistinctOnes) {
   const TaskState task = agent.run("Go.");
   ASSERT_EQ(task.steps.size(), 2U);
   EXPECT_NE(task.steps[0].call.id, task.steps[1].call.id);
+}
+
+TEST_F(AgentTest, AnIdThatTheServerUsesAgainIsReplaced) {
+  provider.replies({ToolCall{"call_0", "sum", "{}"}}).says("One.");
+  provider.replies({ToolCall{"call_0", "sum", "{}"}}).says("Two.");
+  EXPECT_EQ(agent.run("Go.").steps.at(0).call.id, "call_0");
+  EXPECT_NE(agent.run("Again.").steps.at(0).call.id, "call_0");
 }
 
 TEST_F(AgentTest, TheStatusIsStoppedEvenIfTheSummaryFails) {

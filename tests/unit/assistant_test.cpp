@@ -4,8 +4,7 @@
 #include <fstream>
 #include <future>
 
-#include "tenon/os/files.hpp"
-#include "tenon/tenon.hpp"
+#include "embedded.hpp"
 
 namespace tenon::test {
 namespace {
@@ -13,27 +12,6 @@ namespace {
 struct NoteArgs {
   Path path;
   std::string text;
-};
-
-class Embedded {
- public:
-  Embedded() { fs::create_directory(workspace()); }
-
-  fs::path workspace() const { return home_.path() / "work"; }
-  std::string read(const char* name) const {
-    return read_small_file(workspace() / name).value_or("missing");
-  }
-
-  AssistantOptions options(const std::string& mode) const {
-    return {.settings = {{"workspace", workspace()}, {"mode", mode}},
-            .provider = model,
-            .environment = {{{"HOME", home_.path()}, {"PATH", "/usr/bin:/bin"}}}};
-  }
-
-  std::shared_ptr<ScriptedProvider> model = std::make_shared<ScriptedProvider>();
-
- private:
-  TemporaryFolder home_{fs::temp_directory_path() / "tenon-embedded-"};
 };
 
 std::string write_note(const NoteArgs& args, Context& context) {
@@ -103,6 +81,30 @@ TEST(Assistant, AToolCannotWriteWhatItDidNotDeclare) {
                              write_note)};
   scene.model->calls("note", {{"path", "a"}, {"text", "b"}}).says("Done.");
   EXPECT_EQ(Assistant(options).run("Go.").steps.at(0).outcome, Outcome::denied);
+}
+
+/// Fails a number of times, and then answers.
+class FlakyProvider final : public Provider {
+ public:
+  explicit FlakyProvider(int failures) : failures_(failures) {}
+  Reply complete(const Request&, const EventSink&, const std::stop_token&) override {
+    if (failures_-- > 0)
+      throw TransientError(ErrorKind::network, "Busy.", std::chrono::milliseconds(1));
+    return {{Role::assistant, {Text{"Done."}}}};
+  }
+
+ private:
+  int failures_;
+};
+
+TEST(Assistant, ItsOwnProviderIsRetriedUpToMaxTries) {
+  const Embedded scene;
+  AssistantOptions options = scene.options("auto");
+  options.settings.emplace("max_tries", "5");
+  options.provider = std::make_shared<FlakyProvider>(4);
+  EXPECT_EQ(Assistant(options).run("Go.").answer, "Done.");
+  options.provider = std::make_shared<FlakyProvider>(5);
+  EXPECT_EQ(Assistant(options).run("Go.").error.value().kind(), ErrorKind::network);
 }
 
 TEST(Assistant, ResumesAndReadsNoSettingsFileUnlessToldTo) {

@@ -27,14 +27,13 @@ ToolResult result_of(const std::function<std::string()>& handler, std::size_t li
   struct Empty {};
   Registry registry;
   registry.add(make_tool<Empty>("t", "", {}, [&](const Empty&, Context&) { return handler(); }));
-  RecordingPolicy policy;
-  return Dispatcher(registry, policy).dispatch({"id", "t", ""}, {{}, limit});
+  return Dispatcher(registry).dispatch({"id", "t", ""}, {.max_result_bytes = limit});
 }
 
 struct DispatchTest : testing::Test {
   DispatchTest() { registry.add(copy_tool()); }
   ToolResult copy(const std::string& arguments) {
-    return Dispatcher(registry, policy).dispatch({"id", "copy", arguments});
+    return Dispatcher(registry, {policy.interceptor()}).dispatch({"id", "copy", arguments});
   }
 
   Registry registry;
@@ -51,7 +50,8 @@ TEST_F(DispatchTest, AHandlerCannotGiveItsCallASecondResult) {
   }));
   std::vector<Event> events;
   const auto collect = [&](const Event& event) { events.push_back(event); };
-  Dispatcher(registry, policy).dispatch({"id", "t", ""}, {.stop = {}, .emit = collect});
+  Dispatcher(registry, {policy.interceptor()})
+      .dispatch({"id", "t", ""}, {.stop = {}, .emit = collect});
   ASSERT_EQ(events.size(), 3U);
   EXPECT_EQ(std::get<NoticeEvent>(events[1]).message, "Passed on.");
   EXPECT_EQ(std::get<ResultEvent>(events[2]).result.content, "real");

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "support.hpp"
-#include "tenon/app/dotenv.hpp"
 #include "tenon/cli/terminal/markdown_line.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/core/transcript.hpp"
@@ -11,6 +10,7 @@
 #include "tenon/providers/guided/guided.hpp"
 #include "tenon/providers/repair/text_calls.hpp"
 #include "tenon/providers/wire/wire.hpp"
+#include "tenon/settings/dotenv.hpp"
 #include "tenon/tools/support/text_edit.hpp"
 #include "tenon/tools/user/tool_header.hpp"
 

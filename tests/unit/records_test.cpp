@@ -25,7 +25,7 @@ RC_GTEST_PROP(Records, AnyTextComesBackEvenIfItLooksLikeARecord, ()) {
 }
 
 TEST(Records, ALaterVersionIsRefusedRatherThanMisread) {
-  const std::string body = R"({"version":2,"type":"entry")";
+  const std::string body = R"({"version":3,"type":"entry")";
   const std::string line =
       fmt::format(R"({},"sum":"{:016x}"}})", body, XXH3_64bits(body.data(), body.size()));
   EXPECT_THROW(for_each_record(line, [](const Json&) {}), Error);

@@ -6,16 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "tenon/core/policy.hpp"
+#include "tenon/core/interceptor.hpp"
 #include "tenon/core/scripted_provider.hpp"
 
 namespace tenon::test {
 
-class RecordingPolicy final : public Policy {
- public:
-  void authorise(std::string_view, const Action& action, const std::stop_token&) override {
-    effects = action.effects;
-    if (refuses) throw Refusal("No.");
+struct RecordingPolicy {
+  Interceptor interceptor() {
+    return [this](const Call& call) -> AfterCall {
+      effects = call.action.effects;
+      if (refuses) throw Refusal("No.");
+      return {};
+    };
   }
 
   bool refuses = false;

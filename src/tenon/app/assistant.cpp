@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tenon/app/load_settings.hpp"
 #include "tenon/app/session.hpp"
 #include "tenon/core/nearest.hpp"
+#include "tenon/settings/configuration.hpp"
 
 namespace tenon {
 namespace {
 
-Settings settings_of(const AssistantOptions& options) {
+Configuration configuration_of(const AssistantOptions& options) {
   std::vector<std::string> keys;
   for (const SettingSpec& spec : setting_table()) keys.emplace_back(spec.key);
   SettingLayer layer;
@@ -23,27 +23,24 @@ Settings settings_of(const AssistantOptions& options) {
     layer[key].origin = "The setting " + key;
   }
   const auto& given = options.environment;
-  return load_settings(
+  return load_configuration(
       {.flags = layer,
-       .environment = given ? Environment(given->begin(), given->end()) : current_environment(),
-       .reads_files = options.reads_configuration});
+       .environment = given ? Environment(given->begin(), given->end()) : current_environment()},
+      options.reads_configuration ? Load::everything : Load::no_files);
 }
 
 }  // namespace
 
 struct Assistant::Parts {
-  Parts(AssistantOptions options, const std::stop_token& stop)
-      : session(settings_of(options),
-                {options.on_event ? options.on_event : [](const Event&) {}, options.ask},
-                options.resume, stop,
-                {std::move(options.tools), std::move(options.instructions),
-                 std::move(options.provider)}) {}
-
   Session session;
 };
 
-Assistant::Assistant(AssistantOptions options, const std::stop_token& stop)
-    : parts_(std::make_unique<Parts>(std::move(options), stop)) {}
+Assistant::Assistant(AssistantOptions options, const std::stop_token& stop) {
+  const Frontend frontend{options.on_event ? options.on_event : [](const Event&) {}, options.ask};
+  parts_ = std::make_unique<Parts>(Parts{Session(
+      configuration_of(options), frontend,
+      {options.resume, std::move(options.tools), options.instructions, options.provider}, stop)});
+}
 
 Assistant::Assistant(Assistant&&) noexcept = default;
 Assistant& Assistant::operator=(Assistant&&) noexcept = default;
@@ -54,18 +51,17 @@ TaskState Assistant::run(const std::string& prompt, const std::stop_token& stop)
 }
 
 bool Assistant::undo(const std::stop_token& stop) {
-  const auto report = parts_->session.workbench().travel(true, stop);
+  const auto report = parts_->session.undo(stop);
   if (!report) return false;
-  const std::vector<std::string>& left = report->paths.left;
-  if (report->paths.failed) {
+  const std::vector<std::string>& left = report->skipped;
+  if (report->failed) {
     throw Error(ErrorKind::storage,
                 fmt::format("The undo is not finished: {}", fmt::join(left, "; ")));
   }
-  for (const std::string& path : left)
-    parts_->session.frontend().emit(warning("Undo left alone " + path));
+  for (const std::string& path : left) parts_->session.emit(warning("Undo left alone " + path));
   return true;
 }
 
-std::string Assistant::session_id() const { return parts_->session.id(); }
+std::string Assistant::session_id() const { return parts_->session.status().id; }
 
 }  // namespace tenon

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "tenon/app/connected_model.hpp"
-#include "tenon/app/secret_variables.hpp"
+#include "tenon/app/tool_runtime.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -14,16 +14,16 @@ using Level = Finding::Level;
 
 class Checkup {
  public:
-  Checkup(Settings settings, const std::function<void(const Finding&)>& report,
+  Checkup(Configuration config, const std::function<void(const Finding&)>& report,
           const std::stop_token& stop)
-      : settings_(std::move(settings)), report_(report), stop_(stop) {
-    settings_.environment.erase("TENON_ENGINE_INSTALLER");
-    settings_.max_tries = 1;
+      : config_(std::move(config)), report_(report), stop_(stop) {
+    config_.environment.erase("TENON_ENGINE_INSTALLER");
+    config_.settings.model.max_tries = 1;
   }
 
   void run() {
     show_settings();
-    attempt("workspace", [&] { check_workbench(); });
+    attempt("workspace", [&] { check_tools(); });
     check_engine();
     attempt("provider", [&] { check_provider(); });
   }
@@ -50,23 +50,24 @@ class Checkup {
   void show_settings() const {
     std::vector<std::string_view> defaults;
     for (const SettingSpec& spec : setting_table()) {
-      const auto given = settings_.given.find(spec.key);
-      if (given == settings_.given.end()) {
+      const auto given = config_.origins.find(spec.key);
+      if (given == config_.origins.end()) {
         defaults.push_back(spec.key);
         continue;
       }
-      const std::string value = spec.key == "headers" || spec.key == "extra_body"
-                                    ? "(not shown)"
-                                    : fmt::to_string(fmt::join(given->second.words, ", "));
+      const std::string value =
+          spec.shape == SettingSpec::Shape::headers || spec.shape == SettingSpec::Shape::object
+              ? "(not shown)"
+              : fmt::to_string(fmt::join(given->second.words, ", "));
       report_({Level::fine, "setting",
                fmt::format("{} = {}, from {}", spec.key, value, given->second.origin)});
     }
     report_({Level::fine, "setting", fmt::format("By default: {}", fmt::join(defaults, ", "))});
   }
 
-  void check_workbench() const {
-    ToolRuntime workbench(settings_, {warnings_as("tools", Level::fault)});
-    Sandbox& sandbox = workbench.sandbox();
+  void check_tools() const {
+    WorkspaceRuntime workspace(config_, {warnings_as("tools", Level::fault)});
+    Sandbox& sandbox = workspace.sandbox;
     const std::string shortfall = sandbox.shortfall();
     report_(
         shortfall.empty()
@@ -83,9 +84,9 @@ class Checkup {
     report_(python ? Finding{Level::fine, "python", *python}
                    : Finding{Level::note, "python",
                              "For Python tools, install python3 (3.9 or later)."});
-    workbench.load_tools(settings_, stop_);
+    const ToolRuntime tools(workspace, config_, stop_);
     std::map<std::string, std::size_t> counts;
-    for (const Tool& tool : workbench.registry().tools()) ++counts[tool.source];
+    for (const Tool& tool : tools.registry().tools()) ++counts[tool.source];
     for (const auto& [source, count] : counts) {
       report_({Level::fine, source.starts_with("mcp:") ? "mcp" : "tools",
                fmt::format("{}: {}", source, count_of(count, "tool"))});
@@ -95,17 +96,17 @@ class Checkup {
   void check_engine() const {
     try {
       const fs::path engine = find_engine(
-          local_options(settings_, {}).environment, [](const Event&) {}, stop_);
+          local_options(config_, {}).environment, [](const Event&) {}, stop_);
       report_({Level::fine, "local model",
                fmt::format("{}, with models in {}", engine.string(),
-                           settings_.folders.model_store().string())});
+                           config_.folders.model_store().string())});
     } catch (const Error& error) {
       report_({Level::note, "local model", error.what()});
     }
   }
 
   void check_provider() const {
-    const ModelChoice choice = choose_model(settings_, stop_);
+    const ModelChoice choice = choose_model(config_, stop_);
     const Endpoint& endpoint = choice.endpoint;
     if (!choice.local) {
       report_(
@@ -117,7 +118,7 @@ class Checkup {
       throw Error(ErrorKind::config,
                   "The model is not here yet. `tenon demo` will ask: " + question);
     };
-    ConnectedModel model(settings_, choice, {warnings_as("provider", Level::note), {}, no_download},
+    ConnectedModel model(config_, choice, {warnings_as("provider", Level::note), {}, no_download},
                          stop_);
     const std::vector<ToolSpec> tools = {
         {"ping", "Show that tools work.", {{"type", "object"}, {"properties", Json::object()}}}};
@@ -133,24 +134,20 @@ class Checkup {
              "It answered, but called no tool. Try --calls guided, or another model."});
   }
 
-  Settings settings_;
+  Configuration config_;
   const std::function<void(const Finding&)>& report_;
   const std::stop_token& stop_;
 };
 
 }  // namespace
 
-void check_set_up(const Settings& settings, const std::function<void(const Finding&)>& report,
+void check_set_up(const Configuration& config, const std::function<void(const Finding&)>& report,
                   const std::stop_token& stop) {
-  Secrets secrets;  // People paste these findings into bug reports.
-  secrets.add(url_password(settings.base_url));
-  Checkup(
-      settings,
-      [&](const Finding& finding) {
-        report({finding.level, finding.subject, secrets.mask(finding.text)});
-      },
-      stop)
-      .run();
+  // People paste these findings into bug reports.
+  const auto report_masked = [&](const Finding& finding) {
+    report({finding.level, finding.subject, config.redactor->mask_message(finding.text)});
+  };
+  Checkup(config, report_masked, stop).run();
 }
 
 }  // namespace tenon

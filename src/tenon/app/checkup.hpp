@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <string>
 
-#include "tenon/app/settings.hpp"
+#include "tenon/settings/configuration.hpp"
 
 namespace tenon {
 
@@ -17,7 +17,7 @@ struct Finding {
 
 /// Checks each part of the set-up, and reports as it goes. It makes one small request to the model,
 /// and downloads nothing. Throws Interrupted.
-void check_set_up(const Settings& settings, const std::function<void(const Finding&)>& report,
+void check_set_up(const Configuration& config, const std::function<void(const Finding&)>& report,
                   const std::stop_token& stop);
 
 }  // namespace tenon

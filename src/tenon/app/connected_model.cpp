@@ -5,16 +5,17 @@
 #include "tenon/providers/guided/guided.hpp"
 #include "tenon/providers/http_provider.hpp"
 #include "tenon/providers/local/window_guard.hpp"
+#include "tenon/providers/presets.hpp"
 #include "tenon/providers/repair/repairing.hpp"
 #include "tenon/providers/retrying.hpp"
 #include "tenon/providers/server_facts.hpp"
-#include "tenon/tools/worked_examples.hpp"
+#include "tenon/tools/model_help/worked_examples.hpp"
 
 namespace tenon {
 namespace {
 
 /// "" if the window is known, and as large as it needs to be.
-std::string ollama_warning(std::optional<std::int64_t> served, const Settings& settings,
+std::string ollama_warning(std::optional<std::int64_t> served, const ModelSettings& settings,
                            std::int64_t used) {
   constexpr std::int64_t kComfortable = 16'384;
   if (served && *served >= settings.context_window.value_or(kComfortable)) return "";
@@ -25,16 +26,34 @@ std::string ollama_warning(std::optional<std::int64_t> served, const Settings& s
       served ? "" : ", and give the same to --context-window");
 }
 
+/// Some services quote a key or a header in their errors.
+void add_credentials(const Endpoint& endpoint, Redactor& redactor) {
+  redactor.add_for_messages(endpoint.key);
+  for (const std::string& header : endpoint.headers)
+    redactor.add_for_messages(header.substr(header.find_last_of(": ") + 1));
+}
+
+std::unique_ptr<Provider> with_retries(std::shared_ptr<Provider> provider,
+                                       const ModelSettings& settings, int default_tries) {
+  return std::make_unique<RetryingProvider>(
+      std::move(provider), static_cast<int>(settings.max_tries.value_or(default_tries)));
+}
+
 }  // namespace
 
-ConnectedModel::ConnectedModel(const Settings& settings, ModelChoice choice,
-                               const Frontend& frontend, const std::stop_token& stop)
-    : window_(choice.window), guided_(settings.calls == "guided") {
-  const std::optional<std::int64_t> served = reach(settings, choice, frontend, stop);
-  if (served) window_ = settings.context_window || local_ ? std::min(window_, *served) : *served;
-
+ConnectedModel::ConnectedModel(const Configuration& config, ModelChoice choice,
+                               const Frontend& frontend, const std::stop_token& stop,
+                               const std::function<void(ModelProfile&)>& adjust_profile)
+    : window_(choice.window) {
+  const ModelSettings& settings = config.settings.model;
   const Endpoint& endpoint = choice.endpoint;
-  provider_ = std::make_unique<HttpProvider>(endpoint, settings.environment);
+  add_credentials(endpoint, *config.redactor);
+  const std::optional<std::int64_t> served = reach(config, choice, frontend, stop);
+  if (served) window_ = settings.context_window || local_ ? std::min(window_, *served) : *served;
+  profile_ = choose_profile(config.settings, choice);
+  if (adjust_profile) adjust_profile(profile_);
+
+  provider_ = std::make_unique<HttpProvider>(endpoint, config.environment);
   if (endpoint.quirks.drops_overflow && served) {
     provider_ = std::make_unique<WindowGuard>(std::move(provider_), server_url(endpoint.base_url),
                                               endpoint.model, *served);
@@ -43,26 +62,42 @@ ConnectedModel::ConnectedModel(const Settings& settings, ModelChoice choice,
     const std::string message = ollama_warning(served, settings, window_);
     if (!message.empty()) frontend.emit(warning(message));
   }
-  provider_ = std::make_unique<RepairingProvider>(std::move(provider_), /*accepts_bare_json=*/true);
-  if (guided_) {
+  provider_ = std::make_unique<RepairingProvider>(std::move(provider_), profile_.bare_json_calls);
+  if (profile_.guided_calls) {
     provider_ = std::make_unique<GuidedProvider>(std::move(provider_), worked_examples(),
-                                                 settings.one_step);
+                                                 profile_.one_call_only);
   }
-  // tenon's own server does not come back once it has gone.
-  const int tries = local_ ? RetryingProvider::kMaxTriesToReach : RetryingProvider::kDefaultTries;
+  // tenon's own server does not restart after it has ended, so waiting for it is useless.
   provider_ =
-      std::make_unique<RetryingProvider>(std::move(provider_), settings.max_tries.value_or(tries));
+      with_retries(std::move(provider_), settings,
+                   local_ ? RetryingProvider::kMaxTriesToReach : RetryingProvider::kDefaultTries);
 }
 
-std::optional<std::int64_t> ConnectedModel::reach(const Settings& settings, ModelChoice& choice,
+ConnectedModel::ConnectedModel(const Configuration& config, std::shared_ptr<Provider> provider)
+    : provider_(with_retries(std::move(provider), config.settings.model,
+                             RetryingProvider::kDefaultTries)),
+      window_(config.settings.model.context_window.value_or(kDefaultWindow)) {}
+
+std::optional<std::int64_t> ConnectedModel::reach(const Configuration& config, ModelChoice& choice,
                                                   const Frontend& frontend,
                                                   const std::stop_token& stop) {
-  if (!choice.local) return served_window(choice.endpoint, settings.environment, stop);
-  local_.emplace(local_options(settings, frontend.confirm), frontend.emit, stop);
+  if (!choice.local) return served_window(choice.endpoint, config.environment, stop);
+  local_.emplace(local_options(config, frontend.confirm), frontend.emit, stop);
   choice.endpoint.base_url = local_->served().url + "/v1";
   choice.endpoint.model = local_->served().model;
-  if (settings.calls.empty()) guided_ = local_->needs_guidance();
   return local_->window();
+}
+
+ModelProfile ConnectedModel::choose_profile(const Settings& settings,
+                                            const ModelChoice& choice) const {
+  const std::string& calls = settings.model.calls;
+  const bool is_guided = calls.empty() ? local_ && local_->needs_guidance() : calls == "guided";
+  const bool is_small = local_ || is_guided;
+  return {.guided_calls = is_guided,
+          .bare_json_calls = choice.self_hosted,
+          .file_overview = is_small,
+          .read_before_replace = is_small,
+          .organising_tools = !is_small || !settings.tools.empty()};
 }
 
 }  // namespace tenon

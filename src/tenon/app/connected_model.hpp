@@ -1,36 +1,36 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-
+#include "tenon/app/frontend.hpp"
 #include "tenon/app/model_choice.hpp"
-#include "tenon/app/tool_runtime.hpp"
+#include "tenon/core/model_profile.hpp"
 
 namespace tenon {
 
-/// A model that is ready for requests: its providers, each round the last, and the local server if
+/// A model that is ready for requests: its stack of providers, its profile, and the local server if
 /// it needs one. Not thread-safe.
 class ConnectedModel {
  public:
   /// Throws Error or Interrupted.
-  ConnectedModel(const Settings& settings, ModelChoice choice, const Frontend& frontend,
-                 const std::stop_token& stop);
+  ConnectedModel(const Configuration& config, ModelChoice choice, const Frontend& frontend,
+                 const std::stop_token& stop,
+                 const std::function<void(ModelProfile&)>& adjust_profile = {});
+  /// For a provider that an embedding program brings.
+  ConnectedModel(const Configuration& config, std::shared_ptr<Provider> provider);
 
   Provider& provider() { return *provider_; }
+  const ModelProfile& profile() const { return profile_; }
   std::int64_t window() const { return window_; }
-
-  /// Whether it needs more help than a hosted model does.
-  bool is_small() const { return local_ || guided_; }
 
  private:
   /// Returns the window that the server really has, if that can be known.
-  std::optional<std::int64_t> reach(const Settings& settings, ModelChoice& choice,
+  std::optional<std::int64_t> reach(const Configuration& config, ModelChoice& choice,
                                     const Frontend& frontend, const std::stop_token& stop);
+  ModelProfile choose_profile(const Settings& settings, const ModelChoice& choice) const;
 
   std::optional<LocalModel> local_;
   std::unique_ptr<Provider> provider_;
+  ModelProfile profile_;
   std::int64_t window_;
-  bool guided_;
 };
 
 }  // namespace tenon

@@ -3,14 +3,14 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include "tenon/app/trust.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/workspace.hpp"
+#include "tenon/settings/trust.hpp"
 #include "tenon/tools/user/load_tools.hpp"
 
 namespace tenon {
 
-fs::path write_new_tool(const Settings& settings, const Registry& registry,
+fs::path write_new_tool(const Configuration& config, const Registry& registry,
                         const std::string& name) {
   const bool is_python = !name.ends_with(".sh");
   const std::string stem =
@@ -30,16 +30,16 @@ fs::path write_new_tool(const Settings& settings, const Registry& registry,
                 fmt::format("Python has its own use for \"{}\". Choose another name.", stem));
   }
   const std::string file = "tools/" + stem + (is_python ? ".py" : ".sh");
-  TrustSubject folder = TrustSubject::read_folder(settings.workspace / ".tenon");
+  TrustSubject folder = TrustSubject::read_folder(config.settings.workspace / ".tenon");
   if (registry.find(stem) != nullptr || folder.files.contains(file)) {
     throw Error(ErrorKind::config,
                 fmt::format("There is already a tool named \"{}\". Choose another name.", stem));
   }
-  const TrustStore store(settings.folders.state);
+  const TrustStore store(config.folders.state);
   const bool was_trusted = folder.files.empty() || store.trusts(folder);
   folder.files[file] = tool_template(stem, is_python);
 
-  const Workspace workspace(settings.workspace);
+  const Workspace workspace(config.settings.workspace);
   const InsidePath path = workspace.resolve(".tenon/" + file);
   const Fd written =
       checked_fd(::openat(workspace.make_folders(path.parent()).get(), path.name().c_str(),

@@ -1,6 +1,9 @@
 #include "tenon/app/recordings.hpp"
 
+#include "tenon/app/tool_runtime.hpp"
+#include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/store/read_recording.hpp"
 #include "tenon/store/session_folder.hpp"
 
 namespace tenon {
@@ -11,65 +14,66 @@ std::string moved(const std::string& text, const std::string& from, const std::s
   return from.size() < 2 ? text : replace_all(text, from, to);
 }
 
-/// A sub-agent's own calls are steps of the recording, so only its answer is left to give.
-std::string recorded_answer(const ToolResult& result) {
-  if (result.outcome == Outcome::executed) return result.content;
-  throw ToolError(result.content.substr(result.content.find(' ') + 1));
-}
-
 }  // namespace
 
-void for_each_recording(const Settings& settings, const EventSink& emit,
+void for_each_recording(const Configuration& config, const EventSink& emit,
                         const std::function<void(const Recording&)>& visit, std::size_t most) {
-  for (const fs::path& path : SessionFolder(settings.folders.sessions(settings.workspace)).all()) {
+  for (const fs::path& path :
+       SessionFolder(config.folders.sessions(config.settings.workspace)).all()) {
     if (most-- == 0) return;
     try {
-      visit(Recording::read(path));
+      visit(read_recording(path));
     } catch (const Error& error) {
       emit(warning(path.stem().string() + ": " + error.what()));
     }
   }
 }
 
-Recording open_recording(const Settings& settings, const std::string& id_or_file,
+Recording open_recording(const Configuration& config, const std::string& id_or_file,
                          const EventSink& emit) {
-  const SessionFolder sessions(settings.folders.sessions(settings.workspace));
+  const SessionFolder sessions(config.folders.sessions(config.settings.workspace));
   const bool is_file = contains(id_or_file, "/") || fs::is_regular_file(id_or_file);
-  Recording recording = Recording::read(is_file ? fs::path(id_or_file) : sessions.find(id_or_file));
+  Recording recording =
+      read_recording(is_file ? fs::path(id_or_file) : sessions.find(id_or_file), emit);
   if (is_file && recording.tasks.empty()) {
     throw Error(ErrorKind::config,
                 id_or_file + " holds no record of a task. Name a session's file.");
   }
-  if (recording.damaged > 0) emit(warning(recording.damage_warning()));
   return recording;
 }
 
-ReplayOutcome replay_recording(const Recording& recording, const Settings& settings,
+ReplayOutcome replay_recording(const Recording& recording, const Configuration& config,
                                const Frontend& frontend, const std::stop_token& stop) {
-  ToolRuntime workbench(settings, frontend);
-  workbench.recover();
-  workbench.load_tools(settings, stop);
-  const Dispatcher dispatcher = workbench.dispatcher();
-  const UndoManager::Task undoable(workbench.history(), {"", "", "replay " + recording.id}, stop);
-  const Folders& folders = settings.folders;
+  WorkspaceRuntime workspace(config, frontend);
+  ToolRuntime tools(workspace, config, stop);
+  // A sub-agent's calls are steps of the recording, so the call that started it keeps its result.
+  std::optional<ToolResult> delegated;
+  const auto keep_delegated_result = [&](const Call&) -> AfterCall {
+    return [&](ToolResult& result) { result = std::exchange(delegated, {}).value_or(result); };
+  };
+  const Dispatcher dispatcher = tools.dispatcher(nullptr, {keep_delegated_result});
+  const UndoManager::Task undoable(workspace.undo_manager, {"", "", "replay " + recording.id},
+                                   stop);
+  const Folders& folders = config.folders;
   const auto here = [&](const std::string& text) {
     return moved(moved(text, folders.of_workspace(recording.workspace),
-                       folders.of_workspace(settings.workspace)),
-                 recording.workspace, settings.workspace);
+                       folders.of_workspace(config.settings.workspace)),
+                 recording.workspace, config.settings.workspace);
   };
   ReplayOutcome outcome;
   for (const RecordedTask& task : recording.tasks) {
     for (RecordedStep step : task.steps) {
       const Outcome then = step.result.outcome;
-      if (!step.was_tried || (then != Outcome::executed && then != Outcome::failed)) continue;
+      if (!step.is_replayable || (then != Outcome::executed && then != Outcome::failed)) continue;
       step.call.arguments = here(step.call.arguments);
       step.result.content = here(step.result.content);
       const ToolResult now = dispatcher.dispatch(
           step.call,
           {.stop = stop,
+           .emit = workspace.frontend.emit,
            .max_result_bytes = task.window > 0 ? result_limit(task.window) : kMaxResultBytes,
-           .emit = frontend.emit,
-           .delegate = [&](auto&) { return recorded_answer(step.result); }});
+           .parent = step.parent,
+           .delegate = [&](auto&, auto&) { return delegated.emplace(step.result).content; }});
       throw_if_stopped(stop);
       if (now != step.result) {
         outcome.difference = {step, now};

@@ -5,18 +5,19 @@
 #include <optional>
 #include <string>
 
-#include "tenon/app/tool_runtime.hpp"
-#include "tenon/store/recording.hpp"
+#include "tenon/app/frontend.hpp"
+#include "tenon/core/recording.hpp"
+#include "tenon/settings/configuration.hpp"
 
 namespace tenon {
 
 /// The workspace's sessions, the latest first, one at a time. One that can't be read is a warning.
-void for_each_recording(const Settings& settings, const EventSink& emit,
+void for_each_recording(const Configuration& config, const EventSink& emit,
                         const std::function<void(const Recording&)>& visit,
                         std::size_t most = SIZE_MAX);
 
 /// By a file's path, by an id, or the latest for "". Warns of damage. Throws Error.
-Recording open_recording(const Settings& settings, const std::string& id_or_file,
+Recording open_recording(const Configuration& config, const std::string& id_or_file,
                          const EventSink& emit);
 
 struct ReplayOutcome {
@@ -30,7 +31,7 @@ struct ReplayOutcome {
 
 /// Makes a recording's calls again, as one task, until a result differs. Calls that were refused or
 /// did not run to their end then are passed over. Throws Error or Interrupted.
-ReplayOutcome replay_recording(const Recording& recording, const Settings& settings,
+ReplayOutcome replay_recording(const Recording& recording, const Configuration& config,
                                const Frontend& frontend, const std::stop_token& stop);
 
 }  // namespace tenon

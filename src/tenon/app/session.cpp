@@ -2,145 +2,252 @@
 
 #include <fmt/format.h>
 
+#include "tenon/app/connected_model.hpp"
 #include "tenon/app/mentions.hpp"
 #include "tenon/app/prompt.hpp"
-#include "tenon/app/secret_variables.hpp"
+#include "tenon/app/tool_runtime.hpp"
+#include "tenon/core/agent.hpp"
+#include "tenon/core/render.hpp"
+#include "tenon/providers/guided/offer.hpp"
+#include "tenon/store/read_recording.hpp"
+#include "tenon/store/session_file.hpp"
 #include "tenon/store/session_folder.hpp"
 #include "tenon/tools/builtin.hpp"
 
 namespace tenon {
 namespace {
 
-std::string label_of(const ModelChoice& choice) {
-  const Endpoint& endpoint = choice.endpoint;
-  if (!endpoint.model.empty()) return endpoint.model;
-  return endpoint.base_url.empty() ? parse_model_source("").label : endpoint.base_url;
+/// Holds events back until the `session` event has passed, so that it is always the first.
+Frontend with_session_event_first(Frontend frontend) {
+  frontend.emit = [emit = std::move(frontend.emit),
+                   held = std::make_shared<std::optional<std::vector<Event>>>(std::in_place)](
+                      const Event& event) {
+    if (*held && !std::holds_alternative<SessionEvent>(event)) return (*held)->push_back(event);
+    emit(event);
+    for (const Event& early : std::exchange(*held, {}).value_or(std::vector<Event>())) emit(early);
+  };
+  return frontend;
+}
+
+bool has_native_call(const Recording& history, const std::string& model) {
+  return std::ranges::any_of(history.entries, [&](const Entry& entry) {
+    return (model.empty() || entry.message.model == model) &&
+           std::ranges::count(entry.message.all<ToolCall>(), false, &ToolCall::from_text) > 0;
+  });
+}
+
+AgentRole agent_role(const Registry& registry, const ModelProfile& profile, bool organises) {
+  AgentRole role{registry.specs()};
+  std::erase_if(role.tools, [&](const ToolSpec& tool) { return tool.organises && !organises; });
+  if (profile.guided_calls && !profile.one_call_only)
+    role.stop_checks.emplace_back(check_guided_answer);
+  return role;
 }
 
 }  // namespace
 
-Session::Session(Settings settings, Frontend frontend, const std::optional<std::string>& resume,
-                 const std::stop_token& stop, Additions additions)
-    : settings_(std::move(settings)),
-      frontend_(std::move(frontend)),
-      additions_(std::move(additions)),
-      workbench_(settings_, frontend_, additions_.tools) {
-  const std::optional<ModelChoice> choice =
-      additions_.provider ? std::nullopt : std::optional(choose_model(settings_, stop));
-  model_label_ = choice ? label_of(*choice) : "the program's own";
-  Recording recording = open_file(resume);
+struct Session::Parts {
+  Parts(Configuration given, const Frontend& unmasked, SessionOptions wanted,
+        const std::stop_token& stop)
+      : config(std::move(given)), options(std::move(wanted)) {
+    const auto choice = options.provider ? std::nullopt : std::optional(choose_model(config, stop));
+    model_label = choice ? choice->label() : "the program's own";
+    const Frontend ordered = with_session_event_first(unmasked);
+    Recording recording = open_file(options.resume, ordered.emit);
+    workspace.emplace(config, ordered);
+    announce();
+    tools.emplace(*workspace, config, stop, options.tools);
+    tools->warn_of_weak_sandbox();
+    model = choice ? connect(config, *choice, recording, stop)
+                   : std::make_unique<ConnectedModel>(config, options.provider);
+    start_agent(std::move(recording));
+  }
 
-  frontend_.emit(SessionEvent{id(), workbench_.workspace().root(), model_label_,
-                              std::string(name_of(workbench_.sandbox().tier()))});
-  workbench_.warn_of_weak_sandbox();
-  if (recording.damaged > 0) frontend_.emit(warning(recording.damage_warning()));
-  workbench_.recover();
-  workbench_.load_tools(settings_, stop);
-  if (choice) model_ = connect(settings_, *choice, stop);
-  start_agent(std::move(recording));
-}
+  const Frontend& frontend() const { return workspace->frontend; }
 
-Recording Session::open_file(const std::optional<std::string>& resume) {
-  const fs::path& root = workbench_.workspace().root();
-  const SessionFolder sessions(settings_.folders.sessions(root));
-  const fs::path path = resume ? sessions.find(*resume) : sessions.make_room();
-  if (file_ && path.stem() == id()) throw Error(ErrorKind::config, "That session is this one.");
-  auto file = std::make_unique<SessionFile>(path, root, secrets_in(settings_.environment));
-  Recording recording = resume ? Recording::read(path) : Recording();
-  file_ = std::move(file);
-  const bool is_unfinished =
-      !recording.tasks.empty() && recording.tasks.back().state.status != TaskStatus::done;
-  unfinished_goal_ = is_unfinished ? recording.tasks.back().state.goal : "";
-  return recording;
-}
+  void announce() {
+    frontend().emit(SessionEvent{file->id(), config.settings.workspace, model_label,
+                                 std::string(name_of(workspace->sandbox.tier()))});
+  }
 
-std::unique_ptr<ConnectedModel> Session::connect(const Settings& settings, ModelChoice choice,
-                                                 const std::stop_token& stop) const {
-  choice.endpoint.session = id();
-  return std::make_unique<ConnectedModel>(settings, std::move(choice), frontend_, stop);
-}
+  /// Returns what the file already holds.
+  Recording open_file(const std::optional<std::string>& resume, const EventSink& warn) {
+    const fs::path& root = config.settings.workspace;
+    const SessionFolder sessions(config.folders.sessions(root));
+    const fs::path path = resume ? sessions.find(*resume) : sessions.make_room();
+    if (file && path.stem() == file->id())
+      throw Error(ErrorKind::config, "That session is already open here.");
+    auto opened = std::make_unique<SessionFile>(path, root, config.redactor);
+    Recording recording = resume ? read_recording(path, warn) : Recording();
+    file = std::move(opened);
+    const bool is_unfinished =
+        !recording.tasks.empty() && recording.tasks.back().state.status != TaskStatus::done;
+    unfinished_goal = is_unfinished ? recording.tasks.back().state.goal : "";
+    return recording;
+  }
 
-Recording Session::so_far() const {
-  const std::span<const Entry> entries = agent_->transcript().entries();
-  return {.id = id(), .entries = {entries.begin(), entries.end()}};
-}
+  std::unique_ptr<ConnectedModel> connect(const Configuration& chosen, ModelChoice choice,
+                                          const Recording& history,
+                                          const std::stop_token& stop) const {
+    choice.endpoint.session = file->id();
+    const auto adjust = [&](ModelProfile& profile) {
+      // The provider sees only what compaction has left, so it could miss these calls.
+      if (has_native_call(history, choice.endpoint.model)) profile.bare_json_calls = false;
+      if (options.adjust_profile) options.adjust_profile(profile);
+    };
+    return std::make_unique<ConnectedModel>(chosen, choice, frontend(), stop, adjust);
+  }
 
-void Session::open(const std::optional<std::string>& resume) {
-  Recording recording = open_file(resume);
-  if (recording.damaged > 0) frontend_.emit(warning(recording.damage_warning()));
-  workbench_.forget_session();
-  start_agent(std::move(recording));
-}
+  Recording so_far() const {
+    const std::span<const Entry> entries = agent->transcript().entries();
+    return {.id = file->id(), .entries = {entries.begin(), entries.end()}};
+  }
 
-void Session::change_model(const std::string& wanted, const std::stop_token& stop) {
-  const Settings changed = with_model(settings_, wanted);
-  const ModelChoice choice = choose_model(changed, stop);
-  model_ = connect(changed, choice, stop);
-  model_label_ = label_of(choice);
-  settings_ = changed;
-  start_agent(so_far());
-}
+  AgentOptions agent_options(Recording& recording) const {
+    const Settings& settings = config.settings;
+    const ModelProfile& profile = model->profile();
+    AgentOptions made{
+        .system_prompt = system_prompt({options.instructions, tools->instructions(config)}),
+        .preamble = profile.file_overview ? files_preamble(tools->overview())
+                                          : workspace_preamble(settings.workspace),
+        .max_steps = settings.max_steps,
+        .role = agent_role(tools->registry(), profile, profile.organising_tools),
+        .max_output_tokens = settings.model.max_output_tokens,
+        .window = model->window(),
+        .journal = file.get(),
+        .history = std::move(recording.entries),
+        .interjection = frontend().interjection};
+    std::ranges::copy(options.stop_checks, std::back_inserter(made.role.stop_checks));
+    if (profile.organising_tools)
+      made.sub_agent_role = agent_role(tools->registry(), profile, false);
+    if (!settings.model.context_window && recording.lowered_windows.contains(model_label))
+      made.window = std::min(made.window, recording.lowered_windows.at(model_label));
+    return made;
+  }
 
-void Session::reload(const Settings& fresh, const std::stop_token& stop) {
-  workbench_.load_tools(fresh, stop);
-  Recording recording = so_far();
-  recording.lowered_windows[model_label_] = agent_->window();
-  start_agent(std::move(recording));
+  void start_agent(Recording recording) {
+    AgentOptions made = agent_options(recording);
+    tools->set_profile(model->profile());
+    file->set_model(model_label, made.window);
+    dispatcher.emplace(tools->dispatcher(file.get(), options.interceptors));
+    agent.emplace(model->provider(), *dispatcher, std::move(made), frontend().emit);
+    for (const RecordedStep& step : recording.left_open) {
+      agent->add({{Role::user, {step.result}}, Entry::Kind::result});
+      frontend().emit(CallEvent{step.call});
+      frontend().emit(ResultEvent{step.call.name, step.result, {}});
+    }
+  }
+
+  // The constructor fills them all. Each borrows only from those before it.
+  Configuration config;
+  SessionOptions options;
+  std::string model_label;
+  std::string unfinished_goal;
+  std::unique_ptr<SessionFile> file;
+  std::optional<WorkspaceRuntime> workspace;
+  std::optional<ToolRuntime> tools;
+  std::unique_ptr<ConnectedModel> model;
+  std::optional<Dispatcher> dispatcher;
+  std::optional<Agent> agent;
+};
+
+Session::Session(Configuration config, const Frontend& frontend, SessionOptions options,
+                 const std::stop_token& stop)
+    : parts_(std::make_unique<Parts>(std::move(config), frontend, std::move(options), stop)) {}
+
+Session::Session(Session&&) noexcept = default;
+Session& Session::operator=(Session&&) noexcept = default;
+Session::~Session() = default;
+
+TaskState Session::run(const std::string& prompt, const std::stop_token& stop) {
+  UndoManager& undo = parts_->workspace->undo_manager;
+  const SessionFile& file = *parts_->file;
+  Agent& agent = *parts_->agent;
+  if (!agent.transcript().entries().empty()) {  // A new session need not open the undo store.
+    for (std::string& note : undo.take_notes(file.id()))
+      agent.add({{Role::user, {Text{std::move(note)}}}});
+  }
+  const UndoManager::Task undoable(undo, {file.id(), file.next_task_id(), prompt}, stop);
+  TaskState task = agent.run(prompt, stop);
+  if (task.error) task.error->reword(parts_->config.redactor->mask_message(task.error->what()));
+  return task;
 }
 
 void Session::attach_mentioned(const std::string& prompt, const std::stop_token& stop) {
-  const fs::path& root = workbench_.workspace().root();
+  const fs::path& root = parts_->config.settings.workspace;
+  Agent& agent = *parts_->agent;
   for (const std::string& path : mentioned_paths(prompt, root)) {
     std::error_code missing;
-    const ToolResult result = workbench_.dispatcher().dispatch(
-        call_to_show(path, fs::is_directory(root / path, missing)),
-        {.stop = stop, .max_result_bytes = result_limit(agent_->window()), .emit = frontend_.emit});
+    const ToolResult result =
+        parts_->tools->dispatcher(nullptr, parts_->options.interceptors)
+            .dispatch(call_to_show(path, fs::is_directory(root / path, missing)),
+                      {stop, parts_->frontend().emit, result_limit(agent.window())});
     throw_if_stopped(stop);
     if (result.outcome != Outcome::executed) continue;
-    agent_->add({{Role::user,
-                  {Text{fmt::format("<attached path={}>\n{}\n</attached>", to_text(path),
-                                    result.content)}}}});
+    const std::string text =
+        fmt::format("<attached path={}>\n{}\n</attached>", to_text(path), result.content);
+    agent.add({{Role::user, {Text{text}}}});
   }
 }
 
-void Session::start_agent(Recording recording) {
-  const bool is_small = model_ && model_->is_small();
-  std::int64_t window =
-      model_ ? model_->window() : settings_.context_window.value_or(kDefaultWindow);
-  if (!settings_.context_window && recording.lowered_windows.contains(model_label_)) {
-    window = std::min(window, recording.lowered_windows.at(model_label_));
-  }
-  workbench_.require_reading(is_small);
-  file_->set_model(model_label_, window);
-  AgentOptions options{
-      .system_prompt = system_prompt({additions_.instructions, workbench_.instructions(settings_)}),
-      .preamble = is_small ? files_preamble(workbench_.overview())
-                           : workspace_preamble(workbench_.workspace().root()),
-      .max_steps = settings_.max_steps,
-      .max_output_tokens = settings_.max_output_tokens,
-      .window = window,
-      .journal = file_.get(),
-      .history = std::move(recording.entries),
-      .organises = !is_small || !settings_.tools.empty(),
-      .interjection = frontend_.interjection};
-  dispatcher_.emplace(workbench_.dispatcher(file_.get()));
-  agent_.emplace(model_ ? model_->provider() : *additions_.provider, *dispatcher_,
-                 std::move(options), frontend_.emit);
-  for (const RecordedStep& step : recording.left_open) {
-    agent_->add({{Role::user, {step.result}}, Entry::Kind::result});
-    frontend_.emit(CallEvent{step.call});
-    frontend_.emit(ResultEvent{step.call.name, step.result, {}});
-  }
+bool Session::compact(const std::stop_token& stop) { return parts_->agent->compact(stop); }
+
+void Session::open(const std::optional<std::string>& resume) {
+  Recording recording = parts_->open_file(resume, parts_->frontend().emit);
+  parts_->announce();
+  parts_->tools->start_new_session();
+  parts_->start_agent(std::move(recording));
 }
 
-TaskState Session::run(const std::string& prompt, const std::stop_token& stop) {
-  UndoManager& history = workbench_.history();
-  if (!agent_->transcript().entries().empty()) {  // A new session need not open the store.
-    for (std::string& note : history.take_notes(file_->id()))
-      agent_->add({{Role::user, {Text{std::move(note)}}}});
-  }
-  const UndoManager::Task task(history, {file_->id(), "", prompt}, stop);
-  return agent_->run(prompt, stop);
+void Session::change_model(const std::string& wanted, const std::stop_token& stop) {
+  const Configuration changed = with_model(parts_->config, wanted);
+  const ModelChoice choice = choose_model(changed, stop);
+  parts_->model = parts_->connect(changed, choice, parts_->so_far(), stop);
+  parts_->model_label = choice.label();
+  parts_->config = changed;
+  parts_->start_agent(parts_->so_far());
+}
+
+void Session::reload(const Configuration& fresh, const std::stop_token& stop) {
+  parts_->tools->reload(fresh, stop);
+  Recording recording = parts_->so_far();
+  recording.lowered_windows[parts_->model_label] = parts_->agent->window();
+  parts_->start_agent(std::move(recording));
+}
+
+void Session::set_mode(Mode mode) { parts_->tools->set_mode(mode); }
+
+std::optional<UndoReport> Session::undo(const std::stop_token& stop) {
+  return parts_->workspace->undo(stop);
+}
+
+std::optional<UndoReport> Session::redo(const std::stop_token& stop) {
+  return parts_->workspace->redo(stop);
+}
+
+std::optional<std::string> Session::diff(const DiffSink& print, const std::stop_token& stop) {
+  return parts_->workspace->undo_manager.diff(print, stop);
+}
+
+std::size_t Session::files_changed() { return parts_->workspace->undo_manager.files_changed(); }
+
+SessionStatus Session::status() const {
+  return {parts_->file->id(),
+          parts_->config.settings.workspace,
+          parts_->model_label,
+          parts_->tools->mode(),
+          std::string(name_of(parts_->workspace->sandbox.tier())),
+          parts_->agent->tokens_used(),
+          parts_->agent->window()};
+}
+
+const Configuration& Session::configuration() const { return parts_->config; }
+const std::vector<ToolSpec>& Session::tools() const { return parts_->tools->registry().specs(); }
+const std::string& Session::unfinished_goal() const { return parts_->unfinished_goal; }
+void Session::emit(const Event& event) const { parts_->frontend().emit(event); }
+
+std::vector<std::string> Session::paths_from(const std::string& typed) const {
+  return parts_->tools->paths_from(typed);
 }
 
 }  // namespace tenon

@@ -1,77 +1,82 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <stop_token>
-#include <string>
-
-#include "tenon/app/connected_model.hpp"
-#include "tenon/app/tool_runtime.hpp"
-#include "tenon/core/agent.hpp"
-#include "tenon/store/recording.hpp"
+#include "tenon/app/changes.hpp"
+#include "tenon/core/interceptor.hpp"
+#include "tenon/core/model_profile.hpp"
+#include "tenon/core/stop_check.hpp"
 
 namespace tenon {
 
-/// What an embedding program brings.
-struct Additions {
+/// What a front end may add to a session.
+struct SessionOptions {
+  std::optional<std::string> resume = {};  ///< A stored session's id, or "" for the latest.
   std::vector<Tool> tools = {};
   std::string instructions = {};
-  std::shared_ptr<Provider> provider = {};
+  std::shared_ptr<Provider> provider = {};     ///< In place of the model that the settings name.
+  std::vector<Interceptor> interceptors = {};  ///< They run before tenon's own.
+  std::vector<StopCheck> stop_checks = {};     ///< For the main agent. They run after tenon's own.
+  std::function<void(ModelProfile&)> adjust_profile = {};
 };
 
-/// The one place that wires an agent together from settings. Owns every part, the local model's
-/// server too. One thread at a time may use it. Members throw Error or Interrupted.
+struct SessionStatus {
+  std::string id;
+  fs::path workspace;
+  std::string model;
+  Mode mode;
+  std::string sandbox;
+  std::int64_t tokens_used;  ///< An estimate for the next request.
+  std::int64_t window;
+};
+
+/// The one interface through which the terminal, `--json` and `Assistant` drive an agent. It owns
+/// every part, including the local model's server. One thread at a time may use it. Members throw
+/// Error or Interrupted.
 class Session {
  public:
-  /// Emits the `session` event, then makes the tools and the model ready. `resume` is a stored
-  /// session's id, or "" for the latest.
-  Session(Settings settings, Frontend frontend, const std::optional<std::string>& resume,
-          const std::stop_token& stop, Additions additions = {});
+  /// Emits the `session` event, and then makes the tools and the model ready.
+  Session(Configuration config, const Frontend& frontend, SessionOptions options,
+          const std::stop_token& stop);
+  Session(Session&&) noexcept;
+  Session& operator=(Session&&) noexcept;
+  ~Session();
 
-  /// Reports a failure in the state.
+  /// Does one task. A failure is reported in the state.
   TaskState run(const std::string& prompt, const std::stop_token& stop);
-
-  /// The goal of the task that a resumed session left unfinished, or "".
-  const std::string& unfinished_goal() const { return unfinished_goal_; }
-
-  /// Gives the model each path that `prompt` names as `@path`, through the checks of any read.
+  /// Gives the model each path that `prompt` names as `@path`, with the checks of any other read.
   void attach_mentioned(const std::string& prompt, const std::stop_token& stop);
+  /// Summarises the history now. False if it can't be made smaller.
+  bool compact(const std::stop_token& stop);
 
-  /// Goes over to a new session, or a stored one, with the same model and tools.
+  /// Switches to a new session or a stored one, with the same model and tools, and emits the
+  /// `session` event.
   void open(const std::optional<std::string>& resume);
-
   /// `wanted` is a model's id, a provider's name, or a name and then an id. On failure the model
-  /// stays.
+  /// stays the same.
   void change_model(const std::string& wanted, const std::stop_token& stop);
-
   /// Takes the tools, the MCP servers and the instructions from `fresh`.
-  void reload(const Settings& fresh, const std::stop_token& stop);
+  void reload(const Configuration& fresh, const std::stop_token& stop);
+  void set_mode(Mode mode);
 
-  const Settings& settings() const { return settings_; }
-  const Frontend& frontend() const { return frontend_; }
-  const std::string& model_label() const { return model_label_; }
-  Agent& agent() { return *agent_; }
-  std::string id() const { return file_->id(); }
-  ToolRuntime& workbench() { return workbench_; }
+  /// As in changes.hpp.
+  std::optional<UndoReport> undo(const std::stop_token& stop);
+  std::optional<UndoReport> redo(const std::stop_token& stop);
+  std::optional<std::string> diff(const DiffSink& print, const std::stop_token& stop);
+  /// By the latest task. Folders don't count.
+  std::size_t files_changed();
+
+  SessionStatus status() const;
+  const Configuration& configuration() const;
+  const std::vector<ToolSpec>& tools() const;
+  /// The goal of the task that a resumed session left unfinished, or "".
+  const std::string& unfinished_goal() const;
+  /// For completion: the visible paths that start with `typed`. Folders end in a slash.
+  std::vector<std::string> paths_from(const std::string& typed) const;
+  /// Sends an event of the caller's own to the front end, masked like any other.
+  void emit(const Event& event) const;
 
  private:
-  /// Returns what the file holds already.
-  Recording open_file(const std::optional<std::string>& resume);
-  std::unique_ptr<ConnectedModel> connect(const Settings& settings, ModelChoice choice,
-                                          const std::stop_token& stop) const;
-  Recording so_far() const;
-  void start_agent(Recording recording);
-
-  Settings settings_;
-  Frontend frontend_;
-  Additions additions_;
-  ToolRuntime workbench_;
-  std::unique_ptr<SessionFile> file_;
-  std::string model_label_;
-  std::unique_ptr<ConnectedModel> model_;  ///< Null if the provider is the embedding program's.
-  std::optional<Dispatcher> dispatcher_;
-  std::optional<Agent> agent_;
-  std::string unfinished_goal_;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace tenon

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tenon/cli/subcommands.hpp"
 #include "tenon/core/text.hpp"
@@ -8,13 +9,7 @@ namespace {
 
 /// With spaces between them; "" unless the option has a fixed set.
 std::string values_of(const SettingSpec& option) {
-  if (option.key != "provider")
-    return contains(option.placeholder, "|")
-               ? replace_all(std::string(option.placeholder), "|", " ")
-               : "";
-  std::string names;
-  for (const Preset& preset : presets()) names += (names.empty() ? "" : " ") + preset.name;
-  return names;
+  return fmt::to_string(fmt::join(option.choices(), " "));
 }
 
 bool takes_value(const SettingSpec& option) { return option.shape != SettingSpec::Shape::toggle; }

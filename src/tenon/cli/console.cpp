@@ -20,27 +20,32 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-Console::Console(std::string_view terminal_type, std::function<void()> on_out_failure)
+Console::Console(std::string_view terminal_type, std::shared_ptr<const Redactor> redactor,
+                 std::function<void()> on_out_failure)
     : out_is_terminal_(::isatty(STDOUT_FILENO) == 1),
       err_is_terminal_(::isatty(STDERR_FILENO) == 1),
       can_redraw_(err_is_terminal_ && !terminal_type.empty() && terminal_type != "dumb"),
+      redactor_(std::move(redactor)),
       on_out_failure_(std::move(on_out_failure)),
       ticker_([this](const std::stop_token& closing) { tick(closing); }) {}
 
 Console::~Console() { end_line(); }
 
-void Console::hide(Secrets secrets) { secrets_ = std::move(secrets); }
+void Console::out(std::string_view text) { out_masked(redactor_->mask(std::string(text))); }
 
-void Console::out(std::string_view text) {
-  const std::string masked = secrets_.mask(std::string(text));
+void Console::out_json(const Json& value) {
+  out_masked(to_text(redactor_->mask_json(value)) + "\n");
+}
+
+void Console::out_masked(std::string_view text) {
   const std::lock_guard lock(mutex_);
   if (out_is_terminal_) clear_status();
-  write(STDOUT_FILENO, out_is_terminal_ ? printable(masked) : masked);
+  write(STDOUT_FILENO, out_is_terminal_ ? printable(text) : text);
   if (out_is_terminal_ && !text.empty()) line_open_ = !text.ends_with('\n');
 }
 
 void Console::err(std::string_view text) {
-  const std::string shown = printable(secrets_.mask(std::string(text)));
+  const std::string shown = printable(redactor_->mask(std::string(text)));
   const std::lock_guard lock(mutex_);
   clear_status();
   write(STDERR_FILENO, shown);
@@ -51,7 +56,7 @@ void Console::ask(std::string_view text) {
   const Fd terminal(err_is_terminal_ ? -1 : ::open("/dev/tty", O_WRONLY | O_CLOEXEC));
   if (!terminal) return err(text);
   const std::lock_guard lock(mutex_);
-  write(terminal.get(), printable(secrets_.mask(std::string(text))));
+  write(terminal.get(), printable(redactor_->mask(std::string(text))));
 }
 
 void Console::note(std::string_view line) {
@@ -74,7 +79,7 @@ void Console::line_was_entered() {
 void Console::status(std::string_view text) {
   const std::lock_guard lock(mutex_);
   if (status_.empty()) status_since_ = status_logged_ = Clock::now();
-  status_ = printable(one_line(secrets_.mask(std::string(text)), 200));
+  status_ = printable(one_line(redactor_->mask(std::string(text)), 200));
 }
 
 void Console::write(int fd, std::string_view text) {

@@ -3,12 +3,13 @@
 #include <atomic>
 #include <condition_variable>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
 #include <thread>
 
-#include "tenon/core/secrets.hpp"
+#include "tenon/core/redactor.hpp"
 #include "tenon/os/fd.hpp"
 
 namespace tenon::cli {
@@ -18,15 +19,17 @@ namespace tenon::cli {
 class Console {
  public:
   /// `terminal_type` is TERM. `on_out_failure` must not use the console.
-  Console(std::string_view terminal_type, std::function<void()> on_out_failure);
+  Console(std::string_view terminal_type, std::shared_ptr<const Redactor> redactor,
+          std::function<void()> on_out_failure);
   ~Console();
-
-  void hide(Secrets secrets);
-  const Secrets& secrets() const { return secrets_; }
 
   /// To standard output: as it is into a pipe or file, and made printable on a terminal.
   void out(std::string_view text);
 
+  /// One line of JSON to standard output. Its values are masked, so it stays valid.
+  void out_json(const Json& value);
+  /// To standard output, for the text of an event, which is already masked.
+  void out_masked(std::string_view text);
   /// To standard error, made printable.
   void err(std::string_view text);
 
@@ -64,7 +67,7 @@ class Console {
   const bool out_is_terminal_;
   const bool err_is_terminal_;
   const bool can_redraw_;
-  Secrets secrets_;
+  std::shared_ptr<const Redactor> redactor_;
   std::function<void()> on_out_failure_;
   std::atomic<bool> out_failed_ = false;
 

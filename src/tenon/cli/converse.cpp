@@ -27,12 +27,12 @@ Completions completions_for(Session& session, std::string_view typed) {
   const std::size_t mark = typed.rfind('@');
   if (mark == std::string_view::npos) return {};
   const std::string start(typed.substr(mark + 1));
-  return {start.size(), session.workbench().paths_from(start)};
+  return {start.size(), session.paths_from(start)};
 }
 
-bool has_capable_terminal(const Invocation& invocation, const Settings& settings) {
+bool has_capable_terminal(const Invocation& invocation, const Configuration& config) {
   const Console& console = invocation.console;
-  return !settings.json && ::isatty(STDIN_FILENO) == 1 && console.out_is_terminal() &&
+  return !config.settings.json && ::isatty(STDIN_FILENO) == 1 && console.out_is_terminal() &&
          console.can_redraw();
 }
 
@@ -76,19 +76,20 @@ void respond(const Conversation& talk, const std::string& line) {
 
 int converse(Invocation& invocation) {
   return invocation.reporting_as_task("", [&] {
-    const Settings settings = invocation.settings();
+    const Configuration config = invocation.configure(Load::everything);
     std::unique_ptr<ConversationUi> ui;
     std::optional<Session> session;
     const Completer complete = [&](std::string_view typed) {
       return completions_for(*session, typed);
     };
-    ui = has_capable_terminal(invocation, settings) ? terminal_ui(invocation, settings, complete)
-                                                    : plain_ui(invocation);
+    ui = has_capable_terminal(invocation, config) ? terminal_ui(invocation, config, complete)
+                                                  : plain_ui(invocation);
     {
       const Busy busy(*ui);
-      session.emplace(settings, ui->frontend(), invocation.arguments.resume, invocation.stop());
+      session.emplace(config, ui->frontend(), SessionOptions{invocation.arguments.resume},
+                      invocation.stop());
     }
-    ui->say(opening_lines(*session), ConversationUi::Tone::aside);
+    ui->say(opening_lines(session->status()), ConversationUi::Tone::aside);
     const Conversation talk{invocation, *ui, *session};
     while (const std::optional<std::string> line = next_line(talk)) respond(talk, *line);
     return must_end(invocation) ? kExitInterrupted : kExitDone;

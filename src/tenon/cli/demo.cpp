@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "tenon/app/session.hpp"
+#include "tenon/app/demo_session.hpp"
 #include "tenon/cli/invocation.hpp"
 
 namespace tenon::cli {
@@ -27,27 +27,6 @@ void write_sample(const fs::path& folder, Console& console) {
   }
 }
 
-/// Opens the session, and returns the task that suits its model.
-std::string open_demo(std::optional<Session>& session, Settings settings, Invocation& invocation) {
-  try {
-    session.emplace(settings, invocation.frontend(), std::nullopt, invocation.stop());
-    return kDemoTask;
-  } catch (const ModelUnavailable& error) {
-    if (!settings.model.empty()) throw;  // The user asked for that one.
-    invocation.display.show(warning(fmt::format(
-        "The default model could not be had. {}\nThe demo goes on with the tiny SmolLM2 and a "
-        "one-step reading task. That shows tenon working, but SmolLM2 is too weak for real tasks.",
-        error.what())));
-  }
-  settings.model = kTinyModel;
-  settings.mode = Mode::read_only;
-  settings.calls = "guided";
-  settings.one_step = true;
-  settings.max_output_tokens = 150;  // It tends to ramble.
-  session.emplace(settings, invocation.frontend(), std::nullopt, invocation.stop());
-  return kReadingTask;
-}
-
 }  // namespace
 
 int demo(Invocation& invocation) {
@@ -59,15 +38,15 @@ int demo(Invocation& invocation) {
     flags.try_emplace("mode", SettingValue{{"auto"}, "the demo"});
     flags.try_emplace("max_steps", SettingValue{{kMaxSteps}, "the demo"});
     flags["trace"] = {{"true"}, "the demo"};
-    Settings settings = invocation.settings();
+    Configuration config = invocation.configure(Load::everything);
     const TemporaryFolder state(fs::temp_directory_path() / "tenon-state-");
-    settings.folders.state = state.path();  // Nobody will resume it.
+    config.folders.state = state.path();  // Nobody will resume it.
     write_sample(scratch.path(), invocation.console);
 
-    std::optional<Session> session;
-    const std::string task = open_demo(session, settings, invocation);
+    DemoSession demo = open_demo_session(config, invocation.frontend(), invocation.stop());
+    const std::string task = demo.has_tiny_model ? kReadingTask : kDemoTask;
     invocation.console.note("\nThe task: " + task);
-    const int code = exit_code(session->run(task, invocation.stop()));
+    const int code = exit_code(demo.session.run(task, invocation.stop()));
     invocation.console.note("\nThe scratch folder is removed. Run tenon in a project of your own.");
     return code;
   });

@@ -4,15 +4,11 @@
 namespace tenon::cli {
 
 int diff(Invocation& invocation) {
-  invocation.arguments.sources.reads_servers = false;
-  const Settings settings = invocation.settings();
-  const Frontend frontend = invocation.quiet_frontend();
-  ToolRuntime workbench(settings, frontend);
-  workbench.recover();
+  const Configuration config = invocation.configure(Load::without_mcp_servers);
   Console& console = invocation.console;
-  const auto goal =
-      workbench.history().diff([&](auto text) { console.out(text); }, invocation.stop());
-  console.note(diff_caption(goal));
+  const auto print = [&](std::string_view text) { console.out(text); };
+  console.note(
+      diff_caption(diff_task(config, invocation.quiet_frontend(), print, invocation.stop())));
   return kExitDone;
 }
 

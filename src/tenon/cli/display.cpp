@@ -31,7 +31,7 @@ std::string task_summary(const TaskState& task) {
 }
 
 void Display::show(const Event& event) {
-  if (style.json) console_.out(to_text(to_json(event)) + "\n");
+  if (style.json) console_.out_masked(to_text(to_json(event)) + "\n");
   const bool for_people = std::holds_alternative<ProgressEvent>(event) ||
                           std::holds_alternative<NoticeEvent>(event) ||
                           std::holds_alternative<DoneEvent>(event);
@@ -54,7 +54,7 @@ void Display::on(const StepEvent& event) {
 
 void Display::on(const TextEvent& event) {
   remark_ += event.text;
-  if (streams()) console_.out(console_.secrets().mask_settled(unsettled_ += event.text));
+  if (streams()) console_.out_masked(event.text);
 }
 
 void Display::on(const ReasoningEvent& /*event*/) { console_.status("The model is thinking"); }
@@ -119,7 +119,6 @@ void Display::on(const DoneEvent& event) {
 
 void Display::end_remark() {
   model_has_replied_ = true;
-  if (!unsettled_.empty()) console_.out(std::exchange(unsettled_, {}));
   const std::string remark = std::exchange(remark_, {});
   if (!streams()) {
     if (!is_blank(remark)) console_.note(remark);

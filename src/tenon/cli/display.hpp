@@ -44,8 +44,7 @@ class Display {
   void end_remark();
 
   Console& console_;
-  std::string remark_;     ///< The model's words in this step so far.
-  std::string unsettled_;  ///< Those of them that may be the start of a secret.
+  std::string remark_;  ///< The model's words in this step so far.
   bool model_has_replied_ = false;
 };
 

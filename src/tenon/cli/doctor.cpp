@@ -8,7 +8,7 @@
 namespace tenon::cli {
 
 int doctor(Invocation& invocation) {
-  const Settings settings = invocation.settings();
+  const Configuration config = invocation.configure(Load::everything);
   bool is_healthy = true;
   const auto report = [&](const Finding& finding) {
     constexpr std::array kLevels = {"ok", "note", "FAULT"};
@@ -16,15 +16,15 @@ int doctor(Invocation& invocation) {
     is_healthy = is_healthy && finding.level != Finding::Level::fault;
     const std::string text =
         replace_all(printable(trim(finding.text)), "\n", "\n" + std::string(20, ' '));
-    invocation.console.out(settings.json
-                               ? to_text({{"level", ascii_lower(level)},
-                                          {"subject", finding.subject},
-                                          {"text", finding.text}}) +
-                                     "\n"
-                               : fmt::format("{:<7}{:<13}{}\n", level, finding.subject, text));
+    if (config.settings.json) {
+      invocation.console.out_json(
+          {{"level", ascii_lower(level)}, {"subject", finding.subject}, {"text", finding.text}});
+    } else {
+      invocation.console.out(fmt::format("{:<7}{:<13}{}\n", level, finding.subject, text));
+    }
     invocation.console.status("Checking");
   };
-  check_set_up(settings, report, invocation.stop());
+  check_set_up(config, report, invocation.stop());
   return is_healthy ? kExitDone : kExitFailed;
 }
 

@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <string>
 
-#include "tenon/app/tool_runtime.hpp"
+#include "tenon/app/frontend.hpp"
 #include "tenon/cli/console.hpp"
 
 namespace tenon::cli {

@@ -1,6 +1,7 @@
 #include "tenon/cli/invocation.hpp"
 
-#include "tenon/app/secret_variables.hpp"
+#include "tenon/core/redact_events.hpp"
+#include "tenon/settings/secret_variables.hpp"
 
 namespace tenon::cli {
 
@@ -12,18 +13,13 @@ int exit_code(const TaskState& task) {
 }
 
 Invocation::Invocation(Arguments given) : arguments(std::move(given)) {
-  console.hide(secrets_in(arguments.sources.environment));
+  add_secrets_in(arguments.sources.environment, *arguments.sources.redactor);
   display.style.json = arguments.sources.flags.contains("json");
 }
 
-Settings Invocation::settings() {
-  Settings settings = load(frontend().confirm);
-  adopt(settings);
-  return settings;
-}
-
-Settings Invocation::load(const std::function<bool(const std::string&)>& confirm) const {
-  SettingSources sources = arguments.sources;
+Configuration Invocation::load(Load scope,
+                               const std::function<bool(const std::string&)>& confirm) const {
+  ConfigurationSources sources = arguments.sources;
   if (confirm) {
     sources.ask_trust = [&](const std::string& description) {
       return confirm(description +
@@ -31,12 +27,12 @@ Settings Invocation::load(const std::function<bool(const std::string&)>& confirm
                      "trust them, they are left out. Trust them?");
     };
   }
-  return load_settings(sources);
+  return load_configuration(sources, scope);
 }
 
-void Invocation::adopt(const Settings& settings) {
-  console.hide(secrets_in(settings.environment));
-  display.style = {settings.json, settings.trace, console.out_is_terminal()};
+Configuration Invocation::adopt(Configuration config) {
+  display.style = {config.settings.json, config.settings.trace, console.out_is_terminal()};
+  return config;
 }
 
 Frontend Invocation::frontend() {
@@ -55,6 +51,16 @@ Frontend Invocation::quiet_frontend() {
   return frontend();
 }
 
+Frontend Invocation::frontend_for_calls(bool shows_calls) {
+  Frontend filtered = frontend();
+  filtered.emit = [this, shows_calls](const Event& event) {
+    if (shows_calls || std::holds_alternative<NoticeEvent>(event) ||
+        std::holds_alternative<ProgressEvent>(event))
+      display.show(event);
+  };
+  return filtered;
+}
+
 int Invocation::reporting_as_task(const std::string& goal, const std::function<int()>& work) {
   TaskState task{goal, TaskStatus::failed};
   try {
@@ -66,7 +72,7 @@ int Invocation::reporting_as_task(const std::string& goal, const std::function<i
   } catch (const std::exception& error) {
     task.error = Error(ErrorKind::storage, error.what());
   }
-  display.show(DoneEvent{task});
+  redacting(arguments.sources.redactor, frontend().emit)(DoneEvent{task});
   return exit_code(task);
 }
 

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "tenon/app/load_settings.hpp"
-#include "tenon/app/tool_runtime.hpp"
+#include "tenon/app/frontend.hpp"
 #include "tenon/cli/display.hpp"
 #include "tenon/cli/input.hpp"
 #include "tenon/cli/interrupts.hpp"
+#include "tenon/settings/configuration.hpp"
 
 namespace tenon::cli {
 
@@ -21,7 +21,7 @@ int exit_code(const TaskState& task);
 
 /// What the command line said.
 struct Arguments {
-  SettingSources sources;
+  ConfigurationSources sources;
   std::vector<std::string> operands = {};
   std::optional<std::string> resume = {};  ///< A session's id, or "" for the latest.
 };
@@ -31,19 +31,19 @@ struct Invocation {
   explicit Invocation(Arguments given);
 
   /// Asks for trust where there is a terminal, and sets the display up. Throws Error.
-  Settings settings();
-
-  /// Only loads them. `confirm` may be empty. Throws Error.
-  Settings load(const std::function<bool(const std::string&)>& confirm) const;
-
-  /// Sets the display up for settings that were loaded in another way.
-  void adopt(const Settings& settings);
+  Configuration configure(Load scope) { return adopt(load(scope, frontend().confirm)); }
+  /// Only loads it. `confirm` may be empty. Throws Error.
+  Configuration load(Load scope, const std::function<bool(const std::string&)>& confirm) const;
+  /// Sets the display up for a configuration that was loaded in another way.
+  Configuration adopt(Configuration config);
 
   /// Borrows from this.
   Frontend frontend();
 
   /// Shows notices and progress on standard error, for a subcommand whose output is not events.
   Frontend quiet_frontend();
+  /// Like `frontend`, but the events of calls are shown only if `shows_calls` is true.
+  Frontend frontend_for_calls(bool shows_calls);
 
   /// Runs `work`. If that throws, shows it as the end of the task `goal`, so that `done` is the
   /// last event even then.
@@ -59,7 +59,7 @@ struct Invocation {
   Arguments arguments;
   Interrupts interrupts;
   /// Work that nobody can see any more is stopped.
-  Console console{value_of(arguments.sources.environment, "TERM"),
+  Console console{value_of(arguments.sources.environment, "TERM"), arguments.sources.redactor,
                   [this] { interrupts.request_stop(); }};
   Questioner questioner{console};
   Display display{console};

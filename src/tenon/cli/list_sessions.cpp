@@ -8,10 +8,9 @@
 namespace tenon::cli {
 
 int list_sessions(Invocation& invocation) {
-  invocation.arguments.sources.reads_servers = false;
-  const Settings settings = invocation.settings();
+  const Configuration config = invocation.configure(Load::without_mcp_servers);
   Json listing = Json::array();
-  for_each_recording(settings, invocation.quiet_frontend().emit, [&](const Recording& recording) {
+  for_each_recording(config, invocation.quiet_frontend().emit, [&](const Recording& recording) {
     throw_if_stopped(invocation.stop());
     const std::vector<RecordedTask>& tasks = recording.tasks;
     const RecordedTask none{{"", TaskStatus::interrupted}};
@@ -23,10 +22,10 @@ int list_sessions(Invocation& invocation) {
                        {"tasks", tasks.size()},
                        {"model", last.model},
                        {"status", name_of(last.state.status)}});
-    if (!settings.json) invocation.console.out(session_line(recording));
+    if (!config.settings.json) invocation.console.out(session_line(recording));
   });
-  if (settings.json) invocation.console.out(to_text(listing) + "\n");
-  if (!settings.json && listing.empty())
+  if (config.settings.json) invocation.console.out_json(listing);
+  if (!config.settings.json && listing.empty())
     invocation.console.note("This workspace has no session yet.");
   return kExitDone;
 }

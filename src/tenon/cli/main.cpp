@@ -12,7 +12,7 @@ namespace tenon::cli {
 namespace {
 
 void set_option(Arguments& arguments, const SettingSpec& spec, const std::string& word) {
-  SettingSources& sources = arguments.sources;
+  ConfigurationSources& sources = arguments.sources;
   if (spec.key == "trust") {
     sources.trust = true;
   } else if (spec.key == "env_file") {

@@ -22,12 +22,12 @@ std::string replay_report(const ReplayOutcome& outcome) {
 }  // namespace
 
 int replay(Invocation& invocation) {
-  const Settings settings = invocation.settings();
+  const Configuration config = invocation.configure(Load::everything);
   const Frontend frontend = invocation.frontend();
-  const Recording recording = open_recording(settings, invocation.operand(0), frontend.emit);
-  const ReplayOutcome outcome = replay_recording(recording, settings, frontend, invocation.stop());
-  settings.json ? invocation.console.note(replay_report(outcome))
-                : invocation.console.out(replay_report(outcome));
+  const Recording recording = open_recording(config, invocation.operand(0), frontend.emit);
+  const ReplayOutcome outcome = replay_recording(recording, config, frontend, invocation.stop());
+  config.settings.json ? invocation.console.note(replay_report(outcome))
+                       : invocation.console.out(replay_report(outcome));
   return outcome.difference ? kExitFailed : kExitDone;
 }
 

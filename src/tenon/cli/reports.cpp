@@ -17,24 +17,31 @@ std::int64_t percent(std::int64_t part, std::int64_t whole) {
   return whole > 0 ? part * 100 / whole : 0;
 }
 
+std::string describe_restored(std::string_view verb, const UndoReport& report) {
+  std::string text = fmt::format("{}: {}\n", verb, one_line(report.goal, 200));
+  for (const std::string& line : report.restored) text += fmt::format("  {}\n", printable(line));
+  for (const std::string& line : report.skipped)
+    text += fmt::format("  left alone {}\n", printable(line));
+  return report.failed ? text + "It is not finished. Free some disk space, and run it again.\n"
+                       : text;
+}
+
 }  // namespace
 
-std::string opening_lines(Session& session) {
-  ToolRuntime& workbench = session.workbench();
-  const std::string& model = session.model_label();
+std::string opening_lines(const SessionStatus& status) {
   return fmt::format("tenon {} in {}\n{} · mode: {} · sandbox: {} · /help", TENON_VERSION,
-                     workbench.workspace().root().string(), model.substr(model.rfind('/') + 1),
-                     name_of(workbench.mode()), name_of(workbench.sandbox().tier()));
+                     status.workspace.string(), status.model.substr(status.model.rfind('/') + 1),
+                     name_of(status.mode), status.sandbox);
 }
 
 std::string closing_line(const TaskState& task, Session& session) {
   const Usage& usage = task.usage;
+  const SessionStatus status = session.status();
   return fmt::format(
       "{} · {} tokens in, {}% cached · {} out · context {}% · {} changed",
       count_of(static_cast<std::size_t>(task.steps_used), "step"), short_count(usage.input_tokens),
       percent(usage.cached_tokens, usage.input_tokens), short_count(usage.output_tokens),
-      percent(session.agent().tokens_used(), session.agent().window()),
-      count_of(session.workbench().history().files_changed(), "file"));
+      percent(status.tokens_used, status.window), count_of(session.files_changed(), "file"));
 }
 
 std::string session_line(const Recording& recording) {
@@ -50,17 +57,14 @@ std::string diff_caption(const std::optional<std::string>& goal) {
               : "No task has changes in this workspace.";
 }
 
-std::string travel_report(bool back, const std::optional<UndoManager::Report>& report) {
-  if (!report)
-    return fmt::format("There is nothing to {} in this workspace.\n", back ? "undo" : "redo");
-  std::string text = fmt::format("{}: {}\n", back ? "Undid" : "Redid", one_line(report->goal, 200));
-  for (const std::string& line : report->paths.restored)
-    text += fmt::format("  {}\n", printable(line));
-  for (const std::string& line : report->paths.left)
-    text += fmt::format("  left alone {}\n", printable(line));
-  return report->paths.failed
-             ? text + "It is not finished. Make room on the disk, and run it again.\n"
-             : text;
+std::string describe_undo(const std::optional<UndoReport>& report) {
+  return report ? describe_restored("Undid", *report)
+                : "There is nothing to undo in this workspace.\n";
+}
+
+std::string describe_redo(const std::optional<UndoReport>& report) {
+  return report ? describe_restored("Redid", *report)
+                : "There is nothing to redo in this workspace.\n";
 }
 
 }  // namespace tenon::cli

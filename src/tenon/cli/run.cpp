@@ -19,7 +19,7 @@ std::string carrying_on(const std::string& goal) {
 int run(Invocation& invocation) {
   const std::string given = invocation.operand(0);
   return invocation.reporting_as_task(given, [&] {
-    const Settings settings = invocation.settings();
+    const Configuration config = invocation.configure(Load::everything);
     std::string prompt = given == "-" ? "" : given;
     if (::isatty(STDIN_FILENO) == 0) {
       const std::string piped = read_standard_input(invocation.console, invocation.stop());
@@ -28,7 +28,7 @@ int run(Invocation& invocation) {
     const std::optional<std::string>& resume = invocation.arguments.resume;
     std::optional<Session> session;
     if (resume || !is_blank(prompt))
-      session.emplace(settings, invocation.frontend(), resume, invocation.stop());
+      session.emplace(config, invocation.frontend(), SessionOptions{resume}, invocation.stop());
     if (session && is_blank(prompt)) prompt = carrying_on(session->unfinished_goal());
     if (is_blank(prompt)) {
       throw Error(ErrorKind::config, "There is no task. Give one: tenon run \"Read README.md\"");

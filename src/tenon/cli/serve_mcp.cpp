@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "tenon/app/direct_tools.hpp"
 #include "tenon/cli/invocation.hpp"
 #include "tenon/mcp/server.hpp"
 
@@ -8,20 +9,14 @@ namespace tenon::cli {
 int serve_mcp(Invocation& invocation) {
   // Standard input is the protocol's, so nobody can be asked. And `.mcp.json` may name this very
   // command, which would then start itself without end.
-  invocation.arguments.sources.reads_servers = false;
-  const Settings settings = invocation.load({});
-  invocation.adopt(settings);
-  const Frontend frontend{invocation.quiet_frontend().emit};
-  const EventSink emit = [&](const Event& event) {
-    if (settings.trace || std::holds_alternative<NoticeEvent>(event)) frontend.emit(event);
-  };
-  ToolRuntime workbench(settings, frontend);
-  workbench.recover();
-  workbench.load_tools(settings, invocation.stop());
+  const Configuration config = invocation.adopt(invocation.load(Load::without_mcp_servers, {}));
+  invocation.display.style.json = false;
+  DirectTools tools(config, {invocation.frontend_for_calls(config.settings.trace).emit},
+                    invocation.stop());
   const auto handle = [&](const ToolCall& call, const std::stop_token& stop) {
-    return workbench.call_alone(call, context_without_model(settings, emit, stop));
+    return tools.call(call, stop);
   };
-  mcp::serve_tools(workbench.registry().specs(), handle, STDIN_FILENO, STDOUT_FILENO,
+  mcp::serve_tools(tools.registry().specs(), handle, STDIN_FILENO, STDOUT_FILENO,
                    invocation.stop());
   return kExitDone;
 }

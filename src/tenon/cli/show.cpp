@@ -34,20 +34,19 @@ std::string task_text(const RecordedTask& task, bool whole) {
 }  // namespace
 
 int show(Invocation& invocation) {
-  invocation.arguments.sources.reads_servers = false;
-  const Settings settings = invocation.settings();
+  const Configuration config = invocation.configure(Load::without_mcp_servers);
   const Recording recording =
-      open_recording(settings, invocation.operand(0), invocation.quiet_frontend().emit);
-  if (settings.json) {
+      open_recording(config, invocation.operand(0), invocation.quiet_frontend().emit);
+  if (config.settings.json) {
     Json json = {
         {"id", recording.id}, {"workspace", recording.workspace}, {"tasks", Json::array()}};
     for (const RecordedTask& task : recording.tasks) json["tasks"].push_back(task_json(task));
-    invocation.console.out(to_text(json) + "\n");
+    invocation.console.out_json(json);
     return kExitDone;
   }
   invocation.console.out(fmt::format("Session {} in {}\n", recording.id, recording.workspace));
   for (const RecordedTask& task : recording.tasks)
-    invocation.console.out(task_text(task, settings.trace));
+    invocation.console.out(task_text(task, config.settings.trace));
   return kExitDone;
 }
 

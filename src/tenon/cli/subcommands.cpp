@@ -38,11 +38,12 @@ std::vector<Subcommand> subcommands() {
 std::vector<SettingSpec> all_options() {
   constexpr auto kToggle = SettingSpec::Shape::toggle;
   std::vector<SettingSpec> options(setting_table().begin(), setting_table().end());
-  options.insert(options.end(),
-                 {{"trust", "", "", "", "Trust this folder's settings for one run", kToggle},
-                  {"env_file", "", "", "FILE", "Read this in place of .env"},
-                  {"continue", "", "", "", "Go on with the latest session", kToggle},
-                  {"resume", "", "", "ID", "Go on with this session"}});
+  options.insert(
+      options.end(),
+      {{.key = "trust", .help = "Trust this folder's settings for one run", .shape = kToggle},
+       {"env_file", "FILE", "Read this in place of .env"},
+       {.key = "continue", .help = "Continue the latest session", .shape = kToggle},
+       {"resume", "ID", "Continue this session"}});
   return options;
 }
 

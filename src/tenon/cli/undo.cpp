@@ -1,25 +1,29 @@
 // `undo` and `redo`.
+
 #include "tenon/cli/invocation.hpp"
 #include "tenon/cli/reports.hpp"
 
 namespace tenon::cli {
 namespace {
 
-int travel(Invocation& invocation, bool back) {
-  invocation.arguments.sources.reads_servers = false;
-  const Settings settings = invocation.settings();
-  const Frontend frontend = invocation.quiet_frontend();
-  ToolRuntime workbench(settings, frontend);
-  workbench.recover();
-  const auto report = workbench.travel(back, invocation.stop());
-  const std::string text = travel_report(back, report);
-  report ? invocation.console.out(text) : invocation.console.note(text);
-  return report && !report->paths.failed ? kExitDone : kExitFailed;
+int print_report(Console& console, const std::optional<UndoReport>& report,
+                 const std::string& text) {
+  report ? console.out(text) : console.note(text);
+  return report && !report->failed ? kExitDone : kExitFailed;
 }
 
 }  // namespace
 
-int undo(Invocation& invocation) { return travel(invocation, true); }
-int redo(Invocation& invocation) { return travel(invocation, false); }
+int undo(Invocation& invocation) {
+  const Configuration config = invocation.configure(Load::without_mcp_servers);
+  const auto report = undo_task(config, invocation.quiet_frontend(), invocation.stop());
+  return print_report(invocation.console, report, describe_undo(report));
+}
+
+int redo(Invocation& invocation) {
+  const Configuration config = invocation.configure(Load::without_mcp_servers);
+  const auto report = redo_task(config, invocation.quiet_frontend(), invocation.stop());
+  return print_report(invocation.console, report, describe_redo(report));
+}
 
 }  // namespace tenon::cli

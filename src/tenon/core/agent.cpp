@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <unordered_set>
+#include <utility>
 
+#include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -11,25 +12,14 @@ namespace {
 
 constexpr const char* kSummaryRequest =
     " No tool can be called now. Summarise what is done and what is left to do.";
-constexpr const char* kEmptyReplyNote =
-    "(Your reply was empty. Go on with the task: call a tool, or give the answer.)";
-constexpr const char* kCycleNote =
-    "(You have repeated the same calls, with the same results. Another round will change nothing. "
+constexpr const char* kLoopNote =
+    "(You have repeated the same calls, with the same results. Repeating them will change nothing. "
     "Try a different way, or give the answer.)";
-constexpr const char* kCutOffResult =
-    "Error: Your reply was cut off at the output limit, so this call was not run. Make it again, "
-    "in smaller parts.";
+constexpr const char* kCutOffError =
+    "Your reply was cut off at the output limit, so this call was not run. Make it again, in "
+    "smaller parts.";
 
-/// Some servers give calls no ids, or the same one.
-void give_ids(std::vector<Block>& blocks, std::size_t entry) {
-  std::unordered_set<std::string> taken = {""};
-  for (std::size_t i = 0; i < blocks.size(); ++i) {
-    auto* call = std::get_if<ToolCall>(&blocks[i]);
-    if (call != nullptr && !taken.insert(call->id).second) {
-      call->id = fmt::format("call_{}_{}", entry, i);
-    }
-  }
-}
+bool is_cut_off(const Reply& reply) { return reply.ending == Reply::Ending::truncated; }
 
 }  // namespace
 
@@ -40,24 +30,21 @@ Agent::Agent(Provider& provider, const Dispatcher& dispatcher, AgentOptions opti
       emit_(emit ? std::move(emit) : [](const Event&) {}),
       transcript_(std::move(options_.history), options_.journal),
       window_(provider, transcript_, options_.window, options_.preamble) {
-  choose_tools();
-}
-
-void Agent::choose_tools() {
-  tools_ = dispatcher_.registry().specs();
-  std::erase_if(tools_,
-                [&](const ToolSpec& tool) { return tool.organises && !options_.organises; });
-  window_.set_frame({options_.system_prompt, {}, tools_, true, {}, options_.max_output_tokens});
+  window_.set_frame(
+      {options_.system_prompt, {}, options_.role.tools, true, {}, options_.max_output_tokens});
+  for (const Entry& entry : transcript_.entries()) {
+    for (const ToolCall* call : entry.message.all<ToolCall>()) call_ids_.insert(call->id);
+  }
 }
 
 TaskState Agent::run(const std::string& prompt, const std::stop_token& stop) {
-  TaskState task{.goal = make_valid_utf8(prompt)};
-  choose_tools();  // The registry may change between tasks.
+  Run run{{.goal = make_valid_utf8(prompt)}, stop};
+  TaskState& task = run.task;
   Journal* journal = options_.journal;
   if (journal != nullptr) journal->begin_task(task.goal);
   try {
     add_text(Entry::Kind::prompt, task.goal);
-    work(task, stop);
+    work(run);
     require_journal();
   } catch (const Interrupted&) {
     task.status = TaskStatus::interrupted;
@@ -72,67 +59,34 @@ TaskState Agent::run(const std::string& prompt, const std::stop_token& stop) {
   return task;
 }
 
-void Agent::work(TaskState& task, const std::stop_token& stop) {
-  LoopDetector cycles;
-  bool was_empty = false;
-  while (task.steps_used < options_.max_steps) {
-    if (const std::string said = options_.interjection ? options_.interjection() : "";
-        !said.empty()) {
-      add_text(Entry::Kind::note, make_valid_utf8(said));
+void Agent::work(Run& run) {
+  while (run.task.steps_used < options_.max_steps) {
+    const std::string said = options_.interjection ? options_.interjection() : "";
+    if (!said.empty()) {
+      add_text(Entry::Kind::interjection, make_valid_utf8(said));
+      run.required_tools.clear();
     }
-    emit_(StepEvent{task.steps_used + 1, options_.max_steps});
-    const Reply reply = ask_model(task, true, stop);
-    ++task.steps_used;
-    const bool cut_off = reply.ending == Reply::Ending::truncated;
-    const auto calls = reply.message.all<ToolCall>();
-    const bool is_empty = !cut_off && calls.empty() && is_blank(reply.message.text());
-    if (std::exchange(was_empty, is_empty) && is_empty) {
-      throw Error(ErrorKind::provider,
-                  "The model's reply was empty twice. Try again, or use another model.");
+    emit_(StepEvent{run.task.steps_used + 1, options_.max_steps});
+    const Reply reply = ask_model(run, true);
+    ++run.task.steps_used;
+    if (reply.message.all<ToolCall>().empty()) {
+      if (accept_answer(reply, run)) return;
+      continue;
     }
-    if (is_empty) {
-      nudge(repair("The model's reply was empty, so it is asked again."), kEmptyReplyNote);
-    } else if (calls.empty()) {
-      task.answer = reply.message.text();
-      task.status = cut_off ? TaskStatus::stopped : TaskStatus::done;
-      if (cut_off) emit_(warning("The answer was cut off at the model's output limit."));
-      return;
-    }
-    run_calls(reply, cycles, task, stop);
-    throw_if_stopped(stop);
-    const LoopDetector::Verdict verdict = cycles.judge();
-    if (verdict == LoopDetector::Verdict::warn) {
-      nudge(warning("The model repeats calls whose results don't change, and is told so."),
-            kCycleNote);
-    } else if (verdict == LoopDetector::Verdict::stop) {
-      emit_(warning("Stopped: the model went on repeating calls whose results don't change."));
-      return summarise("The task is stopped, as it goes round in a circle.", task, stop);
-    }
+    run_calls(reply, run);
+    throw_if_stopped(run.stop);
+    if (is_stuck(run)) return stop_with_summary("Stopped: you keep repeating the same calls.", run);
   }
   emit_(warning(fmt::format("Stopped at the limit of {}. --max-steps raises it.",
                             count_of(static_cast<std::size_t>(options_.max_steps), "step"))));
-  summarise("The step limit is reached.", task, stop);
+  stop_with_summary("The step limit is reached.", run);
 }
 
-void Agent::nudge(const NoticeEvent& for_user, std::string for_model) {
-  emit_(for_user);
-  add_text(Entry::Kind::note, std::move(for_model));
-}
-
-void Agent::summarise(const std::string& cause, TaskState& task, const std::stop_token& stop) {
-  task.status = TaskStatus::stopped;
-  add_text(Entry::Kind::note, cause + kSummaryRequest);
-  try {
-    task.answer = ask_model(task, false, stop).message.text();
-  } catch (const Error& error) {
-    emit_(warning(fmt::format("There is no summary. {}", error.what())));
-  }
-}
-
-Reply Agent::ask_model(TaskState& task, bool may_call, const std::stop_token& stop) {
-  throw_if_stopped(stop);
+Reply Agent::ask_model(Run& run, bool may_call) {
+  throw_if_stopped(run.stop);
   require_journal();
-  Reply reply = window_.complete(may_call, task.usage, emit_, stop);
+  Reply reply = window_.complete(may_call, std::exchange(run.required_tools, {}), run.task.usage,
+                                 emit_, run.stop);
   if (reply.ending == Reply::Ending::refused) {
     throw Error(ErrorKind::refusal,
                 std::string(trim("The model's service declined this task. Reword it, or choose "
@@ -141,34 +95,104 @@ Reply Agent::ask_model(TaskState& task, bool may_call, const std::stop_token& st
   }
   auto& blocks = reply.message.blocks;
   if (!may_call) std::erase_if(blocks, [](auto& b) { return std::holds_alternative<ToolCall>(b); });
-  give_ids(blocks, transcript_.entries().size());
-  transcript_.append(
-      {reply.message, Entry::Kind::reply, reply.usage, reply.ending == Reply::Ending::truncated});
+  make_ids_unique(reply.message);
   return reply;
 }
 
-bool Agent::compact(const std::stop_token& stop) { return window_.compact_now(emit_, stop); }
+void Agent::add_reply(const Reply& reply, Entry::Kind kind) {
+  transcript_.append({reply.message, kind, reply.usage, is_cut_off(reply)});
+}
 
-void Agent::run_calls(const Reply& reply, LoopDetector& cycles, TaskState& task,
-                      const std::stop_token& stop) {
-  const auto calls = reply.message.all<ToolCall>();
-  auto next = calls.begin();
-  Context context{stop, result_limit(window_.tokens())};
-  // A result is in the journal before anyone is told of it.
-  context.emit = [&](const Event& event) {
-    if (const auto* ended = std::get_if<ResultEvent>(&event)) {
-      transcript_.append({{Role::user, {ended->result}}, Entry::Kind::result});
-      task.steps.push_back({**next, ended->result.outcome});
-      cycles.add(**next++, ended->result);
-    }
-    emit_(event);
+bool Agent::accept_answer(const Reply& reply, Run& run) {
+  std::optional<Objection> objection;
+  try {
+    if (!is_cut_off(reply)) objection = find_objection(reply, run);
+  } catch (...) {
+    add_reply(reply);
+    throw;
+  }
+  const bool is_discarded = objection && objection->discards_answer;
+  add_reply(reply, is_discarded ? Entry::Kind::discarded_reply : Entry::Kind::reply);
+  if (objection) {
+    emit_(objection->notice);
+    if (!objection->note.empty()) add_text(Entry::Kind::note, std::move(objection->note));
+    run.required_tools = std::move(objection->required_tools);
+    return false;
+  }
+  run.task.answer = reply.message.text();
+  run.task.status = is_cut_off(reply) ? TaskStatus::stopped : TaskStatus::done;
+  if (is_cut_off(reply)) emit_(warning("The answer was cut off at the model's output limit."));
+  return true;
+}
+
+std::optional<Objection> Agent::find_objection(const Reply& reply, Run& run) {
+  const Request request = window_.next_request();
+  const std::string answer = reply.message.text();
+  const std::vector<StopCheck>& checks = options_.role.stop_checks;
+  for (std::size_t i = 0; i < checks.size(); ++i) {
+    std::optional<Objection> objection = checks[i]({request, answer, run.objections[i], run.stop});
+    if (!objection) continue;
+    ++run.objections[i];
+    return objection;
+  }
+  return std::nullopt;
+}
+
+void Agent::run_calls(const Reply& reply, Run& run) {
+  add_reply(reply);
+  run.objections.clear();
+  std::vector<ToolCall> calls;
+  for (const ToolCall* call : reply.message.all<ToolCall>())
+    calls.emplace_back(*call).id.insert(0, id_prefix_);
+
+  Caller caller{run.stop, emit_, result_limit(window_.tokens()), &options_.role.tools, parent_};
+  caller.on_result = [&](const ToolCall& call, ToolResult result) {
+    run.task.steps.push_back({call, result.outcome});
+    run.loops.add(call, result);
+    result.call_id.erase(0, id_prefix_.size());  // The model knows the call by its own id.
+    transcript_.append({{Role::user, {std::move(result)}}, Entry::Kind::result});
   };
-  if (options_.organises) context.delegate = [&](auto& job) { return delegate(job, task, stop); };
-  if (reply.ending != Reply::Ending::truncated) return dispatcher_.dispatch_all(calls, context);
-  for (const ToolCall* call : calls) {
-    context.emit(CallEvent{*call});
-    context.emit(repair(call->name + ": The reply was cut off, so the call is not run."));
-    context.emit(ResultEvent{call->name, {call->id, kCutOffResult, Outcome::failed}, {}});
+  if (options_.sub_agent_role)
+    caller.delegate = [&](auto& call_id, auto& job) { return delegate(call_id, job, run); };
+
+  if (!is_cut_off(reply)) return dispatcher_.dispatch_all(calls, caller);
+  for (const ToolCall& call : calls)
+    dispatcher_.reject(call, caller, "The reply was cut off, so the call is not run.",
+                       kCutOffError);
+}
+
+/// Warns the model first, and returns true if it repeats itself even after that.
+bool Agent::is_stuck(Run& run) {
+  const LoopDetector::Verdict verdict = run.loops.judge();
+  if (verdict == LoopDetector::Verdict::warn) {
+    emit_(warning("The model keeps repeating the same calls, so it gets a warning."));
+    add_text(Entry::Kind::note, kLoopNote);
+  } else if (verdict == LoopDetector::Verdict::stop) {
+    emit_(warning("Stopped: the model keeps repeating the same calls."));
+  }
+  return verdict == LoopDetector::Verdict::stop;
+}
+
+void Agent::stop_with_summary(const std::string& cause, Run& run) {
+  run.task.status = TaskStatus::stopped;
+  run.required_tools.clear();
+  add_text(Entry::Kind::note, cause + kSummaryRequest);
+  try {
+    const Reply reply = ask_model(run, false);
+    add_reply(reply);
+    run.task.answer = reply.message.text();
+  } catch (const Error& error) {
+    emit_(warning(fmt::format("There is no summary. {}", error.what())));
+  }
+}
+
+/// Some servers give calls no ids, or use the same ids again in each reply.
+void Agent::make_ids_unique(Message& reply) {
+  for (std::size_t i = 0; i < reply.blocks.size(); ++i) {
+    auto* call = std::get_if<ToolCall>(&reply.blocks[i]);
+    for (auto n = transcript_.entries().size();
+         call != nullptr && !call_ids_.insert(call->id).second; ++n)
+      call->id = fmt::format("call_{}_{}", n, i);
   }
 }
 

@@ -1,34 +1,38 @@
 #pragma once
 
-#include <stop_token>
-#include <string>
+#include <unordered_set>
 
 #include "tenon/core/context_window.hpp"
 #include "tenon/core/dispatch.hpp"
-#include "tenon/core/event.hpp"
 #include "tenon/core/loop_detector.hpp"
-#include "tenon/core/provider.hpp"
+#include "tenon/core/stop_check.hpp"
 #include "tenon/core/task.hpp"
-#include "tenon/core/transcript.hpp"
 
 namespace tenon {
+
+/// What an agent may call, and when it may stop.
+struct AgentRole {
+  ToolSet tools = {};
+  std::vector<StopCheck> stop_checks = {check_for_empty_reply};
+};
 
 struct AgentOptions {
   std::string system_prompt;
   /// Goes before the first prompt. What varies belongs here, so the system prompt stays cached.
   std::string preamble = {};
   int max_steps = 200;
+  AgentRole role = {};
+  std::optional<AgentRole> sub_agent_role = {};  ///< Without one, it cannot start sub-agents.
   std::optional<std::int64_t> max_output_tokens = {};
-  std::int64_t window = 128'000;    ///< The model's, in tokens.
+  std::int64_t window = 128'000;    ///< The model's context window, in tokens.
   Journal* journal = nullptr;       ///< Borrowed.
   std::vector<Entry> history = {};  ///< Of a session that is resumed.
-  bool organises = true;  ///< Whether it has the tools that organise, and so may have sub-agents.
-  /// Asked before each step for what the user has said since the last, or "".
+  /// Is called before each step, and returns what the user has said since the last one, or "".
   std::function<std::string()> interjection = {};
 };
 
-/// The loop. Borrows the provider and the dispatcher, which must outlive it. One thread at a time
-/// may use an agent; separate agents share nothing.
+/// The loop: ask the model, run its calls, and repeat until the stop checks accept an answer.
+/// Borrows the provider and the dispatcher. One thread at a time may use an agent.
 class Agent {
  public:
   Agent(Provider& provider, const Dispatcher& dispatcher, AgentOptions options,
@@ -38,27 +42,37 @@ class Agent {
   /// `stop` is stopped. A failure is reported in the state, which is also the last event.
   TaskState run(const std::string& prompt, const std::stop_token& stop = {});
 
-  /// Adds what happened outside a task, such as an undo, for the model to read with its next.
+  /// Adds something that happened outside a task, such as an undo, for the model to read next.
   void add(Entry entry);
 
   /// Summarises the history now. False if it can't be made smaller. Throws Interrupted.
-  bool compact(const std::stop_token& stop);
+  bool compact(const std::stop_token& stop) { return window_.compact_now(emit_, stop); }
 
-  /// About how many tokens the next request would have, and how many it may.
+  /// An estimate of the tokens in the next request.
   std::int64_t tokens_used() const { return window_.tokens_used(); }
   std::int64_t window() const { return window_.tokens(); }
-
   const Transcript& transcript() const { return transcript_; }
 
  private:
-  void choose_tools();
-  void work(TaskState& task, const std::stop_token& stop);
-  void nudge(const NoticeEvent& for_user, std::string for_model);
-  void summarise(const std::string& cause, TaskState& task, const std::stop_token& stop);
-  Reply ask_model(TaskState& task, bool may_call, const std::stop_token& stop);
-  void run_calls(const Reply& reply, LoopDetector& cycles, TaskState& task,
-                 const std::stop_token& stop);
-  std::string delegate(const std::string& job, TaskState& task, const std::stop_token& stop);
+  /// The state of the task that is running.
+  struct Run {
+    TaskState task;
+    std::stop_token stop;
+    LoopDetector loops = {};
+    std::map<std::size_t, int> objections = {};  ///< By stop check, since the last call.
+    std::vector<std::string> required_tools = {};
+  };
+
+  void work(Run& run);
+  Reply ask_model(Run& run, bool may_call);
+  void add_reply(const Reply& reply, Entry::Kind kind = Entry::Kind::reply);
+  bool accept_answer(const Reply& reply, Run& run);
+  std::optional<Objection> find_objection(const Reply& reply, Run& run);
+  void run_calls(const Reply& reply, Run& run);
+  bool is_stuck(Run& run);
+  void stop_with_summary(const std::string& cause, Run& run);
+  std::string delegate(const std::string& call_id, const std::string& job, Run& run);
+  void make_ids_unique(Message& reply);
   void add_text(Entry::Kind kind, std::string text);
   void require_journal() const;
 
@@ -66,9 +80,13 @@ class Agent {
   const Dispatcher& dispatcher_;
   AgentOptions options_;
   EventSink emit_;
-  std::vector<ToolSpec> tools_;
   Transcript transcript_;
   ContextWindow window_;
+  std::unordered_set<std::string> call_ids_ = {""};
+  std::int64_t last_sub_agent_ = 0;
+  // For a sub-agent: the call that started it, and what makes its ids unique in the session.
+  std::string parent_;
+  std::string id_prefix_;
 };
 
 }  // namespace tenon

@@ -37,7 +37,7 @@ Compaction choose_kept(std::span<const Entry> visible, std::int64_t budget,
   for (auto older = visible.rbegin(); older != visible.rend(); ++older) {
     const Entry& entry = *older;
     if (entry.kind == Entry::Kind::summary) break;
-    const std::int64_t size = entry.number == prompt ? 0 : estimate_tokens(entry.message);
+    const std::int64_t size = entry.is_instruction_of(prompt) ? 0 : estimate_tokens(entry.message);
     tokens += size;
     results += entry.kind == Entry::Kind::result ? 1 : 0;
     if (entry.kind == Entry::Kind::result) continue;  // Never parted from its call.
@@ -74,10 +74,11 @@ std::int64_t ContextWindow::estimate(const Messages& messages) const {
   return frame_tokens_ + message_tokens_.over(messages, add);
 }
 
-Reply ContextWindow::complete(bool may_call, Usage& usage, const EventSink& emit,
-                              const std::stop_token& stop) {
+Reply ContextWindow::complete(bool may_call, std::vector<std::string> required_tools, Usage& usage,
+                              const EventSink& emit, const std::stop_token& stop) {
   Request request = next_request();
   request.may_call = may_call;
+  request.required_tools = std::move(required_tools);
   std::optional<Entry> tentative;
   const CompactionArgs args{request, usage, emit, stop, tentative};
   const auto commit = [&] {
@@ -133,10 +134,16 @@ std::int64_t ContextWindow::expected_tokens(const Request& request) const {
   return counted * 4 < estimated ? estimated : counted;  // Some gateways make their counts up.
 }
 
-/// The system prompt, the tools and the task's prompt.
+/// The system prompt, the tools, and what the user has said in the current task.
 std::int64_t ContextWindow::unavoidable_tokens() const {
-  const Entry* prompt = latest(transcript_.entries(), Entry::Kind::prompt);
-  return frame_tokens_ + (prompt == nullptr ? 0 : estimate_tokens(prompt->message));
+  std::int64_t tokens = frame_tokens_;
+  const std::span<const Entry> entries = transcript_.entries();
+  for (std::size_t i = entries.size(); i-- > 0;) {
+    const Entry& entry = entries[i];
+    if (entry.kind == Entry::Kind::prompt) return tokens + estimate_tokens(entry.message);
+    if (entry.kind == Entry::Kind::interjection) tokens += estimate_tokens(entry.message);
+  }
+  return tokens;
 }
 
 void ContextWindow::lower_after_overflow(const Request& request) {
@@ -173,7 +180,8 @@ bool ContextWindow::compact(const CompactionArgs& args) {
   if (!would_shrink(request, entry)) return false;
 
   std::erase_if(older, [&](const Entry& candidate) {
-    return candidate.kind != Entry::Kind::summary && candidate.number >= kept.keep_from;
+    return candidate.kind == Entry::Kind::discarded_reply ||
+           (candidate.kind != Entry::Kind::summary && candidate.number >= kept.keep_from);
   });
   const bool has_steps = latest(older, Entry::Kind::reply) != nullptr;
   const auto summary =

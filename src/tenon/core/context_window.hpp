@@ -10,7 +10,21 @@
 
 namespace tenon {
 
-/// Sends a transcript to a model, compacting it first if it would come near the end of the window.
+/// Sends a transcript to a model, and compacts it first if the request would nearly fill the
+/// model's context window.
+///
+/// A compaction deletes nothing. It appends one summary entry, and later requests show that entry
+/// in place of the older ones. It works in three steps:
+///  1. Choose what stays unchanged: the current prompt, what the user has said since, and as many
+///     of the latest steps as fit in a quarter of the free room. A call stays with its result.
+///  2. Ask the model to summarise the rest. The user's earlier words and the latest plan are copied
+///     into the entry as well, because a small model's summary may lose them.
+///  3. Append the entry. If there is no summary, the old steps are dropped without one, but that is
+///     stored only once the smaller request has reached the model.
+///
+/// Sizes are estimates, corrected by the token counts that the service reports. If the service
+/// still reports an overflow, the window is lowered and the transcript is compacted again.
+///
 /// Borrows the provider and the transcript. Not thread-safe.
 class ContextWindow {
  public:
@@ -29,11 +43,13 @@ class ContextWindow {
   void set_frame(Request frame);
 
   /// Adds what is used, by summaries too, to `usage`.
-  Reply complete(bool may_call, Usage& usage, const EventSink& emit, const std::stop_token& stop);
+  Reply complete(bool may_call, std::vector<std::string> required_tools, Usage& usage,
+                 const EventSink& emit, const std::stop_token& stop);
 
   /// Compacts whether or not it is needed. False if the request can't be made smaller.
   bool compact_now(const EventSink& emit, const std::stop_token& stop);
 
+  Request next_request() const;
   /// About how many tokens the next request would have.
   std::int64_t tokens_used() const { return expected_tokens(next_request()); }
 
@@ -50,7 +66,6 @@ class ContextWindow {
     std::optional<Entry>& tentative;
   };
 
-  Request next_request() const;
   std::int64_t estimate(const Messages& messages) const;  ///< In the frame.
 
   /// The rest is for the reply, and for error in the estimate.

@@ -1,55 +1,70 @@
+// Every call goes through the same steps, whoever makes it:
+//
+//   prepare the action -> interceptors -> handler -> interceptors, in reverse -> render -> event
+
 #pragma once
 
-#include <cstdint>
+#include <memory>
 #include <span>
-#include <stop_token>
 
-#include "tenon/core/event.hpp"
-#include "tenon/core/message.hpp"
-#include "tenon/core/policy.hpp"
+#include "tenon/core/interceptor.hpp"
+#include "tenon/core/journal.hpp"
+#include "tenon/core/redactor.hpp"
 #include "tenon/core/registry.hpp"
-#include "tenon/core/secrets.hpp"
 
 namespace tenon {
 
-/// The most bytes that a result may have: kMaxResultBytes, or a quarter of the window.
-std::size_t result_limit(std::int64_t window_tokens);
+/// The tools that one agent may call.
+using ToolSet = std::vector<ToolSpec>;
 
-/// The one way from a call to its result. Borrows the registry and the policy, which must outlive
-/// it. Questions and events stay on the caller's thread.
+/// Describes who makes a call: an agent, another call, or the user.
+struct Caller {
+  std::stop_token stop = {};
+  EventSink emit = [](const Event&) {};
+  std::size_t max_result_bytes = kMaxResultBytes;
+  const ToolSet* tools = nullptr;  ///< Borrowed. Null for all tools.
+  std::string parent = {};         ///< The id of the call that this caller runs in, or "".
+  int depth = 0;                   ///< Above 0 if the caller is a tool's handler.
+  /// Starts a sub-agent for the call with that id. Empty if there can be none.
+  std::function<std::string(const std::string& call_id, const std::string& job)> delegate = {};
+  /// Gets each result before its event is emitted, so that it can be stored first. Must not throw.
+  std::function<void(const ToolCall&, const ToolResult&)> on_result = {};
+};
+
+/// Gives every call exactly one result: whatever goes wrong becomes an error result. Borrows the
+/// registry and the journal. It is used on one thread, and is re-entrant: a handler may dispatch.
 class Dispatcher {
  public:
   static constexpr std::size_t kMaxAtOnce = 8;
+  static constexpr int kMaxDepth = 8;
 
-  /// Runs an action that the policy has let through. This is where it is recorded, for the journal
-  /// and for undo. For tools that only read, it is called on several threads at once.
-  using Runner = std::function<std::string(const ToolCall&, const Action&, Context&)>;
+  /// The journal gets the results of calls that have a parent, since no transcript stores those.
+  explicit Dispatcher(const Registry& registry, std::vector<Interceptor> interceptors = {},
+                      std::shared_ptr<const Redactor> redactor = std::make_shared<Redactor>(),
+                      Journal* journal = nullptr);
 
-  Dispatcher(const Registry& registry, Policy& policy, Secrets secrets = {}, Runner runner = {});
+  /// Emits `tool_call`, the call's own events, and `tool_result`.
+  ToolResult dispatch(const ToolCall& call, const Caller& caller = {}) const;
 
-  /// Gives each call one result, in order, between a `tool_call` and a `tool_result` event to
-  /// `shared.emit`. Whatever goes wrong is an error result, whose content is valid UTF-8 within the
-  /// limit. Neighbouring calls to tools that only read run at the same time; any other runs alone.
-  void dispatch_all(std::span<const ToolCall* const> calls, const Context& shared) const;
+  /// Consecutive calls to tools that only read run in parallel. Events and results still come in
+  /// the order of the calls, and on this thread.
+  void dispatch_all(std::span<const ToolCall> calls, const Caller& caller) const;
 
-  /// The same for one call.
-  ToolResult dispatch(const ToolCall& call, const Context& shared = {}) const;
+  /// Fails a call without running it. `notice` is for the user, and `error` for the model.
+  void reject(const ToolCall& call, const Caller& caller, const std::string& notice,
+              const std::string& error) const;
 
   const Registry& registry() const { return registry_; }
 
  private:
-  struct Job;
+  class Execution;
 
-  bool may_overlap(const ToolCall& call) const;
-  Job admit(const ToolCall& call, const Context& shared) const;
-  Action prepare(const ToolCall& call) const;
-  ResultEvent run(const Job& job, Context context) const;
-  void run_together(std::span<const ToolCall* const> calls, const Context& shared) const;
+  void run_in_parallel(std::span<const ToolCall> calls, const Caller& caller) const;
 
   const Registry& registry_;
-  Policy& policy_;
-  Secrets secrets_;
-  Runner runner_;
+  std::vector<Interceptor> interceptors_;
+  std::shared_ptr<const Redactor> redactor_;
+  Journal* journal_;
 };
 
 }  // namespace tenon

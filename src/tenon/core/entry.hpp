@@ -8,15 +8,24 @@ namespace tenon {
 
 /// What a summary stands in for. Entries are named by number, so that losing one shifts nothing.
 struct Compaction {
-  std::int64_t keep_from = 0;        ///< The summary replaces every entry before this one,
-  std::int64_t prompt = 0;           ///< except this, the prompt of the task at hand.
+  std::int64_t keep_from = 0;  ///< The summary replaces every entry before this one,
+  std::int64_t prompt =
+      0;  ///< except this one, the current prompt, and the interjections after it.
   std::size_t max_result_bytes = 0;  ///< If not 0, the results that are kept are cut to this.
   std::int64_t lowered_window = 0;   ///< If not 0, what an overflow had lowered the window to.
 };
 
 /// A message, and what tenon keeps about it for itself. Only `message` ever reaches a model.
 struct Entry {
-  enum class Kind { prompt, reply, result, note, summary };
+  enum class Kind {
+    prompt,
+    reply,
+    result,
+    note,  ///< From tenon to the model.
+    summary,
+    interjection,     ///< What the user said during a task. A compaction keeps it like a prompt.
+    discarded_reply,  ///< An answer that a stop check rejected. No model sees it again.
+  };
 
   Message message;
   Kind kind = Kind::note;
@@ -24,6 +33,11 @@ struct Entry {
   bool cut_off = false;        ///< For a reply: its calls were not run.
   Compaction compaction = {};  ///< For a summary.
   std::int64_t number = 0;     ///< Rises from 1 through a session.
+
+  /// Whether these are the user's words in the task whose prompt has that number.
+  bool is_instruction_of(std::int64_t prompt) const {
+    return number == prompt || (kind == Kind::interjection && number > prompt);
+  }
 };
 
 }  // namespace tenon

@@ -11,6 +11,11 @@ Json shown_arguments(const ToolCall& call) {
   return try_parse_json(call.arguments).value_or(call.arguments);
 }
 
+Json with_id(Json event, const char* field, const std::string& id) {
+  if (!id.empty()) event[field] = id;
+  return event;
+}
+
 Json event_json(const SessionEvent& event) {
   return {{"type", "session"},
           {"id", event.id},
@@ -30,22 +35,27 @@ Json event_json(const ReasoningEvent& event) {
 }
 
 Json event_json(const CallEvent& event) {
-  return {{"type", "tool_call"},
-          {"id", event.call.id},
-          {"tool", event.call.name},
-          {"arguments", shown_arguments(event.call)}};
+  return with_id({{"type", "tool_call"},
+                  {"id", event.call.id},
+                  {"tool", event.call.name},
+                  {"arguments", shown_arguments(event.call)}},
+                 "parent", event.parent);
 }
 
 Json event_json(const ResultEvent& event) {
-  return {{"type", "tool_result"},
-          {"id", event.result.call_id},
-          {"tool", event.tool},
-          {"outcome", name_of(event.result.outcome)},
-          {"content", event.result.content},
-          {"ms", event.time.count()}};
+  Json json = {{"type", "tool_result"},
+               {"id", event.result.call_id},
+               {"tool", event.tool},
+               {"outcome", name_of(event.result.outcome)},
+               {"content", event.result.content},
+               {"ms", event.time.count()}};
+  if (const auto code = event.result.facts.exit_code) json["exit_code"] = *code;
+  return with_id(std::move(json), "parent", event.parent);
 }
 
-Json event_json(const OutputEvent& event) { return {{"type", "output"}, {"text", event.text}}; }
+Json event_json(const OutputEvent& event) {
+  return with_id({{"type", "output"}, {"text", event.text}}, "id", event.call_id);
+}
 
 Json event_json(const PlanEvent& event) {
   Json items = Json::array();
@@ -55,7 +65,8 @@ Json event_json(const PlanEvent& event) {
 }
 
 Json event_json(const NoticeEvent& event) {
-  return {{"type", "notice"}, {"kind", name_of(event.kind)}, {"message", event.message}};
+  return with_id({{"type", "notice"}, {"kind", name_of(event.kind)}, {"message", event.message}},
+                 "id", event.call_id);
 }
 
 Json event_json(const ProgressEvent& event) {

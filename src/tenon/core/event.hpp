@@ -34,22 +34,31 @@ struct ReasoningEvent {
   std::string text;
 };
 
+/// What a call does, in broad terms. Later versions may add kinds.
+enum class ActionKind { other, read, edit, command };
+
+/// A call starts. Its id is unique in the session.
 struct CallEvent {
   ToolCall call;
+  std::string parent = {};  ///< The id of the call that made this one, or "".
+  ActionKind kind = ActionKind::other;
+  std::string title = {};               ///< What the call is about, such as a path or a command.
+  std::vector<std::string> paths = {};  ///< The paths that it reads or writes.
 };
 
 struct ResultEvent {
   std::string tool;
   ToolResult result;
   std::chrono::milliseconds time;
-  bool writes = false;  ///< The call was to write a file, so its result may hold a diff.
+  bool writes = false;      ///< The call declared that it writes a file.
+  std::string parent = {};  ///< As in CallEvent.
 };
 
 /// The latest output of a call that is still running.
 struct OutputEvent {
-  static constexpr std::size_t kMaxBytes = 1000;  ///< The dispatcher cuts longer text to its end.
-
+  static constexpr std::size_t kMaxBytes = 1000;  ///< Of longer text, a sink gets only the end.
   std::string text;
+  std::string call_id = {};
 };
 
 struct PlanItem {
@@ -66,6 +75,7 @@ struct NoticeEvent {
   enum class Kind { retry, compaction, repair, warning };
   Kind kind;
   std::string message;
+  std::string call_id = {};  ///< Of the call that the notice is about, or "".
 };
 
 /// Slow set-up work, such as a download. `total` is 0 where the amount is unknown.

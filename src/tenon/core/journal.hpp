@@ -3,24 +3,38 @@
 #include <optional>
 
 #include "tenon/core/entry.hpp"
+#include "tenon/core/interceptor.hpp"
 #include "tenon/core/task.hpp"
 
 namespace tenon {
 
-/// Where a session is written down as it happens. Called on the agent's thread. No member throws,
-/// so that each call still gets its result: the loop looks at `failure` before it goes on.
+/// Stores a session as it happens. It is called on the agent's thread. No member throws, so that
+/// each call still gets its result; the loop checks `failure` before it continues.
 class Journal {
  public:
   virtual ~Journal() = default;
 
   virtual void begin_task(const std::string& goal) = 0;
   virtual void add(const Entry& entry) = 0;
-  /// A sub-agent's call, which is no part of the transcript.
-  virtual void add_delegated(const ToolCall& /*call*/, const ToolResult& /*result*/) {}
+  /// Records that a call is about to run.
+  virtual void add_intent(const Call& call) = 0;
+  /// Records a call that is not in the transcript: a sub-agent's, or one that a handler made.
+  virtual void add_nested(const ToolCall& call, const ToolResult& result, const std::string& parent,
+                          bool is_from_handler) = 0;
   virtual void end_task(const TaskState& task) = 0;
 
-  /// Why something of this task could not be written.
+  /// Why a record of this task could not be written.
   virtual std::optional<Error> failure() const = 0;
 };
+
+/// Lets a call run only after its intent is recorded. Borrows the journal.
+inline Interceptor journal_interceptor(Journal& journal) {
+  return [&journal](const Call& call) -> AfterCall {
+    if (!journal.failure()) journal.add_intent(call);
+    if (const std::optional<Error> failure = journal.failure())
+      throw ToolError(std::string("This call was not run. ") + failure->what());
+    return {};
+  };
+}
 
 }  // namespace tenon

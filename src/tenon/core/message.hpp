@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -39,11 +40,39 @@ struct ToolCall {
   bool operator==(const ToolCall&) const = default;
 };
 
+/// Something that a result holds besides its main text.
+struct ResultPart {
+  enum class Kind {
+    text,
+    notice,  ///< Advice for the model, such as how to read the rest. It is not data.
+    diff,    ///< The hunks of a unified diff.
+    json,
+    image,
+  };
+  Kind kind;
+  std::string data;             ///< UTF-8 text, or the bytes of an image.
+  std::string media_type = {};  ///< Of an image, such as "image/png".
+};
+
+/// What is known about a result, so that no code has to search its text.
+struct ResultFacts {
+  bool empty = false;                 ///< The call succeeded, but found nothing.
+  bool cut = false;                   ///< There is more than the result shows.
+  std::optional<int> exit_code = {};  ///< Of a command; 128 + N if signal N ended it.
+  std::string user_words = {};        ///< What the user said when they refused the call.
+};
+
 struct ToolResult {
   std::string call_id;
-  std::string content;
+  std::string content;  ///< In events and messages, this includes the text of the parts.
   Outcome outcome = Outcome::executed;
-  bool operator==(const ToolResult&) const = default;
+  std::vector<ResultPart> parts = {};
+  ResultFacts facts = {};
+
+  /// Compares only what a model sees.
+  bool operator==(const ToolResult& other) const {
+    return call_id == other.call_id && content == other.content && outcome == other.outcome;
+  }
 };
 
 using Block = std::variant<Text, Reasoning, ToolCall, ToolResult>;

@@ -85,6 +85,8 @@ void Normaliser::place_result(const ToolResult& result) {
   auto& placed = std::get<ToolResult>(messages_.edit(slot->message).blocks[slot->block]);
   placed.content = is_blank(result.content) ? "(no output)" : make_valid_utf8(result.content);
   placed.outcome = result.outcome;
+  placed.parts = result.parts;
+  placed.facts = result.facts;
   open_.erase(slot);
 }
 

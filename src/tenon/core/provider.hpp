@@ -20,6 +20,9 @@ struct Request {
   bool may_call = true;                  ///< If false, `tools` only explains earlier calls.
   Json reply_schema = {};                ///< If not null, the server holds the reply's text to it.
   std::optional<std::int64_t> max_output_tokens = {};
+  /// If not empty, the reply should call one of these. A provider that cannot enforce it ignores
+  /// it.
+  std::vector<std::string> required_tools = {};
 };
 
 struct Reply {

@@ -5,6 +5,8 @@
 #include <stop_token>
 #include <string>
 
+#include "tenon/core/event.hpp"
+
 namespace tenon {
 
 struct Question {
@@ -12,6 +14,9 @@ struct Question {
   std::string preview;  ///< A diff or a command. Not yet safe to print.
   std::string caution;  ///< What makes this more than an ordinary action, or "".
   std::string always;   ///< What the answer `always` would cover.
+  std::string call_id = {};
+  std::string parent = {};              ///< As in CallEvent.
+  ActionKind kind = ActionKind::other;  ///< For `edit`, a built-in tool's preview is a diff.
 };
 
 struct Answer {

@@ -87,8 +87,12 @@ std::string earlier_prompts(std::span<const Entry> entries, std::int64_t except,
                             std::int64_t max_tokens) {
   std::vector<std::string> prompts;
   for (const Entry& entry : entries) {
-    if (entry.kind == Entry::Kind::prompt && entry.number != except) {
+    const bool is_users =
+        entry.kind == Entry::Kind::prompt || entry.kind == Entry::Kind::interjection;
+    if (is_users && !entry.is_instruction_of(except))
       prompts.push_back("- " + entry.message.text());
+    for (const ToolResult* result : entry.message.all<ToolResult>()) {
+      if (!result->facts.user_words.empty()) prompts.push_back("- " + result->facts.user_words);
     }
   }
   return prompts.empty() ? "" : "The user said earlier:\n" + fit_pieces(prompts, max_tokens);

@@ -14,8 +14,8 @@ namespace tenon {
 Request summary_request(std::span<const Entry> older, std::int64_t max_tokens,
                         std::int64_t summary_tokens);
 
-/// The prompts among `entries`, but for the one numbered `except`, as nearly whole as `max_tokens`
-/// allows; "" if there are none. A small model's summary can't be relied on to keep them.
+/// What the user said among `entries`, as complete as `max_tokens` allows; "" if there is nothing.
+/// The prompt numbered `except` and the interjections after it are left out, as they stay in view.
 std::string earlier_prompts(std::span<const Entry> entries, std::int64_t except,
                             std::int64_t max_tokens);
 

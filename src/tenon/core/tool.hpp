@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -14,17 +15,29 @@ namespace tenon {
 
 inline constexpr std::size_t kMaxResultBytes = 50'000;
 
-/// How a result starts that is no error, but has nothing of what was looked for.
+/// The usual start of the message for an empty result. tenon reads only `ResultFacts::empty`.
 inline constexpr std::string_view kNothingFound = "[No ";
 
-/// What a running call may know of its surroundings. Valid during that call.
+/// Is given the text that the model will see, and returns a notice on how to get the rest.
+using CutNotice = std::function<std::string(std::string_view shown)>;
+
+namespace detail {
+/// What a handler has added to its result so far.
+struct ResultDraft {
+  std::vector<ResultPart> parts;
+  ResultFacts facts;
+  CutNotice cut_notice;
+};
+}  // namespace detail
+
+/// What a running call can use. It is valid during that call, on the handler's thread.
 struct Context {
   std::stop_token stop;
-  /// Dispatch cuts a longer result. A tool cuts its own first, as it can say how to get the rest.
+  /// A longer result is cut, so a handler can stop once it has more text than this.
   std::size_t max_result_bytes = kMaxResultBytes;
   /// A tool that walks a folder leaves out each path for which this is false.
   std::function<bool(std::string_view path)> may_show = [](std::string_view) { return true; };
-  /// For what the user should see while the call runs. Dropped while calls run together.
+  /// For what the user should see while the call runs.
   EventSink emit = [](const Event&) {};
 
   /// A workspace file's bytes, and their all-or-nothing replacement. Both keep to the workspace and
@@ -35,6 +48,19 @@ struct Context {
 
   /// Has a sub-agent do a job, and returns its answer. Empty where there can be none.
   std::function<std::string(const std::string& job)> delegate = {};
+  /// Calls another tool, with the same checks as a call from the model. The result is masked, but
+  /// not cut below 64 MB, and its parts are not in its text. A failure is in the result. A tool
+  /// that only reads can call only tools that only read.
+  std::function<ToolResult(const std::string& tool, const Json& arguments)> call = {};
+  std::shared_ptr<detail::ResultDraft> draft = std::make_shared<detail::ResultDraft>();
+
+  // What these three add stays in the result even if the handler then throws.
+  /// The model gets each part's text exactly as it is, after the text that the handler returns.
+  void attach(ResultPart part) const { draft->parts.push_back(std::move(part)); }
+  ResultFacts& facts() const { return draft->facts; }
+  /// Makes a text that is too long end at a whole line, with this notice. A handler that stops
+  /// early for a reason of its own sets `facts().cut`, and gets the notice too.
+  void when_cut(CutNotice notice) const { draft->cut_notice = std::move(notice); }
 };
 
 /// One thing that a call would do. Approval reads these, never the tool's name.
@@ -58,7 +84,9 @@ struct Action {
   std::vector<Effect> effects;
   std::function<std::string()> preview;  ///< For the person who is asked: a diff, or the command.
   std::function<std::string(Context&)> run;
-  std::vector<std::string> repairs = {};  ///< For the user: what was mended in the arguments.
+  std::vector<std::string> repairs = {};  ///< For the user: what was repaired in the arguments.
+  ActionKind kind = ActionKind::other;    ///< If left as `other`, it is derived from the effects.
+  std::string title = {};  ///< If empty, it is the first text argument that the schema declares.
 };
 
 /// What a model is told about a tool.
@@ -69,8 +97,7 @@ struct ToolSpec {
   /// Whatever its arguments, it changes nothing. Its calls may then run on several threads at once.
   bool only_reads = false;
   bool outlasts_compaction = false;  ///< Its latest result stays in view of the model.
-  bool organises = false;  ///< It serves a large task, so sub-agents and small models lack it.
-
+  bool organises = false;  ///< It is left out of the tool sets of sub-agents and small models.
   bool operator==(const ToolSpec&) const = default;
 };
 

@@ -9,6 +9,8 @@ namespace {
 
 bool is_summary(const Entry& entry) { return entry.kind == Entry::Kind::summary; }
 
+bool is_discarded(const Entry& entry) { return entry.kind == Entry::Kind::discarded_reply; }
+
 /// For an entry that is older than the summary, and stays.
 void adapt_to_summary(Entry& entry, const Compaction& compaction) {
   std::erase_if(entry.message.blocks, [](const Block& block) {
@@ -25,7 +27,9 @@ void adapt_to_summary(Entry& entry, const Compaction& compaction) {
 
 Normaliser normalised(std::span<const Entry> history) {
   Normaliser normaliser;
-  for (const Entry& entry : history) normaliser.add(entry.message);
+  for (const Entry& entry : history) {
+    if (!is_discarded(entry)) normaliser.add(entry.message);
+  }
   return normaliser;
 }
 
@@ -52,7 +56,7 @@ void Transcript::append(Entry entry) {
   const Entry& added = entries_.emplace_back(std::move(entry));
   if (is_summary(added)) {
     view_ = normalised(visible_entries(entries_));
-  } else {
+  } else if (!is_discarded(added)) {
     view_.add(added.message);
   }
   if (journal_ != nullptr) journal_->add(added);
@@ -69,7 +73,7 @@ std::vector<Entry> visible_entries(std::span<const Entry> history, const Entry& 
   std::vector<Entry> visible = {summary};
   for (const Entry& entry : history) {
     if (is_summary(entry) ||
-        (entry.number < compaction.keep_from && entry.number != compaction.prompt))
+        (entry.number < compaction.keep_from && !entry.is_instruction_of(compaction.prompt)))
       continue;
     visible.push_back(entry);
     if (entry.number < summary.number) adapt_to_summary(visible.back(), compaction);

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "tenon/core/error.hpp"
+#include "tenon/core/need.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -33,36 +34,34 @@ bool may_run(const Rule& rule, const std::string& command) {
   });
 }
 
-std::string describe_need(const std::string& need) {
-  if (need == "network") return "It asks for the network, which undo does not cover.";
-  if (need == "git")
+std::string describe_need(const Need& need) {
+  if (need.kind == Need::Kind::network)
+    return "It asks for the network, which undo does not cover.";
+  if (need.kind == Need::Kind::git)
     return "It asks to change the git repository, hooks included, which undo does not cover.";
-  return fmt::format("It asks to read and change {}, which undo does not cover.", need);
+  return fmt::format("It asks to read and change {}, which undo does not cover.", need.path);
 }
 
 }  // namespace
 
-std::string_view name_of(Mode mode) {
-  constexpr std::array kNames = {"read-only", "ask", "auto"};
-  return kNames.at(static_cast<std::size_t>(mode));
+Interceptor ModePolicy::interceptor() {
+  return [this](Call& call) -> AfterCall {
+    authorise(call);
+    call.context.may_show = [this, &call](std::string_view path) {
+      return may_show(call.tool, path);
+    };
+    return {};
+  };
 }
 
-std::optional<Mode> mode_named(std::string_view name) {
-  for (const Mode mode : {Mode::read_only, Mode::ask, Mode::automatic}) {
-    if (name == name_of(mode)) return mode;
-  }
-  return std::nullopt;
-}
-
-void ModePolicy::authorise(std::string_view tool, const Action& action,
-                           const std::stop_token& stop) {
-  refuse_if_denied(tool, action.effects);
+void ModePolicy::authorise(const Call& call) {
+  refuse_if_denied(call.tool, call.action.effects);
   std::vector<Doubt> doubts;
-  for (const Effect& effect : action.effects) {
-    std::optional<Doubt> doubt = doubt_about(tool, effect, stop);
+  for (const Effect& effect : call.action.effects) {
+    std::optional<Doubt> doubt = doubt_about(call.tool, effect, call.context.stop);
     if (doubt && !always_.contains(doubt->rule)) doubts.push_back(std::move(*doubt));
   }
-  if (!doubts.empty()) ask(tool, action, doubts, stop);
+  if (!doubts.empty()) ask(call, doubts);
 }
 
 bool ModePolicy::may_show(std::string_view tool, std::string_view path) const {
@@ -120,7 +119,8 @@ std::optional<ModePolicy::Doubt> ModePolicy::doubt_about(std::string_view tool,
   }
   if (is_allowed(tool, effect)) return std::nullopt;
   if (effect.kind == Effect::Kind::need) {
-    return Doubt{fmt::format("{}:{}", Rule::kNeeds, effect.target), describe_need(effect.target)};
+    return Doubt{fmt::format("{}:{}", Rule::kNeeds, effect.target),
+                 describe_need(Need::named(effect.target))};
   }
   if (effect.target == "." && !options_.undoable(stop)) return Doubt{std::string(tool), kNoUndo};
   return options_.mode == Mode::automatic ? std::nullopt : std::optional(Doubt{std::string(tool)});
@@ -155,9 +155,9 @@ std::optional<ModePolicy::Doubt> ModePolicy::doubt_about_command(
   return options_.mode == Mode::ask ? std::optional(Doubt{std::string(tool)}) : std::nullopt;
 }
 
-void ModePolicy::ask(std::string_view tool, const Action& action, const std::vector<Doubt>& doubts,
-                     const std::stop_token& stop) {
-  const std::string preview = action.preview();  // A call that can only fail needs no question.
+void ModePolicy::ask(const Call& call, const std::vector<Doubt>& doubts) {
+  const std::string preview =
+      call.action.preview();  // A call that can only fail needs no question.
   std::vector<std::string> rules;
   std::vector<std::string> cautions;
   for (const Doubt& doubt : doubts) {
@@ -175,12 +175,11 @@ void ModePolicy::ask(std::string_view tool, const Action& action, const std::vec
             ? fmt::format("The user can allow it with --allow {}.", fmt::join(rules, " --allow "))
             : caution + " Write it in plain words."));
   }
-  const Answer answer = options_.ask(
-      {std::string(tool), preview, caution, fmt::format("{}", fmt::join(rules, " and "))}, stop);
-  if (answer.choice == Answer::no) {
-    throw Refusal("The user said no. Nothing was done." +
-                  (answer.words.empty() ? "" : " They said: " + answer.words));
-  }
+  const Answer answer =
+      options_.ask({call.tool, preview, caution, fmt::format("{}", fmt::join(rules, " and ")),
+                    call.id, call.parent, call.action.kind},
+                   call.context.stop);
+  if (answer.choice == Answer::no) throw UserRefusal(answer.words);
   if (answer.choice == Answer::always) always_.insert(rules.begin(), rules.end());
 }
 

@@ -6,16 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "tenon/core/policy.hpp"
+#include "tenon/core/interceptor.hpp"
+#include "tenon/core/mode.hpp"
 #include "tenon/core/question.hpp"
 #include "tenon/policy/rule.hpp"
 
 namespace tenon {
-
-enum class Mode { read_only, ask, automatic };
-
-std::string_view name_of(Mode mode);
-std::optional<Mode> mode_named(std::string_view name);
 
 struct PolicyOptions {
   Mode mode = Mode::ask;
@@ -33,12 +29,14 @@ struct PolicyOptions {
 
 /// Decides from the mode, the rules and an action's effects. Remembers each `always`.
 /// Not thread-safe, but for `may_show`.
-class ModePolicy final : public Policy {
+class ModePolicy {
  public:
   explicit ModePolicy(PolicyOptions options) : options_(std::move(options)) {}
 
-  void authorise(std::string_view tool, const Action& action, const std::stop_token& stop) override;
-  bool may_show(std::string_view tool, std::string_view path) const override;
+  /// Throws Refusal unless the call may run, and may block to ask the user. Borrows this policy.
+  Interceptor interceptor();
+  /// For a tool that walks a folder: whether it may show a path, given from the workspace's root.
+  bool may_show(std::string_view tool, std::string_view path) const;
 
   void forget_answers() { always_.clear(); }
   Mode mode() const { return options_.mode; }
@@ -59,8 +57,8 @@ class ModePolicy final : public Policy {
   std::optional<Doubt> doubt_about_command(std::string_view tool, const Effect& effect,
                                            const std::stop_token& stop) const;
   std::optional<Doubt> doubt_about_program(std::string_view tool, const Effect& effect) const;
-  void ask(std::string_view tool, const Action& action, const std::vector<Doubt>& doubts,
-           const std::stop_token& stop);
+  void authorise(const Call& call);
+  void ask(const Call& call, const std::vector<Doubt>& doubts);
 
   PolicyOptions options_;
   std::set<std::string> always_;  ///< Compared as text: a path in a need is no pattern.

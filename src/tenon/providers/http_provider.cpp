@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "tenon/core/secrets.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/fd.hpp"
 #include "tenon/os/sse.hpp"
@@ -86,16 +85,6 @@ class ReplyStream {
   bool has_ended_ = false;
 };
 
-/// Some services quote a bad key back.
-std::string without_keys(const Endpoint& endpoint, const std::string& message) {
-  Secrets secrets;
-  secrets.add(endpoint.key);
-  for (const std::string& header : endpoint.headers) {
-    secrets.add(header.substr(header.find_last_of(": ") + 1));
-  }
-  return secrets.mask(message);
-}
-
 }  // namespace
 
 HttpProvider::HttpProvider(Endpoint endpoint, const Environment& environment)
@@ -103,16 +92,6 @@ HttpProvider::HttpProvider(Endpoint endpoint, const Environment& environment)
 
 Reply HttpProvider::complete(const Request& request, const EventSink& emit,
                              const std::stop_token& stop) {
-  try {
-    return with_accepted_reasoning(request, emit, stop);
-  } catch (Error& error) {
-    error.reword(without_keys(endpoint_, error.what()));
-    throw;
-  }
-}
-
-Reply HttpProvider::with_accepted_reasoning(const Request& request, const EventSink& emit,
-                                            const std::stop_token& stop) {
   const auto is_rejected = [&](const Block& block) {
     const auto* thought = std::get_if<Reasoning>(&block);
     return thought != nullptr && rejected_signatures_.contains(thought->signature);
@@ -136,7 +115,7 @@ Reply HttpProvider::with_accepted_reasoning(const Request& request, const EventS
   }
   emit(NoticeEvent{NoticeEvent::Kind::retry,
                    "The service rejected the earlier reasoning. Retrying without it."});
-  return with_accepted_reasoning(request, emit, stop);
+  return complete(request, emit, stop);
 }
 
 Reply HttpProvider::complete_across_pauses(const Request& request, const EventSink& emit,

@@ -9,7 +9,7 @@
 namespace tenon {
 
 /// Streams replies from a model at a URL, over one persistent connection. The API key is sent only
-/// to that URL and never appears in an error. It does not retry: wrap it in a RetryingProvider.
+/// to that URL. It does not retry: wrap it in a RetryingProvider.
 class HttpProvider final : public Provider {
  public:
   /// The stream for the longest replies that services allow is about 100 MB, framing included.
@@ -24,8 +24,6 @@ class HttpProvider final : public Provider {
                  const std::stop_token& stop) override;
 
  private:
-  Reply with_accepted_reasoning(const Request& request, const EventSink& emit,
-                                const std::stop_token& stop);
   Reply complete_across_pauses(const Request& request, const EventSink& emit,
                                const std::stop_token& stop);
   Reply stream(const Request& request, ReplyReader& reader, const std::stop_token& stop);

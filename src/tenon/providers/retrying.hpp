@@ -18,14 +18,14 @@ class RetryingProvider final : public Provider {
   static constexpr std::chrono::seconds kLongestWait{8};
   static constexpr std::chrono::seconds kMaxAskedWait{600};  ///< Asked for more, it gives up.
 
-  explicit RetryingProvider(std::unique_ptr<Provider> inner, int tries = kDefaultTries)
+  explicit RetryingProvider(std::shared_ptr<Provider> inner, int tries = kDefaultTries)
       : inner_(std::move(inner)), tries_(tries) {}
 
   Reply complete(const Request& request, const EventSink& emit,
                  const std::stop_token& stop) override;
 
  private:
-  std::unique_ptr<Provider> inner_;
+  std::shared_ptr<Provider> inner_;
   int tries_;
   bool has_reached_ = false;
 };

@@ -16,17 +16,24 @@ namespace {
 constexpr std::string_view kRecordStart = R"({"version":)";
 constexpr std::string_view kSumStart = R"(,"sum":")";
 
-constexpr std::array<std::string_view, 5> kEntryKinds = {"prompt", "reply", "result", "note",
-                                                         "summary"};
+constexpr std::array<std::string_view, 7> kEntryKinds = {
+    "prompt", "reply", "result", "note", "summary", "interjection", "discarded_reply"};
+
+bool is_reply(const Entry& entry) {
+  return entry.kind == Entry::Kind::reply || entry.kind == Entry::Kind::discarded_reply;
+}
 
 std::string checksum_ending(std::string_view body) {
   return fmt::format("{}{:016x}\"}}", kSumStart, XXH3_64bits(body.data(), body.size()));
 }
 
-void mask_strings(Json& value, const Secrets& secrets) {
-  if (auto* text = value.get_ptr<std::string*>()) *text = secrets.mask(std::move(*text));
+void mask_strings(Json& value, const Redactor& redactor, std::string_view name = {}) {
+  if (auto* text = value.get_ptr<std::string*>()) {
+    if (name == "arguments") *text = redactor.mask_arguments(*text);
+    *text = name == "message" ? redactor.mask_message(*text) : redactor.mask(std::move(*text));
+  }
   if (!value.is_structured()) return;
-  for (Json& child : value) mask_strings(child, secrets);
+  for (const auto& [key, child] : value.items()) mask_strings(child, redactor, key);
 }
 
 /// The sound record that `piece` starts with, or "".
@@ -47,48 +54,61 @@ Enum enum_named(std::string_view name, Enum last, Enum fallback) {
   return fallback;
 }
 
-Json with_wire_fields(Json fields, const std::string& wire_fields) {
-  if (!wire_fields.empty()) fields["wire_fields"] = wire_fields;
+/// Adds those of the `optional` fields that have a value.
+Json with_optional(Json fields, const Json& optional) {
+  for (const auto& [name, value] : optional.items()) {
+    if (!value.is_null() && value != false && value != "") fields[name] = value;
+  }
   return fields;
 }
 
-Json block_fields(const Block& block) {
-  return std::visit(
-      Overloaded{
-          [](const Text& text) -> Json {
-            return with_wire_fields({{"type", "text"}, {"text", text.text}}, text.wire_fields);
-          },
-          [](const Reasoning& thought) -> Json {
-            return {{"type", "reasoning"},
-                    {"text", thought.text},
-                    {"field", thought.field},
-                    {"signature", thought.signature}};
-          },
-          [](const ToolCall& call) -> Json {
-            return with_wire_fields({{"type", "call"},
-                                     {"id", call.id},
-                                     {"tool", call.name},
-                                     {"arguments", call.arguments}},
-                                    call.wire_fields);
-          },
-          [](const ToolResult& result) -> Json {
-            return {{"type", "result"},
-                    {"id", result.call_id},
-                    {"outcome", name_of(result.outcome)},
-                    {"content", result.content}};
-          }},
-      block);
+Json block_fields(const Text& text) {
+  return with_optional({{"type", "text"}, {"text", text.text}},
+                       {{"wire_fields", text.wire_fields}});
+}
+
+Json block_fields(const Reasoning& thought) {
+  return {{"type", "reasoning"},
+          {"text", thought.text},
+          {"field", thought.field},
+          {"signature", thought.signature}};
+}
+
+Json block_fields(const ToolCall& call) {
+  return with_optional(
+      {{"type", "call"}, {"id", call.id}, {"tool", call.name}, {"arguments", call.arguments}},
+      {{"wire_fields", call.wire_fields}, {"from_text", call.from_text}});
+}
+
+Json block_fields(const ToolResult& result) {
+  const ResultFacts& facts = result.facts;
+  return with_optional({{"type", "result"},
+                        {"id", result.call_id},
+                        {"outcome", name_of(result.outcome)},
+                        {"content", result.content}},
+                       {{"empty", facts.empty},
+                        {"cut", facts.cut},
+                        {"exit_code", facts.exit_code ? Json(*facts.exit_code) : Json()},
+                        {"user_words", facts.user_words}});
 }
 
 Block read_block(const Json& block) {
   const auto field = [&](std::string_view key) { return string_member(block, key); };
+  const auto flag = [&](std::string_view key) { return member(block, key) == true; };
   const std::string type = field("type");
   if (type == "reasoning") return Reasoning{field("text"), field("field"), field("signature")};
   if (type == "call")
-    return ToolCall{field("id"), field("tool"), field("arguments"), field("wire_fields")};
+    return ToolCall{field("id"), field("tool"), field("arguments"), field("wire_fields"),
+                    flag("from_text")};
   if (type != "result") return Text{field("text"), field("wire_fields")};
-  return ToolResult{field("id"), field("content"),
-                    enum_named(field("outcome"), Outcome::unknown, Outcome::unknown)};
+  ResultFacts facts{flag("empty"), flag("cut"), {}, field("user_words")};
+  if (block.contains("exit_code"))
+    facts.exit_code = static_cast<int>(integer_member(block, "exit_code"));
+  return ToolResult{field("id"),
+                    field("content"),
+                    enum_named(field("outcome"), Outcome::unknown, Outcome::unknown),
+                    {},
+                    facts};
 }
 
 Usage read_usage(const Json& usage) {
@@ -98,8 +118,8 @@ Usage read_usage(const Json& usage) {
 
 }  // namespace
 
-std::string record_line(std::string_view type, Json fields, const Secrets& secrets) {
-  mask_strings(fields, secrets);
+std::string record_line(std::string_view type, Json fields, const Redactor& redactor) {
+  mask_strings(fields, redactor);
   const std::string rest = fields.empty() ? "{}" : to_text(fields);
   std::string body = fmt::format(R"({}{},"type":"{}"{}{})", kRecordStart, kSessionVersion, type,
                                  fields.empty() ? "" : ",", rest.substr(1, rest.size() - 2));
@@ -128,8 +148,9 @@ Json entry_fields(const Entry& entry) {
   Json fields = {{"number", entry.number},
                  {"kind", kEntryKinds.at(static_cast<std::size_t>(entry.kind))},
                  {"blocks", Json::array()}};
-  for (const Block& block : entry.message.blocks) fields["blocks"].push_back(block_fields(block));
-  if (entry.kind == Entry::Kind::reply) {
+  for (const Block& block : entry.message.blocks)
+    std::visit([&](const auto& typed) { fields["blocks"].push_back(block_fields(typed)); }, block);
+  if (is_reply(entry)) {
     if (!entry.message.model.empty()) fields["model"] = entry.message.model;
     fields["usage"] = to_json(entry.usage);
     fields["cut_off"] = entry.cut_off;
@@ -147,7 +168,7 @@ Entry read_entry(const Json& record) {
   Entry entry;
   const auto* kind = std::ranges::find(kEntryKinds, string_member(record, "kind"));
   if (kind != kEntryKinds.end()) entry.kind = static_cast<Entry::Kind>(kind - kEntryKinds.begin());
-  entry.message.role = entry.kind == Entry::Kind::reply ? Role::assistant : Role::user;
+  entry.message.role = is_reply(entry) ? Role::assistant : Role::user;
   for (const Json& block : array_member(record, "blocks"))
     entry.message.blocks.push_back(read_block(block));
   entry.message.model = string_member(record, "model");

@@ -7,15 +7,16 @@
 
 #include "tenon/core/entry.hpp"
 #include "tenon/core/json.hpp"
-#include "tenon/core/secrets.hpp"
+#include "tenon/core/redactor.hpp"
 #include "tenon/core/task.hpp"
 
 namespace tenon {
 
-inline constexpr int kSessionVersion = 1;
+inline constexpr int kSessionVersion =
+    2;  ///< It only adds to version 1, so one reader serves both.
 
 /// `fields` with the version, the type and a checksum, as one line. Secrets are masked.
-std::string record_line(std::string_view type, Json fields, const Secrets& secrets);
+std::string record_line(std::string_view type, Json fields, const Redactor& redactor);
 
 /// Visits each sound record, and returns the number of damaged places. Throws Error for a record
 /// of a later version.

@@ -12,11 +12,12 @@
 
 namespace tenon {
 
-SessionFile::SessionFile(fs::path path, std::string workspace, Secrets secrets)
-    : path_(std::move(path)), workspace_(std::move(workspace)), secrets_(std::move(secrets)) {
+SessionFile::SessionFile(fs::path path, const std::string& workspace,
+                         std::shared_ptr<const Redactor> redactor)
+    : path_(std::move(path)), redactor_(std::move(redactor)) {
   std::error_code missing;
   if (!fs::exists(path_, missing)) {
-    unwritten_ = record_line("session", {{"id", id()}, {"workspace", workspace_}}, secrets_);
+    unwritten_ = record_line("session", {{"id", id()}, {"workspace", workspace}}, *redactor_);
     return;
   }
   try {
@@ -52,7 +53,7 @@ Error SessionFile::unwritable(const std::system_error& cause) const {
 }
 
 void SessionFile::append(std::string_view type, Json fields, bool sync) {
-  unwritten_ += record_line(type, std::move(fields), secrets_);
+  unwritten_ += record_line(type, std::move(fields), *redactor_);
   try {
     if (!file_) open();
     while (!unwritten_.empty()) {
@@ -75,32 +76,27 @@ void SessionFile::set_model(std::string model, std::int64_t window) {
 
 void SessionFile::begin_task(const std::string& goal) {
   failure_.reset();
-  append("task", {{"goal", goal},
+  append("task", {{"id", std::exchange(next_task_id_, random_hex(12))},
+                  {"goal", goal},
                   {"time", fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr)))},
                   {"model", model_},
                   {"window", window_}});
 }
 
-void SessionFile::add(const Entry& entry) {
-  const std::lock_guard lock(writing_);
-  append("entry", entry_fields(entry));
-}
-
-void SessionFile::add_delegated(const ToolCall& call, const ToolResult& result) {
-  const std::lock_guard lock(writing_);
-  append("delegated", entry_fields({{Role::user, {call, result}}}));
-}
-
-void SessionFile::end_task(const TaskState& task) { append("done", ending_fields(task)); }
-
-void SessionFile::intend(const ToolCall& call, const Action& action) {
+void SessionFile::add_intent(const Call& call) {
   const auto only_reads = [](const Effect& effect) {
     return effect.kind == Effect::Kind::read || effect.kind == Effect::Kind::program;
   };
-  const std::lock_guard lock(writing_);
-  if (!failure_)
-    append("intent", {{"id", call.id}}, !std::ranges::all_of(action.effects, only_reads));
-  if (failure_) throw ToolError(fmt::format("This call was not run. {}", failure_->what()));
+  Json fields = {{"id", call.id}};
+  if (!call.parent.empty()) fields["parent"] = call.parent;
+  append("intent", std::move(fields), !std::ranges::all_of(call.action.effects, only_reads));
+}
+
+void SessionFile::add_nested(const ToolCall& call, const ToolResult& result,
+                             const std::string& parent, bool is_from_handler) {
+  Json fields = entry_fields({{Role::user, {call, result}}});
+  fields["parent"] = parent;
+  append(is_from_handler ? "inner" : "delegated", std::move(fields));
 }
 
 }  // namespace tenon

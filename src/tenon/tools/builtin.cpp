@@ -10,7 +10,8 @@ namespace tools {
 }  // namespace tools
 
 ToolCall call_to_show(const std::string& path, bool is_folder) {
-  return {"attached", is_folder ? "list_files" : "read_file", to_text({{"path", path}})};
+  return {"attached_" + random_hex(8), is_folder ? "list_files" : "read_file",
+          to_text({{"path", path}})};
 }
 
 void add_builtin_tools(Registry& registry, ToolEnvironment& env) {

@@ -4,8 +4,9 @@
 #include "tenon/core/diff.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/tools/model_help/leftovers.hpp"
 #include "tenon/tools/support/existing_path.hpp"
-#include "tenon/tools/support/leftovers.hpp"
+#include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/save_file.hpp"
 #include "tenon/tools/support/text_edit.hpp"
 #include "tenon/tools/support/text_file.hpp"
@@ -40,7 +41,7 @@ PlannedEdit plan_edit(ToolEnvironment& env, const EditArgs& args) {
   return plan;
 }
 
-std::string edit_text(ToolEnvironment& env, const EditArgs& args) {
+std::string edit_text(ToolEnvironment& env, const EditArgs& args, const Context& context) {
   constexpr std::size_t kShownLines = 40;
   const PlannedEdit plan = plan_edit(env, args);
   save_file(env, plan.path, plan.bytes);
@@ -49,13 +50,16 @@ std::string edit_text(ToolEnvironment& env, const EditArgs& args) {
   if (plan.after.loose) {
     result +=
         "old_text was not an exact match: it differed in trailing blanks, quotation marks or "
-        "full-width punctuation. Where it did, the file keeps its own.\n";
+        "full-width punctuation. The diff shows what was written.\n";
   }
   const std::string hunks =
       diff_hunks(with_lf(plan.before.text), with_lf(plan.after.text), kShownLines, 1);
-  for (const std::string_view line : split(trim(hunks), '\n'))
-    result += abbreviate(line, 300) + "\n";
-  return result + leftover_note(args.old_text, args.new_text, plan.after.text);
+  std::string diff;
+  for (const std::string_view line : split(trim(hunks), '\n')) diff += abbreviate(line, 300) + "\n";
+  context.attach({ResultPart::Kind::diff, std::move(diff)});
+  if (env.profile.leftover_notes)
+    add_notice(context, leftover_note(args.old_text, args.new_text, plan.after.text));
+  return result;
 }
 
 }  // namespace
@@ -69,7 +73,7 @@ std::optional<Tool> edit_file(ToolEnvironment& env) {
        arg("new_text", &Args::new_text),
        arg("replace_all", &Args::replace_all, "Replace every occurrence"),
        arg("encoding", &Args::encoding)},
-      [&](const Args& args, Context&) { return edit_text(env, args); },
+      [&](const Args& args, Context& context) { return edit_text(env, args, context); },
       [&](const Args& args) {
         const PlannedEdit plan = plan_edit(env, args);
         return change_preview(plan.before, plan.after.text);

@@ -6,6 +6,7 @@
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/existing_path.hpp"
+#include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/ripgrep.hpp"
 
 namespace tenon::tools {
@@ -29,18 +30,17 @@ FoundFiles find_matching(ToolEnvironment& env, const FindArgs& args, bool glob,
   const RipgrepJob job{path_text(args.path), glob ? args.pattern : ""};
   const std::string part = fold_case(args.pattern);
   FoundFiles found;
-  std::size_t bytes = kNoticeRoom;
-  bool cut = false;
+  std::size_t bytes = 0;
+  bool& cut = context.facts().cut;
   found.notice = run_ripgrep(env, job, context, [&](std::string_view path, std::string_view) {
     const std::string_view name = contains(part, "/") ? path : path.substr(path.rfind('/') + 1);
     if (!glob && !contains(fold_case(name), part)) return true;
-    bytes += path.size() + 1;
     cut = found.paths.size() == value_or(args.max_results, kDefaultResults) ||
           bytes > context.max_result_bytes;
+    bytes += path.size() + 1;
     if (!cut) found.paths.emplace_back(path);
     return !cut;
   });
-  if (cut) found.notice = "[Cut here: more files match. Narrow the pattern, or raise max_results.]";
   return found;
 }
 
@@ -52,11 +52,16 @@ std::string find_by_name(ToolEnvironment& env, const FindArgs& args, const Conte
     found = find_matching(env, args, true, context);
   }
   if (found.paths.empty() && found.notice.empty()) {
-    return fmt::format("{}file has such a name. To look inside files, call search_files.{}]",
-                       kNothingFound, ignored_files_hint(env));
+    return nothing_found(
+        context,
+        fmt::format("[No file has such a name. To look inside files, call search_files.{}]",
+                    ignored_files_hint(env)));
   }
   std::ranges::sort(found.paths);
-  return fmt::format("{}\n{}", fmt::join(found.paths, "\n"), found.notice);
+  add_notice(context, found.notice);
+  notice_when_cut(context,
+                  "[Cut here: more files match. Narrow the pattern, or raise max_results.]");
+  return fmt::format("{}\n", fmt::join(found.paths, "\n"));
 }
 
 }  // namespace

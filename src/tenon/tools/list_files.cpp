@@ -2,11 +2,13 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "tenon/core/make_tool.hpp"
 #include "tenon/tools/support/existing_path.hpp"
 #include "tenon/tools/support/nearby_files.hpp"
+#include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/tool_environment.hpp"
 
 namespace tenon::tools {
@@ -42,27 +44,27 @@ class Listing {
   void add(const InsidePath& folder, std::size_t depth, const std::string& indent) {
     throw_if_stopped(context_.stop);
     const FolderEntries entries = read_entries(env_, folder, context_);
-    std::size_t shown = 0;
+    entries_ += entries.count;
     for (const auto& [name, type] : entries.first) {
-      if (lines_ == kMaxListed ||
-          text_.size() + indent.size() + name.size() + kNoticeRoom > context_.max_result_bytes) {
-        break;
-      }
+      if (entry_ends_.size() == kMaxListed || text_.size() > context_.max_result_bytes) break;
       const std::string_view link_mark = type == DT_LNK ? "@" : "";
       text_ += fmt::format("{}{}{}\n", indent, name, type == DT_DIR ? "/" : link_mark);
-      ++lines_;
-      ++shown;
+      entry_ends_.push_back(text_.size());
       if (type == DT_DIR && depth > 1 && !is_bulky_folder(name))
         descend(folder / name, depth, indent);
     }
-    left_out_ += entries.count - shown;
   }
 
-  std::string text() const {
-    if (left_out_ == 0) return text_.empty() ? "[The folder is empty.]" : text_;
-    return fmt::format(
-        "{}[Cut here: at least {} more entries. List a subfolder, or find files by name.]", text_,
-        left_out_);
+  std::string finish() const {
+    if (entries_ == 0) add_notice(context_, "[The folder is empty.]");
+    context_.facts().cut = entry_ends_.size() < entries_;
+    context_.when_cut([entries = entries_, ends = entry_ends_](std::string_view shown) {
+      const auto listed = std::ranges::upper_bound(ends, shown.size()) - ends.begin();
+      return fmt::format(
+          "[Cut here: at least {} more entries. List a subfolder, or find files by name.]",
+          entries - static_cast<std::size_t>(listed));
+    });
+    return text_;
   }
 
  private:
@@ -77,8 +79,8 @@ class Listing {
   const ToolEnvironment& env_;
   const Context& context_;
   std::string text_;
-  std::size_t lines_ = 0;
-  std::size_t left_out_ = 0;
+  std::size_t entries_ = 0;              ///< In the folders that were read.
+  std::vector<std::size_t> entry_ends_;  ///< Where the line of each listed entry ends in the text.
 };
 
 }  // namespace
@@ -95,7 +97,7 @@ std::optional<Tool> list_files(ToolEnvironment& env) {
                   Listing listing(env, context);
                   listing.add(env.paths.for_reading(path_text(args.path)),
                               std::min(value_or(args.depth, 1), kMaxListDepth), "");
-                  return listing.text();
+                  return listing.finish();
                 });
   return with_existing_path(env, std::move(tool));
 }

@@ -7,6 +7,7 @@
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/existing_path.hpp"
+#include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/text_file.hpp"
 #include "tenon/tools/tool_environment.hpp"
 
@@ -85,17 +86,15 @@ std::string outline_of(ToolEnvironment& env, const std::string& given, const Con
       TextFile::load(env.workspace.open_file(path, O_RDONLY).get(), path, env.encoding);
   const std::string markdown = with_lf(file.text);
   std::string text;
-  for (const std::string& heading : HeadingCollector(markdown).collect()) {
-    if (text.size() + heading.size() + kNoticeRoom > context.max_result_bytes) {
-      return text + "[Cut here. For the rest, search the file for the regex ^#, or read on.]";
-    }
-    text += heading;
-  }
+  for (const std::string& heading : HeadingCollector(markdown).collect()) text += heading;
+  if (text.empty()) add_notice(context, fmt::format("[{} has no Markdown headings.]", path.text));
   if (!is_valid_utf8(text)) {
-    text += fmt::format("[{} is not valid {}. Read it with the `encoding` argument.]", path.text,
-                        file.encoding.name);
+    add_notice(context, fmt::format("[{} is not valid {}. Read it with the `encoding` argument.]",
+                                    path.text, file.encoding.name));
   }
-  return text.empty() ? fmt::format("[{} has no Markdown headings.]", path.text) : text;
+  notice_when_cut(context,
+                  "[Cut here. For the rest, search the file for the regex ^#, or read on.]");
+  return text;
 }
 
 }  // namespace

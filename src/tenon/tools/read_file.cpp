@@ -4,6 +4,7 @@
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/existing_path.hpp"
+#include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/text_file.hpp"
 #include "tenon/tools/tool_environment.hpp"
 
@@ -52,11 +53,6 @@ void skip_columns(TextStream& stream, Position wanted, const std::stop_token& st
   }
 }
 
-struct Excerpt {
-  std::string text;
-  std::optional<Position> next;  ///< Where the rest starts, if there is any.
-};
-
 /// Up to `most` characters of ASCII within a line, or else one character of any
 /// kind. And how many that is.
 std::pair<std::string_view, std::size_t> next_run(std::string_view text, std::size_t most) {
@@ -67,41 +63,44 @@ std::pair<std::string_view, std::size_t> next_run(std::string_view text, std::si
   return {run, run.size()};
 }
 
-Excerpt take_excerpt(TextStream& stream, Position at, const ReadArgs& args, std::size_t max_bytes) {
+/// Stops at the call's own limits, or once it has `max_bytes`.
+std::string take_excerpt(TextStream& stream, const ReadArgs& args, std::size_t max_bytes) {
   constexpr std::size_t kDefaultLines = 2000;
-  const std::size_t end_line = at.line + value_or(args.limit, kDefaultLines);
+  std::size_t lines = value_or(args.limit, kDefaultLines);
+  std::size_t chars = value_or(args.max_chars, max_bytes);
   std::string text;
-  for (std::size_t chars = value_or(args.max_chars, max_bytes); !stream.peek().empty();) {
-    if (at.line == end_line || chars == 0) return {text, at};
+  while (lines > 0 && chars > 0 && text.size() < max_bytes && !stream.peek().empty()) {
     const auto [run, count] = next_run(stream.peek(), std::min(chars, max_bytes - text.size()));
-    if (text.size() + run.size() > max_bytes) {
-      const std::size_t whole_lines = text.rfind('\n');
-      if (whole_lines == std::string::npos) return {text, at};
-      return {text.substr(0, whole_lines + 1), Position{at.line, 1}};
-    }
     text += run;
     chars -= count;
-    at = run.ends_with('\n') ? Position{at.line + 1, 1} : Position{at.line, at.column + count};
+    lines -= run.ends_with('\n') ? 1U : 0U;
     stream.consume(run.size());
   }
-  return {text, std::nullopt};
+  return text;
+}
+
+/// `shown` starts at `at`.
+std::string how_to_read_on(Position at, std::string_view shown) {
+  for (; !shown.empty(); shown.remove_prefix(first_character(shown).size))
+    at = shown.front() == '\n' ? Position{at.line + 1, 1} : Position{at.line, at.column + 1};
+  return fmt::format("\n[Cut here. For the rest, read again with offset={}{}.]", at.line,
+                     at.column > 1 ? fmt::format(" and column={}", at.column) : "");
 }
 
 std::string shown_part(TextStream& stream, const InsidePath& path, const ReadArgs& args,
                        const Context& context) {
-  if (stream.peek().empty()) return fmt::format("[{} is empty.]", path.text);
+  if (stream.peek().empty()) {
+    add_notice(context, fmt::format("[{} is empty.]", path.text));
+    return "";
+  }
   const Position start{value_or(args.offset, 1), value_or(args.column, 1)};
   skip_lines(stream, start.line, context.stop);
   skip_columns(stream, start, context.stop);
-
-  auto [text, next] = take_excerpt(stream, start, args, context.max_result_bytes - kNoticeRoom);
-  if (!stream.clean() && contains(text, kReplacementMark)) {
-    text += fmt::format("\n[{}]", wrong_encoding_notice(path.text, stream.encoding()));
-  }
-  if (next) {
-    text += fmt::format("\n[Cut here. For the rest, read again with offset={}{}.]", next->line,
-                        next->column > 1 ? fmt::format(" and column={}", next->column) : "");
-  }
+  std::string text = take_excerpt(stream, args, context.max_result_bytes);
+  context.facts().cut = !stream.peek().empty();
+  context.when_cut([start](std::string_view shown) { return how_to_read_on(start, shown); });
+  if (!stream.clean() && contains(text, kReplacementMark))
+    add_notice(context, fmt::format("\n[{}]", wrong_encoding_notice(path.text, stream.encoding())));
   return text;
 }
 

@@ -6,6 +6,7 @@
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
 #include "tenon/tools/support/existing_path.hpp"
+#include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/ripgrep.hpp"
 
 namespace tenon::tools {
@@ -53,7 +54,7 @@ std::vector<std::string> search_options(const ToolEnvironment& env, const Search
 class Matches {
  public:
   Matches(std::size_t max_matches, std::size_t max_bytes)
-      : matches_left_(max_matches), bytes_left_(max_bytes) {}
+      : matches_left_(max_matches), max_bytes_(max_bytes) {}
 
   /// `line` is ripgrep's "12:text" or "12-text". Returns false once there is no room.
   bool add(std::string_view path, std::string_view line) {
@@ -63,39 +64,46 @@ class Matches {
     const bool is_match = line[digits] == ':';
     const std::string shown = fmt::format("{0}{1}{2}{1} {3}\n", path, line[digits],
                                           line.substr(0, digits), line.substr(digits + 1));
-    cut_ = (is_match && matches_left_ == 0) || shown.size() > bytes_left_;
+    cut_ = (is_match && matches_left_ == 0) || bytes_ > max_bytes_;
     if (cut_) return false;
     matches_left_ -= is_match ? 1 : 0;
-    bytes_left_ -= shown.size();
+    bytes_ += shown.size();
     by_path_[std::string(path)] += shown;
     return true;
   }
 
+  bool is_cut() const { return cut_; }
+
   std::string text() const {
     std::string text;
     for (const auto& [path, lines] : by_path_) text += lines;
-    if (!is_valid_utf8(text)) text += "[Some lines are not UTF-8. Pass their `encoding`.]\n";
-    if (cut_)
-      text += "[Cut here: there are more matches. Narrow the search, or raise max_results.]";
     return text;
   }
 
  private:
   std::map<std::string, std::string> by_path_;
   std::size_t matches_left_;
-  std::size_t bytes_left_;
+  std::size_t max_bytes_;
+  std::size_t bytes_ = 0;
   bool cut_ = false;
 };
 
 std::string search_text(ToolEnvironment& env, const SearchArgs& args, const Context& context) {
   constexpr std::size_t kDefaultResults = 50;
-  Matches matches(value_or(args.max_results, kDefaultResults),
-                  context.max_result_bytes - kNoticeRoom);
+  Matches matches(value_or(args.max_results, kDefaultResults), context.max_result_bytes);
   const std::string notice = run_ripgrep(
       env, {path_text(args.path), args.glob.value_or(""), search_options(env, args)}, context,
       [&](std::string_view path, std::string_view line) { return matches.add(path, line); });
-  const std::string text = matches.text() + notice;
-  return text.empty() ? fmt::format("{}matches.{}]", kNothingFound, ignored_files_hint(env)) : text;
+  std::string text = matches.text();
+  if (text.empty() && notice.empty())
+    return nothing_found(context, fmt::format("[No matches.{}]", ignored_files_hint(env)));
+  if (!is_valid_utf8(text))
+    add_notice(context, "[Some lines are not UTF-8. Pass their `encoding`.]\n");
+  add_notice(context, notice);
+  context.facts().cut = matches.is_cut();
+  notice_when_cut(context,
+                  "[Cut here: there are more matches. Narrow the search, or raise max_results.]");
+  return text;
 }
 
 }  // namespace

@@ -5,8 +5,10 @@
 
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/nearest.hpp"
+#include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/instruction_files.hpp"
+#include "tenon/tools/support/notices.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -59,14 +61,16 @@ Skills find_skills(const ToolEnvironment& env) {
   return skills;
 }
 
-std::string part_of(std::string_view text, std::size_t wanted, std::size_t max_bytes) {
+/// All parts but the last have the same size, so that a part's number says where it starts.
+std::string part_of(std::string_view text, std::size_t wanted, const Context& context) {
+  const std::size_t size = context.max_result_bytes - kNoticeRoom;
   for (std::size_t part = 1; part < wanted && !text.empty(); ++part)
-    text.remove_prefix(head_bytes(text, max_bytes).size());
-  const std::string shown(head_bytes(text, max_bytes));
-  return shown.size() == text.size()
-             ? shown
-             : fmt::format("{}\n[Cut here. For the rest, call again with part={}.]", shown,
-                           wanted + 1);
+    text.remove_prefix(head_bytes(text, size).size());
+  context.facts().cut = text.size() > size;
+  if (context.facts().cut)
+    add_notice(context,
+               fmt::format("\n[Cut here. For the rest, call again with part={}.]", wanted + 1));
+  return std::string(head_bytes(text, size));
 }
 
 void require_shown(const ToolEnvironment& env, const fs::path& path, const Context& context) {
@@ -96,17 +100,17 @@ std::string load_skill(const ToolEnvironment& env, const Skills& skills, const S
                                 did_you_mean(args.name, names)));
   }
   const fs::path& folder = skills.at(args.name).folder;
-  const auto wanted_part = [&](std::string_view text) {
-    return part_of(text, value_or(args.part, 1), context.max_result_bytes - kNoticeRoom);
-  };
-  if (args.file) return wanted_part(read_other_file(env, folder, *args.file, context));
+  const std::size_t part = value_or(args.part, 1);
+  if (args.file) return part_of(read_other_file(env, folder, *args.file, context), part, context);
   require_shown(env, folder / "SKILL.md", context);
   std::optional<std::string> text = read_instructions(env, folder / "SKILL.md");
   if (!text) throw ToolError("The skill's SKILL.md is gone.");
-  text = wanted_part(*text);
-  return folder.is_absolute()
-             ? *text + "\n[To read a file that this names, pass it as `file`.]"
-             : fmt::format("{}\n[The files that this names are in {}.]", *text, folder.string());
+  std::string shown = part_of(*text, part, context);
+  add_notice(context,
+             folder.is_absolute()
+                 ? "\n[To read a file that this names, pass it as `file`.]"
+                 : fmt::format("\n[The files that this names are in {}.]", folder.string()));
+  return shown;
 }
 
 }  // namespace

@@ -4,21 +4,16 @@
 
 namespace tenon::tools {
 
-std::optional<Tool> task(ToolEnvironment& env) {
+std::optional<Tool> task(ToolEnvironment& /*env*/) {
   struct Args {
     std::string prompt;
   };
-  const auto hand_over = [&env](const Args& args, Context& context) {
+  const auto hand_over = [](const Args& args, Context& context) {
     if (is_blank(args.prompt)) throw ToolError("prompt is empty. Describe the whole job.");
     if (!context.delegate) {
       throw ToolError(
           "Only tenon's main agent can start a sub-agent. Do the job with other tools.");
     }
-    // Each agent may replace only what it has seen itself.
-    SeenFiles parents;
-    env.seen.swap(parents);
-    const auto hand_back = [&](SeenFiles* files) { env.seen.swap(*files); };
-    const std::unique_ptr<SeenFiles, decltype(hand_back)> until_the_end(&parents, hand_back);
     return context.delegate(args.prompt);
   };
   Tool tool = make_tool(

@@ -5,15 +5,13 @@
 #include <vector>
 
 #include "tenon/core/event.hpp"
+#include "tenon/core/model_profile.hpp"
 #include "tenon/os/rewrite_log.hpp"
 #include "tenon/sandbox/sandbox.hpp"
 #include "tenon/tools/support/saved_outputs.hpp"
 #include "tenon/tools/support/seen_files.hpp"
 
 namespace tenon {
-
-/// Room that a tool leaves in its result for the notices that follow the content.
-inline constexpr std::size_t kNoticeRoom = 400;
 
 /// A place that may be read. `tree` belongs to the env.
 struct Readable {
@@ -27,8 +25,8 @@ struct ToolEnvironment {
   const Workspace& workspace;
   const GuardedPaths& paths;  ///< Every path from a model goes through this.
   Sandbox& sandbox;
-  SavedOutputs outputs;
-  RewriteLog rewrites;
+  SavedOutputs& outputs;
+  const RewriteLog& rewrites;
   std::string encoding = {};                 ///< For files with no BOM; empty for UTF-8.
   std::vector<std::string> commands = {};    ///< If any: the only programs that may run.
   std::vector<fs::path> skill_folders = {};  ///< The user's own.
@@ -36,8 +34,8 @@ struct ToolEnvironment {
   /// Masks a variable's value in results, and withholds it from commands.
   std::function<void(const std::string& name, const std::string& value)> keep_secret = [](auto&,
                                                                                           auto&) {};
-  bool requires_reading = false;  ///< Before a file is replaced. A small model does it blindly.
-  SeenFiles seen = {};
+  ModelProfile profile = {};
+  SeenFiles seen = {};  ///< By the agent that is running. A sub-agent starts with none.
 
   /// A path in the workspace, or that of a command's saved output.
   Readable readable(const std::string& path) {

@@ -29,7 +29,8 @@ struct PlannedWrite {
 TextFile load_unchanged(ToolEnvironment& env, const InsidePath& path, const WriteArgs& args) {
   const Fd file = env.workspace.open_file(path, O_RDONLY);
   if (!args.append.value_or(false)) {
-    if (env.requires_reading && !env.seen.knows(path) && status_of(file.get()).st_size > 0) {
+    if (env.profile.read_before_replace && !env.seen.knows(path) &&
+        status_of(file.get()).st_size > 0) {
       throw ToolError(fmt::format(
           "{} exists, and was not replaced, as you have not read it. Read it first.", path.text));
     }

@@ -42,22 +42,21 @@ std::string show_help(const Conversation& /*talk*/, const std::string& /*argumen
 
 std::string change_model(const Conversation& talk, const std::string& argument) {
   if (!argument.empty()) talk.session.change_model(argument, talk.invocation.stop());
-  return "The model is " + talk.session.model_label() + ".";
+  return "The model is " + talk.session.status().model + ".";
 }
 
 std::string change_mode(const Conversation& talk, const std::string& argument) {
-  ToolRuntime& workbench = talk.session.workbench();
   if (!argument.empty()) {
     const std::optional<Mode> mode = mode_named(ascii_lower(argument));
     if (!mode) throw Error(ErrorKind::config, "The modes are read-only, ask and auto.");
-    workbench.set_mode(*mode);
+    talk.session.set_mode(*mode);
   }
-  return fmt::format("The mode is {}.", name_of(workbench.mode()));
+  return fmt::format("The mode is {}.", name_of(talk.session.status().mode));
 }
 
 std::string show_tools(const Conversation& talk, const std::string& /*argument*/) {
   std::string text;
-  for (const ToolSpec& tool : talk.session.workbench().registry().specs()) {
+  for (const ToolSpec& tool : talk.session.tools()) {
     text +=
         fmt::format("{:<14} {}\n", tool.name, one_line(split(tool.description, '\n').front(), 64));
   }
@@ -65,28 +64,30 @@ std::string show_tools(const Conversation& talk, const std::string& /*argument*/
 }
 
 std::string reload(const Conversation& talk, const std::string& /*argument*/) {
-  talk.session.reload(talk.invocation.load(talk.ui.frontend().confirm), talk.invocation.stop());
-  return fmt::format("Reloaded: {}.",
-                     count_of(talk.session.workbench().registry().specs().size(), "tool"));
+  talk.session.reload(talk.invocation.load(Load::everything, talk.ui.frontend().confirm),
+                      talk.invocation.stop());
+  return fmt::format("Reloaded: {}.", count_of(talk.session.tools().size(), "tool"));
 }
 
 std::string show_diff(const Conversation& talk, const std::string& /*argument*/) {
-  const auto goal = talk.session.workbench().history().diff(
-      [&](std::string_view text) { talk.ui.say(text, Tone::diff); }, talk.invocation.stop());
+  const auto goal = talk.session.diff([&](std::string_view text) { talk.ui.say(text, Tone::diff); },
+                                      talk.invocation.stop());
   return diff_caption(goal);
 }
 
-template <bool kBack>
-std::string travel_in_history(const Conversation& talk, const std::string& /*argument*/) {
-  return travel_report(kBack, talk.session.workbench().travel(kBack, talk.invocation.stop()));
+std::string undo_changes(const Conversation& talk, const std::string& /*argument*/) {
+  return describe_undo(talk.session.undo(talk.invocation.stop()));
+}
+
+std::string redo_changes(const Conversation& talk, const std::string& /*argument*/) {
+  return describe_redo(talk.session.redo(talk.invocation.stop()));
 }
 
 std::string compact(const Conversation& talk, const std::string& /*argument*/) {
-  return talk.session.agent().compact(talk.invocation.stop()) ? ""
-                                                              : "There is too little to compact.";
+  return talk.session.compact(talk.invocation.stop()) ? "" : "There is too little to compact.";
 }
 
-std::string start_afresh(const Conversation& talk, const std::string& /*argument*/) {
+std::string start_new_session(const Conversation& talk, const std::string& /*argument*/) {
   talk.session.open(std::nullopt);
   return "This is a new session.";
 }
@@ -96,13 +97,13 @@ std::string resume(const Conversation& talk, const std::string& argument) {
   Session& session = talk.session;
   if (!argument.empty()) {
     session.open(argument);
-    return fmt::format("Resumed {}.", session.id());
+    return fmt::format("Resumed {}.", session.status().id);
   }
   std::string text;
   for_each_recording(
-      session.settings(), talk.ui.frontend().emit,
+      session.configuration(), [&](const Event& event) { session.emit(event); },
       [&](const Recording& recording) {
-        if (recording.id != session.id()) text += session_line(recording);
+        if (recording.id != session.status().id) text += session_line(recording);
       },
       kMaxListed);
   return text.empty() ? "This workspace has no other session."
@@ -110,14 +111,12 @@ std::string resume(const Conversation& talk, const std::string& argument) {
 }
 
 std::string show_status(const Conversation& talk, const std::string& /*argument*/) {
-  Session& session = talk.session;
-  ToolRuntime& workbench = session.workbench();
+  const SessionStatus status = talk.session.status();
   return fmt::format(
       "Session    {}\nWorkspace  {}\nModel      {}\nMode       {}\nSandbox    {}\nContext    about "
       "{} of {} tokens",
-      session.id(), workbench.workspace().root().string(), session.model_label(),
-      name_of(workbench.mode()), name_of(workbench.sandbox().tier()), session.agent().tokens_used(),
-      session.agent().window());
+      status.id, status.workspace.string(), status.model, name_of(status.mode), status.sandbox,
+      status.tokens_used, status.window);
 }
 
 std::string toggle_trace(const Conversation& talk, const std::string& /*argument*/) {
@@ -134,10 +133,10 @@ std::span<const SlashCommand> slash_commands() {
       {"/tools", "", "List the tools", show_tools},
       {"/reload", "", "Read tools, MCP servers, skills and AGENTS.md again", reload},
       {"/diff", "", "Show what the latest task changed", show_diff},
-      {"/undo", "", "Take that back", travel_in_history<true>},
-      {"/redo", "", "Put it back", travel_in_history<false>},
+      {"/undo", "", "Take that back", undo_changes},
+      {"/redo", "", "Put it back", redo_changes},
       {"/compact", "", "Summarise the conversation, to save room", compact},
-      {"/new", "", "Start a new session", start_afresh},
+      {"/new", "", "Start a new session", start_new_session},
       {"/resume", "[ID]", "List the sessions, or go on with one", resume},
       {"/status", "", "Show the session, model, mode and context", show_status},
       {"/trace", "", "Show calls in full, or stop that", toggle_trace},

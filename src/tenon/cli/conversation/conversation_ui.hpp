@@ -32,7 +32,7 @@ class ConversationUi {
 std::unique_ptr<ConversationUi> plain_ui(Invocation& invocation);
 
 /// Takes the terminal over, and restores it on destruction.
-std::unique_ptr<ConversationUi> terminal_ui(Invocation& invocation, const Settings& settings,
+std::unique_ptr<ConversationUi> terminal_ui(Invocation& invocation, const Configuration& config,
                                             Completer complete);
 
 }  // namespace tenon::cli

@@ -1,4 +1,3 @@
-#include "tenon/app/secret_variables.hpp"
 #include "tenon/cli/conversation/commands.hpp"
 #include "tenon/cli/conversation/conversation_ui.hpp"
 #include "tenon/cli/terminal/live_display.hpp"
@@ -11,11 +10,11 @@ namespace {
 
 class TerminalUi final : public ConversationUi {
  public:
-  TerminalUi(Invocation& invocation, const Settings& settings, Completer complete)
+  TerminalUi(Invocation& invocation, const Configuration& config, Completer complete)
       : invocation_(invocation),
-        secrets_(secrets_in(settings.environment)),
-        history_file_(settings.folders.state / "history.jsonl"),
-        display_(value_of(settings.environment, "NO_COLOR").empty(), secrets_),
+        redactor_(config.redactor),
+        history_file_(config.folders.state / "history.jsonl"),
+        display_(value_of(config.environment, "NO_COLOR").empty()),
         editor_(keyboard_, std::move(complete)) {
     for (const std::string& prompt : read_prompt_history(history_file_)) editor_.remember(prompt);
   }
@@ -35,7 +34,7 @@ class TerminalUi final : public ConversationUi {
         was_interrupted_ ? std::nullopt : ahead_.take_line([](auto&) { return true; });
     write_to_terminal("\n");
     if (line) {
-      display_.say("> " + *line);
+      say("> " + *line, Tone::plain);
     } else {
       line = editor_.read({"> ", ahead_.take_rest()}, invocation_.stop());
     }
@@ -45,7 +44,8 @@ class TerminalUi final : public ConversationUi {
 
   void say(std::string_view text, Tone tone) override {
     const std::string_view look = tone == Tone::aside ? style::kDim : "";
-    display_.say(text, tone == Tone::error ? style::kRed : look, tone == Tone::diff);
+    display_.say(redactor_->mask(std::string(text)), tone == Tone::error ? style::kRed : look,
+                 tone == Tone::diff);
   }
 
   void set_busy(bool is_busy) override {
@@ -57,14 +57,14 @@ class TerminalUi final : public ConversationUi {
  private:
   void remember(const std::string& line) {
     editor_.remember(line);
-    add_to_prompt_history(history_file_, secrets_.mask(line));
+    add_to_prompt_history(history_file_, redactor_->mask(line));
   }
 
   std::string interjection() {
     std::string said;
     while (const auto line =
                ahead_.take_line([](const std::string& text) { return !is_command(text); })) {
-      display_.say("> " + *line);
+      say("> " + *line, Tone::plain);
       remember(*line);
       said += (said.empty() ? "" : "\n") + *line;
     }
@@ -72,29 +72,28 @@ class TerminalUi final : public ConversationUi {
   }
 
   Answer ask(const Question& question) {
-    const bool is_diff = question.preview.starts_with("--- ");
-    display_.say(question.preview, {}, true);
+    const bool is_diff = question.kind == ActionKind::edit;
+    display_.say(question.preview, {}, is_diff);
     if (!question.caution.empty()) display_.say(question.caution, style::kYellow);
     if (const std::size_t lines = split_lines(question.preview).size();
         lines + 4 > screen_size().rows) {
       display_.say(count_of(lines, "line") + " in all: scroll up for the start.", style::kYellow);
     }
-    if (is_diff) display_.skip_next_diff();
+    if (is_diff) display_.skip_diff_of(question.call_id);
     return answer_in(reply_to(choices_for(question), true, "Allow " + question.tool + "?"));
   }
 
-  /// `last_words` go on the line of the reply.
-  std::string reply_to(const std::string& text, bool is_aside, const std::string& last_words) {
+  /// `ending` go on the line of the reply.
+  std::string reply_to(const std::string& text, bool is_aside, const std::string& ending) {
     set_busy(false);
-    display_.say(text, is_aside ? style::kDim : "");
+    say(text, is_aside ? Tone::aside : Tone::plain);
     keyboard_.discard();  // What was typed before the question does not answer it.
     // One that is under way goes on here, or its last letter could be taken for an answer.
     const std::string sentence = ahead_.take_sentence();
     std::optional<std::string> reply;
     try {
-      reply =
-          replies_.read({last_words + (last_words.empty() ? "" : " ") + "(y/N) ", sentence, true},
-                        invocation_.stop());
+      reply = replies_.read({ending + (ending.empty() ? "" : " ") + "(y/N) ", sentence, true},
+                            invocation_.stop());
     } catch (const Interrupted&) {
       invocation_.interrupts.request_stop();
       throw;
@@ -104,7 +103,7 @@ class TerminalUi final : public ConversationUi {
   }
 
   Invocation& invocation_;
-  Secrets secrets_;
+  std::shared_ptr<const Redactor> redactor_;
   fs::path history_file_;
   Keyboard keyboard_;
   LiveDisplay display_;
@@ -117,9 +116,9 @@ class TerminalUi final : public ConversationUi {
 
 }  // namespace
 
-std::unique_ptr<ConversationUi> terminal_ui(Invocation& invocation, const Settings& settings,
+std::unique_ptr<ConversationUi> terminal_ui(Invocation& invocation, const Configuration& config,
                                             Completer complete) {
-  return std::make_unique<TerminalUi>(invocation, settings, std::move(complete));
+  return std::make_unique<TerminalUi>(invocation, config, std::move(complete));
 }
 
 }  // namespace tenon::cli

@@ -14,17 +14,6 @@ using namespace std::chrono_literals;
 
 std::size_t text_columns() { return screen_size().columns - 1; }
 
-/// The tool, and the first argument that is text or a list of words.
-std::string call_label(const ToolCall& call) {
-  const Json arguments = try_parse_json(call.arguments).value_or(Json());
-  std::string subject;
-  for (const Json& value : arguments) {
-    for (const Json& word : value) subject += word.is_string() ? " " + word.get<std::string>() : "";
-    if (!subject.empty()) break;
-  }
-  return one_line(call.name + subject, 400);
-}
-
 std::string time_text(Clock::duration time) {
   return time < 1s ? fmt::format("{} ms", time / 1ms)
                    : fmt::format("{:.1f} s", static_cast<double>(time / 100ms) / 10);
@@ -34,14 +23,6 @@ StyledLines last_of(StyledLines lines, std::size_t count) {
   lines.erase(lines.begin(),
               lines.end() - static_cast<std::ptrdiff_t>(std::min(count, lines.size())));
   return lines;
-}
-
-/// A tool that has changed a file puts the hunks after its first lines.
-std::string_view hunks_in(std::string_view result) {
-  const std::size_t start = result.find("\n@@ -");
-  const bool is_report =
-      start != std::string_view::npos && split_lines(result.substr(0, start)).size() <= 2;
-  return is_report ? result.substr(start + 1) : "";
 }
 
 }  // namespace
@@ -56,7 +37,7 @@ void LiveDisplay::show(const Event& event, bool in_full) {
 void LiveDisplay::say(std::string_view text, std::string_view look, bool is_diff) {
   const std::lock_guard lock(mutex_);
   end_streams();
-  is_diff ? keep(diff_lines(secrets_.mask(std::string(text)))) : keep_prose(text, look);
+  is_diff ? keep(diff_lines(text)) : keep_prose(text, look);
   draw();
 }
 
@@ -75,9 +56,9 @@ void LiveDisplay::set_draft(std::string draft) {
   draft_ = std::move(draft);
 }
 
-void LiveDisplay::skip_next_diff() {
+void LiveDisplay::skip_diff_of(std::string call_id) {
   const std::lock_guard lock(mutex_);
-  skips_diff_ = true;
+  previewed_call_ = std::move(call_id);
 }
 
 void LiveDisplay::on(const StepEvent& event) {
@@ -89,29 +70,31 @@ void LiveDisplay::on(const StepEvent& event) {
 
 void LiveDisplay::on(const TextEvent& event) {
   end_reasoning();
-  keep(answer_.add(secrets_.mask_settled(unsettled_answer_ += event.text), text_columns()));
+  keep(answer_.add(event.text, text_columns()));
   activity_ = "Writing";
 }
 
 void LiveDisplay::on(const ReasoningEvent& event) {
-  keep(reasoning_.add(secrets_.mask_settled(unsettled_reasoning_ += event.text), text_columns()));
+  keep(reasoning_.add(event.text, text_columns()));
   activity_ = "Thinking";
 }
 
 void LiveDisplay::on(const CallEvent& event) {
   end_streams();
   if (in_full_) keep_prose(event.call.name + " " + event.call.arguments, style::kDim);
-  calls_.push_back({call_label({"", event.call.name, secrets_.mask(event.call.arguments)})});
+  calls_.push_back({event.call.id, one_line(event.call.name + " " + event.title, 400)});
 }
 
 void LiveDisplay::on(const OutputEvent& event) {
-  if (!calls_.empty()) calls_.back().output = event.text;
+  const auto call = std::ranges::find(calls_, event.call_id, &RunningCall::id);
+  if (call != calls_.end()) call->output = event.text;
 }
 
 void LiveDisplay::on(const ResultEvent& event) {
   constexpr std::size_t kErrorLines = 4;
-  const std::string label = calls_.empty() ? event.tool : calls_.back().label;
-  if (!calls_.empty()) calls_.pop_back();
+  const auto call = std::ranges::find(calls_, event.result.call_id, &RunningCall::id);
+  const std::string label = call == calls_.end() ? event.tool : call->label;
+  if (call != calls_.end()) calls_.erase(call);
   const std::size_t indent = 2 * calls_.size();
   const std::string& content = event.result.content;
   const bool succeeded = event.result.outcome == Outcome::executed;
@@ -123,11 +106,12 @@ void LiveDisplay::on(const ResultEvent& event) {
             .add(time)},
        indent);
 
-  const bool has_seen_diff = std::exchange(skips_diff_, false);
   if (in_full_) return keep(styled_lines(content, style::kDim), indent + 2);
-  if (succeeded)
-    return keep(has_seen_diff || !event.writes ? StyledLines() : diff_lines(hunks_in(content)),
-                indent + 2);
+  for (const ResultPart& part : event.result.parts) {
+    if (part.kind == ResultPart::Kind::diff && event.result.call_id != previewed_call_)
+      keep(diff_lines(part.data), indent + 2);
+  }
+  if (succeeded) return;
   StyledLines lines = styled_lines(trim(content), style::kDim);
   if (lines.size() > kErrorLines) lines.erase(lines.begin() + 1, lines.end() - (kErrorLines - 1));
   for (const StyledLine& line : lines)
@@ -175,8 +159,7 @@ void LiveDisplay::keep(StyledLines lines, std::size_t indent) {
 
 void LiveDisplay::keep_prose(std::string_view text, std::string_view look) {
   constexpr std::size_t kWidestLabel = 26;
-  const std::string masked = secrets_.mask(std::string(text));
-  for (const std::string_view line : split_lines(masked)) {
+  for (const std::string_view line : split_lines(text)) {
     const std::size_t gap =
         line.substr(0, kWidestLabel).rfind("  ");  // A second column wraps under itself.
     keep(styled_lines(line, look)
@@ -185,14 +168,10 @@ void LiveDisplay::keep_prose(std::string_view text, std::string_view look) {
   }
 }
 
-void LiveDisplay::end_reasoning() {
-  keep(reasoning_.add(secrets_.mask(std::exchange(unsettled_reasoning_, {})), text_columns()));
-  keep(reasoning_.finish(text_columns()));
-}
+void LiveDisplay::end_reasoning() { keep(reasoning_.finish(text_columns())); }
 
 void LiveDisplay::end_streams() {
   end_reasoning();
-  keep(answer_.add(secrets_.mask(std::exchange(unsettled_answer_, {})), text_columns()));
   keep(answer_.finish(text_columns()));
 }
 

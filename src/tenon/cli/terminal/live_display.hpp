@@ -7,7 +7,6 @@
 #include "tenon/cli/terminal/markdown_stream.hpp"
 #include "tenon/cli/terminal/screen.hpp"
 #include "tenon/core/event.hpp"
-#include "tenon/core/secrets.hpp"
 #include "tenon/os/fd.hpp"
 
 namespace tenon::cli {
@@ -16,7 +15,7 @@ namespace tenon::cli {
 /// own keeps moving. Thread-safe.
 class LiveDisplay {
  public:
-  LiveDisplay(bool is_styled, Secrets secrets) : screen_(is_styled), secrets_(std::move(secrets)) {}
+  explicit LiveDisplay(bool is_styled) : screen_(is_styled) {}
 
   void show(const Event& event, bool in_full);
 
@@ -30,11 +29,12 @@ class LiveDisplay {
   /// What the user has typed meanwhile.
   void set_draft(std::string draft);
 
-  /// The user has just seen what the running call changes, so its result need not show that again.
-  void skip_next_diff();
+  /// The user has just seen what that call changes, so its result need not show that again.
+  void skip_diff_of(std::string call_id);
 
  private:
   struct RunningCall {
+    std::string id;
     std::string label;
     Deadline started = Clock::now();
     std::string output = {};
@@ -64,10 +64,7 @@ class LiveDisplay {
   std::mutex mutex_;
   std::condition_variable_any sleeper_;
   Screen screen_;
-  Secrets secrets_;
   StyledLines unwritten_;
-  std::string unsettled_answer_;
-  std::string unsettled_reasoning_;
   MarkdownStream answer_;
   MarkdownStream reasoning_{style::kDim};
   std::vector<RunningCall> calls_;  ///< A sub-agent's after the one that started it.
@@ -76,7 +73,7 @@ class LiveDisplay {
   std::string draft_;
   bool is_busy_ = false;
   bool in_full_ = false;
-  bool skips_diff_ = false;
+  std::string previewed_call_;  ///< Its diff was shown with its question.
   std::jthread ticker_{[this](const std::stop_token& closing) { tick(closing); }};
 };
 

@@ -107,22 +107,8 @@ ToolCall read_guided(const Message& reply, const std::string& answer_name,
 Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
                                const std::stop_token& stop) {
   if (request.tools.empty()) return inner_->complete(request, emit, stop);
-  const bool has_had_its_step = one_step_ && !request.messages.back().all<ToolResult>().empty();
-  Reply reply = ask(request, has_had_its_step ? Offer() : guided_offer(request), emit, stop);
-  if (has_had_its_step || reply.ending != Reply::Ending::complete ||
-      !reply.message.all<ToolCall>().empty())
-    return reply;
-  const std::optional<AnswerDoubt> doubt = doubt_about_answer(request, reply.message.text());
-  if (!doubt) return reply;
-  emit(NoticeEvent{NoticeEvent::Kind::retry, doubt->cause + ", so the model goes on."});
-  Reply next = ask(request, doubt->instead, emit, stop);
-  next.other_usage = reply.usage;
-  next.other_usage += reply.other_usage;
-  return next;
-}
-
-Reply GuidedProvider::ask(const Request& request, const Offer& offer, const EventSink& emit,
-                          const std::stop_token& stop) {
+  const bool must_answer = one_call_only_ && !request.messages.back().all<ToolResult>().empty();
+  const Offer offer = must_answer ? Offer() : guided_offer(request);
   const std::string answer_name = answer_tool_name(request.tools);
   AnswerStream answer(answer_name, emit);
   const EventSink filter = [&](const Event& event) {
@@ -140,6 +126,7 @@ Reply GuidedProvider::ask(const Request& request, const Offer& offer, const Even
     answer.finish(text);
     blocks.emplace_back(Text{std::move(text)});
   } else {
+    call.from_text = true;
     blocks.emplace_back(std::move(call));
   }
   return reply;

@@ -16,21 +16,18 @@ class GuidedProvider final : public Provider {
 
   /// An example is shown only if the request has every tool that it calls. Chinese ones are only
   /// for a user who writes Chinese, and should come last, so that the rest stays cached. With
-  /// `one_step`, only the answer is offered after a call: for a model too weak to stop itself.
+  /// `one_call_only`, only the answer is offered after a call: for a model too weak to stop itself.
   explicit GuidedProvider(std::unique_ptr<Provider> inner, std::vector<Example> examples = {},
-                          bool one_step = false)
-      : inner_(std::move(inner)), examples_(std::move(examples)), one_step_(one_step) {}
+                          bool one_call_only = false)
+      : inner_(std::move(inner)), examples_(std::move(examples)), one_call_only_(one_call_only) {}
 
   Reply complete(const Request& request, const EventSink& emit,
                  const std::stop_token& stop) override;
 
  private:
-  Reply ask(const Request& request, const Offer& offer, const EventSink& emit,
-            const std::stop_token& stop);
-
   std::unique_ptr<Provider> inner_;
   std::vector<Example> examples_;
-  bool one_step_;
+  bool one_call_only_;
 };
 
 }  // namespace tenon

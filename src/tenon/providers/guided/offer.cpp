@@ -13,7 +13,7 @@ struct PastStep {
   const ToolResult* result;
 
   bool has_failed() const { return result->outcome == Outcome::failed; }
-  bool is_setback() const { return has_failed() || result->content.starts_with(kNothingFound); }
+  bool is_setback() const { return has_failed() || result->facts.empty; }
   bool operator==(const PastStep& other) const {
     return call->name == other.call->name && call->arguments == other.call->arguments &&
            result->content == other.result->content;
@@ -77,6 +77,12 @@ Offer guided_offer(const Request& request) {
   Offer offer;
   if (!request.may_call) return offer;
   for (const ToolSpec& tool : request.tools) offer.tools.push_back(&tool);
+  if (!request.required_tools.empty()) {
+    std::erase_if(offer.tools, [&](auto* tool) {
+      return std::ranges::count(request.required_tools, tool->name) == 0;
+    });
+    return {offer.tools, offer.tools.empty()};
+  }
   const std::vector<PastStep> steps = steps_of_task(request.messages);
   if (steps.empty()) return offer;
   const PastStep& last = steps.back();
@@ -98,22 +104,32 @@ Offer guided_offer(const Request& request) {
   return narrow.tools.empty() ? offer : narrow;
 }
 
-std::optional<AnswerDoubt> doubt_about_answer(const Request& request, std::string_view answer) {
+std::optional<Objection> check_guided_answer(const ProposedStop& proposed) {
   constexpr std::ptrdiff_t kMaxSteps = 3;
+  const Request& request = proposed.request;
   const std::vector<PastStep> steps = steps_of_task(request.messages);
-  Offer offer{guided_offer(request).tools, false};
-  if (steps.empty() || steps.back().result->outcome == Outcome::denied) return std::nullopt;
+  // An answer straight after an objection means that the server ignores the schema.
+  if (proposed.objections > 0 || steps.empty() || steps.back().result->outcome == Outcome::denied)
+    return std::nullopt;
+
   const std::set<std::string> failing = failing_tools(request, steps);
-  std::erase_if(offer.tools,
-                [&](auto* tool) { return !tool->only_reads && !failing.contains(tool->name); });
-  if (offer.tools.empty()) return std::nullopt;
+  std::vector<std::string> tools;
+  for (const ToolSpec* tool : guided_offer(request).tools) {
+    if (tool->only_reads || failing.contains(tool->name)) tools.push_back(tool->name);
+  }
+  if (tools.empty()) return std::nullopt;
+  const auto object = [&](const std::string& cause) {
+    return Objection{
+        {NoticeEvent::Kind::retry, cause + ", so the model continues."}, "", true, tools};
+  };
+
   if (!failing.empty() &&
       steps.end() - std::ranges::find_if(steps, &PastStep::has_failed) <= kMaxSteps) {
-    return AnswerDoubt{"A call has failed, and nothing has mended that", offer};
+    return object("A call has failed, and nothing has fixed that");
   }
-  if (std::ssize(steps) >= kMaxSteps || !has_unfounded_figure(request.messages, answer))
-    return std::nullopt;
-  return AnswerDoubt{"The answer has a figure that no result shows", offer};
+  if (std::ssize(steps) < kMaxSteps && has_unfounded_figure(request.messages, proposed.answer))
+    return object("The answer has a number that no result shows");
+  return std::nullopt;
 }
 
 }  // namespace tenon

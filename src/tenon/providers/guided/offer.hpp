@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "tenon/core/provider.hpp"
+#include "tenon/core/stop_check.hpp"
 
 namespace tenon {
 
@@ -13,22 +13,17 @@ struct Offer {
 };
 
 /// A small model repeats itself, gives up at the first setback, and does not test its fixes. So:
-///  - A tool that has just repeated a call of this task, with the same result, sits out one step.
+///  - A tool that has just repeated a call of this task, with the same result, is left out once.
 ///  - After a call that failed or found nothing, the model must look or try again before it
 ///  answers.
-///  - After a change, it must do the same if an earlier call of another tool still stands failed.
-/// It is never pushed to a tool that changes things unless it had chosen that itself, and past
-/// three setbacks it may give up.
+///  - After a change, it must do the same if the latest call of another tool has failed.
+///
+/// The model is never forced to use a tool that changes things, unless it had chosen that tool
+/// itself. After three setbacks it may give up. `Request::required_tools` overrides all of this.
 Offer guided_offer(const Request& request);
 
-/// A reason not to take an answer as it is.
-struct AnswerDoubt {
-  std::string cause;  ///< For the user.
-  Offer instead;
-};
-
-/// A small model reports success after a failure, and makes figures up. Each doubt lasts for three
-/// steps at most, and leads only to tools that read, or to those that failed.
-std::optional<AnswerDoubt> doubt_about_answer(const Request& request, std::string_view answer);
+/// A stop check. A small model reports success after a failure, and invents numbers. Each objection
+/// applies for three steps at most, and requires only tools that read, or those that failed.
+std::optional<Objection> check_guided_answer(const ProposedStop& proposed);
 
 }  // namespace tenon

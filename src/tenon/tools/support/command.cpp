@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 
 #include "tenon/core/error.hpp"
+#include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/output_capture.hpp"
 
 namespace tenon {
@@ -71,13 +73,17 @@ std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
     end = env.sandbox.run({call.argv, folder, call.needs},
                           Clock::now() + std::chrono::seconds(seconds), context.stop, keep);
   } catch (const Interrupted&) {
-    throw Interrupted("The user ended the command.\n" + capture.text());
+    throw Interrupted("The user ended the command.\n" + capture.finish(context));
   }
-  std::string output = capture.text();
+  if (capture.is_empty()) add_notice(context, "[The command printed nothing.]");
+  std::string output = capture.finish(context);
   require_exit(end, seconds, output);
+  constexpr int kSignalBase = 128;  // As a shell reports a signal.
+  context.facts().exit_code =
+      end.status.signal != 0 ? kSignalBase + end.status.signal : end.status.code;
   if (end.status.ok()) return output;
-  throw ToolError(fmt::format("The command ended with {}.\n{}{}", describe(end.status), output,
-                              sandbox_hint(env, output)));
+  add_notice(context, sandbox_hint(env, output));
+  throw ToolError(fmt::format("The command ended with {}.\n{}", describe(end.status), output));
 }
 
 void require_exit(const CommandEnd& end, std::size_t seconds, const std::string& output) {

@@ -46,10 +46,10 @@ std::string OutputCapture::where_the_rest_is() {
                      named.string());
 }
 
-std::string OutputCapture::text() {
-  if (total_ == 0) return "[The command printed nothing.]";
+std::string OutputCapture::finish(const Context& context) {
   std::string head = make_valid_utf8(head_);
   if (total_ <= max_bytes_ && head.size() <= max_bytes_) return head;
+  context.facts().cut = true;
   save("");
   return fmt::format("{}\n[Cut here: the output has {} bytes. {} ]\n{}",
                      head_bytes(head, max_bytes_ / 2), total_, where_the_rest_is(),

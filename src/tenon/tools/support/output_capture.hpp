@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "tenon/core/tool.hpp"
 #include "tenon/os/sha256.hpp"
 #include "tenon/tools/support/saved_outputs.hpp"
 
@@ -21,7 +22,7 @@ class OutputCapture {
   bool is_empty() const { return total_ == 0; }
 
   /// Valid UTF-8 of at most `max_bytes`, and a notice where something is left out. Call it once.
-  std::string text();
+  std::string finish(const Context& context);
 
  private:
   void save(std::string_view bytes);

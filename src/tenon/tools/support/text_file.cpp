@@ -5,7 +5,7 @@
 
 #include "tenon/core/diff.hpp"
 #include "tenon/core/error.hpp"
-#include "tenon/core/secrets.hpp"
+#include "tenon/core/redactor.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -80,11 +80,11 @@ TextFile TextFile::load(int fd, const InsidePath& path, std::string_view declare
 }
 
 void TextFile::require_writable(std::string_view addition) const {
-  if (contains(addition, Secrets::kMask) && !contains(text, Secrets::kMask)) {
+  if (contains(addition, Redactor::kMask) && !contains(text, Redactor::kMask)) {
     throw ToolError(
         fmt::format("{} stands for a value that you were not shown, and writing it would "
                     "destroy that value. Edit only the text around it.",
-                    Secrets::kMask));
+                    Redactor::kMask));
   }
   if (decoded || is_ascii(addition)) return;
   throw ToolError(fmt::format("{} Until then only ASCII text can be edited. Nothing was changed.",

@@ -7,8 +7,10 @@
 
 #include "tenon/core/check_schema.hpp"
 #include "tenon/core/error.hpp"
+#include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/command.hpp"
+#include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/output_capture.hpp"
 #include "tenon/tools/user/python_tools.hpp"
 
@@ -105,14 +107,14 @@ class ToolProgram {
           capture.add(bytes);
           return true;
         });
-    std::string output = capture.is_empty() ? "" : capture.text();
+    std::string output = capture.finish(context);
     if (end.kind == CommandEnd::Kind::exited && end.status.ok()) return output;
     if (!output.empty() && !output.ends_with('\n')) output += '\n';
     output +=
         replace_all(errors.finish(), copies_->path().native(), copies_->original().path.native());
     require_exit(end, own_.seconds, output);
-    throw ToolError(fmt::format("The tool ended with {}.\n{}{}", describe(end.status), output,
-                                rights_hint(output)));
+    add_notice(context, rights_hint(output));
+    throw ToolError(fmt::format("The tool ended with {}.\n{}", describe(end.status), output));
   }
 
  private:

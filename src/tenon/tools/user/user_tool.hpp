@@ -6,16 +6,10 @@
 #include <vector>
 
 #include "tenon/core/tool.hpp"
+#include "tenon/core/tool_folder.hpp"
 #include "tenon/os/files.hpp"
 
 namespace tenon {
-
-/// A folder of tools as it was read, and trusted. Tools run from these bytes, not from the folder,
-/// which may have changed since.
-struct ToolFolder {
-  fs::path path;
-  std::map<std::string, std::string> files = {};  ///< By path inside it.
-};
 
 struct UserTool {
   static constexpr std::size_t kDefaultSeconds = 120;

@@ -1,0 +1,209 @@
+#include "tenon/core/execution.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "tenon/core/nearest.hpp"
+#include "tenon/core/render.hpp"
+#include "tenon/core/repair_arguments.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+Json parse_arguments(const std::string& text) {
+  try {
+    return is_blank(text) ? Json::object() : parse_json(text);
+  } catch (const JsonError& error) {
+    throw ToolError(fmt::format("The arguments are not valid JSON: {}.", error.what()));
+  }
+}
+
+/// A tool declares its subject first: a path, a query, a command, or a list of words.
+std::string default_title(const Json& schema, const Json& arguments) {
+  for (const auto& property : member(schema, "properties").items()) {
+    std::vector<std::string> words;
+    for (const Json& word : member(arguments, property.key())) {
+      if (word.is_string()) words.push_back(word);
+    }
+    if (!words.empty()) return fmt::to_string(fmt::join(words, " "));
+  }
+  return "";
+}
+
+bool has_effect(const Action& action, Effect::Kind kind) {
+  return std::ranges::count(action.effects, kind, &Effect::kind) > 0;
+}
+
+ActionKind default_kind(const Action& action) {
+  if (has_effect(action, Effect::Kind::outside)) return ActionKind::other;
+  if (has_effect(action, Effect::Kind::command) || has_effect(action, Effect::Kind::program))
+    return ActionKind::command;
+  if (has_effect(action, Effect::Kind::write)) return ActionKind::edit;
+  return has_effect(action, Effect::Kind::read) ? ActionKind::read : ActionKind::other;
+}
+
+}  // namespace
+
+Dispatcher::Execution::Execution(const Dispatcher& dispatcher, const ToolCall& request,
+                                 Caller caller, Mailbox& mailbox)
+    : dispatcher_(dispatcher),
+      request_(request),
+      caller_(std::move(caller)),
+      call_{request.id, caller_.parent, request.name},
+      result_{request.id, ""} {
+  Context& context = call_.context;
+  context.stop = caller_.stop;
+  context.max_result_bytes = caller_.depth > 0 ? kMaxScriptResultBytes : caller_.max_result_bytes;
+  context.emit = [this](const Event& event) { emit_from_handler(event); };
+  context.call = [this, &mailbox](const std::string& tool, const Json& arguments) {
+    return mailbox.ask([&] { return call_inner(tool, arguments); });
+  };
+  if (!caller_.delegate) return;
+  context.delegate = [this, &mailbox](const std::string& job) {
+    return mailbox.ask([&] { return caller_.delegate(call_.id, job); });
+  };
+}
+
+void Dispatcher::Execution::begin() {
+  attempt([this] { prepare(); });
+  announce();
+  for (const std::string& change : call_.action.repairs)
+    call_.context.emit(repair(call_.tool + ": " + change));
+  for (const Interceptor& interceptor : dispatcher_.interceptors_) {
+    if (result_.outcome != Outcome::executed) return;
+    attempt([&] { after_.push_back(interceptor(call_)); });
+  }
+}
+
+void Dispatcher::Execution::reject(const std::string& notice, const std::string& error) {
+  announce();
+  call_.context.emit(repair(call_.tool + ": " + notice));
+  attempt([&] { throw ToolError(error); });
+}
+
+void Dispatcher::Execution::run_handler() {
+  if (result_.outcome != Outcome::executed) return;
+  const auto start = std::chrono::steady_clock::now();
+  attempt([this] {
+    throw_if_stopped(caller_.stop);
+    result_.content = call_.action.run(call_.context);
+  });
+  time_ = std::chrono::steady_clock::now() - start;
+}
+
+ToolResult Dispatcher::Execution::finish() {
+  detail::ResultDraft& draft = *call_.context.draft;
+  result_.parts = std::move(draft.parts);
+  result_.facts = draft.facts;
+  for (; !after_.empty(); after_.pop_back()) {
+    if (after_.back()) attempt([this] { after_.back()(result_); });
+  }
+  const Redactor& redactor = *dispatcher_.redactor_;
+  ResultEvent event{call_.tool,
+                    {},
+                    duration_cast<std::chrono::milliseconds>(time_),
+                    has_effect(call_.action, Effect::Kind::write),
+                    call_.parent};
+  const auto render = [&] {
+    event.result = render_for_model(result_, draft.cut_notice, caller_.max_result_bytes, redactor);
+  };
+  attempt(render);
+  if (event.result.outcome != result_.outcome) render();  // The tool's CutNotice threw.
+
+  if (dispatcher_.journal_ != nullptr && !call_.parent.empty())
+    dispatcher_.journal_->add_nested(request_, event.result, call_.parent, caller_.depth > 0);
+  if (caller_.on_result) caller_.on_result(request_, event.result);
+  caller_.emit(event);
+  return caller_.depth > 0 ? render_for_script(std::move(result_), redactor) : event.result;
+}
+
+void Dispatcher::Execution::attempt(const std::function<void()>& step) {
+  const auto end_as = [this](Outcome outcome, std::string content) {
+    result_.outcome = outcome;
+    result_.content = std::move(content);
+  };
+  try {
+    step();
+  } catch (const Interrupted& error) {
+    end_as(Outcome::cancelled, fmt::format("Cancelled: {}", error.what()));
+  } catch (const Refusal& error) {
+    if (const auto* by_user = dynamic_cast<const UserRefusal*>(&error))
+      call_.context.facts().user_words = by_user->words();
+    end_as(Outcome::denied, fmt::format("Refused: {}", error.what()));
+  } catch (const ToolError& error) {
+    end_as(Outcome::failed, fmt::format("Error: {}", error.what()));
+  } catch (const std::exception& error) {
+    end_as(Outcome::failed,
+           fmt::format("Error: {}\nCheck the arguments, or try another way.", error.what()));
+  } catch (...) {
+    end_as(Outcome::failed, "Error: The tool failed without a message. Try another way.");
+  }
+}
+
+void Dispatcher::Execution::prepare() {
+  throw_if_stopped(caller_.stop);
+  const Tool& tool = find_tool();
+  only_reads_ = tool.spec.only_reads;
+  try {
+    Json arguments = parse_arguments(request_.arguments);
+    const std::vector<std::string> repairs = repair_arguments(tool.spec.parameters, arguments);
+    if (!arguments.is_object()) throw ToolError("The arguments must be one JSON object.");
+    // Set first, so that a call which the tool rejects has a title too.
+    call_.action.title = default_title(tool.spec.parameters, arguments);
+    Action action = tool.prepare(arguments);
+    action.repairs.insert(action.repairs.begin(), repairs.begin(), repairs.end());
+    if (action.title.empty()) action.title = std::move(call_.action.title);
+    if (action.kind == ActionKind::other) action.kind = default_kind(action);
+    call_.action = std::move(action);
+  } catch (const Refusal&) {
+    throw;
+  } catch (const ToolError& error) {
+    throw ToolError(fmt::format("{} Call it again as {}.", error.what(), signature(tool.spec)));
+  }
+}
+
+const Tool& Dispatcher::Execution::find_tool() const {
+  if (caller_.depth > kMaxDepth)
+    throw ToolError(fmt::format("Calls inside calls can be at most {} levels deep.", kMaxDepth));
+  const ToolSet& offered =
+      caller_.tools != nullptr ? *caller_.tools : dispatcher_.registry_.specs();
+  const Tool* tool = dispatcher_.registry_.find(call_.tool);
+  if (tool != nullptr && std::ranges::count(offered, call_.tool, &ToolSpec::name) > 0) return *tool;
+  std::vector<std::string> names;
+  std::ranges::transform(offered, std::back_inserter(names), &ToolSpec::name);
+  throw ToolError(fmt::format("There is no tool named \"{}\".{} Call one of these: {}.",
+                              abbreviate(call_.tool, 80), did_you_mean(call_.tool, names),
+                              fmt::join(names, ", ")));
+}
+
+void Dispatcher::Execution::announce() const {
+  CallEvent event{request_, call_.parent, call_.action.kind, call_.action.title};
+  for (const Effect& effect : call_.action.effects) {
+    if (effect.kind == Effect::Kind::read || effect.kind == Effect::Kind::write)
+      event.paths.push_back(effect.target);
+  }
+  caller_.emit(event);
+}
+
+void Dispatcher::Execution::emit_from_handler(Event event) const {
+  // Only the pipeline emits these two. Otherwise one call could get two results.
+  if (std::holds_alternative<CallEvent>(event) || std::holds_alternative<ResultEvent>(event))
+    return;
+  if (auto* output = std::get_if<OutputEvent>(&event)) output->call_id = call_.id;
+  if (auto* notice = std::get_if<NoticeEvent>(&event)) notice->call_id = call_.id;
+  caller_.emit(event);
+}
+
+ToolResult Dispatcher::Execution::call_inner(const std::string& tool, const Json& arguments) {
+  ToolSet tools = caller_.tools != nullptr ? *caller_.tools : dispatcher_.registry_.specs();
+  std::erase_if(tools, [&](const ToolSpec& other) { return only_reads_ && !other.only_reads; });
+  return dispatcher_.dispatch(
+      {fmt::format("{}/{}", call_.id, ++inner_calls_), tool, to_text(arguments)},
+      {caller_.stop, caller_.emit, caller_.max_result_bytes, &tools, call_.id, caller_.depth + 1,
+       caller_.delegate});
+}
+
+}  // namespace tenon

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+
+#include "tenon/core/dispatch.hpp"
+#include "tenon/core/mailbox.hpp"
+
+namespace tenon {
+
+/// One call on its way through the pipeline. `run_handler` may be called on any thread, and the
+/// other members only on the mailbox's. No member throws.
+class Dispatcher::Execution {
+ public:
+  /// Borrows the dispatcher, the call and the mailbox.
+  Execution(const Dispatcher& dispatcher, const ToolCall& request, Caller caller, Mailbox& mailbox);
+  Execution(const Execution&) = delete;
+  Execution& operator=(const Execution&) = delete;
+
+  /// Prepares the action, announces the call, and runs the interceptors.
+  void begin();
+  /// In place of `begin`: announces the call, and fails it.
+  void reject(const std::string& notice, const std::string& error);
+  /// Does nothing if the call has already failed.
+  void run_handler();
+  /// Runs the interceptors' AfterCalls, and then renders and announces the result.
+  ToolResult finish();
+
+ private:
+  /// Turns an exception from `step` into the call's result.
+  void attempt(const std::function<void()>& step);
+  void prepare();
+  const Tool& find_tool() const;
+  void announce() const;
+  void emit_from_handler(Event event) const;
+  ToolResult call_inner(const std::string& tool, const Json& arguments);
+
+  const Dispatcher& dispatcher_;
+  const ToolCall& request_;
+  Caller caller_;
+  Call call_;
+  bool only_reads_ = false;
+  int inner_calls_ = 0;
+  std::vector<AfterCall> after_;
+  ToolResult result_;
+  std::chrono::steady_clock::duration time_ = {};
+};
+
+}  // namespace tenon

@@ -1,0 +1,16 @@
+#pragma once
+
+namespace tenon {
+
+/// Says which help a model gets. The defaults suit a capable model. A plain value.
+struct ModelProfile {
+  bool guided_calls = false;     ///< Constrained decoding allows only valid calls, or the answer.
+  bool one_call_only = false;    ///< With guided calls: after one call, the model must answer.
+  bool bare_json_calls = false;  ///< A reply that is only JSON, bare or fenced, can be a call.
+  bool file_overview = false;    ///< The first prompt lists files instead of the workspace's path.
+  bool read_before_replace = false;  ///< A file must be read before it is replaced.
+  bool leftover_notes = true;        ///< After a rename, an edit lists where the old name remains.
+  bool organising_tools = true;      ///< It is offered the tools marked `ToolSpec::organises`.
+};
+
+}  // namespace tenon

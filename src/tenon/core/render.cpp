@@ -1,0 +1,72 @@
+#include "tenon/core/render.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+/// Cuts after the last whole line that fits, or inside the first line if none fits.
+void cut_at_line(ToolResult& result, std::size_t max_bytes) {
+  if (result.content.size() <= max_bytes) return;
+  const std::string_view head = head_bytes(result.content, max_bytes);
+  const std::size_t last_line_end = head.rfind('\n');
+  result.content.resize(last_line_end == std::string_view::npos ? head.size() : last_line_end + 1);
+  result.facts.cut = true;
+}
+
+/// Keeps both ends, because tools put their conclusion and their notices last.
+void cut_middle(ToolResult& result, std::size_t max_bytes) {
+  if (result.content.size() <= max_bytes) return;
+  const std::string mark = fmt::format(
+      "\n[Cut here: the whole result has {} bytes. Ask for a smaller part to see the rest.]\n",
+      result.content.size());
+  result.content = keep_ends(result.content, max_bytes, mark);
+  result.facts.cut = true;
+}
+
+void mask_result(ToolResult& result, const Redactor& redactor) {
+  result.content = redactor.mask(make_valid_utf8(result.content));
+  result.facts.user_words = redactor.mask(make_valid_utf8(result.facts.user_words));
+  for (ResultPart& part : result.parts) {
+    if (part.kind == ResultPart::Kind::image) continue;
+    part.data = make_valid_utf8(part.data);
+    part.data = part.kind == ResultPart::Kind::json ? redactor.mask_arguments(part.data)
+                                                    : redactor.mask(std::move(part.data));
+  }
+}
+
+}  // namespace
+
+std::size_t result_limit(std::int64_t window_tokens) {
+  constexpr std::size_t kBytesPerToken = 3;  // About right for both code and Chinese.
+  return std::min(kMaxResultBytes, static_cast<std::size_t>(window_tokens) / 4 * kBytesPerToken);
+}
+
+ToolResult render_for_model(ToolResult result, const CutNotice& cut_notice, std::size_t max_bytes,
+                            const Redactor& redactor) {
+  if (cut_notice && result.outcome == Outcome::executed) {
+    cut_at_line(result, max_bytes - std::min(kNoticeRoom, max_bytes));
+    if (result.facts.cut)
+      result.parts.push_back({ResultPart::Kind::notice, cut_notice(result.content)});
+  }
+  for (const ResultPart& part : result.parts) {
+    result.content += part.kind == ResultPart::Kind::image
+                          ? fmt::format("[image {}, which is not text.]", part.media_type)
+                          : part.data;
+  }
+  mask_result(result, redactor);
+  cut_middle(result, max_bytes);
+  return result;
+}
+
+ToolResult render_for_script(ToolResult result, const Redactor& redactor) {
+  mask_result(result, redactor);
+  cut_at_line(result, kMaxScriptResultBytes);
+  return result;
+}
+
+}  // namespace tenon

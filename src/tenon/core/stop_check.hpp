@@ -1,0 +1,35 @@
+// Stop checks decide whether a task may end when the model replies without a call. They run in
+// order, on the agent's thread, and the first objection makes the model continue.
+
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "tenon/core/provider.hpp"
+
+namespace tenon {
+
+/// A reply that would end the task.
+struct ProposedStop {
+  const Request& request;  ///< The request that the model answered.
+  const std::string& answer;
+  int objections;  ///< How often this check has objected since the model's last call.
+  const std::stop_token& stop;
+};
+
+struct Objection {
+  NoticeEvent notice;     ///< For the user.
+  std::string note = {};  ///< For the model, or "".
+  /// If true, the answer is stored, but the model never sees it again.
+  bool discards_answer = false;
+  std::vector<std::string> required_tools = {};  ///< For the next request.
+};
+
+/// May throw Error, which fails the task, or Interrupted.
+using StopCheck = std::function<std::optional<Objection>(const ProposedStop&)>;
+
+/// Asks again after one empty reply, and fails the task after the second.
+std::optional<Objection> check_for_empty_reply(const ProposedStop& proposed);
+
+}  // namespace tenon

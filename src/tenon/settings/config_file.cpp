@@ -1,0 +1,143 @@
+#include "tenon/settings/config_file.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/nearest.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/core/tool.hpp"
+
+namespace tenon {
+namespace {
+
+constexpr std::int64_t kConfigVersion = 1;
+
+[[noreturn]] void config_error(const std::string& origin, std::string_view message) {
+  throw Error(ErrorKind::config, fmt::format("{}: {}", origin, message));
+}
+
+std::string scalar_text(const toml::node& node, const std::string& origin) {
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* number = node.as_integer()) return std::to_string(number->get());
+  if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
+  config_error(origin, "it takes one string, whole number, true or false.");
+}
+
+/// In any letter case, and with `-` for `_`.
+std::string known_key(std::string_view written, const std::vector<std::string>& keys,
+                      const std::string& origin) {
+  std::string key = ascii_lower(written);
+  std::ranges::replace(key, '-', '_');
+  if (key == "mcpservers") key = kServersKey;
+  if (std::ranges::count(keys, key) > 0) return key;
+  config_error(origin,
+               fmt::format("there is no such setting.{} There are {}; a key goes in LLM_API_KEY.",
+                           did_you_mean(key, keys), fmt::join(keys, ", ")));
+}
+
+std::vector<std::string> top_keys() {
+  std::vector<std::string> keys = {"version", "presets", kServersKey};
+  for (const SettingSpec& spec : setting_table()) keys.emplace_back(spec.key);
+  return keys;
+}
+
+std::string json_text(const toml::table& table) {
+  std::ostringstream text;
+  text << toml::json_formatter(table);
+  return text.str();
+}
+
+/// As the flag of the same name would give them.
+std::vector<std::string> words_of(std::string_view key, const toml::node& node,
+                                  const std::string& origin) {
+  using Shape = SettingSpec::Shape;
+  const SettingSpec* spec = find_setting(key);
+  const Shape shape = spec != nullptr ? spec->shape : Shape::value;
+  std::vector<std::string> words;
+  if (!node.is_table() && key == kServersKey)
+    config_error(origin, "write each as a table [mcpServers.NAME].");
+  if (node.is_table() && (shape == Shape::object || key == kServersKey))
+    return {json_text(*node.as_table())};
+  if (node.is_table() && shape == Shape::headers) {
+    for (const auto& [name, value] : *node.as_table()) {
+      words.push_back(fmt::format("{}: {}", name.str(), scalar_text(value, origin)));
+    }
+  } else if (node.is_array() && (shape == Shape::list || shape == Shape::headers)) {
+    for (const auto& item : *node.as_array()) words.push_back(scalar_text(item, origin));
+  } else {
+    words.push_back(scalar_text(node, origin));
+  }
+  return words;
+}
+
+class ConfigReader {
+ public:
+  explicit ConfigReader(const std::string& file) : file_(file) {}
+
+  SettingLayer read(const toml::table& root) {
+    for (const auto& [written, node] : root) {
+      const std::string origin = origin_of(written.str(), node);
+      const std::string key = known_key(written.str(), top_keys(), origin);
+      if (key == "presets") {
+        read_presets(node, origin);
+      } else if (key != "version") {
+        set(key, {words_of(key, node, origin), origin});
+      } else if (node.value<std::int64_t>() != kConfigVersion) {
+        config_error(origin, "this tenon reads version 1. Update tenon.");
+      }
+    }
+    return std::move(layer_);
+  }
+
+ private:
+  std::string origin_of(std::string_view key, const toml::node& node) const {
+    return fmt::format("{}:{}: {}", file_, node.source().begin.line, key);
+  }
+
+  void set(const std::string& key, const SettingValue& value) {
+    if (!layer_.emplace(key, value).second) config_error(value.origin, "it is set twice.");
+  }
+
+  void read_presets(const toml::node& all, const std::string& origin) {
+    constexpr std::string_view kAdvice = "write each as a table [presets.NAME], with a plain name.";
+    const std::vector<std::string> keys = {"base_url", "key_variable",   "api",
+                                           "model",    "context_window", "like",
+                                           "headers",  "extra_body"};
+    if (!all.is_table()) config_error(origin, kAdvice);
+    for (const auto& [name, preset] : *all.as_table()) {
+      if (!preset.is_table() || !is_valid_tool_name(name.str())) config_error(origin, kAdvice);
+      for (const auto& [written, node] : *preset.as_table()) {
+        const std::string place = origin_of(written.str(), node);
+        const std::string key = known_key(written.str(), keys, place);
+        set(fmt::format("presets.{}.{}", ascii_lower(name.str()), key),
+            {words_of(key, node, place), place});
+      }
+    }
+  }
+
+  const std::string& file_;
+  SettingLayer layer_;
+};
+
+toml::table parse_toml(std::string_view text, const std::string& file) {
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    config_error(fmt::format("{}:{}", file, error.source().begin.line),
+                 fmt::format("this is not TOML ({}). Write settings as key = \"value\".",
+                             error.description()));
+  }
+}
+
+}  // namespace
+
+SettingLayer parse_config(std::string_view text, const std::string& file) {
+  return ConfigReader(file).read(parse_toml(text, file));
+}
+
+}  // namespace tenon

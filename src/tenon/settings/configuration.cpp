@@ -1,0 +1,260 @@
+#include "tenon/settings/configuration.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/os/encoding.hpp"
+#include "tenon/os/workspace.hpp"
+#include "tenon/settings/config_file.hpp"
+#include "tenon/settings/dotenv.hpp"
+#include "tenon/settings/secret_variables.hpp"
+#include "tenon/settings/trust.hpp"
+#include "tenon/settings/user_presets.hpp"
+
+namespace tenon {
+namespace {
+
+SettingLayer variable_layer(const Environment& variables, const std::string& place) {
+  SettingLayer layer;
+  for (const SettingSpec& spec : setting_table()) {
+    const std::string value = spec.variable.empty() ? "" : value_of(variables, spec.variable);
+    if (!is_blank(value))
+      layer[std::string(spec.key)] = {{value}, place + std::string(spec.variable)};
+  }
+  return layer;
+}
+
+/// Keys are left out, and so are values that may have had a secret expanded into them.
+std::string describe_variables(const Environment& variables, std::string_view file_text) {
+  std::string text;
+  for (const auto& [name, value] : variables) {
+    const bool hidden = looks_secret(name, "");
+    const std::string shown = contains(file_text, value) ? value : "(built from other variables)";
+    text += fmt::format("  {}={}\n", name, hidden ? "(a key)" : shown);
+  }
+  return text;
+}
+
+std::string describe_files(const TrustSubject& folder) {
+  std::string text;
+  for (const auto& [name, content] : folder.files) {
+    text += fmt::format("  {}\n", name);
+    if (name != "config.toml") continue;
+    const std::string config = decode_marked(content);
+    for (const std::string_view line : split_lines(config))
+      text += fmt::format("    {}\n", trim(line));
+  }
+  return text;
+}
+
+std::string describe_servers(Json servers) {
+  std::string text;
+  for (const auto& [name, entry] : servers.items()) {
+    for (const char* part : {"env", "headers"}) {
+      if (!member(entry, part).is_object()) continue;
+      for (const auto& [key, value] : entry[part].items()) {
+        const bool is_key =
+            looks_secret(replace_all(key, "-", "_"), "") || ascii_lower(key) == "authorization";
+        if (is_key && !contains(to_text(value), "${")) value = "(a key)";
+      }
+    }
+    text += fmt::format("  The MCP server {}, which is not confined: {}\n", name, to_text(entry));
+  }
+  return text;
+}
+
+ToolFolder tools_among(const TrustSubject& settings_folder) {
+  constexpr std::string_view kStart = "tools/";
+  ToolFolder tools{settings_folder.path / "tools"};
+  for (const auto& [name, content] : settings_folder.files) {
+    if (name.starts_with(kStart)) tools.files[name.substr(kStart.size())] = content;
+  }
+  return tools;
+}
+
+/// For each name, the entry of the first layer that has one.
+Json merged_servers(const SettingReader& all) {
+  Json merged = Json::object();
+  for (const std::string& text : all.all()) {
+    const Json servers = parse_json(text);
+    for (const auto& [name, entry] : servers.items()) {
+      if (!merged.contains(name)) merged[name] = entry;
+    }
+  }
+  return merged;
+}
+
+class ConfigurationLoader {
+ public:
+  explicit ConfigurationLoader(const ConfigurationSources& sources)
+      : sources_(sources), folders_(Folders::of(sources.environment)) {}
+
+  Configuration load(bool with_servers) const {
+    const fs::path env_file = fs::absolute(sources_.env_file.empty() ? ".env" : sources_.env_file);
+    const fs::path user_file = folders_.config / "config.toml";
+    const SettingLayer user =
+        parse_config(decode_marked(read_small_file(user_file).value_or("")), user_file);
+    const Environment dotenv = read_dotenv(env_file, own_key_variables(user));
+    Environment environment = sources_.environment;
+    for (const auto& [name, value] : dotenv) {
+      if (value_of(environment, name).empty()) environment[name] = value;
+    }
+    std::vector<SettingLayer> layers = {sources_.flags, variable_layer(sources_.environment, ""),
+                                        variable_layer(dotenv, env_file.string() + ": "), user};
+
+    // The workspace must be known before its own layers can be read.
+    const std::string named = SettingReader(layers, "workspace", environment).path();
+    const fs::path workspace = Workspace(named.empty() ? "." : named).root();
+    const TrustSubject folder = trusted_folder(workspace / ".tenon");
+    layers.insert(layers.end() - 1,
+                  {read_workspace_config(folder),
+                   with_servers ? read_servers(workspace / ".mcp.json") : SettingLayer()});
+
+    Configuration config = merge(layers, environment);
+    config.settings.workspace = workspace;
+    if (!sources_.env_file.empty()) config.env_file = env_file;
+    config.extensions = read_extensions(folder, environment);
+    if (with_servers)
+      config.extensions.mcp_servers = merged_servers({layers, kServersKey, environment});
+    add_keys_for_tools(env_file, config);
+    return config;
+  }
+
+  Configuration load_without_files() const {
+    Configuration config =
+        merge({sources_.flags, variable_layer(sources_.environment, "")}, sources_.environment);
+    config.settings.workspace = Workspace(config.settings.workspace).root();
+    return config;
+  }
+
+ private:
+  Configuration merge(const std::vector<SettingLayer>& layers,
+                      const Environment& environment) const {
+    Configuration config{
+        read_settings(layers, environment), {}, environment, folders_, {}, {}, sources_.redactor};
+    for (const SettingLayer& layer : layers) config.origins.insert(layer.begin(), layer.end());
+    return config;
+  }
+
+  Extensions read_extensions(const TrustSubject& workspace_folder,
+                             const Environment& environment) const {
+    Extensions extensions;
+    extensions.tool_folders = {tools_among(workspace_folder)};
+    extensions.skill_folders = {folders_.config / "skills",
+                                fs::path(value_of(environment, "HOME")) / ".agents/skills"};
+    extensions.instructions_folder = folders_.config;
+    try {
+      TrustSubject folder = TrustSubject::read_folder(folders_.config / "tools");
+      extensions.tool_folders.push_back({folder.path, std::move(folder.files)});
+    } catch (const std::runtime_error& error) {
+      extensions.warning = fmt::format("Your own tools are left out. {}", error.what());
+    }
+    return extensions;
+  }
+
+  void add_keys_for_tools(const fs::path& env_file, Configuration& config) const {
+    std::vector<std::string> names = key_names_in(to_text(config.extensions.mcp_servers));
+    for (const ToolFolder& folder : config.extensions.tool_folders) {
+      for (const auto& [name, content] : folder.files)
+        std::ranges::move(key_names_in(content), std::back_inserter(names));
+    }
+    std::erase_if(names,
+                  [&](const std::string& name) { return config.environment.contains(name); });
+    if (!names.empty() && !declined_.contains(env_file))
+      config.environment.merge(read_dotenv(env_file, names));
+  }
+
+  Environment read_dotenv(const fs::path& path, const std::vector<std::string>& more_keys) const {
+    const bool named = !sources_.env_file.empty();
+    // Another user's .env in a shared folder is not meant for us.
+    if (!named && ::access(path.c_str(), R_OK) != 0) return {};
+    const std::optional<std::string> bytes = read_small_file(path);
+    if (named && !bytes)
+      throw Error(ErrorKind::config, "--env-file: there is no file " + path.string());
+    const std::string text = decode_marked(bytes.value_or(""));
+    Environment variables = parse_dotenv(text, path, sources_.environment, more_keys);
+    if (named || variables.empty()) return variables;
+    const bool trusted = is_trusted({path, {{"", *bytes}}}, describe_variables(variables, text));
+    return trusted ? variables : Environment();
+  }
+
+  /// Has no files unless it is trusted.
+  TrustSubject trusted_folder(const fs::path& folder) const {
+    TrustSubject subject = TrustSubject::read_folder(folder);
+    if (!subject.files.empty() && !is_trusted(subject, describe_files(subject)))
+      subject.files.clear();
+    return subject;
+  }
+
+  SettingLayer read_servers(const fs::path& path) const {
+    const std::optional<std::string> bytes = read_small_file(path);
+    if (!bytes || is_blank(decode_marked(*bytes))) return {};
+    try {
+      const Json servers = member(parse_json(decode_marked(*bytes)), "mcpServers");
+      if (!servers.is_null() && !servers.is_object())
+        throw JsonError("\"mcpServers\" must be an object");
+      if (servers.empty() || !is_trusted({path, {{"", *bytes}}}, describe_servers(servers)))
+        return {};
+      return {{kServersKey, {{to_text(servers)}, path}}};
+    } catch (const JsonError& error) {
+      throw Error(ErrorKind::config,
+                  fmt::format("{} can't be read: {}.", path.string(), error.what()));
+    }
+  }
+
+  static SettingLayer read_workspace_config(const TrustSubject& folder) {
+    const auto file = folder.files.find("config.toml");
+    if (file == folder.files.end()) return {};
+    SettingLayer layer = parse_config(decode_marked(file->second), folder.path / "config.toml");
+    if (layer.contains("workspace")) {
+      throw Error(ErrorKind::config,
+                  layer["workspace"].origin + ": a workspace can't move itself. Use -C.");
+    }
+    return layer;
+  }
+
+  bool is_trusted(const TrustSubject& subject, const std::string& details) const {
+    const TrustStore store(folders_.state);
+    if (sources_.trust || store.trusts(subject)) return true;
+    const std::string description =
+        fmt::format("{} holds settings for tenon:\n{}", subject.path.string(), details);
+    if (!sources_.ask_trust) {
+      throw Error(ErrorKind::config,
+                  description +
+                      "They are not trusted, or have changed since they were. If you trust them, "
+                      "run `tenon trust`, or pass --trust or --env-file FILE for one run.");
+    }
+    if (!sources_.ask_trust(description)) {
+      declined_.insert(subject.path);
+      return false;
+    }
+    store.remember(subject);
+    return true;
+  }
+
+  const ConfigurationSources& sources_;
+  Folders folders_;
+  mutable std::set<fs::path> declined_;
+};
+
+}  // namespace
+
+Configuration load_configuration(const ConfigurationSources& sources, Load scope) {
+  try {
+    const ConfigurationLoader loader(sources);
+    Configuration config = scope == Load::no_files ? loader.load_without_files()
+                                                   : loader.load(scope == Load::everything);
+    add_secrets_in(config.environment, *config.redactor);
+    config.redactor->add_for_messages(url_password(config.settings.model.base_url));
+    return config;
+  } catch (const std::system_error& error) {
+    throw Error(ErrorKind::config, error.what());
+  }
+}
+
+}  // namespace tenon

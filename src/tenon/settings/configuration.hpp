@@ -1,0 +1,52 @@
+// Everything that tenon reads at its start: the settings, and the files that come with them.
+
+#pragma once
+
+#include <functional>
+
+#include "tenon/core/redactor.hpp"
+#include "tenon/core/tool_folder.hpp"
+#include "tenon/settings/folders.hpp"
+#include "tenon/settings/setting_table.hpp"
+
+namespace tenon {
+
+/// What the user and the workspace add to tenon.
+struct Extensions {
+  std::vector<ToolFolder> tool_folders;  ///< The workspace's, if it is trusted, then the user's.
+  std::vector<fs::path> skill_folders;
+  fs::path instructions_folder;  ///< Where the user's own AGENTS.md is, or "".
+  Json mcp_servers = Json::object();
+  std::string warning;  ///< Why some are left out, or "".
+};
+
+struct Configuration {
+  Settings settings;
+  Extensions extensions;
+  Environment environment;  ///< The process's, and tenon's own variables from a trusted `.env`.
+  Folders folders;
+  fs::path env_file;     ///< The one that --env-file named.
+  SettingLayer origins;  ///< For diagnostics: each value that is set, and where it came from.
+  std::shared_ptr<Redactor> redactor;  ///< The one in ConfigurationSources.
+};
+
+struct ConfigurationSources {
+  SettingLayer flags;
+  Environment environment;
+  std::string env_file = {};  ///< Is read in place of `.env`, and is trusted.
+  bool trust = false;         ///< Trusts everything, for this run.
+  /// Is told of settings that are not trusted yet, and says whether to trust them from now on. If
+  /// not, they are left out. Empty where there is nobody to ask: they are then an error.
+  std::function<bool(const std::string& description)> ask_trust = {};
+  /// Every secret that is found is added to it.
+  std::shared_ptr<Redactor> redactor = std::make_shared<Redactor>();
+};
+
+/// How much is read. A file that is not read needs no trust.
+enum class Load { no_files, without_mcp_servers, everything };
+
+/// By priority: flags, environment, `.env` in the current folder, the workspace's
+/// `.tenon/config.toml`, the user's `config.toml`. Throws Error.
+Configuration load_configuration(const ConfigurationSources& sources, Load scope);
+
+}  // namespace tenon

@@ -1,0 +1,116 @@
+#include "tenon/settings/setting_reader.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/nearest.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/core/tool.hpp"
+#include "tenon/os/url.hpp"
+#include "tenon/settings/folders.hpp"
+
+namespace tenon {
+
+const SettingValue* SettingReader::value() const {
+  for (const SettingLayer& layer : layers_) {
+    if (const auto found = layer.find(key_); found != layer.end()) return &found->second;
+  }
+  return nullptr;
+}
+
+std::string SettingReader::text() const {
+  const SettingValue* set = value();
+  return set == nullptr || set->words.empty() ? "" : std::string(trim(set->words.back()));
+}
+
+std::string SettingReader::path() const { return expand_home(text(), environment_); }
+
+std::string SettingReader::url() const {
+  std::string url = without_final_slashes(text());
+  if (!url.empty() && !parse_url(url)) reject("Use a URL that starts with https:// or http://.");
+  return url;
+}
+
+std::string SettingReader::choice(const std::vector<std::string>& choices,
+                                  const std::string& fallback) const {
+  if (value() == nullptr) return fallback;
+  std::string word = ascii_lower(text());
+  if (std::ranges::count(choices, word) == 0)
+    reject(fmt::format("Use one of: {}.{}", fmt::join(choices, ", "), did_you_mean(word, choices)));
+  return word;
+}
+
+std::optional<std::int64_t> SettingReader::number(std::int64_t least, std::int64_t most) const {
+  if (value() == nullptr) return std::nullopt;
+  const std::string digits = text();
+  std::int64_t number = 0;
+  const char* end = digits.data() + digits.size();
+  if (std::from_chars(digits.data(), end, number).ptr != end || number < least || number > most)
+    reject(fmt::format("Use a whole number from {} to {}.", least, most));
+  return number;
+}
+
+std::vector<std::string> SettingReader::comma_list() const {
+  std::vector<std::string> items;
+  if (value() == nullptr) return items;
+  for (const std::string& word : value()->words) {
+    for (const std::string_view item : split(word, ',')) {
+      if (!is_blank(item)) items.emplace_back(trim(item));
+    }
+  }
+  if (items.empty()) reject("Name at least one.");
+  return items;
+}
+
+std::vector<SettingValue> SettingReader::all_values() const {
+  std::vector<SettingValue> values;
+  for (const SettingLayer& layer : layers_) {
+    const auto found = layer.find(key_);
+    if (found == layer.end()) continue;
+    for (const std::string& word : found->second.words)
+      values.push_back({{std::string(trim(word))}, found->second.origin});
+  }
+  return values;
+}
+
+std::vector<std::string> SettingReader::all() const {
+  std::vector<std::string> words;
+  for (SettingValue& one : all_values()) words.push_back(std::move(one.words.front()));
+  return words;
+}
+
+// The messages of these two never quote a value, because it may hold a key.
+std::vector<std::string> SettingReader::headers() const {
+  std::vector<std::string> headers;
+  for (const SettingValue& one : all_values()) {
+    const std::string& header = one.words.front();
+    const std::size_t colon = header.find(':');
+    if (colon == std::string::npos || !is_valid_tool_name(header.substr(0, colon)))
+      throw Error(ErrorKind::config, one.origin + ": write a header as \"Name: value\".");
+    headers.insert(headers.begin(), header);
+  }
+  return headers;
+}
+
+std::vector<Json> SettingReader::json_objects() const {
+  std::vector<Json> objects;
+  for (const SettingValue& one : all_values()) {
+    const Json object = try_parse_json(one.words.front()).value_or(Json());
+    if (!object.is_object())
+      throw Error(ErrorKind::config,
+                  one.origin + R"( must be a JSON object, such as {"top_p": 0.9}.)");
+    objects.insert(objects.begin(), object);
+  }
+  return objects;
+}
+
+void SettingReader::reject(std::string_view advice) const {
+  throw Error(ErrorKind::config, fmt::format("{} can't be \"{}\". {}", value()->origin,
+                                             abbreviate(text(), 200), advice));
+}
+
+}  // namespace tenon

@@ -1,0 +1,127 @@
+#include "tenon/settings/setting_table.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "tenon/core/error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/os/encoding.hpp"
+#include "tenon/providers/presets.hpp"
+#include "tenon/settings/user_presets.hpp"
+
+namespace tenon {
+namespace {
+
+using Shape = SettingSpec::Shape;
+using Value = const SettingReader&;
+
+std::vector<std::string> choices_of(std::string_view key) { return find_setting(key)->choices(); }
+
+std::string checked_encoding(Value value) {
+  try {
+    named_encoding(value.text());
+  } catch (const ToolError& error) {
+    value.reject(error.what());
+  }
+  return value.text();
+}
+
+constexpr auto kSettings = std::to_array<SettingSpec>({
+    {"workspace", "DIR", "The folder to work in (default: this one)", "AGENT_WORKSPACE_ROOT", "-C", Shape::value,
+     [](Value v, Settings& s) { s.workspace = v.text().empty() ? "." : v.path(); }},
+    {"model", "ID", "The model; locally a file, a folder or OWNER/REPO", "LLM_MODEL_ID", "-m", Shape::value,
+     [](Value v, Settings& s) { s.model.id = v.path(); }},
+    {"provider", "NAME", "Default: the one whose key is set, else local", "TENON_PROVIDER", "", Shape::value,
+     [](Value v, Settings& s) { s.model.provider = v.choice(preset_names(*s.model.presets)); }},
+    {"base_url", "URL", "The service's URL; its key goes in LLM_API_KEY", "LLM_BASE_URL", "", Shape::value,
+     [](Value v, Settings& s) { s.model.base_url = v.url(); }},
+    {"api", "chat|messages|responses", "The wire format", "TENON_API", "", Shape::value,
+     [](Value v, Settings& s) { s.model.api = v.choice(choices_of("api")); }},
+    {"calls", "native|guided", "guided uses constrained decoding, for small models", "TENON_CALLS", "", Shape::value,
+     [](Value v, Settings& s) { s.model.calls = v.choice(choices_of("calls")); }},
+    {"mode", "read-only|ask|auto", "What runs without asking (default: ask)", "TENON_MODE", "", Shape::value,
+     [](Value v, Settings& s) { s.mode = *mode_named(v.choice(choices_of("mode"), "ask")); }},
+    {"allow", "RULE", "Run this without asking (repeatable)", "", "", Shape::list,
+     [](Value v, Settings& s) { s.allow = v.all(); }},
+    {"deny", "RULE", "Never run this (repeatable)", "", "", Shape::list,
+     [](Value v, Settings& s) { s.deny = v.all(); }},
+    {"commands", "A,B", "Offer no shell, and only these programs", "", "", Shape::list,
+     [](Value v, Settings& s) { s.commands = v.comma_list(); }},
+    {"tools", "A,B*,-C", "Offer only these tools; with -, all except these", "", "", Shape::list,
+     [](Value v, Settings& s) { s.tools = v.comma_list(); }},
+    {"sandbox", "auto|bubblewrap|landlock|off", "How commands are confined", "", "", Shape::value,
+     [](Value v, Settings& s) { s.sandbox = v.choice(choices_of("sandbox"), "auto"); }},
+    {"max_steps", "N", "The most model replies in a task (default: 200)", "", "", Shape::value,
+     [](Value v, Settings& s) { s.max_steps = static_cast<int>(v.number(1, 1'000'000).value_or(200)); }},
+    {"max_output_tokens", "TOKENS", "The most in one reply (default: the service's)", "", "", Shape::value,
+     [](Value v, Settings& s) { s.model.max_output_tokens = v.number(16, kMaxWindow); }},
+    {"reasoning_effort", "LEVEL", "none, minimal, low, medium, high, xhigh or max", "", "", Shape::value,
+     [](Value v, Settings& s) { s.model.reasoning_effort = v.choice({"none", "minimal", "low", "medium", "high", "xhigh", "max"}); }},
+    {"headers", "'NAME: VALUE'", "Add this to each request (repeatable)", "", "", Shape::headers,
+     [](Value v, Settings& s) { s.model.headers = v.headers(); }},
+    {"extra_body", "JSON", "Merge this into each request; null removes a field", "", "", Shape::object,
+     [](Value v, Settings& s) { s.model.extra_bodies = v.json_objects(); }},
+    {"max_tries", "N", "Tries of a request that fails temporarily (default: 8)", "", "", Shape::value,
+     [](Value v, Settings& s) { s.model.max_tries = v.number(1, 1000); }},
+    {"stall_timeout", "SECONDS", "How long the service may be silent (default: 600)", "", "", Shape::value,
+     [](Value v, Settings& s) { s.model.stall_seconds = v.number(1, 86'400); }},
+    {"encoding", "NAME", "The encoding of the workspace's files (default: UTF-8)", "", "", Shape::value,
+     [](Value v, Settings& s) { s.encoding = checked_encoding(v); }},
+    {"context_window", "TOKENS", "Default: the model's", "", "", Shape::value,
+     [](Value v, Settings& s) { s.model.context_window = v.number(kMinWindow, kMaxWindow); }},
+    {"trace", "", "Show each step, call and result in full", "", "", Shape::toggle,
+     [](Value v, Settings& s) { s.trace = v.toggle(); }},
+    {"json", "", "Print JSON, for programs", "", "", Shape::toggle,
+     [](Value v, Settings& s) { s.json = v.toggle(); }},
+});
+
+}  // namespace
+
+std::string SettingSpec::flag() const {
+  std::string text = "--" + std::string(key);
+  std::ranges::replace(text, '_', '-');
+  return text;
+}
+
+std::span<const SettingSpec> setting_table() { return kSettings; }
+
+std::vector<std::string> SettingSpec::choices() const {
+  if (key == "provider") return preset_names(presets());
+  if (!contains(placeholder, "|")) return {};
+  const auto words = split(placeholder, '|');
+  return {words.begin(), words.end()};
+}
+
+const SettingSpec* find_setting(std::string_view key) {
+  const auto* found = std::ranges::find(kSettings, key, &SettingSpec::key);
+  return found == kSettings.end() ? nullptr : found;
+}
+
+Settings read_settings(const std::vector<SettingLayer>& layers, const Environment& environment) {
+  Settings settings;
+  settings.model.presets = std::make_shared<std::vector<Preset>>(read_presets(layers, environment));
+  for (const SettingSpec& spec : kSettings)
+    spec.read({layers, std::string(spec.key), environment}, settings);
+  return settings;
+}
+
+std::vector<std::string> key_variables() {
+  std::vector<std::string> names = {"LLM_API_KEY", "HF_TOKEN"};
+  for (const Preset& preset : presets()) {
+    for (const Site& site : preset.sites) {
+      if (!site.key_variable.empty()) names.push_back(site.key_variable);
+    }
+  }
+  return names;
+}
+
+bool is_own_variable(std::string_view name) {
+  const auto redirects = [&](const Preset& preset) {
+    return preset.sites.front().url_variable == name;
+  };
+  return !name.empty() && (name == "HF_ENDPOINT" || std::ranges::any_of(presets(), redirects) ||
+                           std::ranges::count(key_variables(), name) > 0 ||
+                           std::ranges::count(kSettings, name, &SettingSpec::variable) > 0);
+}
+
+}  // namespace tenon

@@ -1,0 +1,51 @@
+// The values of the settings, checked and typed. setting_table.cpp declares each setting and fills
+// its field. An empty string means that a setting is not set. Plain values.
+
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "tenon/core/json.hpp"
+#include "tenon/core/mode.hpp"
+#include "tenon/os/files.hpp"
+
+namespace tenon {
+
+struct Preset;
+
+/// Which model to use, and how to ask it.
+struct ModelSettings {
+  std::string id;
+  std::string provider;
+  std::string base_url;
+  std::string api;
+  std::string calls;
+  std::optional<std::int64_t> context_window;
+  std::optional<std::int64_t> max_output_tokens;
+  std::string reasoning_effort;
+  std::vector<std::string> headers;  ///< The last of each name counts.
+  std::vector<Json> extra_bodies;    ///< Merge patches, in the order in which they apply.
+  std::optional<std::int64_t> max_tries;
+  std::optional<std::int64_t> stall_seconds;
+  std::shared_ptr<const std::vector<Preset>> presets;  ///< The user's own come first.
+};
+
+struct Settings {
+  fs::path workspace;
+  ModelSettings model;
+  Mode mode = Mode::ask;
+  std::vector<std::string> allow;
+  std::vector<std::string> deny;
+  std::vector<std::string> commands;
+  std::vector<std::string> tools;
+  std::string sandbox;
+  std::string encoding;
+  int max_steps = 0;
+  bool trace = false;
+  bool json = false;
+};
+
+}  // namespace tenon

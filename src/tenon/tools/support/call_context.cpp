@@ -1,0 +1,64 @@
+#include "tenon/tools/support/call_context.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "tenon/core/text.hpp"
+#include "tenon/tools/support/save_file.hpp"
+#include "tenon/tools/support/text_file.hpp"
+
+namespace tenon {
+namespace {
+
+void give_file_access(ToolEnvironment& env, const Action& action, Context& context) {
+  context.read = [&env, may_show = context.may_show](const std::string& given) {
+    const InsidePath path = env.paths.for_reading(given);
+    if (!may_show(path.text)) throw Refusal("A --deny rule forbids this.");
+    std::string bytes =
+        read_up_to(env.workspace.open_file(path, O_RDONLY).get(), kMaxTextFileBytes + 1, path.text);
+    if (bytes.size() > kMaxTextFileBytes)
+      throw ToolError(path.text + " is larger than " + human_size(kMaxTextFileBytes) + ".");
+    return bytes;
+  };
+  context.write = [&env, &action](const std::string& given, std::string_view bytes) {
+    const InsidePath path = env.paths.for_writing(given);
+    const auto covers = [&](const Effect& effect) {
+      return effect.kind == Effect::Kind::write &&
+             path.is_within(env.workspace.resolve(effect.target));
+    };
+    if (std::ranges::none_of(action.effects, covers))
+      throw Refusal("The tool did not declare that it writes " + path.text + ".");
+    save_file(env, path, bytes);
+  };
+}
+
+/// While it lives, no file counts as seen: each agent may replace only what it has read itself.
+class SubAgentScope {
+ public:
+  explicit SubAgentScope(SeenFiles& seen) : seen_(seen) { seen_.swap(parents_); }
+  SubAgentScope(const SubAgentScope&) = delete;
+  SubAgentScope& operator=(const SubAgentScope&) = delete;
+  ~SubAgentScope() { seen_.swap(parents_); }
+
+ private:
+  SeenFiles& seen_;
+  SeenFiles parents_;
+};
+
+}  // namespace
+
+Interceptor context_interceptor(ToolEnvironment& env) {
+  return [&env](Call& call) -> AfterCall {
+    env.workspace.require_in_place();
+    give_file_access(env, call.action, call.context);
+    if (!call.context.delegate) return {};
+    call.context.delegate = [&env, delegate = call.context.delegate](const std::string& job) {
+      const SubAgentScope scope(env.seen);
+      return delegate(job);
+    };
+    return {};
+  };
+}
+
+}  // namespace tenon
