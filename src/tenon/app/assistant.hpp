@@ -1,4 +1,4 @@
-// A whole agent for another program: tenon's tools, sandbox, undo and sessions, with its own added.
+// A complete agent to embed in a program: tenon's tools, sandbox, undo and sessions.
 #pragma once
 
 #include <map>
@@ -20,7 +20,7 @@ struct AssistantOptions {
   /// By the keys of config.toml, such as {"mode", "auto"}. Repeat a key for a list.
   std::multimap<std::string, std::string> settings = {};
   std::vector<Tool> tools = {};
-  std::string instructions = {};  ///< Joins the system prompt.
+  std::string instructions = {};  ///< Is added to the system prompt.
   /// In place of the model that the settings and the environment name.
   std::shared_ptr<Provider> provider = {};
   EventSink on_event = {};
@@ -47,9 +47,8 @@ class Assistant {
   /// `stop` is stopped. A failure is reported in the state.
   TaskState run(const std::string& prompt, const std::stop_token& stop = {});
 
-  /// Takes back the latest task that changed the workspace. False if there is none. Each path that
-  /// it leaves alone is a warning. Throws Error, as when a path can't be written; then call it
-  /// again.
+  /// Undoes the latest task that changed the workspace. False if there is none. Emits a warning for
+  /// each path that it skips. Throws Error if a path can't be written; it can then be called again.
   bool undo(const std::stop_token& stop = {});
 
   std::string session_id() const;

@@ -12,7 +12,7 @@ struct Finding {
   enum class Level { fine, note, fault };
   Level level;
   std::string subject;
-  std::string text;  ///< Unless all is fine, it says how to mend that.
+  std::string text;  ///< For a problem, it also says how to fix it.
 };
 
 /// Checks each part of the set-up, and reports as it goes. It makes one small request to the model,

@@ -35,7 +35,7 @@ std::vector<std::string> mentioned_paths(std::string_view prompt, const fs::path
   std::vector<std::string> paths;
   std::size_t tried = 0;
   for (auto at = prompt.find('@'); at != std::string_view::npos; at = prompt.find('@', at + 1)) {
-    if (at > 0 && continues_name(prompt[at - 1])) continue;  // As in an address.
+    if (at > 0 && continues_name(prompt[at - 1])) continue;  // An email address.
     if (++tried > kMaxTried || paths.size() == kMaxMentions) break;
     const std::string path = path_at_start(prompt.substr(at + 1), root);
     if (!path.empty() && std::ranges::count(paths, path) == 0) paths.push_back(path);

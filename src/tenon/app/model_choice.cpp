@@ -46,7 +46,8 @@ const Preset* preset_by_key(const Configuration& config) {
                 fmt::format("Several providers have a key: {}. Choose one with --provider.",
                             fmt::join(names, ", ")));
   }
-  // Even beside a provider's own key: this one would be sent, and may be another service's.
+  // This applies even if a provider's own key is set: LLM_API_KEY would be the one that is sent,
+  // and it may belong to another service.
   if (!key_in(config, "LLM_API_KEY").empty()) {
     throw Error(ErrorKind::config,
                 "LLM_API_KEY is set, but not the service that it is for. Set LLM_BASE_URL or "

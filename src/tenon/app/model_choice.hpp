@@ -16,8 +16,8 @@ struct ModelChoice {
   std::string label() const;
 };
 
-/// Works out which service the settings mean, and which key may go to it. Asks a server of the
-/// user's own for its model, if none is named. Throws Error or Interrupted.
+/// Determines the service, and which key may be sent to it. If no model is named, it asks a
+/// self-hosted server for its model. Throws Error or Interrupted.
 ModelChoice choose_model(const Configuration& config, const std::stop_token& stop);
 
 /// `wanted` is as for Session::change_model. What was set for one service does not go to another.

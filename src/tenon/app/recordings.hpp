@@ -29,8 +29,8 @@ struct ReplayOutcome {
   std::optional<Difference> difference;
 };
 
-/// Makes a recording's calls again, as one task, until a result differs. Calls that were refused or
-/// did not run to their end then are passed over. Throws Error or Interrupted.
+/// Runs a recording's calls again, as one task, until a result differs. Skips calls that were
+/// refused or did not finish. Throws Error or Interrupted.
 ReplayOutcome replay_recording(const Recording& recording, const Configuration& config,
                                const Frontend& frontend, const std::stop_token& stop);
 

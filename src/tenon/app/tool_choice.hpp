@@ -1,4 +1,4 @@
-// Settings that name tools, held against the tools that there are.
+// Matches the settings that name tools against the available tools.
 #pragma once
 
 #include "tenon/core/event.hpp"

@@ -26,7 +26,7 @@ Json Argument<Path>::schema() { return Argument<std::string>::schema(); }
 
 Path Argument<Path>::parse(std::string_view name, const Json& value) {
   std::string text = Argument<std::string>::parse(name, value);
-  // The kernel would stop reading at the NUL, and open another file than the one approved.
+  // The kernel stops at a NUL, so it would open a different file from the one approved.
   if (text.find('\0') != std::string::npos) throw_wrong_type(name, "a path without NUL", value);
   return {text.empty() ? "." : std::move(text)};
 }

@@ -12,7 +12,7 @@ namespace tenon {
 namespace {
 
 /// With less room than this for the history, compaction would come at every step and keep nothing.
-constexpr std::int64_t kLeastRoom = 400;
+constexpr std::int64_t kMinRoom = 400;
 constexpr std::int64_t kMaxSummary = 3000;
 
 const Entry* latest(std::span<const Entry> entries, Entry::Kind kind) {
@@ -25,8 +25,8 @@ std::int64_t scaled(std::int64_t tokens, double factor) {
   return static_cast<std::int64_t>(static_cast<double>(tokens) * factor);
 }
 
-/// Keeps whole recent steps within `budget`. The model has yet to see the results of the last, so
-/// that may take `last_budget`, and is cut rather than dropped if it is larger still.
+/// Keeps whole recent steps within `budget`. The model has not seen the results of the last step
+/// yet, so that step may use `last_budget`. If it is larger still, it is cut, not dropped.
 Compaction choose_kept(std::span<const Entry> visible, std::int64_t budget,
                        std::int64_t last_budget) {
   const Entry* task = latest(visible, Entry::Kind::prompt);
@@ -40,12 +40,12 @@ Compaction choose_kept(std::span<const Entry> visible, std::int64_t budget,
     const std::int64_t size = entry.is_instruction_of(prompt) ? 0 : estimate_tokens(entry.message);
     tokens += size;
     results += entry.kind == Entry::Kind::result ? 1 : 0;
-    if (entry.kind == Entry::Kind::result) continue;  // Never parted from its call.
+    if (entry.kind == Entry::Kind::result) continue;  // It must stay with its call.
     const bool is_last = results > 0 && &entry == latest(visible, Entry::Kind::reply);
     if (tokens > (is_last ? last_budget : budget)) {
-      constexpr std::int64_t kLeastResult = 60;
+      constexpr std::int64_t kMinResult = 60;
       const std::int64_t share = is_last ? (last_budget - size) / results : 0;
-      if (share >= kLeastResult)
+      if (share >= kMinResult)
         kept = {entry.number, prompt, static_cast<std::size_t>(share * 3 / 2)};
       break;
     }
@@ -112,7 +112,7 @@ bool ContextWindow::compact_now(const EventSink& emit, const std::stop_token& st
 }
 
 std::int64_t ContextWindow::threshold(const Request& request) const {
-  // A long prompt takes its part of the reserve too, or every step would need a compaction.
+  // A long prompt also reduces the reserve. Otherwise every step would need a compaction.
   const std::int64_t free = tokens_ - scaled(unavoidable_tokens(), tokenizer_scale(request));
   // Some services count the output that is asked for against the window.
   const std::int64_t asked = std::min(request.max_output_tokens.value_or(0), free / 2);
@@ -131,7 +131,7 @@ std::int64_t ContextWindow::expected_tokens(const Request& request) const {
   std::int64_t counted = known->usage.input_tokens;
   for (const Entry& entry : std::span(known.base() - 1, entries.end()))
     counted += estimate_tokens(entry.message);
-  return counted * 4 < estimated ? estimated : counted;  // Some gateways make their counts up.
+  return counted * 4 < estimated ? estimated : counted;  // Some gateways invent counts.
 }
 
 /// The system prompt, the tools, and what the user has said in the current task.
@@ -147,7 +147,7 @@ std::int64_t ContextWindow::unavoidable_tokens() const {
 }
 
 void ContextWindow::lower_after_overflow(const Request& request) {
-  const std::int64_t least = (unavoidable_tokens() + 2 * kLeastRoom) * 5 / 4;
+  const std::int64_t least = (unavoidable_tokens() + 2 * kMinRoom) * 5 / 4;
   const std::int64_t lowered = std::min(tokens_, expected_tokens(request)) * 4 / 5;
   tokens_ = std::min(tokens_, std::max(lowered, least));
   lowered_ = true;
@@ -172,7 +172,7 @@ bool ContextWindow::compact(const CompactionArgs& args) {
   const std::int64_t before = estimate(request.messages);
   const std::int64_t limit =
       std::min(scaled(threshold(request), 1 / tokenizer_scale(request)), before);
-  const std::int64_t room = std::max(limit - unavoidable_tokens(), kLeastRoom);
+  const std::int64_t room = std::max(limit - unavoidable_tokens(), kMinRoom);
   std::vector<Entry> older = visible_entries(transcript_.entries());
   Compaction kept = choose_kept(older, room / 4, room * 3 / 5);
   kept.lowered_window = lowered_ ? tokens_ : 0;
@@ -227,7 +227,7 @@ std::optional<std::string> ContextWindow::summarise(std::span<const Entry> older
   }
 }
 
-/// The summary is the last block. With no new one, the one before it stays.
+/// The summary is the last block. If there is no new one, the previous one is kept.
 Entry ContextWindow::summary_entry(const Request& request, const Compaction& compaction,
                                    const std::string& summary, std::int64_t room) const {
   const std::span<const Entry> entries = transcript_.entries();

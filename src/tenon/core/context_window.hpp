@@ -28,7 +28,7 @@ namespace tenon {
 /// Borrows the provider and the transcript. Not thread-safe.
 class ContextWindow {
  public:
-  /// For one request. After that, an overflow is the task's error.
+  /// The limit for one request. One more overflow fails the task.
   static constexpr int kMaxOverflows = 4;
 
   /// `preamble` starts every summary, as it started the conversation.
@@ -39,10 +39,10 @@ class ContextWindow {
         tokens_(tokens),
         preamble_(std::move(preamble)) {}
 
-  /// What every request has besides its messages. Its tools must last until the next frame.
+  /// Sets everything in a request except the messages. The tools must outlive this.
   void set_frame(Request frame);
 
-  /// Adds what is used, by summaries too, to `usage`.
+  /// Adds the tokens used, including those for summaries, to `usage`.
   Reply complete(bool may_call, std::vector<std::string> required_tools, Usage& usage,
                  const EventSink& emit, const std::stop_token& stop);
 
@@ -53,7 +53,7 @@ class ContextWindow {
   /// About how many tokens the next request would have.
   std::int64_t tokens_used() const { return expected_tokens(next_request()); }
 
-  /// Falls when the service says that a request was too long.
+  /// The window's size. It is lowered when the service reports an overflow.
   std::int64_t tokens() const { return tokens_; }
 
  private:
@@ -62,18 +62,18 @@ class ContextWindow {
     Usage& usage;
     const EventSink& emit;
     const std::stop_token& stop;
-    /// Steps that go with no summary go only if that helps: in an outage, they stay.
+    /// A compaction without a summary. It is stored only if it helps, so an outage drops nothing.
     std::optional<Entry>& tentative;
   };
 
-  std::int64_t estimate(const Messages& messages) const;  ///< In the frame.
+  std::int64_t estimate(const Messages& messages) const;  ///< Includes the frame.
 
-  /// The rest is for the reply, and for error in the estimate.
+  /// The size at which to compact. The rest is reserved for the reply and for estimation error.
   std::int64_t threshold(const Request& request) const;
 
   std::int64_t expected_tokens(const Request& request) const;
   std::int64_t unavoidable_tokens() const;
-  /// How much more than the estimate this model's tokenizer makes of the same text.
+  /// The ratio of the service's token count to the estimate.
   double tokenizer_scale(const Request& request) const;
   bool would_shrink(const Request& request, const Entry& summary) const;
   Messages messages_after(Entry summary) const;

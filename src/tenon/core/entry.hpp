@@ -6,7 +6,7 @@
 
 namespace tenon {
 
-/// What a summary stands in for. Entries are named by number, so that losing one shifts nothing.
+/// What a summary replaces. Entries are identified by number, so a lost one shifts no others.
 struct Compaction {
   std::int64_t keep_from = 0;  ///< The summary replaces every entry before this one,
   std::int64_t prompt =
@@ -15,7 +15,7 @@ struct Compaction {
   std::int64_t lowered_window = 0;   ///< If not 0, what an overflow had lowered the window to.
 };
 
-/// A message, and what tenon keeps about it for itself. Only `message` ever reaches a model.
+/// A message and its metadata. Only `message` is ever sent to a model.
 struct Entry {
   enum class Kind {
     prompt,

@@ -27,28 +27,28 @@ class Error : public std::runtime_error {
   Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
   ErrorKind kind() const { return kind_; }
 
-  /// For a handler that throws the error on, whatever its class.
+  /// Changes the message, so that the error can be rethrown with its class unchanged.
   void reword(const std::string& message) { *this = Error(kind_, message); }
 
  private:
   ErrorKind kind_;
 };
 
-/// The same request may well succeed later.
+/// A temporary failure: the same request may succeed later, so tenon retries it.
 class TransientError : public Error {
  public:
   using Wait = std::optional<std::chrono::milliseconds>;
   TransientError(ErrorKind kind, const std::string& message, Wait wait = {})
       : Error(kind, message), wait_(wait) {}
 
-  /// What the service asked for, if anything.
+  /// The delay that the service asked for, if any.
   Wait wait() const { return wait_; }
 
  private:
   Wait wait_;
 };
 
-/// Fails one call, and the task goes on. The message is for the model: how to correct the call.
+/// Fails one call, and the task continues. The message tells the model how to correct the call.
 class ToolError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

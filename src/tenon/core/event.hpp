@@ -1,4 +1,4 @@
-// Everything that an agent tells the outside. The library itself never prints.
+// The events that an agent reports. The library itself never prints.
 #pragma once
 
 #include <chrono>
@@ -25,7 +25,7 @@ struct StepEvent {
   int max_steps;
 };
 
-/// A fragment of the model's words.
+/// A fragment of the model's text.
 struct TextEvent {
   std::string text;
 };
@@ -89,12 +89,12 @@ struct DoneEvent {
   TaskState task;
 };
 
-/// Later versions may add kinds, so a visitor should pass over those that it does not know.
+/// Later versions may add kinds, so a visitor should ignore those that it does not know.
 using Event =
     std::variant<SessionEvent, StepEvent, TextEvent, ReasoningEvent, CallEvent, ResultEvent,
                  NoticeEvent, ProgressEvent, DoneEvent, OutputEvent, PlanEvent>;
 
-/// Called on the thread that runs the agent. The event is only lent, and a sink must not throw.
+/// Called on the agent's thread. The event is valid only during the call. A sink must not throw.
 using EventSink = std::function<void(const Event&)>;
 
 inline NoticeEvent warning(std::string message) {
@@ -105,7 +105,7 @@ inline NoticeEvent repair(std::string message) {
   return {NoticeEvent::Kind::repair, std::move(message)};
 }
 
-/// Emits progress towards a known size, once for each hundredth. Borrows `emit`.
+/// Emits progress towards a known size, once for each percent. Borrows `emit`.
 class ProgressMeter {
  public:
   ProgressMeter(const EventSink& emit, std::string message, std::size_t total)

@@ -24,18 +24,18 @@ void LoopDetector::add(const ToolCall& call, const ToolResult& result) {
   const std::hash<std::string> hash;
   latest_.push_front((hash(call.name) * 31 + arguments_hash(call.arguments)) * 31 +
                      hash(result.content));
-  if (latest_.size() > kLongestCycle * kRoundsToStop) latest_.pop_back();
+  if (latest_.size() > kLongestCycle * kRepeatsToStop) latest_.pop_back();
 }
 
 LoopDetector::Verdict LoopDetector::judge() {
-  const std::size_t count = rounds();
-  const bool had_warned = std::exchange(has_warned_, count >= kRoundsToWarn);
-  if (!has_warned_) return Verdict::go_on;
+  const std::size_t count = repeats();
+  const bool had_warned = std::exchange(has_warned_, count >= kRepeatsToWarn);
+  if (!has_warned_) return Verdict::proceed;
   if (!had_warned) return Verdict::warn;
-  return count >= kRoundsToStop ? Verdict::stop : Verdict::go_on;
+  return count >= kRepeatsToStop ? Verdict::stop : Verdict::proceed;
 }
 
-std::size_t LoopDetector::rounds() const {
+std::size_t LoopDetector::repeats() const {
   std::size_t most = 0;
   for (std::size_t period = 1; period <= std::min(kLongestCycle, latest_.size()); ++period) {
     std::size_t length = period;

@@ -7,15 +7,14 @@
 
 namespace tenon {
 
-/// Notices a model that makes the same few calls over and over, and gets the same results.
-/// Not thread-safe.
+/// Detects a model that repeats the same few calls and gets the same results. Not thread-safe.
 class LoopDetector {
  public:
   static constexpr std::size_t kLongestCycle = 3;
-  static constexpr std::size_t kRoundsToWarn = 3;
-  static constexpr std::size_t kRoundsToStop = 6;
+  static constexpr std::size_t kRepeatsToWarn = 3;
+  static constexpr std::size_t kRepeatsToStop = 6;
 
-  enum class Verdict { go_on, warn, stop };
+  enum class Verdict { proceed, warn, stop };
 
   void add(const ToolCall& call, const ToolResult& result);
 
@@ -23,7 +22,7 @@ class LoopDetector {
   Verdict judge();
 
  private:
-  std::size_t rounds() const;
+  std::size_t repeats() const;
 
   std::deque<std::size_t> latest_;  ///< Hashes of calls with their results, the newest first.
   bool has_warned_ = false;

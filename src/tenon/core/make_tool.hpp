@@ -44,7 +44,7 @@ Parameter<Args> arg(const std::string& name, T Args::*field, std::string descrip
           }};
 }
 
-/// An argument from whose value `effects` works out what the call would do.
+/// An argument whose effects are computed from its value by `effects`.
 template <class Args, class T, class Effects>
 Parameter<Args> affects(const std::string& name, T Args::*field, std::string description,
                         Effects effects) {

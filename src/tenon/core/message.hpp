@@ -1,4 +1,4 @@
-// What a conversation is made of, in no provider's format. Plain values.
+// The parts of a conversation, independent of any provider's format. Plain values.
 #pragma once
 
 #include <cstdint>
@@ -15,20 +15,19 @@ enum class Outcome { executed, failed, denied, cancelled, unknown };
 
 struct Text {
   std::string text;
-  std::string wire_fields = {};  ///< A JSON object of what its service wants back with it, or "".
+  std::string wire_fields = {};  ///< A JSON object of fields to send back to the service, or "".
   bool operator==(const Text&) const = default;
 };
 
-/// A model's thinking. Services want it back as they sent it.
+/// A model's reasoning. Services require it to be sent back unchanged.
 struct Reasoning {
   std::string text;
-  std::string field;           ///< The wire format's name for it, under which it goes back.
+  std::string field;           ///< The name of its field in the wire format.
   std::string signature = {};  ///< Opaque proof, or the encrypted thinking itself.
   bool operator==(const Reasoning&) const = default;
 };
 
-/// OpenRouter's field. It holds the signatures of calls, so it is the one that outlasts a
-/// compaction.
+/// OpenRouter's field. It holds the signatures of calls, so a compaction keeps it.
 inline constexpr std::string_view kReasoningDetails = "reasoning_details";
 
 struct ToolCall {
@@ -37,7 +36,12 @@ struct ToolCall {
   std::string arguments;         ///< As the model wrote them, so not always JSON.
   std::string wire_fields = {};  ///< As for Text. A call's signature is here.
   bool from_text = false;        ///< The model wrote it in its text, and tenon took it as a call.
-  bool operator==(const ToolCall&) const = default;
+
+  /// Compares only what a model sees.
+  bool operator==(const ToolCall& other) const {
+    return id == other.id && name == other.name && arguments == other.arguments &&
+           wire_fields == other.wire_fields;
+  }
 };
 
 /// Something that a result holds besides its main text.
@@ -80,7 +84,7 @@ using Block = std::variant<Text, Reasoning, ToolCall, ToolResult>;
 struct Message {
   Role role = Role::user;
   std::vector<Block> blocks;
-  std::string model = {};  ///< The one that wrote a reply, and so can take its signatures back.
+  std::string model = {};  ///< The author of a reply. Only that model accepts its signatures.
 
   /// The text blocks, joined by blank lines.
   std::string text() const;

@@ -4,8 +4,8 @@
 
 namespace tenon {
 
-/// A fold over one list after another, which goes on from where the new one parts from the last.
-/// Not thread-safe.
+/// A cached fold over a list of messages. It recomputes only from the first message that differs
+/// from the previous list. Not thread-safe.
 template <class State>
 class MessageFold {
  public:
@@ -13,10 +13,11 @@ class MessageFold {
   template <class Step>
   State over(const Messages& messages, const Step& step) {
     const Messages::Items& items = messages.items_;
-    const auto parting = std::mismatch(known_.begin(), known_.end(), items.begin(), items.end());
-    known_.erase(parting.first, known_.end());
+    const auto first_change =
+        std::mismatch(known_.begin(), known_.end(), items.begin(), items.end());
+    known_.erase(first_change.first, known_.end());
     states_.resize(known_.size() + 1);
-    for (auto item = parting.second; item != items.end(); ++item) {
+    for (auto item = first_change.second; item != items.end(); ++item) {
       states_.push_back(step(states_.back(), **item));
       known_.push_back(*item);
     }
@@ -24,7 +25,7 @@ class MessageFold {
   }
 
  private:
-  Messages::Items known_;  ///< Held, so that none is edited, and no other takes its address.
+  Messages::Items known_;  ///< Owning them prevents edits and reuse of their addresses.
   std::vector<State> states_;
 };
 

@@ -1,5 +1,5 @@
-// The messages of a request. Each request extends the last, so they are shared, not copied, and
-// what is worked out for one is kept for the next.
+// The messages of a request. Each request extends the previous one, so they share their messages,
+// and values computed from them can be cached.
 #pragma once
 
 #include <algorithm>
@@ -12,8 +12,8 @@
 
 namespace tenon {
 
-/// A list whose copies share their messages, and yet are values: an edit to one shows in no other.
-/// A list and its copies belong to one thread at a time.
+/// A copy-on-write list: copies share their messages, but editing one does not change the others. A
+/// list and its copies must be used by one thread at a time.
 class Messages {
   using Items = std::vector<std::shared_ptr<Message>>;
 

@@ -35,7 +35,7 @@ std::size_t common_characters(const std::u32string& first, const std::u32string&
 
 }  // namespace
 
-double name_likeness(std::string_view first, std::string_view second) {
+double name_similarity(std::string_view first, std::string_view second) {
   const std::u32string ours = folded_characters(first);
   const std::u32string theirs = folded_characters(second);
   if (ours.empty() || theirs.empty()) return 0;
@@ -51,9 +51,9 @@ std::string nearest_name(std::string_view wrong, const std::vector<std::string>&
   std::string nearest;
   double best = 0.5;
   for (const std::string& name : names) {
-    const double likeness = name_likeness(wrong, name);
-    if (likeness <= best) continue;
-    best = likeness;
+    const double similarity = name_similarity(wrong, name);
+    if (similarity <= best) continue;
+    best = similarity;
     nearest = name;
   }
   return nearest;

@@ -1,4 +1,4 @@
-// What a misspelt name was meant to be. Pure.
+// Suggestions for a misspelt name. Pure.
 #pragma once
 
 #include <string>
@@ -8,9 +8,9 @@
 namespace tenon {
 
 /// From 0 for names with nothing in common to 1 for those that differ only in letter case.
-double name_likeness(std::string_view first, std::string_view second);
+double name_similarity(std::string_view first, std::string_view second);
 
-/// The most alike of `names`, or "" if none is near.
+/// The most similar of `names`, or "" if none is close.
 std::string nearest_name(std::string_view wrong, const std::vector<std::string>& names);
 
 /// ` Did you mean "NAME"?`, or "".

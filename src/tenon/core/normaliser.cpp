@@ -42,15 +42,15 @@ void Normaliser::append(Role role, Block block) {
 /// Blocks keep their order, as services check that signed reasoning has not moved.
 void Normaliser::add_reply(const Message& reply) {
   const auto calls = reply.all<ToolCall>();
-  if (calls.empty() && is_blank(reply.text())) return;  // Thinking alone is refused.
+  if (calls.empty() && is_blank(reply.text())) return;  // Services reject reasoning alone.
   for (const Block& block : reply.blocks) {
-    if (auto sound = sound_block(block)) append(Role::assistant, std::move(*sound));
+    if (auto valid = valid_block(block)) append(Role::assistant, std::move(*valid));
   }
   last().model = reply.model;
   await_results(calls);
 }
 
-std::optional<Block> Normaliser::sound_block(const Block& block) {
+std::optional<Block> Normaliser::valid_block(const Block& block) {
   if (const auto* call = std::get_if<ToolCall>(&block)) {
     return ToolCall{unique_id(call->id),
                     is_valid_tool_name(call->name) ? call->name : "invalid_name",
@@ -70,7 +70,7 @@ void Normaliser::await_results(const std::vector<const ToolCall*>& calls) {
   std::vector<std::string> ids;
   for (const ToolCall* call : messages_.back().all<ToolCall>()) ids.push_back(call->id);
   for (const ToolCall* call : calls) {
-    // A result that comes from now on is this call's, not that of an older one with its id.
+    // A later result belongs to this call, not to an older call with the same id.
     std::erase_if(open_, [&](const Slot& slot) { return slot.original_id == call->id; });
   }
   for (std::size_t i = 0; i < calls.size(); ++i) {

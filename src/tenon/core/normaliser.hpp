@@ -22,7 +22,7 @@ class Normaliser {
   const Messages& messages() const { return messages_; }
 
  private:
-  /// Where the result of a call belongs, once it turns up.
+  /// Where to put a call's result when it arrives.
   struct Slot {
     std::string original_id;
     std::size_t message;
@@ -32,7 +32,7 @@ class Normaliser {
   Message& last() { return messages_.edit(messages_.size() - 1); }
   void append(Role role, Block block);
   void add_reply(const Message& reply);
-  std::optional<Block> sound_block(const Block& block);
+  std::optional<Block> valid_block(const Block& block);
   void await_results(const std::vector<const ToolCall*>& calls);
   void place_result(const ToolResult& result);
   std::string unique_id(const std::string& wanted);

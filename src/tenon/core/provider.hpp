@@ -18,10 +18,9 @@ struct Request {
   Messages messages;                     ///< Normalised.
   std::span<const ToolSpec> tools = {};  ///< Borrowed for the length of the request.
   bool may_call = true;                  ///< If false, `tools` only explains earlier calls.
-  Json reply_schema = {};                ///< If not null, the server holds the reply's text to it.
+  Json reply_schema = {};                ///< If not null, for constrained decoding.
   std::optional<std::int64_t> max_output_tokens = {};
-  /// If not empty, the reply should call one of these. A provider that cannot enforce it ignores
-  /// it.
+  /// If not empty, the reply should call one of these. A provider may ignore this.
   std::vector<std::string> required_tools = {};
 };
 
@@ -30,7 +29,7 @@ struct Reply {
   Message message = {Role::assistant, {}};
   Ending ending = Ending::complete;
   Usage usage = {};        ///< Of the request that it answers.
-  Usage other_usage = {};  ///< Of any others that it took.
+  Usage other_usage = {};  ///< Of any other requests that were needed.
 };
 
 /// Serves one request at a time.

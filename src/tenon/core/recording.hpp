@@ -36,8 +36,8 @@ struct Recording {
   std::map<std::string, std::int64_t> lowered_windows = {};  ///< By model, after overflows.
   std::size_t damaged = 0;
 
-  /// The calls that the file ends without a result for: `unknown` if one had started, else
-  /// `cancelled`. They are among the last task's steps too.
+  /// The calls with no result at the end of the file: `unknown` if they had started, else
+  /// `cancelled`. They are also among the last task's steps.
   std::vector<RecordedStep> left_open = {};
 };
 

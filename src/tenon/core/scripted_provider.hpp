@@ -8,8 +8,8 @@
 
 namespace tenon {
 
-/// A model for tests, which gives the replies that it was told to, in order, and keeps what it was
-/// asked. Past the last, it throws Error. Not thread-safe: give each agent its own.
+/// A mock model. It gives the scripted replies in order, and records the requests. After the last
+/// reply, it throws Error. Not thread-safe: give each agent its own.
 class ScriptedProvider final : public Provider {
  public:
   /// These add one reply.

@@ -26,10 +26,11 @@ std::int64_t fair_share(const std::vector<std::string>& pieces, std::int64_t max
   return INT64_MAX;
 }
 
-/// A line for each piece. If they are too many to say anything, those in the middle go.
+/// A line for each piece. If there are too many to leave each a useful size, middle ones are
+/// dropped.
 std::string fit_pieces(std::vector<std::string> pieces, std::int64_t max_tokens) {
-  constexpr std::int64_t kLeastShare = 30;
-  while (pieces.size() > 2 && fair_share(pieces, max_tokens) < kLeastShare) {
+  constexpr std::int64_t kMinShare = 30;
+  while (pieces.size() > 2 && fair_share(pieces, max_tokens) < kMinShare) {
     const auto gone = std::max<std::ptrdiff_t>(1, std::ssize(pieces) / 8);
     const auto first = pieces.begin() + std::ssize(pieces) / 3;
     pieces.erase(first, first + gone);
@@ -62,7 +63,7 @@ std::vector<std::string> history_pieces(std::span<const Entry> entries) {
 Request summary_request(std::span<const Entry> older, std::int64_t max_tokens,
                         std::int64_t summary_tokens) {
   const std::string system =
-      "You summarise an agent's conversation, so that it can go on without it.";
+      "You summarise an agent's conversation, so that it can continue without it.";
   const std::string instruction = fmt::format(
       "Summarise the conversation above in at most {} words, in the user's language. Keep the "
       "facts and wishes that the user stated, what was found, which files were changed, what "

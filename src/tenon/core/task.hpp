@@ -1,4 +1,4 @@
-// How one task went, kept apart from the history. Plain values.
+// The outcome of one task, separate from the history. Plain values.
 #pragma once
 
 #include <optional>
@@ -20,7 +20,7 @@ struct TaskStep {
 struct TaskState {
   std::string goal;
   TaskStatus status = TaskStatus::done;
-  int steps_used = 0;                ///< Model replies, the closing summary aside.
+  int steps_used = 0;                ///< Model replies, without the closing summary.
   std::vector<TaskStep> steps = {};  ///< One for each call.
   std::string answer = {};
   Usage usage = {};

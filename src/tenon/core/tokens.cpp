@@ -7,7 +7,7 @@
 namespace tenon {
 namespace {
 
-constexpr std::int64_t kFramingTokens = 8;  // A template's marks round a message or a call.
+constexpr std::int64_t kFramingTokens = 8;  // The chat template's overhead for each block.
 
 /// In tenths of a token. A Chinese character takes from 0.6 to 1.5, depending on the tokenizer.
 constexpr std::uint8_t byte_weight(std::size_t byte) {

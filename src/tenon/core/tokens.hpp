@@ -1,4 +1,4 @@
-// Estimates of size in tokens, on the high side of what today's tokenizers give. Pure.
+// Estimates of size in tokens. They are slightly higher than common tokenizers give. Pure.
 #pragma once
 
 #include <cstdint>

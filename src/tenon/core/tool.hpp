@@ -40,13 +40,13 @@ struct Context {
   /// For what the user should see while the call runs.
   EventSink emit = [](const Event&) {};
 
-  /// A workspace file's bytes, and their all-or-nothing replacement. Both keep to the workspace and
-  /// its guarded paths, and throw ToolError. Declare the path with `reads` or `writes`, so that
-  /// rules and undo cover it. Empty where there is no workspace.
+  /// These read a file, and replace one atomically. Both stay inside the workspace, respect its
+  /// guarded paths, and throw ToolError. Declare the path with `reads` or `writes`, so that rules
+  /// and undo cover it. Empty if there is no workspace.
   std::function<std::string(const std::string& path)> read = {};
   std::function<void(const std::string& path, std::string_view bytes)> write = {};
 
-  /// Has a sub-agent do a job, and returns its answer. Empty where there can be none.
+  /// Runs a sub-agent on a job, and returns its answer. Empty if sub-agents are not available.
   std::function<std::string(const std::string& job)> delegate = {};
   /// Calls another tool, with the same checks as a call from the model. The result is masked, but
   /// not cut below 64 MB, and its parts are not in its text. A failure is in the result. A tool
@@ -69,7 +69,7 @@ struct Effect {
     read,     ///< `target` is a path.
     write,    ///< `target` is a path.
     command,  ///< `target` is a shell command.
-    need,     ///< A right beyond the usual. `target` is "network", "git" or an absolute path.
+    need,     ///< An extra permission. `target` is "network", "git" or an absolute path.
     program,  ///< A program runs in the sandbox, with no more rights than the other effects give.
     outside,  ///< Something happens beyond the sandbox. `target` says where, for people.
   };
@@ -96,7 +96,7 @@ struct ToolSpec {
   Json parameters;  ///< A JSON schema of type object.
   /// Whatever its arguments, it changes nothing. Its calls may then run on several threads at once.
   bool only_reads = false;
-  bool outlasts_compaction = false;  ///< Its latest result stays in view of the model.
+  bool outlasts_compaction = false;  ///< A compaction keeps its latest result.
   bool organises = false;  ///< It is left out of the tool sets of sub-agents and small models.
   bool operator==(const ToolSpec&) const = default;
 };
@@ -111,7 +111,7 @@ struct Tool {
 /// What every service accepts: 1 to 64 letters, digits, `_` and `-`.
 bool is_valid_tool_name(std::string_view name);
 
-/// A reminder of the arguments: "outline(path: string, depth?: integer)".
+/// For example "outline(path: string, depth?: integer)".
 std::string signature(const ToolSpec& spec);
 
 }  // namespace tenon

@@ -33,8 +33,8 @@ Normaliser normalised(std::span<const Entry> history) {
   return normaliser;
 }
 
-/// Not just the last entry's: a file's records may have been put out of order, and a new entry must
-/// not be one that a summary replaces.
+/// The last entry's number is not enough: a damaged file's records may be out of order, and a new
+/// entry must not get a number that a summary replaces.
 std::int64_t highest_number(std::span<const Entry> history) {
   std::int64_t highest = 0;
   for (const Entry& entry : history)

@@ -9,8 +9,8 @@
 
 namespace tenon {
 
-/// Only grows, so that each request extends the last. Borrows the journal, if there is one, and
-/// passes each new entry on to it. Not thread-safe.
+/// Append-only, so that each request extends the previous one. Borrows the journal, if there is
+/// one, and passes each new entry to it. Not thread-safe.
 class Transcript {
  public:
   explicit Transcript(std::vector<Entry> history = {}, Journal* journal = nullptr);
@@ -21,7 +21,7 @@ class Transcript {
   /// Valid until the next append.
   std::span<const Entry> entries() const { return entries_; }
 
-  /// Always equal to `normalise(visible_entries(entries()))`, but kept up entry by entry.
+  /// Always equal to `normalise(visible_entries(entries()))`, but updated incrementally.
   const Messages& messages() const { return view_.messages(); }
 
  private:
@@ -31,14 +31,14 @@ class Transcript {
   Normaliser view_;
 };
 
-/// The history as its latest summary leaves it: that summary, the prompt that it keeps, and the
-/// entries from where it ends. Reasoning that was signed over the old history is gone. Pure.
+/// The latest summary, the user's words in its task, and the entries that it does not replace.
+/// Reasoning that was signed against the old history is removed. Pure.
 std::vector<Entry> visible_entries(std::span<const Entry> history);
 
 /// The same, as `summary` would leave it.
 std::vector<Entry> visible_entries(std::span<const Entry> history, const Entry& summary);
 
-/// What a Normaliser makes of the entries. Pure.
+/// Runs a Normaliser over the entries. Pure.
 Messages normalise(std::span<const Entry> history);
 
 }  // namespace tenon

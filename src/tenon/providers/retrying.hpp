@@ -7,8 +7,8 @@
 
 namespace tenon {
 
-/// Makes a request again after a TransientError. Each wait is announced by a `retry` notice, which
-/// also voids the text that the failed try had streamed. Owns the provider that it wraps.
+/// Retries a request after a TransientError. Each wait is announced by a `retry` notice, which also
+/// discards the text that the failed try has streamed. Owns the provider that it wraps.
 class RetryingProvider final : public Provider {
  public:
   static constexpr int kDefaultTries = 8;

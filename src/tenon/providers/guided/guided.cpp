@@ -6,7 +6,7 @@
 namespace tenon {
 namespace {
 
-/// Steps over `tokens`, with any white space before each. False if the text differs or ends first.
+/// Skips `tokens`, and any white space before each. False if the text differs or ends first.
 bool skip_tokens(std::string_view& text, std::initializer_list<std::string_view> tokens) {
   for (const std::string_view token : tokens) {
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
@@ -16,15 +16,15 @@ bool skip_tokens(std::string_view& text, std::initializer_list<std::string_view>
   return true;
 }
 
-/// Of the escape that `raw` starts with.
+/// The size of the escape sequence that `raw` starts with.
 std::size_t escape_size(std::string_view raw) {
   const std::string start = ascii_lower(raw.substr(0, 4));
   if (!raw.starts_with("\\u")) return 2;
-  return start >= "\\ud8" && start <= "\\udb" ? 12 : 6;  // A pair.
+  return start >= "\\ud8" && start <= "\\udb" ? 12 : 6;  // A surrogate pair.
 }
 
-/// Takes what can be decoded of a JSON string's inside without seeing more. What JSON forbids, such
-/// as a line end or a stray backslash, stands for itself.
+/// Decodes as much of an incomplete JSON string as possible. Invalid characters, such as a line end
+/// or a stray backslash, are taken literally.
 std::string take_decoded(std::string_view& raw) {
   std::string text;
   while (!raw.empty() && raw.front() != '"') {
@@ -50,21 +50,21 @@ class AnswerStream {
     if (!started()) find_start();
     if (!started()) return;
     std::string_view rest = std::string_view(raw_).substr(decoded_);
-    say(take_decoded(rest));
+    emit_text(take_decoded(rest));
     decoded_ = raw_.size() - rest.size();
   }
 
-  /// Emits what has not been of the whole answer.
+  /// Emits the part of the answer that has not been emitted yet.
   void finish(std::string_view answer) {
-    if (answer.starts_with(said_)) say(std::string(answer.substr(said_.size())));
+    if (answer.starts_with(emitted_)) emit_text(std::string(answer.substr(emitted_.size())));
   }
 
   bool started() const { return decoded_ > 0; }
-  const std::string& said() const { return said_; }
+  const std::string& emitted() const { return emitted_; }
 
  private:
   void find_start() {
-    constexpr std::size_t kLongestStart = 1000;  // Endless white space is not read over and over.
+    constexpr std::size_t kLongestStart = 1000;  // Avoids rescanning endless white space.
     const std::string_view start = std::string_view(raw_).substr(0, kLongestStart);
     std::string_view rest = start;
     if (skip_tokens(rest, {"{", "\"name\"", ":", quoted_name_, ",", "\"arguments\"", ":", "{",
@@ -72,22 +72,22 @@ class AnswerStream {
       decoded_ = start.size() - rest.size();
   }
 
-  void say(const std::string& text) {
-    said_ += text;
+  void emit_text(const std::string& text) {
+    emitted_ += text;
     if (!text.empty()) emit_(TextEvent{text});
   }
 
   std::string quoted_name_;
   const EventSink& emit_;
   std::string raw_;
-  std::string said_;
+  std::string emitted_;
   std::size_t decoded_ = 0;  ///< An offset in `raw_`.
 };
 
-/// What the reply stands for, whether or not the server did hold it to the schema.
+/// The call that the reply means, even if the server did not enforce the schema.
 ToolCall read_guided(const Message& reply, const std::string& answer_name,
                      const AnswerStream& answer) {
-  // A template for tools makes the server take the JSON for a call itself.
+  // With a chat template for tools, the server itself parses the JSON as a call.
   if (const auto calls = reply.all<ToolCall>(); !calls.empty()) return *calls.front();
   const std::string text = reply.text();
   const Json json = try_parse_json(text).value_or(Json());
@@ -99,7 +99,7 @@ ToolCall read_guided(const Message& reply, const std::string& answer_name,
     const std::string name(rest.substr(0, rest.find('"')));
     if (name != answer_name) return {"", name, text};  // Broken, so dispatch will not run it.
   }
-  return {"", answer_name, to_text({{"text", answer.started() ? answer.said() : text}})};
+  return {"", answer_name, to_text({{"text", answer.started() ? answer.emitted() : text}})};
 }
 
 }  // namespace

@@ -7,9 +7,9 @@
 
 namespace tenon {
 
-/// Lets a small model, or one with no tool support, call tools. The server holds each reply to a
-/// schema that allows one call to a real tool, or the answer. Tools and history reach the model as
-/// plain text, and replies come out as ordinary calls and text. Owns the provider that it wraps.
+/// Lets a small model, or one with no tool support, call tools. Constrained decoding limits each
+/// reply to one valid call, or the answer. Tools and history are sent as plain text, and replies
+/// are converted to ordinary calls and text. Owns the provider that it wraps.
 class GuidedProvider final : public Provider {
  public:
   using Example = Messages;

@@ -33,39 +33,39 @@ std::vector<PastStep> steps_of_task(const Messages& messages) {
   return steps;
 }
 
-bool is_looking_tool(const Request& request, const std::string& name) {
+bool is_read_only_tool(const Request& request, const std::string& name) {
   const auto tool = std::ranges::find(request.tools, name, &ToolSpec::name);
   return tool == request.tools.end() || tool->only_reads;
 }
 
-/// Of those that change things, the tools whose latest call failed.
+/// The tools that change things and whose latest call failed.
 std::set<std::string> failing_tools(const Request& request, const std::vector<PastStep>& steps) {
   std::set<std::string> names;
   for (const PastStep& step : steps) {
     names.erase(step.call->name);
-    if (step.has_failed() && !is_looking_tool(request, step.call->name))
+    if (step.has_failed() && !is_read_only_tool(request, step.call->name))
       names.insert(step.call->name);
   }
   return names;
 }
 
-bool mentions(const Messages& messages, std::string_view figure) {
+bool mentions(const Messages& messages, std::string_view number) {
   return std::ranges::any_of(messages, [&](const Message& message) {
-    return contains(message.text(), figure) ||
+    return contains(message.text(), number) ||
            std::ranges::any_of(message.all<ToolResult>(),
-                               [&](auto* result) { return contains(result->content, figure); });
+                               [&](auto* result) { return contains(result->content, number); });
   });
 }
 
-/// Smaller numbers are mostly counts, which no result spells out.
-bool has_unfounded_figure(const Messages& messages, std::string_view answer) {
+/// Numbers below 100 are ignored: they are mostly counts, which no result states.
+bool has_unsupported_number(const Messages& messages, std::string_view answer) {
   constexpr std::string_view kDigits = "0123456789";
-  constexpr std::size_t kLeastDigits = 3;
+  constexpr std::size_t kMinDigits = 3;
   while (answer.find_first_of(kDigits) != std::string_view::npos) {
     answer.remove_prefix(answer.find_first_of(kDigits));
-    const std::string_view figure = answer.substr(0, answer.find_first_not_of(kDigits));
-    if (figure.size() >= kLeastDigits && !mentions(messages, figure)) return true;
-    answer.remove_prefix(figure.size());
+    const std::string_view number = answer.substr(0, answer.find_first_not_of(kDigits));
+    if (number.size() >= kMinDigits && !mentions(messages, number)) return true;
+    answer.remove_prefix(number.size());
   }
   return false;
 }
@@ -92,7 +92,7 @@ Offer guided_offer(const Request& request) {
 
   const std::set<std::string> failing = failing_tools(request, steps);
   const bool is_untested = last.result->outcome == Outcome::executed &&
-                           !is_looking_tool(request, last_tool) && !failing.empty();
+                           !is_read_only_tool(request, last_tool) && !failing.empty();
   if (!(last.is_setback() || is_untested) ||
       std::ranges::count_if(steps, &PastStep::is_setback) > kMaxSetbacks) {
     return offer;
@@ -127,7 +127,7 @@ std::optional<Objection> check_guided_answer(const ProposedStop& proposed) {
       steps.end() - std::ranges::find_if(steps, &PastStep::has_failed) <= kMaxSteps) {
     return object("A call has failed, and nothing has fixed that");
   }
-  if (std::ssize(steps) < kMaxSteps && has_unfounded_figure(request.messages, proposed.answer))
+  if (std::ssize(steps) < kMaxSteps && has_unsupported_number(request.messages, proposed.answer))
     return object("The answer has a number that no result shows");
   return std::nullopt;
 }

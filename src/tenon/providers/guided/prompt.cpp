@@ -17,8 +17,8 @@ ToolSpec answer_tool(std::span<const ToolSpec> tools) {
                          "required":["text"]})")};
 }
 
-/// The form in which open models are trained to write a call. It is indented because on one line, a
-/// small model that ends a string of code runs the closing braces into it.
+/// The format in which open models are trained to write a call. It is indented because, on one
+/// line, a small model puts the closing braces inside a string of code.
 std::string call_text(const std::string& name, const Json& arguments) {
   return to_indented_text({{"name", name}, {"arguments", arguments}});
 }

@@ -12,8 +12,7 @@ namespace tenon {
 /// The answer is one more tool, with the argument `text`: "answer", unless that name is taken.
 std::string answer_tool_name(std::span<const ToolSpec> tools);
 
-/// `request` with its tools and calls turned into text, and a schema that holds the reply to
-/// `offer`.
+/// Converts the tools and calls of `request` to text, and adds a reply schema that allows `offer`.
 Request guided_request(const Request& request, std::span<const Messages> examples,
                        const Offer& offer);
 

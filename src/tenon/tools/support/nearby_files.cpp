@@ -90,9 +90,9 @@ std::string suggest_paths(const ToolEnvironment& env, const InsidePath& missing,
   std::vector<std::pair<double, std::string>> near;
   for (const std::string& path : first_paths(env, missing.parent(), kMaxLooked, may_show)) {
     const InsidePath bare{path.substr(0, path.size() - (path.ends_with('/') ? 1 : 0))};
-    const double likeness = name_likeness(missing.name(), bare.name());
+    const double likeness = name_similarity(missing.name(), bare.name());
     if (likeness >= kNear)
-      near.emplace_back(-likeness - name_likeness(missing.text, bare.text) / 10, path);
+      near.emplace_back(-likeness - name_similarity(missing.text, bare.text) / 10, path);
   }
   if (near.empty()) return fmt::format("The files are: {}", files_overview(env, may_show));
   std::ranges::sort(near);
