@@ -1,6 +1,5 @@
 #include "tenon/app/new_tool.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "tenon/core/text.hpp"
@@ -41,10 +40,9 @@ fs::path write_new_tool(const Configuration& config, const Registry& registry,
 
   const Workspace workspace(config.settings.workspace);
   const InsidePath path = workspace.resolve(".tenon/" + file);
+  const Fd parent = workspace.make_folders(path.parent());
   const Fd written =
-      checked_fd(::openat(workspace.make_folders(path.parent()).get(), path.name().c_str(),
-                          O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, is_python ? 0666 : 0777),
-                 path.text);
+      create_file(fs::path(proc_path(parent)) / path.name(), is_python ? 0666 : 0777);
   write_all(written.get(), folder.files[file], path.text);
   if (was_trusted) store.remember(folder);
   return folder.path / file;

@@ -1,12 +1,12 @@
 #include "tenon/app/tool_choice.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <set>
 
 #include "tenon/core/nearest.hpp"
+#include "tenon/os/files.hpp"
 
 namespace tenon {
 
@@ -20,7 +20,7 @@ void keep_chosen_tools(Registry& registry, const std::vector<std::string>& patte
     const bool removes = pattern.starts_with('-');
     bool has_matched = pattern == "none";
     for (const std::string& name : names) {
-      if (::fnmatch(pattern.substr(removes ? 1 : 0).c_str(), name.c_str(), 0) != 0) continue;
+      if (!matches_glob(pattern.substr(removes ? 1 : 0), name)) continue;
       has_matched = true;
       removes ? void(chosen.erase(name)) : void(chosen.insert(name));
     }

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-#include <unistd.h>
 
 #include <csignal>
 
@@ -32,7 +30,7 @@ Completions completions_for(Session& session, std::string_view typed) {
 
 bool has_capable_terminal(const Invocation& invocation, const Configuration& config) {
   const Console& console = invocation.console;
-  return !config.settings.json && ::isatty(STDIN_FILENO) == 1 && console.out_is_terminal() &&
+  return !config.settings.json && input_is_terminal() && console.out_is_terminal() &&
          console.can_redraw();
 }
 

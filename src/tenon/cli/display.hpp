@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tenon/cli/console.hpp"
+#include "tenon/cli/terminal/console.hpp"
 #include "tenon/core/event.hpp"
 
 namespace tenon::cli {

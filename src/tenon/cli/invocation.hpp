@@ -5,8 +5,8 @@
 
 #include "tenon/app/frontend.hpp"
 #include "tenon/cli/display.hpp"
-#include "tenon/cli/input.hpp"
-#include "tenon/cli/interrupts.hpp"
+#include "tenon/cli/terminal/input.hpp"
+#include "tenon/cli/terminal/interrupts.hpp"
 #include "tenon/settings/configuration.hpp"
 
 namespace tenon::cli {

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include "tenon/app/recordings.hpp"
 #include "tenon/cli/invocation.hpp"

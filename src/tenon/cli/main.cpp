@@ -1,6 +1,4 @@
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 
@@ -91,13 +89,6 @@ int invoke(int (*subcommand)(Invocation&), Arguments arguments) {
   if (!invocation.console.out_failed()) return code;
   invocation.console.note("tenon: Standard output could not be written.");
   return kExitFailed;
-}
-
-/// Or the next file that is opened would take a closed stream's place, and get its output.
-void occupy_standard_streams() {
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
-    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
-  }
 }
 
 int parse_and_run(int argc, char** argv) {

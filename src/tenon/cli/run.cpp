@@ -1,4 +1,3 @@
-#include <unistd.h>
 
 #include "tenon/app/session.hpp"
 #include "tenon/cli/invocation.hpp"
@@ -21,7 +20,7 @@ int run(Invocation& invocation) {
   return invocation.reporting_as_task(given, [&] {
     const Configuration config = invocation.configure(Load::everything);
     std::string prompt = given == "-" ? "" : given;
-    if (::isatty(STDIN_FILENO) == 0) {
+    if (!input_is_terminal()) {
       const std::string piped = read_standard_input(invocation.console, invocation.stop());
       if (!is_blank(piped)) prompt += (prompt.empty() ? "" : "\n\n") + piped;
     }

@@ -1,4 +1,3 @@
-#include <unistd.h>
 
 #include "tenon/app/direct_tools.hpp"
 #include "tenon/cli/invocation.hpp"
@@ -16,7 +15,7 @@ int serve_mcp(Invocation& invocation) {
   const auto handle = [&](const ToolCall& call, const std::stop_token& stop) {
     return tools.call(call, stop);
   };
-  mcp::serve_tools(tools.registry().specs(), handle, STDIN_FILENO, STDOUT_FILENO,
+  mcp::serve_tools(tools.registry().specs(), handle, kStandardInput, kStandardOutput,
                    invocation.stop());
   return kExitDone;
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <dtl/dtl.hpp>
 #include <span>
-#include <vector>
 
 #include "tenon/core/text.hpp"
 

@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -36,10 +35,7 @@ FileStatus from_stat(const struct stat& raw) {
           raw.st_uid,
           raw.st_gid,
           raw.st_mtim,
-          raw.st_ctim,
-          raw.st_mode,
-          raw.st_size,
-          raw.st_mtim};
+          raw.st_ctim};
 }
 
 }  // namespace
@@ -136,13 +132,6 @@ std::size_t write_some(int fd, std::string_view bytes, std::string_view what) {
 
 void write_all(int fd, std::string_view bytes, std::string_view what) {
   while (!bytes.empty()) bytes.remove_prefix(write_some(fd, bytes, what));
-}
-
-void for_each_entry(int folder, const std::function<void(std::string_view, unsigned char)>& visit) {
-  list_folder(folder, [&](std::string_view name, FileKind kind) {
-    const unsigned char other = kind == FileKind::link ? DT_LNK : DT_REG;
-    visit(name, kind == FileKind::folder ? static_cast<unsigned char>(DT_DIR) : other);
-  });
 }
 
 void list_folder(int folder, const EntryVisitor& visit) {

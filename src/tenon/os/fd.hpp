@@ -58,9 +58,6 @@ struct FileStatus {
   unsigned group;
   std::timespec modified;  ///< When the content last changed.
   std::timespec changed;   ///< When the content or the metadata last changed.
-  mode_t st_mode;          // OLD
-  off_t st_size;           // OLD
-  std::timespec st_mtim;   // OLD
 
   bool is_file() const { return kind == FileKind::file; }
   bool is_folder() const { return kind == FileKind::folder; }
@@ -103,8 +100,6 @@ void write_all(int fd, std::string_view bytes, std::string_view what);
 /// Visits a folder's entries, except `.` and `..`, in no particular order.
 using EntryVisitor = std::function<void(std::string_view name, FileKind kind)>;
 void list_folder(int folder, const EntryVisitor& visit);
-void for_each_entry(int folder,
-                    const std::function<void(std::string_view, unsigned char)>& visit);  // OLD
 
 using Clock = std::chrono::steady_clock;
 using Deadline = Clock::time_point;

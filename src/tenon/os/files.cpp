@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include <map>
-#include <vector>
 
 #include "tenon/core/text.hpp"
 

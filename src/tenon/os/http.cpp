@@ -6,7 +6,6 @@
 #include <array>
 #include <exception>
 
-#include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/fd.hpp"
 #include "tenon/os/url.hpp"

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <fnmatch.h>
 
 #include <span>
 
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/files.hpp"
 
 namespace tenon {
 namespace {
@@ -15,8 +15,7 @@ namespace {
 using Names = std::span<const std::string_view>;
 
 bool glob_matches(std::string_view pattern, std::string_view text) {
-  return pattern == text ||
-         ::fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), 0) == 0;
+  return pattern == text || matches_glob(std::string(pattern), std::string(text));
 }
 
 bool first_names_match(Names pattern, Names path) {

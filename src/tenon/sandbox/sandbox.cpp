@@ -6,7 +6,6 @@
 #include <future>
 
 #include "tenon/core/error.hpp"
-#include "tenon/core/text.hpp"
 #include "tenon/os/url.hpp"
 #include "tenon/sandbox/landlock.hpp"
 

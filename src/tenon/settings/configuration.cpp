@@ -1,7 +1,6 @@
 #include "tenon/settings/configuration.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -172,7 +171,7 @@ class ConfigurationLoader {
   Environment read_dotenv(const fs::path& path, const std::vector<std::string>& more_keys) const {
     const bool named = !sources_.env_file.empty();
     // Another user's .env in a shared folder is not meant for us.
-    if (!named && ::access(path.c_str(), R_OK) != 0) return {};
+    if (!named && !is_readable(path)) return {};
     const std::optional<std::string> bytes = read_small_file(path);
     if (named && !bytes)
       throw Error(ErrorKind::config, "--env-file: there is no file " + path.string());

@@ -1,8 +1,5 @@
 #include "tenon/settings/folders.hpp"
 
-#include <pwd.h>
-#include <unistd.h>
-
 #include "tenon/core/error.hpp"
 #include "tenon/os/sha256.hpp"
 
@@ -12,7 +9,7 @@ namespace {
 fs::path home_folder(const Environment& environment) {
   const std::string home = value_of(environment, "HOME");
   if (home.starts_with('/')) return home;
-  if (const passwd* user = ::getpwuid(::getuid())) return user->pw_dir;
+  if (const std::string listed = home_of_user(); !listed.empty()) return listed;
   throw Error(ErrorKind::config, "HOME is not set. Set it to a folder that you can write to.");
 }
 

@@ -1,14 +1,9 @@
 #include "tenon/store/session_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
-
-#include "tenon/store/records.hpp"
 
 namespace tenon {
 
@@ -29,18 +24,18 @@ SessionFile::SessionFile(fs::path path, const std::string& workspace,
 
 void SessionFile::open() {
   make_private_folders(path_.parent_path());
-  Fd file =
-      checked_fd(::open(path_.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600), "open");
-  if (::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  Fd file = open_for_appending(path_);
+  if (!try_lock(file, LockType::exclusive)) {
     throw Error(
         ErrorKind::config,
         fmt::format("The session {} is in use by another tenon. End that one, or start a new "
                     "session.",
                     id()));
   }
-  const off_t size = status_of(file.get()).st_size;
+  const std::size_t size = status_of(file.get()).size;
   char last = '\n';
-  if (size > 0 && ::pread(file.get(), &last, 1, size - 1) == 1 && last != '\n') unwritten_ = "\n";
+  if (size > 0) read_at(file.get(), size - 1, {&last, 1}, "read");
+  if (last != '\n') unwritten_ = "\n";
   file_ = std::move(file);
 }
 
@@ -56,13 +51,8 @@ void SessionFile::append(std::string_view type, Json fields, bool sync) {
   unwritten_ += record_line(type, std::move(fields), *redactor_);
   try {
     if (!file_) open();
-    while (!unwritten_.empty()) {
-      const ssize_t size =
-          TEMP_FAILURE_RETRY(::write(file_.get(), unwritten_.data(), unwritten_.size()));
-      if (size < 0) throw_errno("write");
-      unwritten_.erase(0, static_cast<std::size_t>(size));
-    }
-    if (sync && ::fdatasync(file_.get()) != 0) throw_errno("sync");
+    while (!unwritten_.empty()) unwritten_.erase(0, write_some(file_.get(), unwritten_, "write"));
+    if (sync) sync_file(file_.get(), "sync");
     if (sync && !std::exchange(is_name_on_disk_, true)) sync_folder(path_.parent_path());
   } catch (const std::system_error& error) {
     if (!failure_) failure_ = unwritable(error);

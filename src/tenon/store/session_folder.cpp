@@ -3,8 +3,6 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
 

@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "tenon/core/diff.hpp"
@@ -32,7 +31,7 @@ struct PlannedEdit {
 
 PlannedEdit plan_edit(ToolEnvironment& env, const EditArgs& args) {
   const InsidePath path = env.paths.for_writing(args.path.text);
-  PlannedEdit plan{path, TextFile::load(env.workspace.open_file(path, O_RDONLY).get(), path,
+  PlannedEdit plan{path, TextFile::load(env.workspace.open_file(path).get(), path,
                                         env.encoding_for(args.encoding))};
   plan.before.require_writable(args.old_text + args.new_text);
   plan.after =

@@ -1,5 +1,3 @@
-#include <dirent.h>
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -18,16 +16,15 @@ constexpr std::size_t kMaxListed = 1000;
 constexpr std::size_t kMaxListDepth = 32;
 
 struct FolderEntries {
-  std::map<std::string, unsigned char> first;  ///< By name, with their d_type.
+  std::map<std::string, FileKind> first;
   std::size_t count = 0;
 };
 
 /// Keeps only the names that could be shown, so that a huge folder costs no memory.
 FolderEntries read_entries(const ToolEnvironment& env, const InsidePath& path,
                            const Context& context) {
-  const Fd fd = env.workspace.open(path, O_RDONLY | O_DIRECTORY);
   FolderEntries entries;
-  for_each_entry(fd.get(), [&](std::string_view name, unsigned char type) {
+  env.workspace.list(path, [&](std::string_view name, FileKind type) {
     const InsidePath entry = path / name;
     if (env.paths.is_hidden_by_name(entry) || !context.may_show(entry.text)) return;
     ++entries.count;
@@ -47,10 +44,10 @@ class Listing {
     entries_ += entries.count;
     for (const auto& [name, type] : entries.first) {
       if (entry_ends_.size() == kMaxListed || text_.size() > context_.max_result_bytes) break;
-      const std::string_view link_mark = type == DT_LNK ? "@" : "";
-      text_ += fmt::format("{}{}{}\n", indent, name, type == DT_DIR ? "/" : link_mark);
+      const std::string_view link_mark = type == FileKind::link ? "@" : "";
+      text_ += fmt::format("{}{}{}\n", indent, name, type == FileKind::folder ? "/" : link_mark);
       entry_ends_.push_back(text_.size());
-      if (type == DT_DIR && depth > 1 && !is_bulky_folder(name))
+      if (type == FileKind::folder && depth > 1 && !is_bulky_folder(name))
         descend(folder / name, depth, indent);
     }
   }

@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <md4c.h>
 
@@ -82,8 +81,7 @@ class HeadingCollector {
 
 std::string outline_of(ToolEnvironment& env, const std::string& given, const Context& context) {
   const InsidePath path = env.paths.for_reading(given);
-  const TextFile file =
-      TextFile::load(env.workspace.open_file(path, O_RDONLY).get(), path, env.encoding);
+  const TextFile file = TextFile::load(env.workspace.open_file(path).get(), path, env.encoding);
   const std::string markdown = with_lf(file.text);
   std::string text;
   for (const std::string& heading : HeadingCollector(markdown).collect()) text += heading;

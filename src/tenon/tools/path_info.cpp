@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
@@ -21,11 +20,12 @@ std::string describe_path(const ToolEnvironment& env, const std::string& given) 
   const auto status = workspace.status(path);
   if (!status) return path.text + ": missing";
   std::string text = fmt::format("{}: {}", path.text, kind_of(*status));
-  if (S_ISLNK(status->st_mode)) text += " to " + link_target(workspace, target);
-  if (S_ISREG(status->st_mode)) {
-    text += ", " + count_of(static_cast<std::size_t>(status->st_size), "byte");
+  if (status->kind == FileKind::link) text += " to " + link_target(workspace, target);
+  if (status->is_file()) {
+    text += ", " + count_of(status->size, "byte");
   }
-  return fmt::format("{}, modified {:%Y-%m-%d %H:%M:%S} UTC", text, fmt::gmtime(status->st_mtime));
+  return fmt::format("{}, modified {:%Y-%m-%d %H:%M:%S} UTC", text,
+                     fmt::gmtime(status->modified.tv_sec));
 }
 
 }  // namespace

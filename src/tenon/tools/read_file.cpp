@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "tenon/core/make_tool.hpp"
@@ -106,7 +105,7 @@ std::string shown_part(TextStream& stream, const InsidePath& path, const ReadArg
 
 std::string read_text(ToolEnvironment& env, const ReadArgs& args, const Context& context) {
   const auto [tree, path] = env.readable(args.path.text);
-  TextStream stream(tree.open_file(path, O_RDONLY), path, env.encoding_for(args.encoding));
+  TextStream stream(tree.open_file(path), path, env.encoding_for(args.encoding));
   std::string text = shown_part(stream, path, args, context);
   if (&tree == &env.workspace) env.seen.remember(path, stream.fd());
   return text;

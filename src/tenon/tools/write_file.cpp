@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "tenon/core/make_tool.hpp"
@@ -27,10 +26,10 @@ struct PlannedWrite {
 };
 
 TextFile load_unchanged(ToolEnvironment& env, const InsidePath& path, const WriteArgs& args) {
-  const Fd file = env.workspace.open_file(path, O_RDONLY);
+  const Fd file = env.workspace.open_file(path);
   if (!args.append.value_or(false)) {
     if (env.profile.read_before_replace && !env.seen.knows(path) &&
-        status_of(file.get()).st_size > 0) {
+        status_of(file.get()).size > 0) {
       throw ToolError(fmt::format(
           "{} exists, and was not replaced, as you have not read it. Read it first.", path.text));
     }

@@ -1,4 +1,3 @@
-#include <unistd.h>
 
 #include "tenon/cli/conversation/conversation_ui.hpp"
 #include "tenon/core/text.hpp"
@@ -18,9 +17,9 @@ class PlainUi final : public ConversationUi {
     Console& console = invocation_.console;
     console.end_line();
     invocation_.display.style.json ? console.err("> ") : console.out("> ");
-    const std::optional<std::string> line = read_line(STDIN_FILENO, invocation_.stop());
+    const std::optional<std::string> line = read_line(kStandardInput, invocation_.stop());
     if (!line) return std::nullopt;
-    if (::isatty(STDIN_FILENO) == 1) console.line_was_entered();
+    if (input_is_terminal()) console.line_was_entered();
     return std::string(trim(without_bom(*line)));
   }
 

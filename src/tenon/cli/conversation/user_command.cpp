@@ -1,4 +1,3 @@
-#include <fcntl.h>
 
 #include "tenon/cli/conversation/commands.hpp"
 #include "tenon/core/text.hpp"
@@ -12,7 +11,7 @@ void run_user_command(const Conversation& conversation, const std::string& comma
   if (is_blank(command)) throw Error(ErrorKind::config, "Write a shell command after the !.");
   const Environment& environment = conversation.invocation.arguments.sources.environment;
   const std::string shell = value_of(environment, "SHELL");
-  const Fd folder = Workspace(conversation.session.status().workspace).open({"."}, O_PATH);
+  const Fd folder = Workspace(conversation.session.status().workspace).open_folder({"."});
   const Pipe output = make_pipe();
   Process process({{shell.empty() ? "/bin/sh" : shell, "-c", command},
                    environment,

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <span>
-
 #include "tenon/cli/printable.hpp"
 #include "tenon/core/text.hpp"
 

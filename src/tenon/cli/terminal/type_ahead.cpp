@@ -1,7 +1,5 @@
 #include "tenon/cli/terminal/type_ahead.hpp"
 
-#include <algorithm>
-
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {

@@ -1,7 +1,5 @@
 #include "tenon/tools/support/call_context.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
 #include "tenon/core/text.hpp"
@@ -16,7 +14,7 @@ void give_file_access(ToolEnvironment& env, const Action& action, Context& conte
     const InsidePath path = env.paths.for_reading(given);
     if (!may_show(path.text)) throw Refusal("A --deny rule forbids this.");
     std::string bytes =
-        read_up_to(env.workspace.open_file(path, O_RDONLY).get(), kMaxTextFileBytes + 1, path.text);
+        read_up_to(env.workspace.open_file(path).get(), kMaxTextFileBytes + 1, path.text);
     if (bytes.size() > kMaxTextFileBytes)
       throw ToolError(path.text + " is larger than " + human_size(kMaxTextFileBytes) + ".");
     return bytes;

@@ -1,6 +1,5 @@
 #include "tenon/tools/support/command.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "tenon/core/error.hpp"
@@ -59,7 +58,7 @@ std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
     throw ToolError(fmt::format("timeout is in seconds, at most {}.", CommandCall::kMaxSeconds));
   }
   const InsidePath folder = env.workspace.resolve(path_text(call.cwd));
-  env.workspace.open(folder, O_PATH | O_DIRECTORY);
+  env.workspace.open_folder(folder);
 
   OutputCapture capture(context.max_result_bytes - kNoticeRoom, env.outputs);
   LiveOutput live(context.emit);

@@ -1,6 +1,5 @@
 #include "tenon/tools/support/existing_path.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "tenon/core/error.hpp"
@@ -43,11 +42,10 @@ std::vector<InsidePath> same_but_for_spaces(const Workspace& workspace, const In
     const std::string wanted = without_han_spaces(part);
     for (const InsidePath& folder : std::exchange(matches, {})) {
       const auto status = workspace.status(folder);
-      if (!status || !S_ISDIR(status->st_mode)) continue;
-      for_each_entry(workspace.open(folder, O_RDONLY | O_DIRECTORY).get(),
-                     [&](std::string_view name, unsigned char) {
-                       if (without_han_spaces(name) == wanted) matches.push_back(folder / name);
-                     });
+      if (!status || !status->is_folder()) continue;
+      workspace.list(folder, [&](std::string_view name, FileKind) {
+        if (without_han_spaces(name) == wanted) matches.push_back(folder / name);
+      });
     }
   }
   return matches;

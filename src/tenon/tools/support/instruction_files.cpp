@@ -1,6 +1,5 @@
 #include "tenon/tools/support/instruction_files.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -53,9 +52,8 @@ std::optional<std::string> read_instructions(const ToolEnvironment& env, const f
 
 std::string read_instructions(const Workspace& tree, const InsidePath& path,
                               const std::string& encoding) {
-  return decoded(
-      read_up_to(tree.open_file(path, O_RDONLY).get(), kMaxInstructionBytes + 1, path.text),
-      encoding);
+  return decoded(read_up_to(tree.open_file(path).get(), kMaxInstructionBytes + 1, path.text),
+                 encoding);
 }
 
 std::string read_agents_files(const ToolEnvironment& env, const fs::path& users_folder) {

@@ -1,7 +1,5 @@
 #include "tenon/tools/support/nearby_files.hpp"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -22,13 +20,12 @@ std::vector<std::string> first_paths(const ToolEnvironment& env, const InsidePat
   for (; !folders.empty() && paths.size() < most; folders.pop_front()) {
     const InsidePath folder = folders.front();
     try {
-      const Fd fd = env.workspace.open(folder, O_RDONLY | O_DIRECTORY);
-      for_each_entry(fd.get(), [&](std::string_view name, unsigned char type) {
+      env.workspace.list(folder, [&](std::string_view name, FileKind type) {
         const InsidePath path = folder / name;
         if (paths.size() == most || is_bulky_folder(name) || name == ".tenon") return;
         if (env.paths.is_hidden_by_name(path) || !may_show(path.text)) return;
-        paths.push_back(type == DT_DIR ? path.text + "/" : path.text);
-        if (type == DT_DIR && path.text != start.text) folders.push_back(path);
+        paths.push_back(type == FileKind::folder ? path.text + "/" : path.text);
+        if (type == FileKind::folder && path.text != start.text) folders.push_back(path);
       });
     } catch (const std::runtime_error&) {  // Missing or unreadable, so nothing there is of use.
     }
@@ -69,13 +66,12 @@ std::vector<std::string> paths_starting_with(const ToolEnvironment& env, const s
   std::vector<std::string> paths;
   try {
     const InsidePath folder = env.paths.for_reading(written_folder + ".");
-    for_each_entry(
-        env.workspace.open(folder, O_RDONLY | O_DIRECTORY).get(),
-        [&](std::string_view name, unsigned char type) {
-          if (!name.starts_with(part) || (part.empty() && name.starts_with('.'))) return;
-          if (env.paths.is_hidden_by_name(folder / name) || !may_show((folder / name).text)) return;
-          paths.push_back(fmt::format("{}{}{}", written_folder, name, type == DT_DIR ? "/" : ""));
-        });
+    env.workspace.list(folder, [&](std::string_view name, FileKind type) {
+      if (!name.starts_with(part) || (part.empty() && name.starts_with('.'))) return;
+      if (env.paths.is_hidden_by_name(folder / name) || !may_show((folder / name).text)) return;
+      paths.push_back(
+          fmt::format("{}{}{}", written_folder, name, type == FileKind::folder ? "/" : ""));
+    });
   } catch (const std::runtime_error&) {  // It is missing, or out of bounds.
   }
   std::ranges::sort(paths);

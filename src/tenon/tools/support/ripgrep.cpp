@@ -1,9 +1,6 @@
 #include "tenon/tools/support/ripgrep.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <future>
@@ -63,7 +60,7 @@ std::string glob_option(const std::string& glob) {
 /// ripgrep holds a whole line in memory, several times over, and all of a file's matches. It gets
 /// this much. If that is too little, it starts again, and is fed the larger files in pieces.
 constexpr std::size_t kMaxRipgrepMemory = 128'000'000;
-constexpr off_t kMaxDirectBytes = 4'000'000;
+constexpr std::size_t kMaxDirectBytes = 4'000'000;
 
 /// Copies a file to a socket, without what lines have past their first megabyte or so. Returns
 /// whether it left anything out.
@@ -76,9 +73,8 @@ bool feed_bounded_lines(const Fd& file, const Fd& socket) {
     in_line = contains(piece, "\n") ? 0 : in_line + 1;
     if (in_line > kMaxPiecesInLine && !piece.empty()) {
       cut = true;
-    } else if (piece.empty() ||
-               ::send(socket.get(), piece.data(), piece.size(), MSG_NOSIGNAL) < 0) {
-      ::shutdown(socket.get(), SHUT_WR);
+    } else if (piece.empty() || !send_some(socket.get(), piece, true)) {
+      stop_sending(socket.get());
       return cut;
     }
   }
@@ -94,12 +90,12 @@ class RipgrepRun {
     const auto& [tree, path] = place_;
     const auto status = tree.status(path);
     if (!status) throw ToolError(fmt::format("{} does not exist.", path.text));
-    if (!S_ISDIR(status->st_mode)) tree.open_file(path, O_RDONLY);
+    if (!status->is_folder()) tree.open_file(path);
     const std::string target = path.text == "." ? "./" : "./" + path.text;
     if (job_.search.empty()) {
       spawn({"--files"}, target, -1, [this](auto... found) { return pass_on(found...); });
-    } else if (!S_ISDIR(status->st_mode) || !search_at_once(target)) {
-      search_by_size(target, S_ISDIR(status->st_mode) || status->st_size <= kMaxDirectBytes);
+    } else if (!status->is_folder() || !search_at_once(target)) {
+      search_by_size(target, status->is_folder() || status->size <= kMaxDirectBytes);
     }
     return notice_;
   }
@@ -150,10 +146,8 @@ class RipgrepRun {
   std::vector<InsidePath> large_files(const std::string& target) {
     std::vector<InsidePath> found;
     spawn({"--files"}, target, -1, [&](std::string_view path, std::string_view) {
-      struct stat status {};
-      const bool large =
-          ::fstatat(root_.get(), std::string(path).c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-          status.st_size > kMaxDirectBytes;
+      const auto status = status_at(root_.get(), std::string(path));
+      const bool large = status && status->size > kMaxDirectBytes;
       if (large && !is_hidden(path)) found.push_back({std::string(path)});
       return true;
     });
@@ -162,15 +156,15 @@ class RipgrepRun {
 
   void search_large(const InsidePath& path) {
     if (ended_) return;
-    const Fd file = place_.tree.open_file(path, O_RDONLY);
+    const Fd file = place_.tree.open_file(path);
     const std::string start = read_up_to(file.get(), 4096, path.text);
     if (start.find('\0') != std::string::npos && encoding_of(start, "").bom.empty())
       return;  // Binary.
-    ::lseek(file.get(), 0, SEEK_SET);
+    seek_to(file.get(), 0);
     const SocketPair sockets = make_socket_pair(SocketType::stream);
     auto cut =
         std::async(std::launch::async, [&] { return feed_bounded_lines(file, sockets.ours); });
-    const auto stop_feeding = [](const Fd* socket) { ::shutdown(socket->get(), SHUT_RDWR); };
+    const auto stop_feeding = [](const Fd* socket) { stop_sending(socket->get()); };
     std::unique_ptr<const Fd, decltype(stop_feeding)> feeding(&sockets.ours, stop_feeding);
     spawn(job_.search, "-", sockets.theirs.get(),
           [&](auto, auto line) { return pass_on_if_new(path.text, line); });
@@ -230,7 +224,7 @@ class RipgrepRun {
   const Context& context_;
   const RipgrepSink& sink_;
   Readable place_;
-  Fd root_ = place_.tree.open({"."}, O_PATH);
+  Fd root_ = place_.tree.open_folder({"."});
   Deadline deadline_ = Clock::now() + RipgrepJob::kMaxTime;
   std::map<std::string, std::size_t, std::less<>> passed_on_;  ///< Lines, by path.
   InsidePath last_;

@@ -1,13 +1,11 @@
 #include "tenon/tools/support/save_file.hpp"
 
-#include <fcntl.h>
-
 #include "tenon/os/replace_file.hpp"
 
 namespace tenon {
 
 void save_file(ToolEnvironment& env, const InsidePath& path, std::string_view bytes) {
-  const auto open = [&] { return env.workspace.open_file(path, O_RDONLY); };
+  const auto open = [&] { return env.workspace.open_file(path); };
   const bool up_to_date = !env.workspace.status(path) ||
                           (env.seen.knows(path) && !env.seen.has_changed(path, open().get()));
   replace_file(env.workspace, path, bytes, env.rewrites);

@@ -1,7 +1,5 @@
 #include "tenon/tools/support/saved_outputs.hpp"
 
-#include <fcntl.h>
-
 namespace tenon {
 namespace {
 
@@ -23,8 +21,7 @@ SavedOutputs::File SavedOutputs::create() const {
   make_private_folders(path_);
   prune_outputs(path_);
   fs::path path = path_ / (random_hex(8) + ".txt");
-  Fd fd = checked_fd(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600),
-                     path.native());
+  Fd fd = create_file(path);
   return {std::move(path), std::move(fd)};
 }
 

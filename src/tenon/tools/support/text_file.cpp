@@ -17,7 +17,7 @@ void require_text(std::string_view start, std::string_view name, int fd) {
   if (start.substr(0, kPieceBytes).find('\0') == std::string_view::npos) return;
   throw ToolError(fmt::format(
       "{} is a binary file ({}), not text. If it is UTF-16 with no BOM, pass that as `encoding`.",
-      name, human_size(static_cast<std::size_t>(status_of(fd).st_size))));
+      name, human_size(status_of(fd).size)));
 }
 
 std::string_view first_unencodable(std::string_view text, const Encoding& encoding) {
@@ -57,7 +57,7 @@ void TextStream::decode_piece(std::string_view bytes) {
 }
 
 TextFile TextFile::load(int fd, const InsidePath& path, std::string_view declared_encoding) {
-  const auto size = static_cast<std::size_t>(status_of(fd).st_size);
+  const auto size = status_of(fd).size;
   std::string bytes;
   if (size <= kMaxTextFileBytes) bytes = read_up_to(fd, kMaxTextFileBytes + 1, path.text);
   if (std::max(size, bytes.size()) > kMaxTextFileBytes) {

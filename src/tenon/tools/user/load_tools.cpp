@@ -91,7 +91,6 @@ std::string tool_template(const std::string& name, bool is_python) {
       R"py(# EFFECTS = ["write", "network"]  # Without these it only reads the workspace.
 # ENV = ["SERVICE_KEY"]  # Secret variables that it needs.
 
-
 def NAME(path: str, top: int = 3) -> list[str]:
     """Give the longest lines of a file.
 

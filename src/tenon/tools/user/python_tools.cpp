@@ -1,7 +1,6 @@
 #include "tenon/tools/user/python_tools.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
@@ -25,7 +24,7 @@ Json run_describer(const fs::path& python, const Json& sources, const ToolEnviro
   constexpr std::chrono::seconds kMaxTime{60};
   const Fd input = memory_file();
   write_all(input.get(), to_text(sources), "Cannot pass the tools on");
-  ::lseek(input.get(), 0, SEEK_SET);
+  seek_to(input.get(), 0);
   const Fd output = memory_file();
   const Fd errors = memory_file();
   // -I and -S keep the workspace and any installed package out of it.

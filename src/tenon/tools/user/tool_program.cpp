@@ -1,7 +1,6 @@
 #include "tenon/tools/user/tool_program.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <thread>
 
@@ -97,7 +96,7 @@ class ToolProgram {
   std::string run(const Json& arguments, const Context& context) const {
     const Fd input = memory_file();
     write_all(input.get(), to_text(arguments) + "\n", "Cannot pass the arguments on");
-    ::lseek(input.get(), 0, SEEK_SET);
+    seek_to(input.get(), 0);
     ErrorTail errors;
     OutputCapture capture(context.max_result_bytes - kNoticeRoom, env_.outputs);
     const CommandEnd end = env_.sandbox.run_program(

@@ -1,4 +1,4 @@
-#include "tenon/cli/console.hpp"
+#include "tenon/cli/terminal/console.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

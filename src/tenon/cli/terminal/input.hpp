@@ -6,11 +6,20 @@
 #include <string>
 
 #include "tenon/app/frontend.hpp"
-#include "tenon/cli/console.hpp"
+#include "tenon/cli/terminal/console.hpp"
 
 namespace tenon::cli {
 
 inline constexpr std::size_t kMaxInputBytes = 64'000'000;
+
+inline constexpr int kStandardInput = 0;
+inline constexpr int kStandardOutput = 1;
+
+bool input_is_terminal();
+
+/// Opens /dev/null for each closed standard stream. Otherwise the next file that is opened would
+/// take the stream's place, and get its output.
+void occupy_standard_streams();
 
 /// A line without its end; nothing at the end of the input. Throws Interrupted.
 std::optional<std::string> read_line(int fd, const std::stop_token& stop);

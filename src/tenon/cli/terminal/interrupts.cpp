@@ -1,4 +1,4 @@
-#include "tenon/cli/interrupts.hpp"
+#include "tenon/cli/terminal/interrupts.hpp"
 
 #include <pthread.h>
 

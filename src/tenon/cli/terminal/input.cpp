@@ -1,4 +1,4 @@
-#include "tenon/cli/input.hpp"
+#include "tenon/cli/terminal/input.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -22,11 +22,19 @@ void require_input_size(const std::string& input) {
 }
 
 Fd open_terminal(const Console& console) {
-  if (::isatty(STDIN_FILENO) == 1) return Fd(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
+  if (input_is_terminal()) return Fd(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
   return console.err_is_terminal() ? Fd(::open("/dev/tty", O_RDWR | O_CLOEXEC)) : Fd();
 }
 
 }  // namespace
+
+bool input_is_terminal() { return ::isatty(STDIN_FILENO) == 1; }
+
+void occupy_standard_streams() {
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+}
 
 std::optional<std::string> read_line(int fd, const std::stop_token& stop) {
   std::string line;
