@@ -54,7 +54,19 @@ def test_the_library_leaves_the_terminal_and_signals_alone():
 
 
 def test_only_the_lowest_layers_and_the_terminal_include_system_headers():
-    names = "dirent fcntl fnmatch poll pthread pwd sched signal spawn termios unistd".split()
+    names = [
+        "dirent",
+        "fcntl",
+        "fnmatch",
+        "poll",
+        "pthread",
+        "pwd",
+        "sched",
+        "signal",
+        "spawn",
+        "termios",
+        "unistd",
+    ]
     system = rf"#include <((sys|linux|netinet|arpa)/\w+|{'|'.join(names)})\.h>|\bO_[A-Z]{{4,}}\b"
     for folder, path in files_by_folder():
         if folder not in ("os", "sandbox") and path.parent != SOURCE / "cli/terminal":

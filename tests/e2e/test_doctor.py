@@ -1,4 +1,4 @@
-"""Help with the set-up: `doctor`, misspellings, completions and the manual page."""
+"""Help with the setup: `doctor`, misspellings, completions and the manual page."""
 
 import json
 import re

@@ -119,16 +119,16 @@ def test_a_full_disk_under_undo_stops_the_call_that_it_cannot_cover(tenon, model
 def test_a_workspace_that_takes_no_more(tenon, model, cause):
     with SmallDisk(tenon, tenon.workspace) as disk:
         (disk.folder / "f").write_text("old")
-        fault, mend = (disk.fill, disk.free)
+        fault, repair = (disk.fill, disk.free)
         if cause.startswith("Read-only"):
-            fault, mend = (lambda: disk.remount("ro"), lambda: disk.remount("rw"))
+            fault, repair = (lambda: disk.remount("ro"), lambda: disk.remount("rw"))
         model.says(first_step(), after(fault, call("write_file", path="f", content="x" * 9000)))
         model.says(call("edit_file", path="f", old_text="old", new_text="x" * 9000))
         model.says(call("bash", command="echo new > g"), call("read_file", path="f"), "It failed.")
         *failures, read = tenon.task("--mode", "auto").events("tool_result")[1:]
         assert [cause in failure["content"] for failure in failures] == [True] * 3, failures
         assert read["content"] == "old"
-        mend()
+        repair()
         assert_resumes(tenon)
 
 

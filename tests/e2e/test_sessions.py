@@ -161,7 +161,7 @@ def test_a_hundred_kills_at_random_moments(tenon):
         assert tenon.task("--continue", *flags, "--base-url", f"{last.url}/v1").code == 0
     messages = last.requests[0].messages
     results = {m["tool_call_id"]: m["content"] for m in messages if m["role"] == "tool"}
-    assert finished and not any("tenon was ended" in results[call_id] for call_id in finished)
+    assert finished and not any("tenon was killed" in results[call_id] for call_id in finished)
 
     log = tenon.read("log").decode().split()
     assert len(log) == len(set(log))

@@ -3,7 +3,6 @@
 #include "support.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/json_rpc.hpp"
-#include "tenon/providers/retry_hint.hpp"
 #include "tenon/providers/service_error.hpp"
 #include "tenon/tools/support/instruction_files.hpp"
 

@@ -1,7 +1,6 @@
 // The input is the text of a reply, for a model that has the tool `edit`.
 #include "support.hpp"
-#include "tenon/core/check_schema.hpp"
-#include "tenon/core/repair_arguments.hpp"
+#include "tenon/core/schema_arguments.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/providers/guided/guided.hpp"
 #include "tenon/providers/repair/repairing.hpp"

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -129,7 +130,9 @@ class Tenon:
                 process.kill()
                 process.wait()
             else:
-                process.close(force=True)
+                process.kill(signal.SIGKILL)  # Only if it is still alive.
+                process.wait()  # pexpect's own wait for a killed child is too short under load.
+                process.close()
         reports = [report.read_text() for report in self._reports.iterdir()]
         shutil.rmtree(self._reports)
         assert not reports, reports[0]

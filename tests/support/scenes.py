@@ -1,4 +1,4 @@
-"""Set-ups that several test files need."""
+"""Setups that several test files need."""
 
 import subprocess
 import textwrap

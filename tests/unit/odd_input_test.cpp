@@ -104,7 +104,7 @@ TEST(OddInput, AToolHeaderWithAnEndlessKey) {
     tool_with(times(100'000, "a.") + "a = 1");
     FAIL();
   } catch (const ToolFileError& fault) {
-    EXPECT_STREQ(fault.what(), "The header passes the limit of 32 kB. Shorten it.");
+    EXPECT_STREQ(fault.what(), "The header exceeds the limit of 32 kB. Shorten it.");
   }
   EXPECT_THROW(tool_with("[args.a.items." + times(5000, "a.") + "a]"), ToolFileError);
 }

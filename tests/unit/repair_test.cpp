@@ -1,7 +1,7 @@
 // Calls and reasoning that a model writes as text. tests/e2e/test_repairs.py runs one of each kind.
 #include <gtest/gtest.h>
 
-#include "tenon/core/repair_arguments.hpp"
+#include "tenon/core/schema_arguments.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/providers/repair/repairing.hpp"
 

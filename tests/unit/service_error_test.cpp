@@ -5,7 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "tenon/core/text.hpp"
-#include "tenon/providers/retry_hint.hpp"
+#include "tenon/providers/service_error.hpp"
 
 namespace tenon::test {
 namespace {

@@ -1,10 +1,9 @@
 #include "tenon/app/assistant.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "tenon/app/session.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/nearest.hpp"
+#include "tenon/core/text.hpp"
 #include "tenon/settings/configuration.hpp"
 
 namespace tenon {
@@ -16,8 +15,7 @@ Configuration configuration_of(const AssistantOptions& options) {
   SettingLayer layer;
   for (const auto& [key, value] : options.settings) {
     if (std::ranges::count(keys, key) == 0) {
-      throw Error(ErrorKind::config,
-                  fmt::format("There is no setting \"{}\".{}", key, did_you_mean(key, keys)));
+      throw config_error("There is no setting \"{}\".{}", key, did_you_mean(key, keys));
     }
     layer[key].words.push_back(value);
     layer[key].origin = "The setting " + key;
@@ -51,12 +49,11 @@ TaskState Assistant::run(const std::string& prompt, const std::stop_token& stop)
 }
 
 bool Assistant::undo(const std::stop_token& stop) {
-  const auto report = parts_->session.undo(stop);
+  const auto report = parts_->session.changes().undo(stop);
   if (!report) return false;
   const std::vector<std::string>& left = report->skipped;
   if (report->failed) {
-    throw Error(ErrorKind::storage,
-                fmt::format("The undo is not finished: {}", fmt::join(left, "; ")));
+    throw task_error(ErrorKind::storage, "The undo is not finished: {}", join(left, "; "));
   }
   for (const std::string& path : left) parts_->session.emit(warning("Undo left alone " + path));
   return true;

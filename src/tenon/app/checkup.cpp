@@ -1,7 +1,6 @@
 #include "tenon/app/checkup.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "tenon/app/connected_model.hpp"
 #include "tenon/app/tool_runtime.hpp"
@@ -58,11 +57,11 @@ class Checkup {
       const std::string value =
           spec.shape == SettingSpec::Shape::headers || spec.shape == SettingSpec::Shape::object
               ? "(not shown)"
-              : fmt::to_string(fmt::join(given->second.words, ", "));
+              : join(given->second.words, ", ");
       report_({Level::fine, "setting",
                fmt::format("{} = {}, from {}", spec.key, value, given->second.origin)});
     }
-    report_({Level::fine, "setting", fmt::format("By default: {}", fmt::join(defaults, ", "))});
+    report_({Level::fine, "setting", fmt::format("By default: {}", join(defaults, ", "))});
   }
 
   void check_tools() const {
@@ -141,8 +140,8 @@ class Checkup {
 
 }  // namespace
 
-void check_set_up(const Configuration& config, const std::function<void(const Finding&)>& report,
-                  const std::stop_token& stop) {
+void check_setup(const Configuration& config, const std::function<void(const Finding&)>& report,
+                 const std::stop_token& stop) {
   // People paste these findings into bug reports.
   const auto report_masked = [&](const Finding& finding) {
     report({finding.level, finding.subject, config.redactor->mask_message(finding.text)});

@@ -15,9 +15,9 @@ struct Finding {
   std::string text;  ///< For a problem, it also says how to fix it.
 };
 
-/// Checks each part of the set-up, and reports as it goes. It makes one small request to the model,
+/// Checks each part of the setup, and reports as it goes. It makes one small request to the model,
 /// and downloads nothing. Throws Interrupted.
-void check_set_up(const Configuration& config, const std::function<void(const Finding&)>& report,
-                  const std::stop_token& stop);
+void check_setup(const Configuration& config, const std::function<void(const Finding&)>& report,
+                 const std::stop_token& stop);
 
 }  // namespace tenon

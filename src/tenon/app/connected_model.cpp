@@ -9,7 +9,7 @@
 #include "tenon/providers/repair/repairing.hpp"
 #include "tenon/providers/retrying.hpp"
 #include "tenon/providers/server_facts.hpp"
-#include "tenon/tools/model_help/worked_examples.hpp"
+#include "tenon/tools/model_help/model_help.hpp"
 
 namespace tenon {
 namespace {

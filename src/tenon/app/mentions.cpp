@@ -22,8 +22,7 @@ std::string path_at_start(std::string_view text, const fs::path& root) {
     if (!rest.empty() &&
         (continues_name(rest[0]) || (rest.size() > 1 && rest[0] == '.' && continues_name(rest[1]))))
       continue;
-    std::error_code missing;
-    if (fs::exists(root / path, missing)) return std::string(path);
+    if (path_exists(root / path)) return std::string(path);
   }
   return contains(word, "/") && contains(word, ".") ? std::string(word) : "";
 }

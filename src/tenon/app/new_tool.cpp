@@ -1,7 +1,6 @@
 #include "tenon/app/new_tool.hpp"
 
-#include <fmt/format.h>
-
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/workspace.hpp"
 #include "tenon/settings/trust.hpp"
@@ -16,8 +15,7 @@ fs::path write_new_tool(const Configuration& config, const Registry& registry,
       name.ends_with(".py") || !is_python ? name.substr(0, name.size() - 3) : name;
   if (!is_valid_tool_name(stem) || std::isalpha(stem.front()) == 0 ||
       (is_python && contains(stem, "-"))) {
-    throw Error(ErrorKind::config,
-                "A tool's name is a letter, then up to 63 letters, digits and _.");
+    throw config_error("A tool's name is a letter, then up to 63 letters, digits and _.");
   }
   // Python's keywords, and the names that the template itself uses.
   constexpr std::string_view kReserved =
@@ -25,14 +23,12 @@ fs::path write_new_tool(const Configuration& config, const Registry& registry,
       "global if import in is lambda nonlocal not or pass raise return try while with yield None "
       "True False open sorted len ";
   if (is_python && contains(kReserved, " " + stem + " ")) {
-    throw Error(ErrorKind::config,
-                fmt::format("Python has its own use for \"{}\". Choose another name.", stem));
+    throw config_error("Python has its own use for \"{}\". Choose another name.", stem);
   }
   const std::string file = "tools/" + stem + (is_python ? ".py" : ".sh");
   TrustSubject folder = TrustSubject::read_folder(config.settings.workspace / ".tenon");
   if (registry.find(stem) != nullptr || folder.files.contains(file)) {
-    throw Error(ErrorKind::config,
-                fmt::format("There is already a tool named \"{}\". Choose another name.", stem));
+    throw config_error("There is already a tool named \"{}\". Choose another name.", stem);
   }
   const TrustStore store(config.folders.state);
   const bool was_trusted = folder.files.empty() || store.trusts(folder);

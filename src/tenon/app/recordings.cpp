@@ -85,4 +85,10 @@ ReplayOutcome replay_recording(const Recording& recording, const Configuration& 
   return outcome;
 }
 
+std::shared_ptr<UndoHistory> open_undo_history(const Configuration& config,
+                                               const Frontend& frontend) {
+  const auto workspace = std::make_shared<WorkspaceRuntime>(config, frontend);
+  return {workspace, &workspace->undo_manager};
+}
+
 }  // namespace tenon

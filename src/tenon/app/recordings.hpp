@@ -1,4 +1,4 @@
-// Stored sessions, for the subcommands that look at them.
+// Stored sessions and undo data, for the subcommands that use them.
 #pragma once
 
 #include <functional>
@@ -7,6 +7,7 @@
 
 #include "tenon/app/frontend.hpp"
 #include "tenon/core/recording.hpp"
+#include "tenon/core/undo_history.hpp"
 #include "tenon/settings/configuration.hpp"
 
 namespace tenon {
@@ -33,5 +34,9 @@ struct ReplayOutcome {
 /// refused or did not finish. Throws Error or Interrupted.
 ReplayOutcome replay_recording(const Recording& recording, const Configuration& config,
                                const Frontend& frontend, const std::stop_token& stop);
+
+/// Undo, redo and diff without a session. Throws Error.
+std::shared_ptr<UndoHistory> open_undo_history(const Configuration& config,
+                                               const Frontend& frontend);
 
 }  // namespace tenon

@@ -7,8 +7,10 @@
 #include "tenon/app/prompt.hpp"
 #include "tenon/app/tool_runtime.hpp"
 #include "tenon/core/agent.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/render.hpp"
 #include "tenon/providers/guided/offer.hpp"
+#include "tenon/providers/repair/repairing.hpp"
 #include "tenon/store/read_recording.hpp"
 #include "tenon/store/session_file.hpp"
 #include "tenon/store/session_folder.hpp"
@@ -29,10 +31,9 @@ Frontend with_session_event_first(Frontend frontend) {
   return frontend;
 }
 
-bool has_native_call(const Recording& history, const std::string& model) {
+bool has_called_natively(const Recording& history, const std::string& model) {
   return std::ranges::any_of(history.entries, [&](const Entry& entry) {
-    return (model.empty() || entry.message.model == model) &&
-           std::ranges::count(entry.message.all<ToolCall>(), false, &ToolCall::from_text) > 0;
+    return (model.empty() || entry.message.model == model) && has_native_call(entry.message);
   });
 }
 
@@ -75,8 +76,7 @@ struct Session::Parts {
     const fs::path& root = config.settings.workspace;
     const SessionFolder sessions(config.folders.sessions(root));
     const fs::path path = resume ? sessions.find(*resume) : sessions.make_room();
-    if (file && path.stem() == file->id())
-      throw Error(ErrorKind::config, "That session is already open here.");
+    if (file && path.stem() == file->id()) throw config_error("That session is already open here.");
     auto opened = std::make_unique<SessionFile>(path, root, config.redactor);
     Recording recording = resume ? read_recording(path, warn) : Recording();
     file = std::move(opened);
@@ -92,7 +92,7 @@ struct Session::Parts {
     choice.endpoint.session = file->id();
     const auto adjust = [&](ModelProfile& profile) {
       // The provider sees only what compaction has left, so it could miss these calls.
-      if (has_native_call(history, choice.endpoint.model)) profile.bare_json_calls = false;
+      if (has_called_natively(history, choice.endpoint.model)) profile.bare_json_calls = false;
       if (options.adjust_profile) options.adjust_profile(profile);
     };
     return std::make_unique<ConnectedModel>(chosen, choice, frontend(), stop, adjust);
@@ -217,19 +217,7 @@ void Session::reload(const Configuration& fresh, const std::stop_token& stop) {
 
 void Session::set_mode(Mode mode) { parts_->tools->set_mode(mode); }
 
-std::optional<UndoReport> Session::undo(const std::stop_token& stop) {
-  return parts_->workspace->undo(stop);
-}
-
-std::optional<UndoReport> Session::redo(const std::stop_token& stop) {
-  return parts_->workspace->redo(stop);
-}
-
-std::optional<std::string> Session::diff(const DiffSink& print, const std::stop_token& stop) {
-  return parts_->workspace->undo_manager.diff(print, stop);
-}
-
-std::size_t Session::files_changed() { return parts_->workspace->undo_manager.files_changed(); }
+UndoHistory& Session::changes() { return parts_->workspace->undo_manager; }
 
 SessionStatus Session::status() const {
   return {parts_->file->id(),

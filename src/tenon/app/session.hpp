@@ -1,9 +1,11 @@
 #pragma once
 
-#include "tenon/app/changes.hpp"
+#include "tenon/app/frontend.hpp"
 #include "tenon/core/interceptor.hpp"
 #include "tenon/core/model_profile.hpp"
 #include "tenon/core/stop_check.hpp"
+#include "tenon/core/undo_history.hpp"
+#include "tenon/settings/configuration.hpp"
 
 namespace tenon {
 
@@ -57,13 +59,7 @@ class Session {
   void reload(const Configuration& fresh, const std::stop_token& stop);
   void set_mode(Mode mode);
 
-  /// As in changes.hpp.
-  std::optional<UndoReport> undo(const std::stop_token& stop);
-  std::optional<UndoReport> redo(const std::stop_token& stop);
-  std::optional<std::string> diff(const DiffSink& print, const std::stop_token& stop);
-  /// By the latest task. Folders don't count.
-  std::size_t files_changed();
-
+  UndoHistory& changes();
   SessionStatus status() const;
   const Configuration& configuration() const;
   const std::vector<ToolSpec>& tools() const;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "tenon/core/nearest.hpp"
+#include "tenon/core/text.hpp"
 #include "tenon/os/files.hpp"
 
 namespace tenon {
@@ -13,7 +14,7 @@ namespace tenon {
 void keep_chosen_tools(Registry& registry, const std::vector<std::string>& patterns,
                        const EventSink& warn) {
   if (patterns.empty()) return;
-  const std::vector<std::string> names = registry.name_list();
+  const std::vector<std::string> names = names_of(registry.specs());
   std::set<std::string> chosen;
   if (patterns.front().starts_with('-')) chosen.insert(names.begin(), names.end());
   for (const std::string& pattern : patterns) {
@@ -38,7 +39,7 @@ void warn_of_idle_rules(const Registry& registry, const std::vector<Rule>& rules
     const auto is_named = [&](const ToolSpec& spec) { return rule.is_for(spec.name); };
     if (rule.is_for_needs() || std::ranges::any_of(registry.specs(), is_named)) continue;
     warn(warning(fmt::format("The rule \"{}\" names no tool, so it has no effect. There are {}.",
-                             rule.text(), registry.names())));
+                             rule.text(), join(names_of(registry.specs()), ", "))));
   }
 }
 

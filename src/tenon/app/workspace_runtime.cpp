@@ -38,11 +38,6 @@ SandboxOptions sandbox_options(const Configuration& config, const UndoManager& u
   return options;
 }
 
-std::optional<UndoReport> report_of(const std::optional<UndoManager::Report>& report) {
-  if (!report) return std::nullopt;
-  return UndoReport{report->goal, report->paths.restored, report->paths.left, report->paths.failed};
-}
-
 }  // namespace
 
 WorkspaceRuntime::WorkspaceRuntime(const Configuration& config, const Frontend& unmasked)
@@ -54,7 +49,7 @@ WorkspaceRuntime::WorkspaceRuntime(const Configuration& config, const Frontend& 
       deny(parse_rules(config.settings.deny, files)),
       rewrites(config.folders.state / "rewrites"),
       outputs(outputs_folder(config)),
-      undo_manager(files, config.folders.of_workspace(files.root()), config.folders.state,
+      undo_manager(files, rewrites, config.folders.of_workspace(files.root()), config.folders.state,
                    frontend.emit),
       guarded(files, private_paths(config),
               [this](const std::string& path) {
@@ -63,14 +58,6 @@ WorkspaceRuntime::WorkspaceRuntime(const Configuration& config, const Frontend& 
               }),
       sandbox(files, guarded, sandbox_options(config, undo_manager)) {
   for (std::string& message : rewrites.recover()) frontend.emit(warning(std::move(message)));
-}
-
-std::optional<UndoReport> WorkspaceRuntime::undo(const std::stop_token& stop) {
-  return report_of(undo_manager.undo(rewrites, stop));
-}
-
-std::optional<UndoReport> WorkspaceRuntime::redo(const std::stop_token& stop) {
-  return report_of(undo_manager.redo(rewrites, stop));
 }
 
 }  // namespace tenon

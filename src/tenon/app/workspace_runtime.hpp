@@ -1,8 +1,10 @@
 #pragma once
 
-#include "tenon/app/changes.hpp"
+#include "tenon/app/frontend.hpp"
+#include "tenon/core/undo_history.hpp"
 #include "tenon/policy/rule.hpp"
 #include "tenon/sandbox/sandbox.hpp"
+#include "tenon/settings/configuration.hpp"
 #include "tenon/store/undo/undo_manager.hpp"
 #include "tenon/tools/support/saved_outputs.hpp"
 
@@ -14,10 +16,6 @@ struct WorkspaceRuntime {
   WorkspaceRuntime(const Configuration& config, const Frontend& unmasked);
   WorkspaceRuntime(const WorkspaceRuntime&) = delete;
   WorkspaceRuntime& operator=(const WorkspaceRuntime&) = delete;
-
-  /// These return nothing if there is no such task. They throw Error or Interrupted.
-  std::optional<UndoReport> undo(const std::stop_token& stop);
-  std::optional<UndoReport> redo(const std::stop_token& stop);
 
   const std::shared_ptr<Redactor> redactor;
   const Frontend frontend;  ///< Masks events and questions, so everything must go through it.

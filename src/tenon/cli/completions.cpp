@@ -1,24 +1,21 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "tenon/cli/subcommands.hpp"
+#include "tenon/cli/invocation.hpp"
+#include "tenon/core/make_error.hpp"
+#include "tenon/core/nearest.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {
 namespace {
 
 /// With spaces between them; "" unless the option has a fixed set.
-std::string values_of(const SettingSpec& option) {
-  return fmt::to_string(fmt::join(option.choices(), " "));
-}
+std::string values_of(const SettingSpec& option) { return join(option.choices(), " "); }
 
 bool takes_value(const SettingSpec& option) { return option.shape != SettingSpec::Shape::toggle; }
 
 std::string for_bash() {
-  std::string names;
   std::string flags = "--help --version";
   std::string cases;
-  for (const Subcommand& subcommand : subcommands()) names += fmt::format(" {}", subcommand.name);
   for (const SettingSpec& option : all_options()) {
     flags += " " + option.flag();
     if (!takes_value(option)) continue;
@@ -34,7 +31,7 @@ std::string for_bash() {
 }}
 complete -o default -F _tenon tenon
 )",
-                     cases, flags, trim(names));
+                     cases, flags, join(names_of(subcommands()), " "));
 }
 
 std::string for_zsh() {
@@ -49,9 +46,8 @@ std::string for_zsh() {
                                                                takes_value(option) ? action : "")));
     }
   }
-  std::string names;
-  for (const Subcommand& subcommand : subcommands()) names += fmt::format(" {}", subcommand.name);
-  return fmt::format("{}  '1:command:({})' '*:argument:_files'\n", text, trim(names));
+  return fmt::format("{}  '1:command:({})' '*:argument:_files'\n", text,
+                     join(names_of(subcommands()), " "));
 }
 
 std::string for_fish() {
@@ -77,7 +73,7 @@ int completions(Invocation& invocation) {
   const std::map<std::string, std::string (*)()> shells = {
       {"bash", for_bash}, {"zsh", for_zsh}, {"fish", for_fish}};
   if (!shells.contains(invocation.operand(0)))
-    throw Error(ErrorKind::config, "The shells are bash, zsh and fish.");
+    throw config_error("The shells are bash, zsh and fish.");
   invocation.console.out(shells.at(invocation.operand(0))());
   return kExitDone;
 }

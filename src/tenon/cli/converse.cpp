@@ -3,22 +3,17 @@
 
 #include "tenon/cli/conversation/commands.hpp"
 #include "tenon/cli/reports.hpp"
+#include "tenon/core/scope_exit.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {
 namespace {
 
-/// Shows that tenon is at work, for as long as it lives.
-class Busy {
- public:
-  explicit Busy(ConversationUi& ui) : ui_(ui) { ui_.set_busy(true); }
-  Busy(const Busy&) = delete;
-  Busy& operator=(const Busy&) = delete;
-  ~Busy() { ui_.set_busy(false); }
-
- private:
-  ConversationUi& ui_;
-};
+/// Shows that tenon is working, while the result exists.
+auto show_busy(ConversationUi& ui) {
+  ui.set_busy(true);
+  return ScopeExit([&ui] { ui.set_busy(false); });
+}
 
 Completions completions_for(Session& session, std::string_view typed) {
   if (typed.starts_with('/') && !contains(typed, " ")) return {typed.size(), commands_from(typed)};
@@ -34,39 +29,39 @@ bool has_capable_terminal(const Invocation& invocation, const Configuration& con
          console.can_redraw();
 }
 
-/// Ctrl-C ends what is under way; any other signal ends tenon.
+/// Ctrl-C ends the current task; any other signal ends tenon.
 bool must_end(const Invocation& invocation) {
   const int signal = invocation.interrupts.signal();
   return signal != 0 && signal != SIGINT;
 }
 
-/// Nothing once the user has had enough.
-std::optional<std::string> next_line(const Conversation& talk) {
-  while (!must_end(talk.invocation)) {
-    talk.invocation.interrupts.reset();
+/// Returns nothing when the user quits.
+std::optional<std::string> next_line(const Conversation& chat) {
+  while (!must_end(chat.invocation)) {
+    chat.invocation.interrupts.reset();
     try {
-      std::optional<std::string> line = talk.ui.read_prompt();
+      std::optional<std::string> line = chat.ui.read_prompt();
       if (!line || is_quit(*line)) return std::nullopt;
       if (!is_blank(*line)) return line;
     } catch (const Interrupted&) {
-      if (!must_end(talk.invocation))
-        talk.ui.say("(Ctrl-D or quit ends the conversation.)", ConversationUi::Tone::aside);
+      if (!must_end(chat.invocation))
+        chat.ui.say("(Ctrl-D or quit ends the conversation.)", ConversationUi::Tone::dim);
     }
   }
   return std::nullopt;
 }
 
-void respond(const Conversation& talk, const std::string& line) {
-  const Busy busy(talk.ui);
+void respond(const Conversation& chat, const std::string& line) {
+  const auto busy = show_busy(chat.ui);
   try {
-    if (is_command(line)) return run_command_line(talk, line);
-    talk.session.attach_mentioned(line, talk.invocation.stop());
-    const TaskState task = talk.session.run(line, talk.invocation.stop());
-    talk.ui.say(closing_line(task, talk.session), ConversationUi::Tone::aside);
+    if (is_command(line)) return run_command_line(chat, line);
+    chat.session.attach_mentioned(line, chat.invocation.stop());
+    const TaskState task = chat.session.run(line, chat.invocation.stop());
+    chat.ui.say(closing_line(task, chat.session), ConversationUi::Tone::dim);
   } catch (const Interrupted&) {
-    talk.ui.say("Interrupted.", ConversationUi::Tone::aside);
+    chat.ui.say("Interrupted.", ConversationUi::Tone::dim);
   } catch (const std::runtime_error& error) {
-    talk.ui.say(error.what(), ConversationUi::Tone::error);
+    chat.ui.say(error.what(), ConversationUi::Tone::error);
   }
 }
 
@@ -83,13 +78,13 @@ int converse(Invocation& invocation) {
     ui = has_capable_terminal(invocation, config) ? terminal_ui(invocation, config, complete)
                                                   : plain_ui(invocation);
     {
-      const Busy busy(*ui);
+      const auto busy = show_busy(*ui);
       session.emplace(config, ui->frontend(), SessionOptions{invocation.arguments.resume},
                       invocation.stop());
     }
-    ui->say(opening_lines(session->status()), ConversationUi::Tone::aside);
-    const Conversation talk{invocation, *ui, *session};
-    while (const std::optional<std::string> line = next_line(talk)) respond(talk, *line);
+    ui->say(opening_lines(session->status()), ConversationUi::Tone::dim);
+    const Conversation chat{invocation, *ui, *session};
+    while (const std::optional<std::string> line = next_line(chat)) respond(chat, *line);
     return must_end(invocation) ? kExitInterrupted : kExitDone;
   });
 }

@@ -16,7 +16,7 @@ class Display {
   struct Style {
     bool json = false;
     bool trace = false;
-    /// Whether the model's words go to standard output as they come. If not, only the final answer
+    /// Whether the model's text is streamed to standard output. If not, only the final answer
     /// does, and remarks between calls go to standard error.
     bool stream = false;
   };
@@ -44,7 +44,7 @@ class Display {
   void end_remark();
 
   Console& console_;
-  std::string remark_;  ///< The model's words in this step so far.
+  std::string remark_;  ///< The model's text in this step so far.
   bool model_has_replied_ = false;
 };
 

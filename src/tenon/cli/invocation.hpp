@@ -19,7 +19,7 @@ inline constexpr int kExitInterrupted = 130;
 
 int exit_code(const TaskState& task);
 
-/// What the command line said.
+/// The parsed command line.
 struct Arguments {
   ConfigurationSources sources;
   std::vector<std::string> operands = {};
@@ -58,14 +58,14 @@ struct Invocation {
 
   Arguments arguments;
   Interrupts interrupts;
-  /// Work that nobody can see any more is stopped.
+  /// If standard output is closed, the work is stopped.
   Console console{value_of(arguments.sources.environment, "TERM"), arguments.sources.redactor,
                   [this] { interrupts.request_stop(); }};
   Questioner questioner{console};
   Display display{console};
 };
 
-// The subcommands, a file each. They return the exit code, or throw Error or Interrupted.
+// The subcommands. They return the exit code, or throw Error or Interrupted.
 int converse(Invocation& invocation);
 int run(Invocation& invocation);
 int demo(Invocation& invocation);
@@ -84,5 +84,24 @@ int replay(Invocation& invocation);
 int diff(Invocation& invocation);
 int undo(Invocation& invocation);
 int redo(Invocation& invocation);
+
+// The command line as data, from which the parser, the completions and the manual page are made.
+struct Operand {
+  const char* name;
+  const char* help;
+  bool required = false;
+};
+
+struct Subcommand {
+  const char* name;
+  const char* help;
+  int (*run)(Invocation&);
+  std::vector<Operand> operands = {};
+};
+
+std::vector<Subcommand> subcommands();
+
+/// The settings, and the options that are not settings.
+std::vector<SettingSpec> all_options();
 
 }  // namespace tenon::cli

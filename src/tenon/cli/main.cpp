@@ -2,8 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "tenon/cli/invocation.hpp"
 #include "tenon/cli/printable.hpp"
-#include "tenon/cli/subcommands.hpp"
 #include "tenon/core/nearest.hpp"
 
 namespace tenon::cli {
@@ -49,7 +49,7 @@ std::string usage_error(const CLI::App* app, const CLI::Error& error) {
   std::vector<std::string> extras = app->remaining(true);
   std::erase(extras, "--");
   if (extras.empty())
-    return printable(fmt::format("tenon: {}\n`tenon --help` says how it is used.\n", error.what()));
+    return printable(fmt::format("tenon: {}\n`tenon --help` shows the usage.\n", error.what()));
   const auto flag =
       std::ranges::find_if(extras, [](const std::string& word) { return word.starts_with('-'); });
   if (flag != extras.end()) {
@@ -62,8 +62,7 @@ std::string usage_error(const CLI::App* app, const CLI::Error& error) {
         "tenon: There is no option {}. {}\n", written,
         nearest.empty() ? "`tenon --help` lists them." : "Did you mean --" + nearest + "?"));
   }
-  std::vector<std::string> names;
-  for (const Subcommand& subcommand : subcommands()) names.emplace_back(subcommand.name);
+  const std::vector<std::string> names = names_of(subcommands());
   return printable(fmt::format(
       "tenon: \"{}\" was not expected.{} A task goes in quotes: tenon run \"...\"\n",
       extras.front(), app->get_subcommands().empty() ? did_you_mean(extras.front(), names) : ""));

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "tenon/cli/subcommands.hpp"
+#include "tenon/cli/invocation.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {
@@ -14,8 +14,7 @@ tenon \- an agent for the terminal, confined to its workspace
 [COMMAND] [OPTIONS]
 .SH DESCRIPTION
 You give tenon a task. A language model proposes tool calls; tenon checks them, runs them on your
-files and feeds the results back until the task is done. With no command it holds a conversation,
-in which /help says more.
+files and feeds the results back until the task is done. With no command, it starts a conversation; type /help there.
 )";
 
 constexpr const char* kManualEnd = R"(.SH ENVIRONMENT
@@ -27,7 +26,7 @@ $XDG_CONFIG_HOME/tenon/
 Your config.toml, AGENTS.md, tools/ and skills/.
 .TP
 \&.tenon/, .mcp.json, .env
-A workspace's settings, which count once they are trusted.
+A workspace's settings, which apply once they are trusted.
 .TP
 $XDG_STATE_HOME/tenon/
 Sessions, undo data, trust and history.

@@ -7,7 +7,7 @@
 namespace tenon::cli {
 namespace {
 
-bool steers_terminal(char32_t code) {
+bool controls_terminal(char32_t code) {
   const bool control =
       (code < 0x20 && code != '\n' && code != '\t') || (code >= 0x7F && code < 0xA0);
   const bool direction = code == 0x061C || code == 0x200E || code == 0x200F ||
@@ -24,7 +24,7 @@ std::string printable(std::string_view text) {
     const auto code = static_cast<std::uint32_t>(character.code);
     if (!character.valid) {
       shown += kReplacementMark;
-    } else if (!steers_terminal(character.code)) {
+    } else if (!controls_terminal(character.code)) {
       shown += text.substr(0, character.size);
     } else if (!text.starts_with("\r\n")) {
       shown += code < 0x80 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);

@@ -5,8 +5,8 @@
 
 namespace tenon::cli {
 
-/// Spells out control characters and direction marks, so that a terminal shows them and does not
-/// obey them. Line feeds and tabs stay. Pure.
+/// Escapes control characters and direction marks, so that a terminal shows them instead of
+/// interpreting them. Line feeds and tabs stay. Pure.
 std::string printable(std::string_view text);
 
 /// The start of `text`, with each run of white space as one space.

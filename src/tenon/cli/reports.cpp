@@ -37,11 +37,12 @@ std::string opening_lines(const SessionStatus& status) {
 std::string closing_line(const TaskState& task, Session& session) {
   const Usage& usage = task.usage;
   const SessionStatus status = session.status();
-  return fmt::format(
-      "{} · {} tokens in, {}% cached · {} out · context {}% · {} changed",
-      count_of(static_cast<std::size_t>(task.steps_used), "step"), short_count(usage.input_tokens),
-      percent(usage.cached_tokens, usage.input_tokens), short_count(usage.output_tokens),
-      percent(status.tokens_used, status.window), count_of(session.files_changed(), "file"));
+  return fmt::format("{} · {} tokens in, {}% cached · {} out · context {}% · {} changed",
+                     count_of(static_cast<std::size_t>(task.steps_used), "step"),
+                     short_count(usage.input_tokens),
+                     percent(usage.cached_tokens, usage.input_tokens),
+                     short_count(usage.output_tokens), percent(status.tokens_used, status.window),
+                     count_of(session.changes().files_changed(), "file"));
 }
 
 std::string session_line(const Recording& recording) {

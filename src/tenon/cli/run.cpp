@@ -1,15 +1,16 @@
 
 #include "tenon/app/session.hpp"
 #include "tenon/cli/invocation.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {
 
 namespace {
 
-/// The whole goal again, since a compaction keeps only the latest prompt word for word.
-std::string carrying_on(const std::string& goal) {
-  const std::string opening = "Go on with this task from where it stopped:\n";
+/// Repeats the whole goal, because a compaction keeps only the latest prompt word for word.
+std::string resume_prompt(const std::string& goal) {
+  const std::string opening = "Continue this task from where it stopped:\n";
   return goal.empty() || goal.starts_with(opening) ? goal : opening + goal;
 }
 
@@ -28,9 +29,9 @@ int run(Invocation& invocation) {
     std::optional<Session> session;
     if (resume || !is_blank(prompt))
       session.emplace(config, invocation.frontend(), SessionOptions{resume}, invocation.stop());
-    if (session && is_blank(prompt)) prompt = carrying_on(session->unfinished_goal());
+    if (session && is_blank(prompt)) prompt = resume_prompt(session->unfinished_goal());
     if (is_blank(prompt)) {
-      throw Error(ErrorKind::config, "There is no task. Give one: tenon run \"Read README.md\"");
+      throw config_error("There is no task. Give one: tenon run \"Read README.md\"");
     }
     return exit_code(session->run(prompt, invocation.stop()));
   });

@@ -1,4 +1,4 @@
-#include "tenon/cli/subcommands.hpp"
+#include "tenon/cli/invocation.hpp"
 
 namespace tenon::cli {
 
@@ -23,9 +23,9 @@ std::vector<Subcommand> subcommands() {
        replay,
        {{"session", "An id or a file", true}}},
       {"diff", "Show what the latest task changed", diff},
-      {"undo", "Take back what the latest task changed", undo},
-      {"redo", "Put back what undo took back", redo},
-      {"doctor", "Check the set-up, and say how to mend it", doctor},
+      {"undo", "Undo what the latest task changed", undo},
+      {"redo", "Redo the latest undone task", redo},
+      {"doctor", "Check the setup, and say how to fix problems", doctor},
       {"completions",
        "Print completions for a shell",
        completions,
@@ -41,7 +41,7 @@ std::vector<SettingSpec> all_options() {
   options.insert(
       options.end(),
       {{.key = "trust", .help = "Trust this folder's settings for one run", .shape = kToggle},
-       {"env_file", "FILE", "Read this in place of .env"},
+       {"env_file", "FILE", "Read this instead of .env"},
        {.key = "continue", .help = "Continue the latest session", .shape = kToggle},
        {"resume", "ID", "Continue this session"}});
   return options;

@@ -15,9 +15,6 @@ constexpr const char* kSummaryRequest =
 constexpr const char* kLoopNote =
     "(You have repeated the same calls, with the same results. Repeating them will change nothing. "
     "Try a different way, or give the answer.)";
-constexpr const char* kCutOffError =
-    "Your reply was cut off at the output limit, so this call was not run. Make it again, in "
-    "smaller parts.";
 
 bool is_cut_off(const Reply& reply) { return reply.ending == Reply::Ending::truncated; }
 
@@ -155,10 +152,8 @@ void Agent::run_calls(const Reply& reply, Run& run) {
   if (options_.sub_agent_role)
     caller.delegate = [&](auto& call_id, auto& job) { return delegate(call_id, job, run); };
 
-  if (!is_cut_off(reply)) return dispatcher_.dispatch_all(calls, caller);
-  for (const ToolCall& call : calls)
-    dispatcher_.reject(call, caller, "The reply was cut off, so the call is not run.",
-                       kCutOffError);
+  caller.is_cut_off = is_cut_off(reply);
+  dispatcher_.dispatch_all(calls, caller);
 }
 
 /// Warns the model first, and returns true if it repeats itself even after that.

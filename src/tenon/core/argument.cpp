@@ -1,18 +1,16 @@
 #include "tenon/core/argument.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <limits>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
 
 void throw_wrong_type(std::string_view name, std::string_view wanted, const Json& got) {
-  throw ToolError(fmt::format("The argument \"{}\" must be {}, not {}.", name, wanted,
-                              abbreviate(to_text(got), 80)));
+  throw tool_error("The argument \"{}\" must be {}, not {}.", name, wanted,
+                   abbreviate(to_text(got), 80));
 }
 
 Json Argument<std::string>::schema() { return {{"type", "string"}}; }

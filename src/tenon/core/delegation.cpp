@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "tenon/core/agent.hpp"
+#include "tenon/core/make_error.hpp"
 
 namespace tenon {
 namespace {
@@ -51,7 +52,7 @@ std::string Agent::delegate(const std::string& call_id, const std::string& job, 
   task.usage += done.usage;
   task.steps.insert(task.steps.end(), done.steps.begin(), done.steps.end());
   if (done.status == TaskStatus::interrupted) throw Interrupted();
-  if (done.error) throw ToolError(fmt::format("The sub-agent failed. {}", done.error->what()));
+  if (done.error) throw tool_error("The sub-agent failed. {}", done.error->what());
   if (done.status == TaskStatus::stopped) {
     throw ToolError("The sub-agent was stopped before it had finished. It said:\n" + done.answer);
   }

@@ -54,14 +54,6 @@ ToolResult Dispatcher::dispatch(const ToolCall& call, const Caller& caller) cons
   return execution.finish();
 }
 
-void Dispatcher::reject(const ToolCall& call, const Caller& caller, const std::string& notice,
-                        const std::string& error) const {
-  Mailbox mailbox;
-  Execution execution(*this, call, caller, mailbox);
-  execution.reject(notice, error);
-  execution.finish();
-}
-
 void Dispatcher::dispatch_all(std::span<const ToolCall> calls, const Caller& caller) const {
   const auto only_reads = [this](const ToolCall& call) {
     const Tool* tool = registry_.find(call.name);

@@ -29,6 +29,7 @@ struct Caller {
   std::function<std::string(const std::string& call_id, const std::string& job)> delegate = {};
   /// Gets each result before its event is emitted, so that it can be stored first. Must not throw.
   std::function<void(const ToolCall&, const ToolResult&)> on_result = {};
+  bool is_cut_off = false;  ///< The calls are from a reply that was cut off, so none may run.
 };
 
 /// Gives every call exactly one result: whatever goes wrong becomes an error result. Borrows the
@@ -49,10 +50,6 @@ class Dispatcher {
   /// Consecutive calls to tools that only read run in parallel. Events and results still come in
   /// the order of the calls, and on this thread.
   void dispatch_all(std::span<const ToolCall> calls, const Caller& caller) const;
-
-  /// Fails a call without running it. `notice` is for the user, and `error` for the model.
-  void reject(const ToolCall& call, const Caller& caller, const std::string& notice,
-              const std::string& error) const;
 
   const Registry& registry() const { return registry_; }
 

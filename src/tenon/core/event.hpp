@@ -78,7 +78,7 @@ struct NoticeEvent {
   std::string call_id = {};  ///< Of the call that the notice is about, or "".
 };
 
-/// Slow set-up work, such as a download. `total` is 0 where the amount is unknown.
+/// Slow setup work, such as a download. `total` is 0 where the amount is unknown.
 struct ProgressEvent {
   std::string message;
   std::size_t done = 0;

@@ -1,13 +1,13 @@
 #include "tenon/core/execution.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/nearest.hpp"
 #include "tenon/core/render.hpp"
-#include "tenon/core/repair_arguments.hpp"
+#include "tenon/core/schema_arguments.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -17,7 +17,7 @@ Json parse_arguments(const std::string& text) {
   try {
     return is_blank(text) ? Json::object() : parse_json(text);
   } catch (const JsonError& error) {
-    throw ToolError(fmt::format("The arguments are not valid JSON: {}.", error.what()));
+    throw tool_error("The arguments are not valid JSON: {}.", error.what());
   }
 }
 
@@ -28,7 +28,7 @@ std::string default_title(const Json& schema, const Json& arguments) {
     for (const Json& word : member(arguments, property.key())) {
       if (word.is_string()) words.push_back(word);
     }
-    if (!words.empty()) return fmt::to_string(fmt::join(words, " "));
+    if (!words.empty()) return join(words, " ");
   }
   return "";
 }
@@ -76,12 +76,6 @@ void Dispatcher::Execution::begin() {
     if (result_.outcome != Outcome::executed) return;
     attempt([&] { after_.push_back(interceptor(call_)); });
   }
-}
-
-void Dispatcher::Execution::reject(const std::string& notice, const std::string& error) {
-  announce();
-  call_.context.emit(repair(call_.tool + ": " + notice));
-  attempt([&] { throw ToolError(error); });
 }
 
 void Dispatcher::Execution::run_handler() {
@@ -144,6 +138,12 @@ void Dispatcher::Execution::attempt(const std::function<void()>& step) {
 }
 
 void Dispatcher::Execution::prepare() {
+  if (caller_.is_cut_off) {
+    call_.action.repairs = {"The reply was cut off, so the call is not run."};
+    throw ToolError(
+        "Your reply was cut off at the output limit, so this call was not run. Make it again, in "
+        "smaller parts.");
+  }
   throw_if_stopped(caller_.stop);
   const Tool& tool = find_tool();
   only_reads_ = tool.spec.only_reads;
@@ -161,22 +161,20 @@ void Dispatcher::Execution::prepare() {
   } catch (const Refusal&) {
     throw;
   } catch (const ToolError& error) {
-    throw ToolError(fmt::format("{} Call it again as {}.", error.what(), signature(tool.spec)));
+    throw tool_error("{} Call it again as {}.", error.what(), signature(tool.spec));
   }
 }
 
 const Tool& Dispatcher::Execution::find_tool() const {
   if (caller_.depth > kMaxDepth)
-    throw ToolError(fmt::format("Calls inside calls can be at most {} levels deep.", kMaxDepth));
+    throw tool_error("Calls inside calls can be at most {} levels deep.", kMaxDepth);
   const ToolSet& offered =
       caller_.tools != nullptr ? *caller_.tools : dispatcher_.registry_.specs();
   const Tool* tool = dispatcher_.registry_.find(call_.tool);
   if (tool != nullptr && std::ranges::count(offered, call_.tool, &ToolSpec::name) > 0) return *tool;
-  std::vector<std::string> names;
-  std::ranges::transform(offered, std::back_inserter(names), &ToolSpec::name);
-  throw ToolError(fmt::format("There is no tool named \"{}\".{} Call one of these: {}.",
-                              abbreviate(call_.tool, 80), did_you_mean(call_.tool, names),
-                              fmt::join(names, ", ")));
+  const std::vector<std::string> names = names_of(offered);
+  throw tool_error("There is no tool named \"{}\".{} Call one of these: {}.",
+                   abbreviate(call_.tool, 80), did_you_mean(call_.tool, names), join(names, ", "));
 }
 
 void Dispatcher::Execution::announce() const {

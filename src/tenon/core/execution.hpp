@@ -18,8 +18,6 @@ class Dispatcher::Execution {
 
   /// Prepares the action, announces the call, and runs the interceptors.
   void begin();
-  /// In place of `begin`: announces the call, and fails it.
-  void reject(const std::string& notice, const std::string& error);
   /// Does nothing if the call has already failed.
   void run_handler();
   /// Runs the interceptors' AfterCalls, and then renders and announces the result.

@@ -45,6 +45,8 @@ std::optional<Json> try_parse_json(std::string_view text) {
   return value;
 }
 
+Json json_or_null(std::string_view text) { return try_parse_json(text).value_or(Json()); }
+
 std::string to_text(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

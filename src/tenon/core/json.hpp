@@ -24,6 +24,7 @@ class JsonError : public std::runtime_error {
 /// Throws JsonError, which says where the syntax error is.
 Json parse_json(std::string_view text);
 std::optional<Json> try_parse_json(std::string_view text);
+Json json_or_null(std::string_view text);
 
 /// Prints one line. Invalid UTF-8 becomes U+FFFD.
 std::string to_text(const Json& value);

@@ -1,8 +1,8 @@
 #include "tenon/core/make_tool.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/nearest.hpp"
 #include "tenon/core/text.hpp"
 
@@ -41,7 +41,7 @@ void check_argument_names(const Json& schema, const Json& arguments) {
   for (const std::string& name : missing) {
     problems.push_back(fmt::format("The required argument \"{}\" is missing.", name));
   }
-  if (!problems.empty()) throw ToolError(fmt::format("{}", fmt::join(problems, " ")));
+  if (!problems.empty()) throw tool_error("{}", join(problems, " "));
 }
 
 }  // namespace tenon::detail

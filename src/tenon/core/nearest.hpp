@@ -16,4 +16,13 @@ std::string nearest_name(std::string_view wrong, const std::vector<std::string>&
 /// ` Did you mean "NAME"?`, or "".
 std::string did_you_mean(std::string_view wrong, const std::vector<std::string>& names);
 
+/// The `name` of each item.
+template <class Items>
+std::vector<std::string> names_of(const Items& items) {
+  std::vector<std::string> names;
+  names.reserve(std::size(items));
+  for (const auto& item : items) names.emplace_back(item.name);
+  return names;
+}
+
 }  // namespace tenon

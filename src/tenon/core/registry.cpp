@@ -1,7 +1,6 @@
 #include "tenon/core/registry.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <stdexcept>
 
@@ -31,15 +30,6 @@ void Registry::keep_only(const std::function<bool(const std::string& name)>& is_
 const Tool* Registry::find(std::string_view name) const {
   const auto found = index_.find(name);
   return found == index_.end() ? nullptr : &tools_[found->second];
-}
-
-std::string Registry::names() const { return fmt::to_string(fmt::join(name_list(), ", ")); }
-
-std::vector<std::string> Registry::name_list() const {
-  std::vector<std::string> names;
-  names.reserve(specs_.size());
-  for (const ToolSpec& spec : specs_) names.push_back(spec.name);
-  return names;
 }
 
 }  // namespace tenon

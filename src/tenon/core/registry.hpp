@@ -24,10 +24,6 @@ class Registry {
   const std::vector<Tool>& tools() const { return tools_; }
   const std::vector<ToolSpec>& specs() const { return specs_; }
 
-  /// The names, with commas between them.
-  std::string names() const;
-  std::vector<std::string> name_list() const;
-
  private:
   std::vector<Tool> tools_;
   std::vector<ToolSpec> specs_;

@@ -1,7 +1,6 @@
 #include "tenon/core/text.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@ namespace tenon {
 namespace {
 
 constexpr std::size_t kMaxContinuationBytes = 3;
+constexpr std::string_view kSpaces = " \t\r\n";
 
 bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
 
@@ -101,11 +101,12 @@ bool is_blank(std::string_view text) {
   return true;
 }
 
+std::string_view trim_start(std::string_view text) {
+  return text.substr(std::min(text.size(), text.find_first_not_of(kSpaces)));
+}
+
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kSpaces = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(kSpaces);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kSpaces) - first + 1);
+  return trim_start(text.substr(0, text.find_last_not_of(kSpaces) + 1));
 }
 
 std::string_view without_bom(std::string_view text) {
@@ -173,7 +174,7 @@ std::string shell_quote(std::string_view word) {
            contains("_-./:=,+@%", std::string(1, static_cast<char>(c)));
   });
   if (bare) return std::string(word);
-  return fmt::format("'{}'", fmt::join(split(word, '\''), R"('\'')"));
+  return fmt::format("'{}'", join(split(word, '\''), R"('\'')"));
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {

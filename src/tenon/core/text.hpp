@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tenon {
@@ -40,6 +41,7 @@ std::string keep_ends(std::string_view text, std::size_t max_bytes, std::string_
 bool is_blank(std::string_view text);
 
 std::string_view trim(std::string_view text);
+std::string_view trim_start(std::string_view text);
 std::string_view without_bom(std::string_view text);
 std::string ascii_lower(std::string_view text);
 
@@ -65,5 +67,13 @@ std::string count_of(std::size_t count, std::string_view noun);
 
 /// "512 bytes", "269 MB", "2.5 GB".
 std::string human_size(std::size_t bytes);
+
+template <class Parts>
+std::string join(const Parts& parts, std::string_view separator) {
+  std::string text;
+  std::string_view gap;
+  for (const auto& part : parts) text.append(std::exchange(gap, separator)).append(part);
+  return text;
+}
 
 }  // namespace tenon

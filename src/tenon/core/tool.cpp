@@ -1,11 +1,11 @@
 #include "tenon/core/tool.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "tenon/core/schema.hpp"
+#include "tenon/core/text.hpp"
 
 namespace tenon {
 namespace {
@@ -17,7 +17,7 @@ std::string type_text(Schema schema) {
     for (const Schema branch : schema.branches()) choices.push_back(type_text(branch));
     std::ranges::move(schema.types(), std::back_inserter(choices));
   }
-  return choices.empty() ? "any" : fmt::to_string(fmt::join(choices, " | "));
+  return choices.empty() ? "any" : join(choices, " | ");
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ std::string signature(const ToolSpec& spec) {
     parts.push_back(fmt::format("{}{}: {}", name, schema.is_required(name) ? "" : "?",
                                 type_text(schema.property(name))));
   }
-  return fmt::format("{}({})", spec.name, fmt::join(parts, ", "));
+  return fmt::format("{}({})", spec.name, join(parts, ", "));
 }
 
 }  // namespace tenon

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <openssl/evp.h>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/core/tool.hpp"
 #include "tenon/mcp/protocol.hpp"
@@ -40,7 +41,7 @@ bool lists_stateless(const Json& revisions) {
 }
 
 Json result_in(const std::optional<Json>& response, std::chrono::seconds limit) {
-  if (!response) throw ToolError(fmt::format("It did not answer in {} s.", limit.count()));
+  if (!response) throw tool_error("It did not answer in {} s.", limit.count());
   const Json& error = member(*response, "error");
   if (error.is_null()) return member(*response, "result");
   throw ToolError("It answered with an error: " +
@@ -61,7 +62,7 @@ std::vector<Json> Client::list_tools(const std::stop_token& stop) {
     if (string_member(page, "nextCursor").empty() && tools.size() <= kMaxTools) return tools;
     parameters["cursor"] = member(page, "nextCursor");
   }
-  throw ToolError(fmt::format("Its tool list has more than {} tools or pages.", kMaxTools));
+  throw tool_error("Its tool list has more than {} tools or pages.", kMaxTools);
 }
 
 Json Client::call_tool(const Json& tool, const Json& arguments, const std::stop_token& stop) {
@@ -84,9 +85,8 @@ Json Client::try_call(const Json& tool, const Json& arguments, const std::stop_t
                  Clock::now() + config_.call_timeout, stop, headers);
     if (response) return result_in(response, config_.call_timeout);
     cancel_latest();
-    throw ToolError(
-        fmt::format("It did not answer in {} s. The call is cancelled, but may still take effect.",
-                    config_.call_timeout.count()));
+    throw tool_error("It did not answer in {} s. The call is cancelled, but may still take effect.",
+                     config_.call_timeout.count());
   } catch (const Interrupted&) {
     cancel_latest();
     throw;
@@ -97,8 +97,8 @@ Json Client::try_call(const Json& tool, const Json& arguments, const std::stop_t
 }
 
 void Client::open_transport() {
-  transport_ = config_.url.empty() ? stdio_transport(config_, surroundings_)
-                                   : http_transport(config_, surroundings_);
+  transport_ =
+      config_.url.empty() ? stdio_transport(config_, context_) : http_transport(config_, context_);
 }
 
 void Client::connect(Deadline deadline, const std::stop_token& stop) {
@@ -136,8 +136,8 @@ void Client::initialise(Deadline deadline, const std::stop_token& stop) {
   const std::string revision =
       string_member(result_in(response, config_.startup_timeout), "protocolVersion");
   if (!is_session_revision(revision)) {
-    throw ToolError(fmt::format("It uses protocol version \"{}\", which tenon does not support.",
-                                abbreviate(revision, 40)));
+    throw tool_error("It uses protocol version \"{}\", which tenon does not support.",
+                     abbreviate(revision, 40));
   }
   transport_->notify(json_rpc::notification("notifications/initialized"));
 }

@@ -12,8 +12,8 @@ class Client {
   /// A server that ignores `server/discover` for this long is treated as an older one.
   static constexpr std::chrono::seconds kMaxDiscovery{3};
 
-  Client(ServerConfig config, Surroundings surroundings)
-      : config_(std::move(config)), surroundings_(std::move(surroundings)) {}
+  Client(ServerConfig config, LaunchContext context)
+      : config_(std::move(config)), context_(std::move(context)) {}
 
   const ServerConfig& config() const { return config_; }
 
@@ -34,7 +34,7 @@ class Client {
   void cancel_latest();
 
   ServerConfig config_;
-  Surroundings surroundings_;
+  LaunchContext context_;
   std::unique_ptr<Transport> transport_;
   bool is_stateless_ = true;
   std::int64_t latest_id_ = 0;

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/mcp/protocol.hpp"
 #include "tenon/mcp/transport.hpp"
@@ -98,7 +99,7 @@ class HttpTransport final : public Transport {
       if (name == "mcp-session-id" && contains(*http.json, "\"initialize\"")) session_ = value;
     };
     SseParser events([&](std::string_view data) {
-      Json message = try_parse_json(make_valid_utf8(data)).value_or(Json());
+      Json message = json_or_null(make_valid_utf8(data));
       if (json_rpc::is_request(message)) return notify(response_to_server(message));
       if (member(message, "id") != id) return;
       response = std::move(message);
@@ -109,8 +110,7 @@ class HttpTransport final : public Transport {
     const HttpResponse ended = client_.send(http, timer.token(), [&](long, std::string_view bytes) {
       received += bytes.size();
       if (received > json_rpc::kMaxMessageBytes)
-        throw ToolError(
-            fmt::format("It sent more than {}.", human_size(json_rpc::kMaxMessageBytes)));
+        throw tool_error("It sent more than {}.", human_size(json_rpc::kMaxMessageBytes));
       is_stream ? events.feed(bytes) : void(body += bytes);
     });
     events.finish();
@@ -121,10 +121,10 @@ class HttpTransport final : public Transport {
   static Json whole_response(long status, const std::string& body) {
     const std::string text = make_valid_utf8(body);
     if (status == 401 || status == 403) {
-      throw ToolError(fmt::format(
-          "It answered {}. Put its key in `headers`; tenon does not support OAuth.", status));
+      throw tool_error("It answered {}. Put its key in `headers`; tenon does not support OAuth.",
+                       status);
     }
-    Json message = try_parse_json(text).value_or(Json());
+    Json message = json_or_null(text);
     if (message.contains("result") || member(message, "error").is_object()) return message;
     return json_rpc::failure(
         nullptr, json_rpc::kInvalidRequest,
@@ -141,8 +141,8 @@ class HttpTransport final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> http_transport(const ServerConfig& config,
-                                          const Surroundings& surroundings) {
-  return std::make_unique<HttpTransport>(config, surroundings.environment);
+                                          const LaunchContext& context) {
+  return std::make_unique<HttpTransport>(config, context.environment);
 }
 
 }  // namespace tenon::mcp

@@ -1,10 +1,10 @@
 #include "tenon/mcp/remote_tools.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <future>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/mcp/client.hpp"
@@ -49,7 +49,7 @@ std::string result_text(const Json& result) {
   const bool is_repeat = !parts.empty() && (try_parse_json(parts.front()).has_value() ||
                                             (data.size() == 1 && data.contains("result")));
   if (!data.is_null() && !is_repeat) parts.push_back(to_text(data));
-  return fmt::to_string(fmt::join(parts, "\n"));
+  return join(parts, "\n");
 }
 
 std::string call_remote(Client& client, const Json& described, const Json& arguments,
@@ -60,8 +60,7 @@ std::string call_remote(Client& client, const Json& described, const Json& argum
     result = client.call_tool(described, arguments, stop);
     text = result_text(result);
   } catch (const ToolError& error) {
-    throw ToolError(
-        fmt::format("The MCP server {} failed. {}", client.config().name, error.what()));
+    throw tool_error("The MCP server {} failed. {}", client.config().name, error.what());
   }
   if (member(result, "isError") == true) throw ToolError(text);
   return text;
@@ -102,11 +101,11 @@ Tool remote_tool(const std::shared_ptr<Client>& client, const Json& described,
 }  // namespace
 
 void add_server_tools(Registry& registry, const std::vector<ServerConfig>& servers,
-                      const Surroundings& surroundings, const EventSink& emit,
+                      const LaunchContext& context, const EventSink& emit,
                       const std::stop_token& stop) {
   std::vector<std::pair<std::shared_ptr<Client>, std::future<std::vector<Json>>>> starting;
   for (const ServerConfig& config : servers) {
-    const auto client = std::make_shared<Client>(config, surroundings);
+    const auto client = std::make_shared<Client>(config, context);
     starting.emplace_back(client, std::async(std::launch::async,
                                              [client, stop] { return client->list_tools(stop); }));
   }

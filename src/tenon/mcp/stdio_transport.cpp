@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "tenon/core/make_error.hpp"
+#include "tenon/core/scope_exit.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/mcp/protocol.hpp"
 #include "tenon/mcp/transport.hpp"
@@ -18,19 +20,19 @@ using namespace std::chrono_literals;
 /// call, and by a background thread between calls. The two never run together, so there is no lock.
 class StdioTransport final : public Transport {
  public:
-  StdioTransport(const ServerConfig& config, const Surroundings& surroundings) {
+  StdioTransport(const ServerConfig& config, const LaunchContext& context) {
     Launch launch{config.command, config.variables};
-    launch.environment.insert(surroundings.environment.begin(), surroundings.environment.end());
+    launch.environment.insert(context.environment.begin(), context.environment.end());
     std::string& program = launch.argv.front();
     if (!contains(program, "/")) {
       const auto found = find_program(program, launch.environment);
       if (!found)
-        throw ToolError(fmt::format(
+        throw tool_error(
             "There is no program \"{}\" on PATH. For a program in the workspace, give its path.",
-            program));
+            program);
       program = *found;
     }
-    const Fd folder = open_folder(surroundings.folder / config.folder);
+    const Fd folder = open_folder(context.folder / config.folder);
     launch.folder = folder.get();
     launch.fds = {input_.theirs.get(), output_.write.get(), errors_.write.get()};
     process_.emplace(tied_to(lifeline_.read.get(), std::move(launch)));
@@ -47,7 +49,8 @@ class StdioTransport final : public Transport {
 
   std::optional<Json> exchange(const Json& request, const std::vector<std::string>& /*headers*/,
                                Deadline deadline, const std::stop_token& stop) override {
-    const IdleReaderPause pause(*this);
+    idle_reader_ = {};
+    const ScopeExit resume([this] { start_idle_reader(); });
     if (std::exchange(has_been_called_, true) && is_readable_now(process_->exit_fd()))
       throw Disconnected("It has exited.", true);
     send(request);
@@ -65,7 +68,8 @@ class StdioTransport final : public Transport {
   }
 
   void notify(const Json& message) override {
-    const IdleReaderPause pause(*this);
+    idle_reader_ = {};
+    const ScopeExit resume([this] { start_idle_reader(); });
     send(message);
   }
 
@@ -81,20 +85,12 @@ class StdioTransport final : public Transport {
     std::size_t lines = 0;
   };
 
-  class IdleReaderPause {
-   public:
-    explicit IdleReaderPause(StdioTransport& owner) : owner_(owner) { owner.idle_reader_ = {}; }
-    ~IdleReaderPause() {
-      try {
-        owner_.idle_reader_ = std::jthread(
-            [&owner = owner_](const std::stop_token& stop) { owner.drain(kNever, stop); });
-      } catch (const std::exception&) {  // Without a thread, the pipes are read at the next call.
-      }
+  void start_idle_reader() {
+    try {
+      idle_reader_ = std::jthread([this](const std::stop_token& stop) { drain(kNever, stop); });
+    } catch (const std::exception&) {  // Without a thread, the pipes are read at the next call.
     }
-
-   private:
-    StdioTransport& owner_;
-  };
+  }
 
   void drain(Deadline deadline, const std::stop_token& stop) {
     try {
@@ -142,8 +138,7 @@ class StdioTransport final : public Transport {
     if (pending != nullptr) pending->bytes += size;
     lines_.feed({buffer_.data(), size}, [&](std::string_view line) {
       if (pending != nullptr) ++pending->lines;
-      Json message =
-          line.starts_with('{') ? try_parse_json(make_valid_utf8(line)).value_or(Json()) : Json();
+      Json message = line.starts_with('{') ? json_or_null(make_valid_utf8(line)) : Json();
       if (json_rpc::is_request(message)) return reply_to(message);
       if (pending == nullptr || !message.contains("id")) return;
       if (message["id"] == pending->id || (message["id"].is_null() && message.contains("error")))
@@ -180,8 +175,8 @@ class StdioTransport final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> stdio_transport(const ServerConfig& config,
-                                           const Surroundings& surroundings) {
-  return std::make_unique<StdioTransport>(config, surroundings);
+                                           const LaunchContext& context) {
+  return std::make_unique<StdioTransport>(config, context);
 }
 
 }  // namespace tenon::mcp

@@ -39,17 +39,16 @@ class Transport {
 };
 
 /// Where servers run, and with what environment.
-struct Surroundings {
+struct LaunchContext {
   std::filesystem::path folder;
   Environment environment;
 };
 
 /// Starts the server, which ends with the transport or this process. Throws ToolError.
 std::unique_ptr<Transport> stdio_transport(const ServerConfig& config,
-                                           const Surroundings& surroundings);
+                                           const LaunchContext& context);
 
 /// Streamable HTTP.
-std::unique_ptr<Transport> http_transport(const ServerConfig& config,
-                                          const Surroundings& surroundings);
+std::unique_ptr<Transport> http_transport(const ServerConfig& config, const LaunchContext& context);
 
 }  // namespace tenon::mcp

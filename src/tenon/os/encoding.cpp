@@ -1,12 +1,10 @@
 #include "tenon/os/encoding.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <cerrno>
 #include <cstdint>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -70,10 +68,10 @@ Encoding named_encoding(std::string_view name) {
       if (open_iconv("UTF-8", spelling)) return {spelling};
     }
   }
-  throw ToolError(
-      fmt::format("There is no encoding named \"{}\". Use a name such as UTF-8, GBK, Big5, "
-                  "Shift_JIS or UTF-16.",
-                  abbreviate(name, 40)));
+  throw tool_error(
+      "There is no encoding named \"{}\". Use a name such as UTF-8, GBK, Big5, "
+      "Shift_JIS or UTF-16.",
+      abbreviate(name, 40));
 }
 
 Encoding encoding_of(std::string_view start, std::string_view declared) {

@@ -1,12 +1,10 @@
 #include "tenon/os/environment.hpp"
 
-#include <fmt/format.h>
 #include <pwd.h>
 #include <unistd.h>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/core/variables.hpp"
 
 namespace tenon {
 
@@ -39,8 +37,7 @@ std::string expand_variables(std::string_view text, const Environment& environme
   return substitute_variables(text, [&](std::string_view name, bool has_default) {
     std::string value = value_of(environment, name);
     if (!value.empty() || has_default) return value;
-    throw Error(ErrorKind::config,
-                fmt::format("{} needs the variable {}, which is not set.", origin, name));
+    throw config_error("{} needs the variable {}, which is not set.", origin, name);
   });
 }
 
@@ -57,6 +54,22 @@ std::optional<std::filesystem::path> find_program(std::string_view name,
     }
   }
   return std::nullopt;
+}
+
+std::string substitute_variables(std::string_view text, const VariableLookup& look_up) {
+  std::string result;
+  while (true) {
+    const std::size_t start = text.find("${");
+    const std::size_t end = text.find('}', start);
+    if (end == std::string_view::npos) return result += text;
+    const std::string_view reference = text.substr(start + 2, end - start - 2);
+    const std::string_view name = reference.substr(0, reference.find(":-"));
+    const bool has_default = name.size() < reference.size();
+    std::string value = look_up(name, has_default);
+    if (value.empty() && has_default) value = reference.substr(name.size() + 2);
+    result.append(text.substr(0, start)).append(value);
+    text.remove_prefix(end + 1);
+  }
 }
 
 }  // namespace tenon

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -29,5 +30,13 @@ std::string expand_variables(std::string_view text, const Environment& environme
 /// Searches only the absolute folders of PATH, since a relative one could be in the workspace.
 std::optional<std::filesystem::path> find_program(std::string_view name,
                                                   const Environment& environment);
+
+/// Returns a variable's value, or "" if it is not set. `has_default` tells whether the reference
+/// has a default, so that the function can throw for a missing variable that has none.
+using VariableLookup = std::function<std::string(std::string_view name, bool has_default)>;
+
+/// Replaces each `${NAME}` and `${NAME:-default}`. The default is used if the value is empty.
+/// Inserted text is not expanded again.
+std::string substitute_variables(std::string_view text, const VariableLookup& look_up);
 
 }  // namespace tenon

@@ -122,7 +122,12 @@ std::size_t read_at(int fd, std::size_t offset, std::span<char> buffer, std::str
   return static_cast<std::size_t>(size);
 }
 
-Fd memory_file() { return checked_fd(::memfd_create("tenon", MFD_CLOEXEC), "Cannot make a file"); }
+Fd memory_file(std::string_view content) {
+  Fd file = checked_fd(::memfd_create("tenon", MFD_CLOEXEC), "Cannot make a file");
+  write_all(file.get(), content, "Cannot write a file in memory");
+  seek_to(file.get(), 0);
+  return file;
+}
 
 std::size_t write_some(int fd, std::string_view bytes, std::string_view what) {
   const ssize_t size = TEMP_FAILURE_RETRY(::write(fd, bytes.data(), bytes.size()));

@@ -91,8 +91,8 @@ std::string read_from_start(int fd, std::size_t max_bytes);
 /// Like `read_some`, but at `offset`. The file's own offset does not change.
 std::size_t read_at(int fd, std::size_t offset, std::span<char> buffer, std::string_view what);
 
-/// Creates an unnamed file in memory.
-Fd memory_file();
+/// Creates an unnamed file in memory, with its offset at 0.
+Fd memory_file(std::string_view content = "");
 
 std::size_t write_some(int fd, std::string_view bytes, std::string_view what);
 void write_all(int fd, std::string_view bytes, std::string_view what);

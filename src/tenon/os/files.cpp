@@ -96,6 +96,15 @@ void ensure_private_file(const fs::path& path) { ::mknod(path.c_str(), S_IFREG |
 
 bool is_readable(const fs::path& path) { return ::access(path.c_str(), R_OK) == 0; }
 
+bool path_exists(const fs::path& path) { return ::access(path.c_str(), F_OK) == 0; }
+
+fs::path real_path(const fs::path& path) {
+  std::error_code missing;
+  return fs::canonical(path, missing);
+}
+
+void try_remove(const fs::path& path) { std::remove(path.c_str()); }
+
 bool matches_glob(const std::string& pattern, const std::string& text) {
   return ::fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }

@@ -36,6 +36,11 @@ void ensure_private_file(const fs::path& path);
 
 bool is_readable(const fs::path& path);
 
+// These treat any error as a missing path, and never throw.
+bool path_exists(const fs::path& path);
+fs::path real_path(const fs::path& path);  ///< With no link in it; empty if it is missing.
+void try_remove(const fs::path& path);
+
 /// Matches a shell pattern, in which `*` also matches a slash.
 bool matches_glob(const std::string& pattern, const std::string& text);
 

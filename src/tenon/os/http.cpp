@@ -6,6 +6,7 @@
 #include <array>
 #include <exception>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/fd.hpp"
 #include "tenon/os/url.hpp"
@@ -80,9 +81,8 @@ class Transfer {
 
   void add_header(const std::string& header) {
     if (header.find_first_of("\r\n") != std::string::npos) {
-      throw Error(ErrorKind::config,
-                  fmt::format("The value for the header {} contains a line break. Remove it.",
-                              header.substr(0, header.find_first_of(":\r\n"))));
+      throw config_error("The value for the header {} contains a line break. Remove it.",
+                         header.substr(0, header.find_first_of(":\r\n")));
     }
     headers_ = curl_slist_append(headers_, header.c_str());
   }

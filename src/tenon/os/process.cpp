@@ -11,7 +11,6 @@
 
 #include <array>
 #include <csignal>
-#include <cstring>
 
 namespace tenon {
 namespace {
@@ -153,7 +152,7 @@ PumpEnd pump_output(int output, int exit_fd, Deadline deadline, const std::stop_
   for (Deadline pause_end = kNever;;) {
     const auto ready = wait_readable({exit_fd, output}, std::min(deadline, pause_end), stop);
     if (!ready && pause_end >= deadline) return PumpEnd::timed_out;
-    pause_end = ready ? Clock::now() + kLull : kNever;
+    pause_end = ready ? Clock::now() + kOutputPause : kNever;
     if (!ready && !sink({})) return PumpEnd::satisfied;
     if (!ready) continue;
     if (*ready == 0) break;

@@ -65,9 +65,9 @@ class Process {
 /// `lifeline` closes, as it does when this process dies in any way. Uses the child's descriptor 3.
 Launch tied_to(int lifeline, Launch launch);
 
-inline constexpr std::chrono::milliseconds kLull{100};
+inline constexpr std::chrono::milliseconds kOutputPause{100};
 
-/// Receives output, and one empty chunk when the output pauses for kLull. Returns false to
+/// Receives output, and one empty chunk when the output pauses for kOutputPause. Returns false to
 /// stop reading.
 using OutputSink = std::function<bool(std::string_view bytes)>;
 

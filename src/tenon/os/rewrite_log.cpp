@@ -93,7 +93,7 @@ std::string recover_one(const fs::path& path) {
   if (status_of(file.get()).links == 0) return "";                      // It has just finished.
   const std::string bytes = read_from_start(file.get(), SIZE_MAX);
   const std::size_t line_end = bytes.find('\n');
-  const Json header = try_parse_json(bytes.substr(0, line_end)).value_or(Json());
+  const Json header = json_or_null(bytes.substr(0, line_end));
   if (integer_member(header, "version") > kRewriteVersion) return "";
   const auto record = parse_rewrite(header, std::string_view(bytes).substr(line_end + 1));
   std::string message = record ? recover_file(*record, path) : "";

@@ -2,8 +2,6 @@
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <memory>
 #include <vector>
@@ -44,7 +42,7 @@ std::string escape_path(std::string_view path) {
   for (const std::string_view part : split(path, '/')) {
     parts.push_back(take_curl_string(curl_easy_escape(nullptr, std::string(part).c_str(), 0)));
   }
-  return fmt::format("{}", fmt::join(parts, "/"));
+  return join(parts, "/");
 }
 
 std::string without_final_slashes(std::string url) {

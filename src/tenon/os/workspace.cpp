@@ -11,7 +11,7 @@
 #include <climits>
 #include <deque>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/files.hpp"
 #include "tenon/os/tree_watch.hpp"
@@ -38,7 +38,7 @@ fs::path follow_links(const fs::path& absolute, Workspace::LastLink last) {
     if (not_a_link || (parts.empty() && last == Workspace::LastLink::keep)) {
       resolved /= part;  // The part "/" starts again from the top.
     } else if (++links > kMaxLinks) {
-      throw ToolError(fmt::format("{} is a loop of links.", absolute.string()));
+      throw tool_error("{} is a loop of links.", absolute.string());
     } else {
       parts.insert(parts.begin(), target.begin(), target.end());
     }
@@ -111,12 +111,11 @@ Workspace::Workspace(const fs::path& root) : watch_(std::make_unique<TreeWatch>(
     root_ = fs::canonical(root);
     root_fd_ = checked_fd(::open(root_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC), "open");
   } catch (const std::system_error& error) {
-    throw Error(ErrorKind::config,
-                fmt::format("The workspace {} can't be used: {}. {}", root.string(),
-                            error.code().message(), advice_on(root.native())));
+    throw config_error("The workspace {} can't be used: {}. {}", root.string(),
+                       error.code().message(), advice_on(root.native()));
   }
   if (!open_beneath(root_fd_, {"."}, O_PATH) && errno == ENOSYS) {
-    throw Error(ErrorKind::config, "This system has no openat2. tenon needs Linux 5.6 or later.");
+    throw config_error("This system has no openat2. tenon needs Linux 5.6 or later.");
   }
 }
 
@@ -128,15 +127,15 @@ void Workspace::require_in_place() const {
   if (::fstat(root_fd_.get(), &opened) == 0 && ::stat(root_.c_str(), &named) == 0 &&
       named.st_dev == opened.st_dev && named.st_ino == opened.st_ino)
     return;
-  throw ToolError(
-      fmt::format("The workspace {} was deleted or moved, so no tool can work. Tell the user to "
-                  "restore it and start tenon again.",
-                  root_.string()));
+  throw tool_error(
+      "The workspace {} was deleted or moved, so no tool can work. Tell the user to "
+      "restore it and start tenon again.",
+      root_.string());
 }
 
 InsidePath Workspace::resolve(std::string_view path, LastLink last) const {
   if (path.size() >= PATH_MAX) {
-    throw ToolError(fmt::format("A path can have at most {} bytes.", PATH_MAX - 1));
+    throw tool_error("A path can have at most {} bytes.", PATH_MAX - 1);
   }
   if (InsidePath as_given{std::string(path)};
       path == "." || (is_normalised(path) && has_no_link(root_fd_, as_given.text))) {
@@ -160,11 +159,11 @@ Fd Workspace::open(const InsidePath& path, int flags) const {
 Fd Workspace::open_file(const InsidePath& path, int flags) const {
   const auto require_file = [&](const FileStatus& found) {
     if (found.is_file()) return;
-    throw ToolError(fmt::format("{} is a {}, not a regular file.", path.text, kind_of(found)));
+    throw tool_error("{} is a {}, not a regular file.", path.text, kind_of(found));
   };
   // Check the kind first, because opening a device or a FIFO can have side effects.
   const auto found = status(path);
-  if (!found) throw ToolError(fmt::format("The file {} does not exist.", path.text));
+  if (!found) throw tool_error("The file {} does not exist.", path.text);
   require_file(*found);
   Fd file = open(path, flags | O_NONBLOCK | O_NOCTTY);
   require_file(status_of(file.get()));

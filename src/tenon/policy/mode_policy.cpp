@@ -1,7 +1,6 @@
 #include "tenon/policy/mode_policy.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -14,9 +13,9 @@ namespace tenon {
 namespace {
 
 constexpr const char* kNoSandbox = "There is no sandbox: it has all of your rights.";
-constexpr const char* kNoUndo = "Undo could not take it back.";
+constexpr const char* kNoUndo = "It cannot be undone.";
 
-/// No pattern can say anything of what one does.
+/// A rule's pattern can't describe what a program does.
 bool is_program(const Effect& effect) {
   return effect.kind == Effect::Kind::program || effect.kind == Effect::Kind::outside;
 }
@@ -54,13 +53,13 @@ Interceptor ModePolicy::interceptor() {
 }
 
 void ModePolicy::authorise(const Call& call) {
-  refuse_if_denied(call.tool, call.action.effects);
-  std::vector<Doubt> doubts;
+  refuse_if_denied(call);
+  std::vector<AskReason> reasons;
   for (const Effect& effect : call.action.effects) {
-    std::optional<Doubt> doubt = doubt_about(call.tool, effect, call.context.stop);
-    if (doubt && !always_.contains(doubt->rule)) doubts.push_back(std::move(*doubt));
+    std::optional<AskReason> reason = reason_for(call, effect);
+    if (reason && !always_.contains(reason->rule)) reasons.push_back(std::move(*reason));
   }
-  if (!doubts.empty()) ask(call, doubts);
+  if (!reasons.empty()) ask(call, reasons);
 }
 
 bool ModePolicy::may_show(std::string_view tool, std::string_view path) const {
@@ -69,14 +68,14 @@ bool ModePolicy::may_show(std::string_view tool, std::string_view path) const {
   });
 }
 
-void ModePolicy::refuse_if_denied(std::string_view tool, const std::vector<Effect>& effects) const {
+void ModePolicy::refuse_if_denied(const Call& call) const {
   for (const Rule& rule : options_.deny) {
-    if ((rule.is_for(tool) && !rule.has_pattern()) ||
-        std::ranges::any_of(effects, [&](const Effect& effect) {
-          return applies(rule, tool, effect) && denies(rule, effect);
-        })) {
+    const auto is_denied = [&](const Effect& effect) {
+      return applies(rule, call.tool, effect) && denies(rule, effect);
+    };
+    if ((rule.is_for(call.tool) && !rule.has_pattern()) ||
+        std::ranges::any_of(call.action.effects, is_denied))
       throw Refusal(fmt::format("The rule --deny {} forbids this.", shell_quote(rule.text())));
-    }
   }
 }
 
@@ -107,77 +106,75 @@ bool ModePolicy::is_allowed(std::string_view tool, const Effect& effect) const {
          });
 }
 
-std::optional<ModePolicy::Doubt> ModePolicy::doubt_about(std::string_view tool,
-                                                         const Effect& effect,
-                                                         const std::stop_token& stop) const {
+std::optional<AskReason> ModePolicy::reason_for(const Call& call, const Effect& effect) const {
   if (effect.kind == Effect::Kind::read) return std::nullopt;
-  if (effect.kind == Effect::Kind::command) return doubt_about_command(tool, effect, stop);
-  if (is_program(effect)) return doubt_about_program(tool, effect);
+  if (effect.kind == Effect::Kind::command) return reason_for_command(call, effect);
+  if (is_program(effect)) return reason_for_program(call, effect);
   if (options_.mode == Mode::read_only) {
     throw Refusal("The mode is read-only. The user can change it with --mode.");
   }
-  if (is_allowed(tool, effect)) return std::nullopt;
+  if (is_allowed(call.tool, effect)) return std::nullopt;
   if (effect.kind == Effect::Kind::need) {
-    return Doubt{fmt::format("{}:{}", Rule::kNeeds, effect.target),
-                 describe_need(Need::named(effect.target))};
+    return AskReason{fmt::format("{}:{}", Rule::kNeeds, effect.target),
+                     describe_need(Need::named(effect.target))};
   }
-  if (effect.target == "." && !options_.undoable(stop)) return Doubt{std::string(tool), kNoUndo};
-  return options_.mode == Mode::automatic ? std::nullopt : std::optional(Doubt{std::string(tool)});
+  if (effect.target == "." && !options_.undoable(call.context.stop))
+    return AskReason{call.tool, kNoUndo};
+  return options_.mode == Mode::automatic ? std::nullopt : std::optional(AskReason{call.tool});
 }
 
-std::optional<ModePolicy::Doubt> ModePolicy::doubt_about_program(std::string_view tool,
-                                                                 const Effect& effect) const {
+std::optional<AskReason> ModePolicy::reason_for_program(const Call& call,
+                                                        const Effect& effect) const {
   const bool is_outside = effect.kind == Effect::Kind::outside;
-  if ((!is_outside && options_.confined()) || is_allowed(tool, effect)) return std::nullopt;
-  return Doubt{
-      std::string(tool),
+  if ((!is_outside && options_.confined()) || is_allowed(call.tool, effect)) return std::nullopt;
+  return AskReason{
+      call.tool,
       is_outside ? fmt::format("It runs in {}, outside the sandbox.", effect.target) : kNoSandbox};
 }
 
-std::optional<ModePolicy::Doubt> ModePolicy::doubt_about_command(
-    std::string_view tool, const Effect& effect, const std::stop_token& stop) const {
+std::optional<AskReason> ModePolicy::reason_for_command(const Call& call,
+                                                        const Effect& effect) const {
   const bool confined = options_.confined();
   if (options_.mode == Mode::read_only && !confined) {
-    throw Refusal("The mode is read-only, and there is no sandbox to hold a command to that.");
+    throw Refusal("The mode is read-only, and there is no sandbox to enforce that for a command.");
   }
-  const bool undoable = options_.mode == Mode::read_only || options_.undoable(stop);
+  const bool undoable = options_.mode == Mode::read_only || options_.undoable(call.context.stop);
   const bool has_deny_rules = std::ranges::any_of(options_.deny, [&](const Rule& rule) {
-    return rule.is_for(tool) && !contains(rule.text(), "**");
+    return rule.is_for(call.tool) && !contains(rule.text(), "**");
   });
   if (has_deny_rules && effect.target.find_first_of("$`") != std::string::npos &&
       !parse_plain_command(effect.target)) {
-    return Doubt{"", "Its variables or substitutions could hide what a --deny rule forbids."};
+    return AskReason{"", "Its variables or substitutions could hide what a --deny rule forbids."};
   }
-  if (is_allowed(tool, effect)) return std::nullopt;
-  if (!confined) return Doubt{std::string(tool), kNoSandbox};
-  if (!undoable) return Doubt{std::string(tool), kNoUndo};
-  return options_.mode == Mode::ask ? std::optional(Doubt{std::string(tool)}) : std::nullopt;
+  if (is_allowed(call.tool, effect)) return std::nullopt;
+  if (!confined) return AskReason{call.tool, kNoSandbox};
+  if (!undoable) return AskReason{call.tool, kNoUndo};
+  return options_.mode == Mode::ask ? std::optional(AskReason{call.tool}) : std::nullopt;
 }
 
-void ModePolicy::ask(const Call& call, const std::vector<Doubt>& doubts) {
+void ModePolicy::ask(const Call& call, const std::vector<AskReason>& reasons) {
   const std::string preview =
       call.action.preview();  // A call that can only fail needs no question.
   std::vector<std::string> rules;
   std::vector<std::string> cautions;
-  for (const Doubt& doubt : doubts) {
-    if (!doubt.rule.empty() && std::ranges::count(rules, doubt.rule) == 0)
-      rules.push_back(doubt.rule);
-    if (!doubt.caution.empty()) cautions.push_back(doubt.caution);
+  for (const AskReason& reason : reasons) {
+    if (!reason.rule.empty() && std::ranges::count(rules, reason.rule) == 0)
+      rules.push_back(reason.rule);
+    if (!reason.caution.empty()) cautions.push_back(reason.caution);
   }
-  const bool settled_by_rules = std::ranges::count(doubts, "", &Doubt::rule) == 0;
-  const std::string caution = fmt::format("{}", fmt::join(cautions, " "));
+  const bool rules_suffice = std::ranges::count(reasons, "", &AskReason::rule) == 0;
+  const std::string caution = join(cautions, " ");
   if (!options_.ask) {
     std::ranges::transform(rules, rules.begin(), shell_quote);
     throw Refusal(fmt::format(
         "This needs the user's approval, and there is no terminal to ask in. Nothing was done. {}",
-        settled_by_rules
-            ? fmt::format("The user can allow it with --allow {}.", fmt::join(rules, " --allow "))
-            : caution + " Write it in plain words."));
+        rules_suffice
+            ? fmt::format("The user can allow it with --allow {}.", join(rules, " --allow "))
+            : caution + " Write the command without them."));
   }
-  const Answer answer =
-      options_.ask({call.tool, preview, caution, fmt::format("{}", fmt::join(rules, " and ")),
-                    call.id, call.parent, call.action.kind},
-                   call.context.stop);
+  const Answer answer = options_.ask(
+      {call.tool, preview, caution, join(rules, " and "), call.id, call.parent, call.action.kind},
+      call.context.stop);
   if (answer.choice == Answer::no) throw UserRefusal(answer.words);
   if (answer.choice == Answer::always) always_.insert(rules.begin(), rules.end());
 }

@@ -23,12 +23,17 @@ struct PolicyOptions {
   std::function<std::string(const std::string& path)> resolve;
   /// Whether commands run in a sandbox.
   std::function<bool()> confined;
-  /// Whether what a command changes could be taken back.
+  /// Whether what a command changes can be undone.
   std::function<bool(const std::stop_token&)> undoable;
 };
 
+struct AskReason {
+  std::string rule;  ///< The rule that would allow the call; "" if none can.
+  std::string caution = {};
+};
+
 /// Decides from the mode, the rules and an action's effects. Remembers each `always`.
-/// Not thread-safe, but for `may_show`.
+/// Not thread-safe, except `may_show`.
 class ModePolicy {
  public:
   explicit ModePolicy(PolicyOptions options) : options_(std::move(options)) {}
@@ -43,25 +48,17 @@ class ModePolicy {
   void set_mode(Mode mode) { options_.mode = mode; }
 
  private:
-  /// A reason to ask.
-  struct Doubt {
-    std::string rule;  ///< The rule that would settle it; "" if none can.
-    std::string caution = {};
-  };
-
-  void refuse_if_denied(std::string_view tool, const std::vector<Effect>& effects) const;
+  void refuse_if_denied(const Call& call) const;
   bool denies(const Rule& rule, const Effect& effect) const;
   bool is_allowed(std::string_view tool, const Effect& effect) const;
-  std::optional<Doubt> doubt_about(std::string_view tool, const Effect& effect,
-                                   const std::stop_token& stop) const;
-  std::optional<Doubt> doubt_about_command(std::string_view tool, const Effect& effect,
-                                           const std::stop_token& stop) const;
-  std::optional<Doubt> doubt_about_program(std::string_view tool, const Effect& effect) const;
+  std::optional<AskReason> reason_for(const Call& call, const Effect& effect) const;
+  std::optional<AskReason> reason_for_command(const Call& call, const Effect& effect) const;
+  std::optional<AskReason> reason_for_program(const Call& call, const Effect& effect) const;
   void authorise(const Call& call);
-  void ask(const Call& call, const std::vector<Doubt>& doubts);
+  void ask(const Call& call, const std::vector<AskReason>& reasons);
 
   PolicyOptions options_;
-  std::set<std::string> always_;  ///< Compared as text: a path in a need is no pattern.
+  std::set<std::string> always_;  ///< Compared as text: a need's path is not a pattern.
 };
 
 }  // namespace tenon

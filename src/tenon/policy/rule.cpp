@@ -1,11 +1,8 @@
 #include "tenon/policy/rule.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <span>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/files.hpp"
 
@@ -53,8 +50,7 @@ Rule::Rule(std::string text, std::string_view root) : text_(std::move(text)) {
   tool_ = trim(std::string_view(text_).substr(0, colon));
   if (colon != std::string::npos) pattern_ = trim(std::string_view(text_).substr(colon + 1));
   if (tool_.empty() || pattern_ == "" || tool_.find_first_of("( ") != std::string::npos) {
-    throw Error(ErrorKind::config,
-                fmt::format("\"{}\" is not a rule. Write TOOL or TOOL:PATTERN.", text_));
+    throw config_error("\"{}\" is not a rule. Write TOOL or TOOL:PATTERN.", text_);
   }
   std::string_view path = pattern_ ? std::string_view(*pattern_) : "*";
   if (!is_for_needs() && path.starts_with(std::string(root) + "/"))
@@ -83,10 +79,9 @@ bool Rule::matches_command(const ShellWords& words) const {
   if (!pattern_) return true;
   // A pattern with quotes in it is read as the shell would, like the command.
   const auto parsed = parse_plain_command(*pattern_);
-  const std::string pattern = parsed && parsed->size() == 1
-                                  ? fmt::format("{}", fmt::join(parsed->front(), " "))
-                                  : *pattern_;
-  const std::string command = fmt::format("{}", fmt::join(words, " "));
+  const std::string pattern =
+      parsed && parsed->size() == 1 ? join(parsed->front(), " ") : *pattern_;
+  const std::string command = join(words, " ");
   return glob_matches(pattern, command) ||
          (pattern.ends_with(" *") && glob_matches(pattern.substr(0, pattern.size() - 2), command));
 }

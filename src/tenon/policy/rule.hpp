@@ -33,7 +33,7 @@ class Rule {
   /// `*` matches any text, and a last ` *` also matches nothing.
   bool matches_command(const ShellWords& words) const;
 
-  /// Whether the pattern means this very file, rather than all that is in some folder.
+  /// Whether the pattern names this exact file, and not a whole folder.
   bool names_file(std::string_view path) const;
 
  private:

@@ -54,7 +54,7 @@ class PlainParser {
     while (!rest_.empty() && !is_one_of(rest_.front(), " \t\n;|") && !rest_.starts_with("&&")) {
       if (!read_piece(word)) return false;
     }
-    // The program must be a name as it stands: no assignment, no pattern, no space to hide in.
+    // The program must be a literal name, with no assignment, pattern or space.
     if (words_.empty() && (word.empty() || word.find_first_of("=*?[~ \t\n") != std::string::npos)) {
       return false;
     }

@@ -16,7 +16,7 @@ using ShellWords = std::vector<std::string>;
 /// for any other: one with a redirection, a substitution, a variable, a subshell or a comment.
 std::optional<std::vector<ShellWords>> parse_plain_command(std::string_view command);
 
-/// Whatever in any command might be run as a program with arguments. It errs towards too many.
+/// Every part of a command that might run as a program with arguments. It may return too many.
 std::vector<ShellWords> possible_commands(std::string_view command);
 
 }  // namespace tenon

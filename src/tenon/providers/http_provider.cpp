@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/fd.hpp"
 #include "tenon/os/sse.hpp"
@@ -20,11 +21,10 @@ class ReplyStream {
     constexpr std::size_t kKeptStart = 4096;
     received_ += bytes.size();
     if (received_ > HttpProvider::kMaxStreamBytes || Clock::now() > deadline_) {
-      throw Error(
-          ErrorKind::provider,
-          fmt::format("The model's reply exceeded the limit of {} or {} hours without ending.",
-                      human_size(HttpProvider::kMaxStreamBytes),
-                      HttpProvider::kMaxReplyTime.count()));
+      throw task_error(ErrorKind::provider,
+                       "The model's reply exceeded the limit of {} or {} hours without ending.",
+                       human_size(HttpProvider::kMaxStreamBytes),
+                       HttpProvider::kMaxReplyTime.count());
     }
     if (trim(start_).empty()) start_.clear();  // Blank lines are keep-alives.
     start_ += bytes.substr(0, kKeptStart - start_.size());
@@ -66,13 +66,12 @@ class ReplyStream {
       throw TransientError(ErrorKind::network,
                            "The model's reply was cut off before its end.\nTry again later.");
     }
-    if (is_error_event(try_parse_json(start).value_or(Json()))) {
+    if (is_error_event(json_or_null(start))) {
       throw_service_error({200, start_}, endpoint_);
     }
-    throw Error(
-        ErrorKind::provider,
-        fmt::format("The server did not stream a reply. It sent: {}\nCheck --base-url and --api.",
-                    abbreviate(make_valid_utf8(start), 200)));
+    throw task_error(ErrorKind::provider,
+                     "The server did not stream a reply. It sent: {}\nCheck --base-url and --api.",
+                     abbreviate(make_valid_utf8(start), 200));
   }
 
   const Endpoint& endpoint_;
@@ -132,9 +131,8 @@ Reply HttpProvider::complete_across_pauses(const Request& request, const EventSi
     resumed = request;
     resumed->messages.push_back(whole.message);
   }
-  throw Error(
-      ErrorKind::provider,
-      fmt::format("The service paused one reply more than {} times. Try again.", kMaxPauses));
+  throw task_error(ErrorKind::provider,
+                   "The service paused one reply more than {} times. Try again.", kMaxPauses);
 }
 
 Reply HttpProvider::stream(const Request& request, ReplyReader& reader,

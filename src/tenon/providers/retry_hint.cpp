@@ -1,9 +1,8 @@
-#include "tenon/providers/retry_hint.hpp"
-
 #include <algorithm>
 #include <charconv>
 
 #include "tenon/core/text.hpp"
+#include "tenon/providers/service_error.hpp"
 
 namespace tenon {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/fd.hpp"
 #include "tenon/os/http.hpp"
@@ -35,12 +36,12 @@ Reply RetryingProvider::complete(const Request& request, const EventSink& emit,
       const int tries = has_reached_ ? tries_ : std::min(tries_, kMaxTriesToReach);
       if (tried == 1 && tries == 1) throw;
       if (tried >= tries) {
-        throw Error(error.kind(), fmt::format("{} (Tried {} times.)", error.what(), tried));
+        throw task_error(error.kind(), "{} (Tried {} times.)", error.what(), tried);
       }
       const Seconds wait = error.wait() ? Seconds(*error.wait()) : backoff(tried);
       if (wait > kMaxAskedWait) {
-        throw Error(error.kind(), fmt::format("{} It asks for a wait of {:.0f} minutes.",
-                                              error.what(), wait.count() / 60));
+        throw task_error(error.kind(), "{} It asks for a wait of {:.0f} minutes.", error.what(),
+                         wait.count() / 60);
       }
       emit(NoticeEvent{NoticeEvent::Kind::retry,
                        fmt::format("{} (Try {} of {} in {:.1f} s.)",

@@ -1,8 +1,6 @@
 #include "tenon/providers/server_facts.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/providers/local/ollama.hpp"
 #include "tenon/providers/local/serving.hpp"
@@ -20,7 +18,7 @@ Json get_from_root(const Endpoint& endpoint, const std::string& path,
                                            .max_silence = std::chrono::seconds(10)},
                                           stop);
   if (!response.ok()) throw_service_error(response, endpoint);
-  return try_parse_json(response.body).value_or(Json());
+  return json_or_null(response.body);
 }
 
 /// Returns the first positive `field` at any depth, skipping the entries of other models.
@@ -45,11 +43,8 @@ std::string only_model(const Endpoint& endpoint, const Environment& environment,
     if (!id.empty() && !contains(id, "embed")) ids.push_back(id);
   }
   if (ids.size() == 1) return ids.front();
-  throw Error(
-      ErrorKind::config,
-      fmt::format("Name a model with -m or LLM_MODEL_ID. The server at {} has {}.",
-                  endpoint.base_url,
-                  ids.empty() ? "none" : abbreviate(fmt::to_string(fmt::join(ids, ", ")), 1000)));
+  throw config_error("Name a model with -m or LLM_MODEL_ID. The server at {} has {}.",
+                     endpoint.base_url, ids.empty() ? "none" : abbreviate(join(ids, ", "), 1000));
 }
 
 std::optional<std::int64_t> served_window(const Endpoint& endpoint, const Environment& environment,

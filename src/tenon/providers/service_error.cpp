@@ -7,7 +7,6 @@
 
 #include "tenon/core/json.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/providers/retry_hint.hpp"
 
 namespace tenon {
 namespace {
@@ -99,7 +98,7 @@ const std::vector<ErrorClass>& error_classes() {
 
 /// Returns the object that has the error's message, type and code.
 Json error_object(std::string_view body) {
-  Json json = try_parse_json(body).value_or(Json());
+  Json json = json_or_null(body);
   if (json.is_array() && !json.empty()) json = Json(json.front());
   if (json.contains("response")) json = Json(member(json["response"], "error"));
   return member(json, "error").is_object() ? json["error"] : json;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,5 +27,8 @@ bool is_error_event(const Json& event);
 /// Classifies the service's error and throws an Error that says what to do about it. That is a
 /// TransientError if a retry may succeed. The status is 200 for an error inside a stream.
 [[noreturn]] void throw_service_error(HttpResponse response, const Endpoint& endpoint = {});
+
+/// How long a service asks its client to wait, in a header or in its error's text.
+std::optional<std::chrono::milliseconds> retry_hint(const HttpResponse& response);
 
 }  // namespace tenon

@@ -92,8 +92,8 @@ class ArgumentBuilder {
         return is_beneath(link, grant.path);
       });
       std::error_code gone;
-      const fs::path target = fs::canonical(link, gone);
-      if (gone || (over != grants.rend() && over->access != Access::none)) continue;
+      const fs::path target = real_path(link);
+      if (target.empty() || (over != grants.rend() && over->access != Access::none)) continue;
       // The private /tmp outlives a sandbox instance, so it may already have the link.
       const bool made = is_beneath(link, "/tmp") &&
                         fs::is_symlink(plan_.temporary / link.lexically_relative("/tmp"), gone);

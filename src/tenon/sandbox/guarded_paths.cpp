@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/sandbox/guarded_names.hpp"
 
@@ -18,10 +18,10 @@ std::string gitdir_in(std::string_view content) {
 }
 
 [[noreturn]] void throw_past_limit(std::size_t limit, std::string_view what) {
-  throw ToolError(fmt::format(
+  throw tool_error(
       "The workspace has more than {} {}, too many for the sandbox to guard, so no "
       "command can run. The user can choose a smaller workspace, or --sandbox landlock.",
-      limit, what));
+      limit, what);
 }
 
 }  // namespace

@@ -1,8 +1,5 @@
 #include "tenon/sandbox/mount_plan.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <map>
 
@@ -16,8 +13,8 @@ bool is_beneath(const fs::path& path, const fs::path& folder) {
 
 void MountPlan::add(const fs::path& path, Access access) {
   std::error_code missing;
-  const fs::path real = fs::canonical(path, missing);
-  if (missing) return;
+  const fs::path real = real_path(path);
+  if (real.empty()) return;
   grants.push_back({real, access});
   if (access == Access::none || real == path) return;
   fs::path walked;
@@ -64,12 +61,11 @@ Environment without_workspace_programs(Environment environment, const fs::path& 
   if (!environment.contains("PATH") || is_beneath("/usr/bin", workspace)) return environment;
   std::vector<std::string_view> folders = split(environment["PATH"], ':');
   std::erase_if(folders, [&](const fs::path& folder) {
-    std::error_code missing;
-    const fs::path real = fs::canonical(folder, missing);
-    return missing || folder.is_relative() || is_beneath(real, workspace) ||
+    const fs::path real = real_path(folder);
+    return real.empty() || folder.is_relative() || is_beneath(real, workspace) ||
            is_beneath(folder.lexically_normal(), workspace);
   });
-  environment["PATH"] = fmt::format("{}", fmt::join(folders, ":"));
+  environment["PATH"] = join(folders, ":");
   return environment;
 }
 

@@ -45,9 +45,7 @@ Fd words_file(const Command& command) {
     add(name);
     add(value);
   }
-  Fd file = memory_file();
-  write_all(file.get(), words, "Cannot send a command to the sandbox");
-  return file;
+  return memory_file(words);
 }
 
 Command read_words(const Fd& file, std::size_t argument_count) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <future>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/os/url.hpp"
 #include "tenon/sandbox/landlock.hpp"
 
@@ -35,11 +35,9 @@ Sandbox::Sandbox(const Workspace& workspace, GuardedPaths& guarded, SandboxOptio
     : workspace_(workspace), guarded_(guarded), options_(std::move(options)), tier_(options_.tier) {
   const std::string error = tier_ ? probe(*tier_) : "";
   if (error.empty()) return;
-  throw Error(
-      ErrorKind::config,
-      fmt::format(
-          "The sandbox {} is not available: {}\nFix that, or choose another with --sandbox.",
-          name_of(*tier_), error));
+  throw config_error(
+      "The sandbox {} is not available: {}\nFix that, or choose another with --sandbox.",
+      name_of(*tier_), error);
 }
 
 Tier Sandbox::tier() {
@@ -109,9 +107,8 @@ const MountPlan& Sandbox::programs() {
 const fs::path& Sandbox::temporary() {
   if (!temporary_) {
     const std::string set = value_of(options_.environment, "TMPDIR");
-    std::error_code missing;
-    const fs::path parent = fs::canonical(set, missing);
-    const bool usable = !missing && !is_beneath(parent, workspace_.root());
+    const fs::path parent = real_path(set);
+    const bool usable = !parent.empty() && !is_beneath(parent, workspace_.root());
     temporary_.emplace((usable ? parent : fs::canonical("/tmp")) / "tenon-tmp-");
   }
   return temporary_->path();
@@ -227,8 +224,8 @@ std::unique_ptr<Process> Sandbox::start_reader(Launch launch, const fs::path& fo
   std::string& name = launch.argv.front();
   const auto program = find_own_program(name);
   if (!program)
-    throw ToolError(fmt::format(
-        "{} is not installed outside the workspace. Ask the user to install it.", name));
+    throw tool_error("{} is not installed outside the workspace. Ask the user to install it.",
+                     name);
   name = *program;
   if (landlock_version() == 0) return std::make_unique<Process>(launch);
 

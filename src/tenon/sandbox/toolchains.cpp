@@ -61,9 +61,8 @@ class ToolchainFinder {
   }
 
   void grant(const fs::path& path) {
-    std::error_code missing;
-    const fs::path real = fs::canonical(path, missing);
-    if (!missing && !is_too_wide(real) && !is_beneath(real, workspace_))
+    const fs::path real = real_path(path);
+    if (!real.empty() && !is_too_wide(real) && !is_beneath(real, workspace_))
       mounts_.add(path, Access::read);
   }
 
@@ -94,9 +93,8 @@ class ToolchainFinder {
     const fs::path name = folder.filename();
     const fs::path prefix = folder.parent_path();
     if ((name != "bin" && name != "shims" && name != "condabin") || is_too_wide(prefix)) return;
-    std::error_code ignored;
     if (std::ranges::any_of(kDistributionMarks,
-                            [&](const char* mark) { return fs::exists(prefix / mark, ignored); })) {
+                            [&](const char* mark) { return path_exists(prefix / mark); })) {
       grant(prefix);
     }
     for (const char* part : kPrefixParts) grant(prefix / part);

@@ -1,13 +1,12 @@
 #include "tenon/settings/config_file.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
 #include <sstream>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/nearest.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/core/tool.hpp"
@@ -17,15 +16,15 @@ namespace {
 
 constexpr std::int64_t kConfigVersion = 1;
 
-[[noreturn]] void config_error(const std::string& origin, std::string_view message) {
-  throw Error(ErrorKind::config, fmt::format("{}: {}", origin, message));
+[[noreturn]] void reject_setting(const std::string& origin, std::string_view message) {
+  throw config_error("{}: {}", origin, message);
 }
 
 std::string scalar_text(const toml::node& node, const std::string& origin) {
   if (const auto* text = node.as_string()) return text->get();
   if (const auto* number = node.as_integer()) return std::to_string(number->get());
   if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
-  config_error(origin, "it takes one string, whole number, true or false.");
+  reject_setting(origin, "it takes one string, whole number, true or false.");
 }
 
 /// In any letter case, and with `-` for `_`.
@@ -35,9 +34,9 @@ std::string known_key(std::string_view written, const std::vector<std::string>& 
   std::ranges::replace(key, '-', '_');
   if (key == "mcpservers") key = kServersKey;
   if (std::ranges::count(keys, key) > 0) return key;
-  config_error(origin,
-               fmt::format("there is no such setting.{} There are {}; a key goes in LLM_API_KEY.",
-                           did_you_mean(key, keys), fmt::join(keys, ", ")));
+  reject_setting(origin,
+                 fmt::format("there is no such setting.{} There are {}; a key goes in LLM_API_KEY.",
+                             did_you_mean(key, keys), join(keys, ", ")));
 }
 
 std::vector<std::string> top_keys() {
@@ -60,7 +59,7 @@ std::vector<std::string> words_of(std::string_view key, const toml::node& node,
   const Shape shape = spec != nullptr ? spec->shape : Shape::value;
   std::vector<std::string> words;
   if (!node.is_table() && key == kServersKey)
-    config_error(origin, "write each as a table [mcpServers.NAME].");
+    reject_setting(origin, "write each as a table [mcpServers.NAME].");
   if (node.is_table() && (shape == Shape::object || key == kServersKey))
     return {json_text(*node.as_table())};
   if (node.is_table() && shape == Shape::headers) {
@@ -88,7 +87,7 @@ class ConfigReader {
       } else if (key != "version") {
         set(key, {words_of(key, node, origin), origin});
       } else if (node.value<std::int64_t>() != kConfigVersion) {
-        config_error(origin, "this tenon reads version 1. Update tenon.");
+        reject_setting(origin, "this tenon reads version 1. Update tenon.");
       }
     }
     return std::move(layer_);
@@ -100,7 +99,7 @@ class ConfigReader {
   }
 
   void set(const std::string& key, const SettingValue& value) {
-    if (!layer_.emplace(key, value).second) config_error(value.origin, "it is set twice.");
+    if (!layer_.emplace(key, value).second) reject_setting(value.origin, "it is set twice.");
   }
 
   void read_presets(const toml::node& all, const std::string& origin) {
@@ -108,9 +107,9 @@ class ConfigReader {
     const std::vector<std::string> keys = {"base_url", "key_variable",   "api",
                                            "model",    "context_window", "like",
                                            "headers",  "extra_body"};
-    if (!all.is_table()) config_error(origin, kAdvice);
+    if (!all.is_table()) reject_setting(origin, kAdvice);
     for (const auto& [name, preset] : *all.as_table()) {
-      if (!preset.is_table() || !is_valid_tool_name(name.str())) config_error(origin, kAdvice);
+      if (!preset.is_table() || !is_valid_tool_name(name.str())) reject_setting(origin, kAdvice);
       for (const auto& [written, node] : *preset.as_table()) {
         const std::string place = origin_of(written.str(), node);
         const std::string key = known_key(written.str(), keys, place);
@@ -128,9 +127,9 @@ toml::table parse_toml(std::string_view text, const std::string& file) {
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    config_error(fmt::format("{}:{}", file, error.source().begin.line),
-                 fmt::format("this is not TOML ({}). Write settings as key = \"value\".",
-                             error.description()));
+    reject_setting(fmt::format("{}:{}", file, error.source().begin.line),
+                   fmt::format("this is not TOML ({}). Write settings as key = \"value\".",
+                               error.description()));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
 #include "tenon/os/workspace.hpp"
@@ -201,8 +201,7 @@ class ConfigurationLoader {
         return {};
       return {{kServersKey, {{to_text(servers)}, path}}};
     } catch (const JsonError& error) {
-      throw Error(ErrorKind::config,
-                  fmt::format("{} can't be read: {}.", path.string(), error.what()));
+      throw config_error("{} can't be read: {}.", path.string(), error.what());
     }
   }
 

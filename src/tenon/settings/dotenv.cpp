@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/core/variables.hpp"
 #include "tenon/settings/setting_table.hpp"
 
 namespace tenon {
@@ -126,8 +125,8 @@ class DotenvParser {
   void report_error(const std::string& name, std::string_view cause) const {
     if (!is_wanted(name)) return;
     const auto number = std::ranges::count(text_.substr(0, text_.size() - rest_.size()), '\n') + 1;
-    throw Error(ErrorKind::config, fmt::format("{}:{}: {} can't be read: {}. Write it as {}=value.",
-                                               file_, number, name, cause, name));
+    throw config_error("{}:{}: {} can't be read: {}. Write it as {}=value.", file_, number, name,
+                       cause, name);
   }
 
   std::string_view text_;

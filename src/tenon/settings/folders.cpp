@@ -1,6 +1,6 @@
 #include "tenon/settings/folders.hpp"
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/os/sha256.hpp"
 
 namespace tenon {
@@ -10,7 +10,7 @@ fs::path home_folder(const Environment& environment) {
   const std::string home = value_of(environment, "HOME");
   if (home.starts_with('/')) return home;
   if (const std::string listed = home_of_user(); !listed.empty()) return listed;
-  throw Error(ErrorKind::config, "HOME is not set. Set it to a folder that you can write to.");
+  throw config_error("HOME is not set. Set it to a folder that you can write to.");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "tenon/core/text.hpp"
+#include "tenon/os/files.hpp"
 
 namespace tenon {
 namespace {
@@ -53,9 +54,8 @@ std::vector<std::string> key_names_in(std::string_view text) {
 void add_secrets_in(const Environment& environment, Redactor& redactor) {
   for (const auto& [name, value] : environment) {
     if (!looks_secret(name, value)) continue;
-    std::error_code ignored;
     // Such as SSH_AUTH_SOCK: the secret is behind the path, and masking that would only confuse.
-    if (value.starts_with('/') && std::filesystem::exists(value, ignored)) continue;
+    if (value.starts_with('/') && path_exists(value)) continue;
     redactor.add(value);
     redactor.add(url_password(value));
   }

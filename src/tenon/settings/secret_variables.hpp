@@ -1,4 +1,4 @@
-// Which environment variables are kept from commands and out of results. Pure, but for a look at
+// Which environment variables are kept from commands and out of results. The only I/O is a check
 // whether a value names a file.
 #pragma once
 

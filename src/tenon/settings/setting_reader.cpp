@@ -1,12 +1,11 @@
 #include "tenon/settings/setting_reader.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/nearest.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/core/tool.hpp"
@@ -40,7 +39,7 @@ std::string SettingReader::choice(const std::vector<std::string>& choices,
   if (value() == nullptr) return fallback;
   std::string word = ascii_lower(text());
   if (std::ranges::count(choices, word) == 0)
-    reject(fmt::format("Use one of: {}.{}", fmt::join(choices, ", "), did_you_mean(word, choices)));
+    reject(fmt::format("Use one of: {}.{}", join(choices, ", "), did_you_mean(word, choices)));
   return word;
 }
 
@@ -99,7 +98,7 @@ std::vector<std::string> SettingReader::headers() const {
 std::vector<Json> SettingReader::json_objects() const {
   std::vector<Json> objects;
   for (const SettingValue& one : all_values()) {
-    const Json object = try_parse_json(one.words.front()).value_or(Json());
+    const Json object = json_or_null(one.words.front());
     if (!object.is_object())
       throw Error(ErrorKind::config,
                   one.origin + R"( must be a JSON object, such as {"top_p": 0.9}.)");
@@ -109,8 +108,7 @@ std::vector<Json> SettingReader::json_objects() const {
 }
 
 void SettingReader::reject(std::string_view advice) const {
-  throw Error(ErrorKind::config, fmt::format("{} can't be \"{}\". {}", value()->origin,
-                                             abbreviate(text(), 200), advice));
+  throw config_error("{} can't be \"{}\". {}", value()->origin, abbreviate(text(), 200), advice);
 }
 
 }  // namespace tenon

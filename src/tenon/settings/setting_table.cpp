@@ -4,6 +4,7 @@
 #include <array>
 
 #include "tenon/core/error.hpp"
+#include "tenon/core/nearest.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
 #include "tenon/providers/presets.hpp"
@@ -32,7 +33,7 @@ constexpr auto kSettings = std::to_array<SettingSpec>({
     {"model", "ID", "The model; locally a file, a folder or OWNER/REPO", "LLM_MODEL_ID", "-m", Shape::value,
      [](Value v, Settings& s) { s.model.id = v.path(); }},
     {"provider", "NAME", "Default: the one whose key is set, else local", "TENON_PROVIDER", "", Shape::value,
-     [](Value v, Settings& s) { s.model.provider = v.choice(preset_names(*s.model.presets)); }},
+     [](Value v, Settings& s) { s.model.provider = v.choice(names_of(*s.model.presets)); }},
     {"base_url", "URL", "The service's URL; its key goes in LLM_API_KEY", "LLM_BASE_URL", "", Shape::value,
      [](Value v, Settings& s) { s.model.base_url = v.url(); }},
     {"api", "chat|messages|responses", "The wire format", "TENON_API", "", Shape::value,
@@ -86,7 +87,7 @@ std::string SettingSpec::flag() const {
 std::span<const SettingSpec> setting_table() { return kSettings; }
 
 std::vector<std::string> SettingSpec::choices() const {
-  if (key == "provider") return preset_names(presets());
+  if (key == "provider") return names_of(presets());
   if (!contains(placeholder, "|")) return {};
   const auto words = split(placeholder, '|');
   return {words.begin(), words.end()};

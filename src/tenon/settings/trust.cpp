@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "tenon/core/error.hpp"
 #include "tenon/core/json.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/sha256.hpp"
 
@@ -25,10 +25,8 @@ TrustSubject TrustSubject::read_folder(const fs::path& folder) {
       subject.files[entry.path().lexically_relative(folder)] = std::move(*content);
     }
     if (++entries > kMaxEntries || bytes > kMaxBytes) {
-      throw Error(
-          ErrorKind::config,
-          fmt::format("{} holds more than {} entries or {}. Move packages and data out of it.",
-                      folder.string(), kMaxEntries, human_size(kMaxBytes)));
+      throw config_error("{} holds more than {} entries or {}. Move packages and data out of it.",
+                         folder.string(), kMaxEntries, human_size(kMaxBytes));
     }
   }
   return subject;
@@ -48,7 +46,7 @@ fs::path TrustStore::record(const TrustSubject& subject) const {
 }
 
 bool TrustStore::trusts(const TrustSubject& subject) const {
-  const Json json = try_parse_json(read_small_file(record(subject)).value_or("")).value_or(Json());
+  const Json json = json_or_null(read_small_file(record(subject)).value_or(""));
   return integer_member(json, "version") == kTrustVersion &&
          string_member(json, "sha256") == subject.digest();
 }

@@ -1,4 +1,4 @@
-// Settings that come with a folder count only once the user has trusted their exact content.
+// Settings that come with a folder apply only after the user has trusted their exact content.
 #pragma once
 
 #include <map>
@@ -17,7 +17,7 @@ struct TrustSubject {
   fs::path path;
   std::map<std::string, std::string> files = {};  ///< By path inside it; "" for a lone file.
 
-  /// Has no files if the folder is missing. Throws if it passes the limits.
+  /// Has no files if the folder is missing. Throws if it exceeds the limits.
   static TrustSubject read_folder(const fs::path& folder);
 
   std::string digest() const;

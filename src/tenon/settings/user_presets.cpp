@@ -5,7 +5,8 @@
 #include <functional>
 #include <set>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
+#include "tenon/core/nearest.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/settings/secret_variables.hpp"
 #include "tenon/settings/setting_table.hpp"
@@ -25,7 +26,7 @@ void read_site(const PresetFields& field, Preset& preset) {
                                        "so that commands don't get it.");
   }
   if (url.empty() && preset.sites.empty()) {
-    throw Error(ErrorKind::config, fmt::format("[presets.{}] needs a base_url.", preset.name));
+    throw config_error("[presets.{}] needs a base_url.", preset.name);
   }
   if (url.empty() && variable.empty()) return;
   Site site = preset.sites.empty() ? Site() : preset.sites.front();
@@ -35,9 +36,8 @@ void read_site(const PresetFields& field, Preset& preset) {
 }
 
 Preset read_preset(const PresetFields& field, const std::string& name) {
-  if (name == kLocalProvider)
-    throw Error(ErrorKind::config, "The preset `local` can't be changed.");
-  const Preset* base = find_preset(field("like").choice(preset_names(presets()), name));
+  if (name == kLocalProvider) throw config_error("The preset `local` can't be changed.");
+  const Preset* base = find_preset(field("like").choice(names_of(presets()), name));
   Preset preset = base != nullptr ? *base : Preset();
   if (preset.name != name) preset.sites.clear();
   preset.name = name;
@@ -70,13 +70,6 @@ std::vector<Preset> read_presets(const std::vector<SettingLayer>& layers,
     all.insert(all.begin(), read_preset(field, name));
   }
   return all;
-}
-
-std::vector<std::string> preset_names(const std::vector<Preset>& all) {
-  std::vector<std::string> names;
-  names.reserve(all.size());
-  for (const Preset& preset : all) names.push_back(preset.name);
-  return names;
 }
 
 std::vector<std::string> own_key_variables(const SettingLayer& layer) {

@@ -7,11 +7,9 @@
 
 namespace tenon {
 
-/// The user's presets, and then the built-in ones that they leave. Throws Error.
+/// The user's presets, and then the built-in ones that they do not replace. Throws Error.
 std::vector<Preset> read_presets(const std::vector<SettingLayer>& layers,
                                  const Environment& environment);
-
-std::vector<std::string> preset_names(const std::vector<Preset>& all);
 
 /// The key variables of the presets that `layer` adds.
 std::vector<std::string> own_key_variables(const SettingLayer& layer);

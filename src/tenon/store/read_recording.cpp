@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/store/records.hpp"
 
@@ -11,10 +12,10 @@ namespace tenon {
 namespace {
 
 constexpr const char* kWasRunning =
-    "tenon was ended while this call may have been running, so its outcome is unknown. Check what "
-    "took effect before you go on, and do not simply repeat it.";
+    "tenon was killed while this call may have been running, so its outcome is unknown. Check what "
+    "took effect before you continue, and do not simply repeat it.";
 constexpr const char* kResultIsLost = "The record of this call's result is lost.";
-constexpr const char* kNotStarted = "Cancelled: tenon was ended before this call started.";
+constexpr const char* kNotStarted = "Cancelled: tenon was killed before this call started.";
 
 class RecordingBuilder {
  public:
@@ -49,7 +50,7 @@ class RecordingBuilder {
 
  private:
   void begin_task(const Json& record) {
-    give_up_open_calls();
+    abandon_open_calls();
     recording_.tasks.push_back({{string_member(record, "goal"), TaskStatus::interrupted},
                                 string_member(record, "id"),
                                 string_member(record, "time"),
@@ -58,7 +59,7 @@ class RecordingBuilder {
     in_task_ = true;
   }
 
-  /// Makes up for a `task` record that is lost.
+  /// Starts a task if its `task` record is lost.
   RecordedTask& task() {
     if (!in_task_) begin_task({});
     return recording_.tasks.back();
@@ -71,7 +72,7 @@ class RecordingBuilder {
     if (entry.compaction.lowered_window != 0 && !recording_.tasks.empty())
       recording_.lowered_windows[recording_.tasks.back().model] = entry.compaction.lowered_window;
     if (message.role == Role::assistant) {
-      give_up_open_calls();
+      abandon_open_calls();
       if (message.model.empty()) entry.message.model = task().model;
       ++task().state.steps_used;
       task().state.usage += entry.usage;
@@ -103,7 +104,7 @@ class RecordingBuilder {
     for (std::size_t& index : open_) ++index;
   }
 
-  /// No service takes a result without its call, and this one's is lost.
+  /// No service accepts a result without its call, and this result's call is lost.
   void keep_as_note(const Entry& entry, const ToolResult& result) {
     const std::string text = "(A call whose record is lost had this result:)\n" + result.content;
     recording_.entries.push_back({.message = {Role::user, {Text{text}}}, .number = entry.number});
@@ -115,8 +116,8 @@ class RecordingBuilder {
       recording_.tasks.back().steps[*open].result = {id, kWasRunning, Outcome::unknown};
   }
 
-  /// The session went on, so their results were written, and are lost.
-  void give_up_open_calls() {
+  /// The session continued, so their results were written but are lost.
+  void abandon_open_calls() {
     for (const std::size_t index : std::exchange(open_, {})) {
       RecordedStep& step = recording_.tasks.back().steps[index];
       step.result = {step.call.id, kResultIsLost, Outcome::unknown};
@@ -143,8 +144,7 @@ Recording read_recording(const fs::path& path, const EventSink& emit) {
   } catch (const std::system_error& error) {
     throw Error(ErrorKind::storage, error.what());
   }
-  if (!text)
-    throw Error(ErrorKind::config, fmt::format("There is no session file {}.", path.string()));
+  if (!text) throw config_error("There is no session file {}.", path.string());
   Recording recording{path.stem()};
   RecordingBuilder builder(recording);
   recording.damaged = for_each_record(*text, [&](const Json& record) { builder.add(record); });

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "tenon/core/event.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -36,8 +37,8 @@ void mask_strings(Json& value, const Redactor& redactor, std::string_view name =
   for (const auto& [key, child] : value.items()) mask_strings(child, redactor, key);
 }
 
-/// The sound record that `piece` starts with, or "".
-std::string_view sound_record(std::string_view piece) {
+/// The intact record that `piece` starts with, or "".
+std::string_view intact_record(std::string_view piece) {
   const std::size_t body_size = piece.find(kSumStart);
   if (body_size == std::string_view::npos) return {};
   const std::string ending = checksum_ending(piece.substr(0, body_size));
@@ -132,12 +133,12 @@ std::size_t for_each_record(std::string_view text, const std::function<void(cons
   while (!text.empty()) {
     const std::string_view piece = text.substr(0, text.find(kRecordStart, 1));
     text.remove_prefix(piece.size());
-    const std::string_view sound = sound_record(piece);
-    const std::optional<Json> record = sound.empty() ? std::nullopt : try_parse_json(sound);
-    if (!trim(without_bom(piece.substr(record ? sound.size() : 0))).empty()) ++damaged;
+    const std::string_view intact = intact_record(piece);
+    const std::optional<Json> record = intact.empty() ? std::nullopt : try_parse_json(intact);
+    if (!trim(without_bom(piece.substr(record ? intact.size() : 0))).empty()) ++damaged;
     if (!record) continue;
     if (integer_member(*record, "version") > kSessionVersion) {
-      throw Error(ErrorKind::config, "A later tenon wrote this session. Update tenon to open it.");
+      throw config_error("A newer version of tenon wrote this session. Update tenon to open it.");
     }
     visit(*record);
   }

@@ -18,7 +18,7 @@ inline constexpr int kSessionVersion =
 /// `fields` with the version, the type and a checksum, as one line. Secrets are masked.
 std::string record_line(std::string_view type, Json fields, const Redactor& redactor);
 
-/// Visits each sound record, and returns the number of damaged places. Throws Error for a record
+/// Visits each intact record, and returns the number of damaged places. Throws Error for a record
 /// of a later version.
 std::size_t for_each_record(std::string_view text, const std::function<void(const Json&)>& visit);
 

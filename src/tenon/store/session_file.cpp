@@ -5,13 +5,14 @@
 
 #include <algorithm>
 
+#include "tenon/core/make_error.hpp"
+
 namespace tenon {
 
 SessionFile::SessionFile(fs::path path, const std::string& workspace,
                          std::shared_ptr<const Redactor> redactor)
     : path_(std::move(path)), redactor_(std::move(redactor)) {
-  std::error_code missing;
-  if (!fs::exists(path_, missing)) {
+  if (!path_exists(path_)) {
     unwritten_ = record_line("session", {{"id", id()}, {"workspace", workspace}}, *redactor_);
     return;
   }
@@ -26,11 +27,10 @@ void SessionFile::open() {
   make_private_folders(path_.parent_path());
   Fd file = open_for_appending(path_);
   if (!try_lock(file, LockType::exclusive)) {
-    throw Error(
-        ErrorKind::config,
-        fmt::format("The session {} is in use by another tenon. End that one, or start a new "
-                    "session.",
-                    id()));
+    throw config_error(
+        "The session {} is in use by another tenon. End that one, or start a new "
+        "session.",
+        id());
   }
   const std::size_t size = status_of(file.get()).size;
   char last = '\n';
@@ -42,9 +42,10 @@ void SessionFile::open() {
 Error SessionFile::unwritable(const std::system_error& cause) const {
   return {
       ErrorKind::storage,
-      fmt::format("The session can't be written to {}: {}. Make room there, or set XDG_STATE_HOME "
-                  "to another folder.",
-                  path_.string(), cause.code().message())};
+      fmt::format(
+          "The session can't be written to {}: {}. Free some space there, or set XDG_STATE_HOME "
+          "to another folder.",
+          path_.string(), cause.code().message())};
 }
 
 void SessionFile::append(std::string_view type, Json fields, bool sync) {

@@ -47,7 +47,7 @@ class SessionFile final : public Journal {
   std::int64_t window_ = 0;
   Fd file_;
   bool is_name_on_disk_ = false;
-  std::string unwritten_;  ///< Kept, so that a session is whole again once there is room.
+  std::string unwritten_;  ///< Kept, so that a session is complete again once there is disk space.
   std::optional<Error> failure_;
 };
 

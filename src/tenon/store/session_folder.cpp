@@ -3,7 +3,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -16,14 +16,11 @@ std::vector<fs::path> SessionFolder::all() const {
 
 fs::path SessionFolder::find(const std::string& id) const {
   std::vector<fs::path> paths = all();
-  if (id.empty() && paths.empty())
-    throw Error(ErrorKind::config, "This workspace has no session yet.");
+  if (id.empty() && paths.empty()) throw config_error("This workspace has no session yet.");
   std::erase_if(paths, [&](const fs::path& path) { return !contains(path.stem().native(), id); });
   if (id.empty() || paths.size() == 1) return paths.front();
-  throw Error(
-      ErrorKind::config,
-      fmt::format("This workspace has {} \"{}\". `tenon sessions` lists them.",
-                  paths.empty() ? "no session" : "several sessions like", abbreviate(id, 80)));
+  throw config_error("This workspace has {} \"{}\". `tenon sessions` lists them.",
+                     paths.empty() ? "no session" : "several sessions like", abbreviate(id, 80));
 }
 
 fs::path SessionFolder::make_room() const {
@@ -33,8 +30,7 @@ fs::path SessionFolder::make_room() const {
     std::error_code gone;  // Another tenon may be making room too.
     const std::size_t size = fs::file_size(path, gone);
     bytes += gone ? 0 : size;
-    if ((++count > kMaxSessions || bytes > kMaxBytes) && !gone && try_lock(path))
-      fs::remove(path, gone);
+    if ((++count > kMaxSessions || bytes > kMaxBytes) && !gone && try_lock(path)) try_remove(path);
   }
   return folder_ /
          fmt::format("{:%Y%m%d-%H%M%S}-{}.jsonl", fmt::gmtime(std::time(nullptr)), random_hex(6));

@@ -1,5 +1,5 @@
-#include <fmt/format.h>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/command.hpp"
@@ -21,18 +21,16 @@ struct BashArgs {
 std::string checked_need(const std::string& need) {
   if (Need::named(need).kind != Need::Kind::path) return need;
   if (!need.starts_with('/') || contains(need, std::string(1, '\0'))) {
-    throw ToolError(fmt::format(R"(needs takes "network", "git" or absolute paths, not "{}".)",
-                                abbreviate(need, 80)));
+    throw tool_error(R"(needs takes "network", "git" or absolute paths, not "{}".)",
+                     abbreviate(need, 80));
   }
   std::error_code error;
   const fs::path real = fs::canonical(need, error);
   if (error) {
-    throw ToolError(
-        fmt::format("needs names {}: {}. Name a folder that exists.", need, error.message()));
+    throw tool_error("needs names {}: {}. Name a folder that exists.", need, error.message());
   }
   if (real / "" != fs::path(need) / "") {
-    throw ToolError(
-        fmt::format("needs names {}, which leads to {}. Name that.", need, real.string()));
+    throw tool_error("needs names {}, which leads to {}. Name that.", need, real.string());
   }
   return real;
 }

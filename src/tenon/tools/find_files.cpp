@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -61,7 +60,7 @@ std::string find_by_name(ToolEnvironment& env, const FindArgs& args, const Conte
   add_notice(context, found.notice);
   notice_when_cut(context,
                   "[Cut here: more files match. Narrow the pattern, or raise max_results.]");
-  return fmt::format("{}\n", fmt::join(found.paths, "\n"));
+  return fmt::format("{}\n", join(found.paths, "\n"));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/existing_path.hpp"
@@ -30,8 +31,8 @@ void skip_lines(TextStream& stream, std::size_t wanted, const std::stop_token& s
     throw_if_stopped(stop);
     const std::string_view piece = stream.peek();
     if (piece.empty()) {
-      throw ToolError(fmt::format("offset {} is past the end: the file has {}.", wanted,
-                                  count_of(lines + (in_line ? 1 : 0), "line")));
+      throw tool_error("offset {} is past the end: the file has {}.", wanted,
+                       count_of(lines + (in_line ? 1 : 0), "line"));
     }
     const std::size_t end = piece.find('\n');
     in_line = end == std::string_view::npos;
@@ -45,8 +46,8 @@ void skip_columns(TextStream& stream, Position wanted, const std::stop_token& st
     throw_if_stopped(stop);
     const std::string_view piece = stream.peek();
     if (piece.empty() || piece.front() == '\n') {
-      throw ToolError(fmt::format("column {} is past the end of line {}, which has {}.",
-                                  wanted.column, wanted.line, count_of(column - 1, "character")));
+      throw tool_error("column {} is past the end of line {}, which has {}.", wanted.column,
+                       wanted.line, count_of(column - 1, "character"));
     }
     stream.consume(first_character(piece).size);
   }
@@ -79,7 +80,7 @@ std::string take_excerpt(TextStream& stream, const ReadArgs& args, std::size_t m
 }
 
 /// `shown` starts at `at`.
-std::string how_to_read_on(Position at, std::string_view shown) {
+std::string continuation_notice(Position at, std::string_view shown) {
   for (; !shown.empty(); shown.remove_prefix(first_character(shown).size))
     at = shown.front() == '\n' ? Position{at.line + 1, 1} : Position{at.line, at.column + 1};
   return fmt::format("\n[Cut here. For the rest, read again with offset={}{}.]", at.line,
@@ -97,7 +98,7 @@ std::string shown_part(TextStream& stream, const InsidePath& path, const ReadArg
   skip_columns(stream, start, context.stop);
   std::string text = take_excerpt(stream, args, context.max_result_bytes);
   context.facts().cut = !stream.peek().empty();
-  context.when_cut([start](std::string_view shown) { return how_to_read_on(start, shown); });
+  context.when_cut([start](std::string_view shown) { return continuation_notice(start, shown); });
   if (!stream.clean() && contains(text, kReplacementMark))
     add_notice(context, fmt::format("\n[{}]", wrong_encoding_notice(path.text, stream.encoding())));
   return text;

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/command.hpp"
@@ -22,14 +22,14 @@ struct RunArgs {
 std::string as_command(const Words& words) {
   Words quoted;
   std::ranges::transform(words, std::back_inserter(quoted), shell_quote);
-  return fmt::format("{}", fmt::join(quoted, " "));
+  return join(quoted, " ");
 }
 
 std::vector<Effect> program_effects(const ToolEnvironment& env, const Words& words) {
   if (words.empty()) throw ToolError("args is empty: it starts with the program's name.");
   if (!env.commands.empty() && std::ranges::count(env.commands, words.front()) == 0) {
     throw Refusal(fmt::format("\"{}\" is not among the programs that may run: {}.",
-                              abbreviate(words.front(), 80), fmt::join(env.commands, ", ")));
+                              abbreviate(words.front(), 80), join(env.commands, ", ")));
   }
   return {{Effect::Kind::command, as_command(words)}};
 }
@@ -39,7 +39,7 @@ std::string run_program(ToolEnvironment& env, const RunArgs& args, const Context
   std::string& program = call.argv.front();
   if (!contains(program, "/")) {
     const auto found = find_program(program, env.sandbox.environment());
-    if (!found) throw ToolError(fmt::format("There is no program \"{}\" on PATH.", program));
+    if (!found) throw tool_error("There is no program \"{}\" on PATH.", program);
     program = *found;
   }
   return run_command_call(env, call, context);
@@ -51,7 +51,7 @@ std::optional<Tool> run_command(ToolEnvironment& env) {
   using Args = RunArgs;
   std::string description = "Run a program with arguments, with no shell.";
   if (!env.commands.empty()) {
-    description += fmt::format(" Only: {}.", fmt::join(env.commands, ", "));
+    description += fmt::format(" Only: {}.", join(env.commands, ", "));
   }
   return make_tool(
       "run_command", description,

@@ -42,7 +42,7 @@ std::vector<std::string> search_options(const ToolEnvironment& env, const Search
   if (!args.regex.value_or(false)) options.emplace_back("--fixed-strings");
   if (args.ignore_case.value_or(false)) options.emplace_back("--ignore-case");
   std::string encoding = ascii_lower(named_encoding(env.encoding_for(args.encoding)).name);
-  // ripgrep knows the web's names alone.
+  // ripgrep knows only the names that web browsers use.
   const std::map<std::string, std::string> web_names = {
       {"cp932", "shift_jis"}, {"cp936", "gbk"}, {"cp949", "euc-kr"}, {"cp950", "big5"}};
   if (web_names.contains(encoding)) encoding = web_names.at(encoding);
@@ -116,7 +116,7 @@ std::optional<Tool> search_files(ToolEnvironment& env) {
       {arg("query", &Args::query, "Literal text, unless regex is true"),
        reads("path", &Args::path, "File or folder"), arg("regex", &Args::regex),
        arg("ignore_case", &Args::ignore_case), arg("glob", &Args::glob, "Such as *.py"),
-       arg("context", &Args::context, "Lines to show round each match"),
+       arg("context", &Args::context, "Lines to show around each match"),
        arg("max_results", &Args::max_results, "Default 50"), arg("encoding", &Args::encoding)},
       [&](const Args& args, Context& context) { return search_text(env, args, context); });
   return with_existing_path(env, std::move(tool));

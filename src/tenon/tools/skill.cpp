@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/nearest.hpp"
 #include "tenon/core/render.hpp"
@@ -36,8 +37,7 @@ void add_skill(const ToolEnvironment& env, const fs::path& folder, Skills& skill
     const std::string description = front_matter_value(*text, "description");
     if (description.empty())
       throw ToolError("It must start with `---`, `description: ...` and `---`.");
-    if (skills.size() == kMaxSkills)
-      throw ToolError(fmt::format("There are {} already.", kMaxSkills));
+    if (skills.size() == kMaxSkills) throw tool_error("There are {} already.", kMaxSkills);
     skills.try_emplace(make_valid_utf8(folder.filename().native()),
                        Skill{folder, abbreviate(description, kMaxDescription)});
   } catch (const std::runtime_error& error) {
@@ -45,7 +45,7 @@ void add_skill(const ToolEnvironment& env, const fs::path& folder, Skills& skill
   }
 }
 
-/// The workspace's hide the user's of the same name.
+/// A workspace's skill overrides the user's skill of the same name.
 Skills find_skills(const ToolEnvironment& env) {
   std::vector<fs::path> parents = env.skill_folders;
   parents.insert(parents.begin(), ".agents/skills");
@@ -79,13 +79,13 @@ void require_shown(const ToolEnvironment& env, const fs::path& path, const Conte
   }
 }
 
-/// Held to the skill's own folder, and away from secrets there.
+/// Reads only inside the skill's folder, and no secret file there.
 std::string read_other_file(const ToolEnvironment& env, const fs::path& folder, const Path& file,
                             const Context& context) {
   const Workspace tree(env.workspace.root() / folder);
   const InsidePath path = GuardedPaths(tree, {}, {}).for_reading(file.text);
   require_shown(env, folder / path.text, context);
-  if (!tree.status(path)) throw ToolError(fmt::format("The skill has no file {}.", path.text));
+  if (!tree.status(path)) throw tool_error("The skill has no file {}.", path.text);
   if (folder.is_absolute()) return read_instructions(tree, path, "");
   return read_instructions(env.workspace, env.paths.for_reading((folder / path.text).native()),
                            env.encoding);
@@ -96,8 +96,8 @@ std::string load_skill(const ToolEnvironment& env, const Skills& skills, const S
   if (!skills.contains(args.name)) {
     std::vector<std::string> names;
     for (const auto& [name, skill] : skills) names.push_back(name);
-    throw ToolError(fmt::format("There is no skill \"{}\".{}", abbreviate(args.name, 80),
-                                did_you_mean(args.name, names)));
+    throw tool_error("There is no skill \"{}\".{}", abbreviate(args.name, 80),
+                     did_you_mean(args.name, names));
   }
   const fs::path& folder = skills.at(args.name).folder;
   const std::size_t part = value_or(args.part, 1);

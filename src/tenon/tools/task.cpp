@@ -8,7 +8,7 @@ std::optional<Tool> task(ToolEnvironment& /*env*/) {
   struct Args {
     std::string prompt;
   };
-  const auto hand_over = [](const Args& args, Context& context) {
+  const auto delegate = [](const Args& args, Context& context) {
     if (is_blank(args.prompt)) throw ToolError("prompt is empty. Describe the whole job.");
     if (!context.delegate) {
       throw ToolError(
@@ -19,7 +19,7 @@ std::optional<Tool> task(ToolEnvironment& /*env*/) {
   Tool tool = make_tool(
       "task", "Hand a large, separate job to a sub-agent with your tools, and get only its answer.",
       {arg("prompt", &Args::prompt, "The whole job: it sees nothing of this conversation")},
-      hand_over);
+      delegate);
   tool.spec.organises = true;
   return tool;
 }

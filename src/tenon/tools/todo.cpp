@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/tool_environment.hpp"
@@ -39,8 +40,7 @@ std::optional<Tool> todo(ToolEnvironment& /*env*/) {
   };
   const auto set_plan = [](const Args& args, Context& context) {
     constexpr std::size_t kMaxItems = 100;
-    if (args.items.size() > kMaxItems)
-      throw ToolError(fmt::format("A plan has at most {} items.", kMaxItems));
+    if (args.items.size() > kMaxItems) throw tool_error("A plan has at most {} items.", kMaxItems);
     context.emit(PlanEvent{args.items});
     std::string text = args.items.empty() ? "The plan is empty." : "The plan:\n";
     for (const PlanItem& item : args.items)

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tenon/core/event.hpp"
@@ -19,8 +20,8 @@ struct Readable {
   InsidePath path;
 };
 
-/// What the built-in tools work with. They borrow it, so it must outlive them, as its own referents
-/// must outlive it. Tools that only read may use it on several threads.
+/// What the built-in tools work with. They borrow it, so it must outlive them, and what it refers
+/// to must outlive it. Tools that only read may use it on several threads.
 struct ToolEnvironment {
   const Workspace& workspace;
   const GuardedPaths& paths;  ///< Every path from a model goes through this.
@@ -30,7 +31,7 @@ struct ToolEnvironment {
   std::string encoding = {};                 ///< For files with no BOM; empty for UTF-8.
   std::vector<std::string> commands = {};    ///< If any: the only programs that may run.
   std::vector<fs::path> skill_folders = {};  ///< The user's own.
-  EventSink warn = [](const Event&) {};      ///< For faults that are found while tools are made.
+  EventSink warn = [](const Event&) {};      ///< For problems that are found while tools are made.
   /// Masks a variable's value in results, and withholds it from commands.
   std::function<void(const std::string& name, const std::string& value)> keep_secret = [](auto&,
                                                                                           auto&) {};
@@ -47,5 +48,8 @@ struct ToolEnvironment {
     return argument && !argument->empty() ? *argument : encoding;
   }
 };
+
+/// Writes a file, all or nothing. The model need not read its own change again.
+void save_file(ToolEnvironment& env, const InsidePath& path, std::string_view bytes);
 
 }  // namespace tenon

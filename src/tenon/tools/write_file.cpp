@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/tools/support/save_file.hpp"
 #include "tenon/tools/support/text_edit.hpp"
 #include "tenon/tools/support/text_file.hpp"
 #include "tenon/tools/tool_environment.hpp"
@@ -30,22 +30,22 @@ TextFile load_unchanged(ToolEnvironment& env, const InsidePath& path, const Writ
   if (!args.append.value_or(false)) {
     if (env.profile.read_before_replace && !env.seen.knows(path) &&
         status_of(file.get()).size > 0) {
-      throw ToolError(fmt::format(
-          "{} exists, and was not replaced, as you have not read it. Read it first.", path.text));
+      throw tool_error("{} exists, and was not replaced, as you have not read it. Read it first.",
+                       path.text);
     }
     if (env.seen.has_changed(path, file.get())) {
-      throw ToolError(fmt::format(
+      throw tool_error(
           "{} has changed since you read it, so it was not replaced. Read it again first.",
-          path.text));
+          path.text);
     }
-    env.seen.remember(path, file.get());  // Also guards it while the user ponders the diff.
+    env.seen.remember(path, file.get());  // Also guards it while the user reads the diff.
   }
   return TextFile::load(file.get(), path, env.encoding_for(args.encoding));
 }
 
 PlannedWrite plan_write(ToolEnvironment& env, const WriteArgs& args) {
   if (args.path.text.ends_with('/')) {
-    throw ToolError(fmt::format("{} names a folder. Give a file's path.", args.path.text));
+    throw tool_error("{} names a folder. Give a file's path.", args.path.text);
   }
   const InsidePath path = env.paths.for_writing(args.path.text);
   PlannedWrite plan{path, env.workspace.status(path).has_value()};

@@ -5,6 +5,7 @@
 #include "tenon/app/recordings.hpp"
 #include "tenon/cli/printable.hpp"
 #include "tenon/cli/reports.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/nearest.hpp"
 #include "tenon/core/text.hpp"
 
@@ -25,7 +26,7 @@ struct SlashCommand {
 
 std::span<const SlashCommand> slash_commands();
 
-std::string show_help(const Conversation& /*talk*/, const std::string& /*argument*/) {
+std::string show_help(const Conversation& /*chat*/, const std::string& /*argument*/) {
   std::string text;
   for (const SlashCommand& command : slash_commands()) {
     text += fmt::format("{:<23} {}\n", fmt::format("{} {}", command.name, command.operand),
@@ -40,61 +41,61 @@ std::string show_help(const Conversation& /*talk*/, const std::string& /*argumen
                      "next step.");
 }
 
-std::string change_model(const Conversation& talk, const std::string& argument) {
-  if (!argument.empty()) talk.session.change_model(argument, talk.invocation.stop());
-  return "The model is " + talk.session.status().model + ".";
+std::string change_model(const Conversation& chat, const std::string& argument) {
+  if (!argument.empty()) chat.session.change_model(argument, chat.invocation.stop());
+  return "The model is " + chat.session.status().model + ".";
 }
 
-std::string change_mode(const Conversation& talk, const std::string& argument) {
+std::string change_mode(const Conversation& chat, const std::string& argument) {
   if (!argument.empty()) {
     const std::optional<Mode> mode = mode_named(ascii_lower(argument));
-    if (!mode) throw Error(ErrorKind::config, "The modes are read-only, ask and auto.");
-    talk.session.set_mode(*mode);
+    if (!mode) throw config_error("The modes are read-only, ask and auto.");
+    chat.session.set_mode(*mode);
   }
-  return fmt::format("The mode is {}.", name_of(talk.session.status().mode));
+  return fmt::format("The mode is {}.", name_of(chat.session.status().mode));
 }
 
-std::string show_tools(const Conversation& talk, const std::string& /*argument*/) {
+std::string show_tools(const Conversation& chat, const std::string& /*argument*/) {
   std::string text;
-  for (const ToolSpec& tool : talk.session.tools()) {
+  for (const ToolSpec& tool : chat.session.tools()) {
     text +=
         fmt::format("{:<14} {}\n", tool.name, one_line(split(tool.description, '\n').front(), 64));
   }
   return text.empty() ? "There are no tools." : text;
 }
 
-std::string reload(const Conversation& talk, const std::string& /*argument*/) {
-  talk.session.reload(talk.invocation.load(Load::everything, talk.ui.frontend().confirm),
-                      talk.invocation.stop());
-  return fmt::format("Reloaded: {}.", count_of(talk.session.tools().size(), "tool"));
+std::string reload(const Conversation& chat, const std::string& /*argument*/) {
+  chat.session.reload(chat.invocation.load(Load::everything, chat.ui.frontend().confirm),
+                      chat.invocation.stop());
+  return fmt::format("Reloaded: {}.", count_of(chat.session.tools().size(), "tool"));
 }
 
-std::string show_diff(const Conversation& talk, const std::string& /*argument*/) {
-  const auto goal = talk.session.diff([&](std::string_view text) { talk.ui.say(text, Tone::diff); },
-                                      talk.invocation.stop());
+std::string show_diff(const Conversation& chat, const std::string& /*argument*/) {
+  const auto goal = chat.session.changes().diff(
+      [&](std::string_view text) { chat.ui.say(text, Tone::diff); }, chat.invocation.stop());
   return diff_caption(goal);
 }
 
-std::string undo_changes(const Conversation& talk, const std::string& /*argument*/) {
-  return describe_undo(talk.session.undo(talk.invocation.stop()));
+std::string undo_changes(const Conversation& chat, const std::string& /*argument*/) {
+  return describe_undo(chat.session.changes().undo(chat.invocation.stop()));
 }
 
-std::string redo_changes(const Conversation& talk, const std::string& /*argument*/) {
-  return describe_redo(talk.session.redo(talk.invocation.stop()));
+std::string redo_changes(const Conversation& chat, const std::string& /*argument*/) {
+  return describe_redo(chat.session.changes().redo(chat.invocation.stop()));
 }
 
-std::string compact(const Conversation& talk, const std::string& /*argument*/) {
-  return talk.session.compact(talk.invocation.stop()) ? "" : "There is too little to compact.";
+std::string compact(const Conversation& chat, const std::string& /*argument*/) {
+  return chat.session.compact(chat.invocation.stop()) ? "" : "There is too little to compact.";
 }
 
-std::string start_new_session(const Conversation& talk, const std::string& /*argument*/) {
-  talk.session.open(std::nullopt);
+std::string start_new_session(const Conversation& chat, const std::string& /*argument*/) {
+  chat.session.open(std::nullopt);
   return "This is a new session.";
 }
 
-std::string resume(const Conversation& talk, const std::string& argument) {
+std::string resume(const Conversation& chat, const std::string& argument) {
   constexpr std::size_t kMaxListed = 10;
-  Session& session = talk.session;
+  Session& session = chat.session;
   if (!argument.empty()) {
     session.open(argument);
     return fmt::format("Resumed {}.", session.status().id);
@@ -110,8 +111,8 @@ std::string resume(const Conversation& talk, const std::string& argument) {
                       : text + "Type /resume and a part of an id.";
 }
 
-std::string show_status(const Conversation& talk, const std::string& /*argument*/) {
-  const SessionStatus status = talk.session.status();
+std::string show_status(const Conversation& chat, const std::string& /*argument*/) {
+  const SessionStatus status = chat.session.status();
   return fmt::format(
       "Session    {}\nWorkspace  {}\nModel      {}\nMode       {}\nSandbox    {}\nContext    about "
       "{} of {} tokens",
@@ -119,8 +120,8 @@ std::string show_status(const Conversation& talk, const std::string& /*argument*
       status.tokens_used, status.window);
 }
 
-std::string toggle_trace(const Conversation& talk, const std::string& /*argument*/) {
-  bool& trace = talk.invocation.display.style.trace;
+std::string toggle_trace(const Conversation& chat, const std::string& /*argument*/) {
+  bool& trace = chat.invocation.display.style.trace;
   trace = !trace;
   return trace ? "Calls and results are now shown in full." : "Calls are now shown in brief.";
 }
@@ -129,18 +130,18 @@ std::span<const SlashCommand> slash_commands() {
   static constexpr auto kCommands = std::to_array<SlashCommand>({
       {"/help", "", "Show this", show_help},
       {"/model", "[PROVIDER] [ID]", "Show or change the model", change_model},
-      {"/mode", "[MODE]", "Show or change it: read-only, ask or auto", change_mode},
+      {"/mode", "[MODE]", "Show or change the mode: read-only, ask or auto", change_mode},
       {"/tools", "", "List the tools", show_tools},
       {"/reload", "", "Read tools, MCP servers, skills and AGENTS.md again", reload},
       {"/diff", "", "Show what the latest task changed", show_diff},
-      {"/undo", "", "Take that back", undo_changes},
-      {"/redo", "", "Put it back", redo_changes},
-      {"/compact", "", "Summarise the conversation, to save room", compact},
+      {"/undo", "", "Undo those changes", undo_changes},
+      {"/redo", "", "Redo them", redo_changes},
+      {"/compact", "", "Summarise the conversation, to free context", compact},
       {"/new", "", "Start a new session", start_new_session},
-      {"/resume", "[ID]", "List the sessions, or go on with one", resume},
+      {"/resume", "[ID]", "List the sessions, or resume one", resume},
       {"/status", "", "Show the session, model, mode and context", show_status},
-      {"/trace", "", "Show calls in full, or stop that", toggle_trace},
-      {"/quit", "", "End; so does Ctrl-D",
+      {"/trace", "", "Turn the full display of calls on or off", toggle_trace},
+      {"/quit", "", "Quit (or press Ctrl-D)",
        [](const Conversation&, const std::string&) { return std::string(); }},
   });
   return kCommands;
@@ -177,9 +178,8 @@ void run_command_line(const Conversation& conversation, std::string_view line) {
   const std::string name = ascii_lower(first_word(line));
   const auto command = std::ranges::find(slash_commands(), name, &SlashCommand::name);
   if (command == slash_commands().end()) {
-    throw Error(ErrorKind::config,
-                fmt::format("There is no command {}.{} /help lists them.", abbreviate(name, 40),
-                            did_you_mean(name, commands_from(""))));
+    throw config_error("There is no command {}.{} /help lists them.", abbreviate(name, 40),
+                       did_you_mean(name, commands_from("")));
   }
   const std::string reply = command->run(conversation, std::string(trim(line.substr(name.size()))));
   if (!reply.empty()) conversation.ui.say(reply, Tone::plain);

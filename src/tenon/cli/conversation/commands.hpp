@@ -1,4 +1,4 @@
-// What the user can tell tenon itself, in a conversation.
+// The `/commands` and `!commands` of a conversation.
 #pragma once
 
 #include "tenon/app/session.hpp"

@@ -1,4 +1,4 @@
-// Where the person sits: how a conversation reads from them and writes to them.
+// How a conversation reads from the user and writes to them.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@ namespace tenon::cli {
 /// Borrows the invocation. Used by the main thread.
 class ConversationUi {
  public:
-  enum class Tone { plain, aside, error, diff };
+  enum class Tone { plain, dim, error, diff };
 
   virtual ~ConversationUi() = default;
 
@@ -24,14 +24,14 @@ class ConversationUi {
   /// Whole lines.
   virtual void say(std::string_view text, Tone tone) = 0;
 
-  /// Whether tenon is at work, rather than waiting for a prompt.
+  /// Whether tenon is working, rather than waiting for a prompt.
   virtual void set_busy(bool is_busy) = 0;
 };
 
 /// For a pipe, a dumb terminal or `--json`: a line at a time, with no control sequences.
 std::unique_ptr<ConversationUi> plain_ui(Invocation& invocation);
 
-/// Takes the terminal over, and restores it on destruction.
+/// Takes control of the terminal, and restores it on destruction.
 std::unique_ptr<ConversationUi> terminal_ui(Invocation& invocation, const Configuration& config,
                                             Completer complete);
 

@@ -43,7 +43,7 @@ class TerminalUi final : public ConversationUi {
   }
 
   void say(std::string_view text, Tone tone) override {
-    const std::string_view look = tone == Tone::aside ? style::kDim : "";
+    const std::string_view look = tone == Tone::dim ? style::kDim : "";
     display_.say(redactor_->mask(std::string(text)), tone == Tone::error ? style::kRed : look,
                  tone == Tone::diff);
   }
@@ -83,12 +83,12 @@ class TerminalUi final : public ConversationUi {
     return answer_in(reply_to(choices_for(question), true, "Allow " + question.tool + "?"));
   }
 
-  /// `ending` go on the line of the reply.
-  std::string reply_to(const std::string& text, bool is_aside, const std::string& ending) {
+  /// `ending` is shown on the line where the user replies.
+  std::string reply_to(const std::string& text, bool is_dim, const std::string& ending) {
     set_busy(false);
-    say(text, is_aside ? Tone::aside : Tone::plain);
+    say(text, is_dim ? Tone::dim : Tone::plain);
     keyboard_.discard();  // What was typed before the question does not answer it.
-    // One that is under way goes on here, or its last letter could be taken for an answer.
+    // Keep an unfinished sentence, or its next letter could be mistaken for an answer.
     const std::string sentence = ahead_.take_sentence();
     std::optional<std::string> reply;
     try {

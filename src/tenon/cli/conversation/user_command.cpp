@@ -1,5 +1,6 @@
 
 #include "tenon/cli/conversation/commands.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/process.hpp"
 #include "tenon/os/workspace.hpp"
@@ -8,7 +9,7 @@ namespace tenon::cli {
 
 void run_user_command(const Conversation& conversation, const std::string& command) {
   constexpr std::size_t kLongestLine = 20'000;
-  if (is_blank(command)) throw Error(ErrorKind::config, "Write a shell command after the !.");
+  if (is_blank(command)) throw config_error("Write a shell command after the !.");
   const Environment& environment = conversation.invocation.arguments.sources.environment;
   const std::string shell = value_of(environment, "SHELL");
   const Fd folder = Workspace(conversation.session.status().workspace).open_folder({"."});
@@ -17,19 +18,19 @@ void run_user_command(const Conversation& conversation, const std::string& comma
                    environment,
                    folder.get(),
                    {-1, output.write.get(), output.write.get()}});
-  std::string unsaid;
+  std::string pending;
   const auto say = [&](std::size_t size) {
-    if (size > 0) conversation.ui.say(unsaid.substr(0, size), ConversationUi::Tone::plain);
-    unsaid.erase(0, size);
+    if (size > 0) conversation.ui.say(pending.substr(0, size), ConversationUi::Tone::plain);
+    pending.erase(0, size);
   };
   pump_output(output.read.get(), process.exit_fd(), kNever, conversation.invocation.stop(),
               [&](std::string_view bytes) {
-                unsaid += bytes;
-                say(unsaid.rfind('\n') + 1);
-                if (unsaid.size() > kLongestLine) say(head_bytes(unsaid, kLongestLine).size());
+                pending += bytes;
+                say(pending.rfind('\n') + 1);
+                if (pending.size() > kLongestLine) say(head_bytes(pending, kLongestLine).size());
                 return true;
               });
-  say(unsaid.size());
+  say(pending.size());
   const ExitStatus status = process.wait();
   if (!status.ok())
     conversation.ui.say("It ended with " + describe(status) + ".", ConversationUi::Tone::error);

@@ -2,23 +2,15 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "tenon/cli/printable.hpp"
+#include "tenon/cli/terminal/screen.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {
-namespace {
 
 using namespace std::chrono_literals;
-
-std::size_t terminal_columns() {
-  winsize size{};
-  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
-}  // namespace
 
 Console::Console(std::string_view terminal_type, std::shared_ptr<const Redactor> redactor,
                  std::function<void()> on_out_failure)
@@ -99,8 +91,9 @@ void Console::draw_status() {
   const Deadline now = Clock::now();
   const std::string time = fmt::format(" ({} s)", (now - status_since_) / 1s);
   if (can_redraw_ && now - status_since_ > 500ms) {
-    // No character is wider than its bytes are many, so the line can't wrap.
-    const std::size_t room = terminal_columns() - std::min(terminal_columns(), time.size() + 1);
+    // No character has more columns than bytes, so the line can't wrap.
+    const std::size_t columns = screen_size(STDERR_FILENO).columns;
+    const std::size_t room = columns - std::min(columns, time.size() + 1);
     write(STDERR_FILENO, fmt::format("\r{}{}\x1b[K", head_bytes(status_, room), time));
     status_drawn_ = true;
   } else if (!can_redraw_ && now - status_logged_ >= 10s) {

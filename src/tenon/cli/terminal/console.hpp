@@ -14,8 +14,8 @@
 
 namespace tenon::cli {
 
-/// All that tenon prints goes through here, so that no secret is printed and no text steers the
-/// terminal. Used by one thread; its own thread only keeps the status alive.
+/// All that tenon prints goes through here, so that no secret is printed and no text controls the
+/// terminal. Used by one thread; its own thread only redraws the status.
 class Console {
  public:
   /// `terminal_type` is TERM. `on_out_failure` must not use the console.
@@ -42,8 +42,8 @@ class Console {
   /// Ends a line that was left open on the screen.
   void end_line();
 
-  /// Shows that something slow is under way, until the next output. On a terminal it is one line
-  /// that counts the seconds; elsewhere a line now and then.
+  /// Shows that slow work is in progress, until the next output. On a terminal it is one line
+  /// that counts the seconds; elsewhere it is a line every 10 seconds.
   void status(std::string_view text);
 
   /// The user's Enter has ended the line.

@@ -56,7 +56,7 @@ void DraftView::forget() {
   widths_.clear();
 }
 
-/// A terminal that has narrowed has wrapped the rows anew.
+/// If the terminal has become narrower, it has wrapped the rows again.
 std::string DraftView::erasure(std::size_t columns) const {
   if (widths_.empty()) return "";
   std::size_t rows = 0;

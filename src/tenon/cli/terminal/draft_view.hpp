@@ -4,13 +4,13 @@
 
 namespace tenon::cli {
 
-/// Draws the text that is being edited, with the cursor in it. Of one that is taller than the
-/// screen, it shows the part round the cursor. Not thread-safe.
+/// Draws the text that is being edited, with the cursor in it. If the text is taller than the
+/// screen, it shows the part around the cursor. Not thread-safe.
 class DraftView {
  public:
   void draw(std::string_view before_cursor, std::string_view after_cursor);
 
-  /// Leaves `text` on the screen for good, with the cursor below it.
+  /// Leaves `text` on the screen permanently, with the cursor below it.
   void finish(std::string_view text);
 
   /// Something else has written to the screen since, so there is nothing to erase.

@@ -7,7 +7,7 @@
 
 #include <array>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
 
@@ -16,9 +16,8 @@ namespace {
 
 void require_input_size(const std::string& input) {
   if (input.size() <= kMaxInputBytes) return;
-  throw Error(ErrorKind::config,
-              fmt::format("The input is larger than {}. Put it in a file in the workspace instead.",
-                          human_size(kMaxInputBytes)));
+  throw config_error("The input is larger than {}. Put it in a file in the workspace instead.",
+                     human_size(kMaxInputBytes));
 }
 
 Fd open_terminal(const Console& console) {
@@ -53,7 +52,7 @@ std::string read_standard_input(Console& console, const std::stop_token& stop) {
   std::array<char, 65536> buffer;
   while (true) {
     if (!wait_readable({STDIN_FILENO}, Clock::now() + kMaxSilence, stop)) {
-      throw Error(ErrorKind::config, "Standard input stayed silent. Close it, or add </dev/null.");
+      throw config_error("Standard input stayed silent. Close it, or add </dev/null.");
     }
     const std::size_t size = read_some(STDIN_FILENO, buffer, "Cannot read standard input");
     if (size == 0) break;

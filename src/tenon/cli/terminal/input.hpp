@@ -30,7 +30,7 @@ std::string read_standard_input(Console& console, const std::stop_token& stop);
 /// What can be answered to a question, in one sentence.
 std::string choices_for(const Question& question);
 
-/// Any reply but yes, no and always is words for the model.
+/// Any reply except yes, no and always is passed to the model.
 Answer answer_in(std::string_view reply);
 
 /// Asks the person at the terminal. Borrows the console. Members throw Interrupted. Not

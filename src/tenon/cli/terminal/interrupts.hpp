@@ -19,7 +19,7 @@ class Interrupts {
   /// As Ctrl-C does.
   void request_stop();
 
-  /// Starts afresh, after a stop has been dealt with.
+  /// Makes a new token, after a stop has been handled.
   void reset();
 
   /// The latest signal, or 0.

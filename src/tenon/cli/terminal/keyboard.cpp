@@ -20,7 +20,7 @@ Deadline within_a_key() { return Clock::now() + std::chrono::milliseconds(50); }
 
 Keyboard::Keyboard() {
   ::tcgetattr(STDIN_FILENO, &original_);
-  take_over();
+  enter_raw_mode();
 }
 
 Keyboard::~Keyboard() {
@@ -28,9 +28,8 @@ Keyboard::~Keyboard() {
   ::tcsetattr(STDIN_FILENO, TCSADRAIN, &original_);
 }
 
-/// False if there is no need. There is after a stop, since the shell has set the terminal its own
-/// way.
-bool Keyboard::take_over() const {
+/// Returns false if the mode is already set. After Ctrl-Z, the shell has reset it.
+bool Keyboard::enter_raw_mode() const {
   termios mode{};
   if (::tcgetattr(STDIN_FILENO, &mode) != 0 || (mode.c_lflag & ICANON) == 0) return false;
   mode = original_;
@@ -39,12 +38,12 @@ bool Keyboard::take_over() const {
   mode.c_cc[VMIN] = 1;
   mode.c_cc[VTIME] = 0;
   ::tcsetattr(STDIN_FILENO, TCSADRAIN, &mode);
-  write_to_terminal("\x1b[?2004h");  // Pastes come between marks.
+  write_to_terminal("\x1b[?2004h");  // Bracketed paste.
   return true;
 }
 
 std::optional<Key> Keyboard::next(Deadline deadline, const std::stop_token& stop) {
-  if (take_over()) return Key{Key::Kind::resumed};
+  if (enter_raw_mode()) return Key{Key::Kind::resumed};
   if (unread_.empty() && !read_more(deadline, stop)) {
     return has_ended_ ? std::optional(Key{Key::Kind::end}) : std::nullopt;
   }

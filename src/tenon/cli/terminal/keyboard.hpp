@@ -22,7 +22,7 @@ struct Key {
   std::string text = {};  ///< UTF-8. A paste has LF for each line end.
 };
 
-/// Takes the terminal's keys as they are pressed, unechoed, and restores it on destruction. One
+/// Reads keys as they are pressed, without echo, and restores the terminal on destruction. One
 /// thread at a time may use it.
 class Keyboard {
  public:
@@ -38,11 +38,11 @@ class Keyboard {
 
   bool has_unread() const { return !unread_.empty(); }
 
-  /// Forgets what has been typed and not yet taken.
+  /// Discards the input that has not been read yet.
   void discard();
 
  private:
-  bool take_over() const;
+  bool enter_raw_mode() const;
   bool read_more(Deadline deadline, const std::stop_token& stop = {});
   std::size_t sequence_size();
   std::string take(std::size_t size);

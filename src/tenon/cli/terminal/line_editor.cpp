@@ -1,7 +1,6 @@
 #include "tenon/cli/terminal/line_editor.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <histedit.h>
 #include <unistd.h>
 
@@ -88,7 +87,7 @@ class LineEditor::State {
   }
 
  private:
-  /// Bound to `insert`, and stands in for what libedit must not take for keys.
+  /// Bound to `insert`, for text that libedit must not interpret as keys.
   static constexpr wchar_t kInsertKey = 0x1F;
   static constexpr wchar_t kAcceptKey = 0x1E;  ///< Bound to libedit's own Enter.
 
@@ -98,7 +97,7 @@ class LineEditor::State {
     return *static_cast<State*>(self);
   }
 
-  /// libedit's own drawing goes astray with wide and combining characters, so it goes nowhere.
+  /// libedit draws wide and combining characters wrongly, so its output is discarded.
   static EditLine* open_editor(FILE* nowhere) {
     std::setlocale(LC_CTYPE, "C.UTF-8");
     return el_init_fd("tenon", stdin, nowhere, nowhere, STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO);
@@ -182,8 +181,8 @@ class LineEditor::State {
     draw();
     view_.finish(reading_.prompt + shown_);
     std::string text;
-    const StyledLine all(fmt::format("{}{}", fmt::join(listed, "  "),
-                                     listed.size() < found.words.size() ? "  …" : ""));
+    const StyledLine all(
+        fmt::format("{}{}", join(listed, "  "), listed.size() < found.words.size() ? "  …" : ""));
     for (const StyledLine& row : all.wrapped(screen_size().columns - 1))
       text += row.bytes(false) + "\n";
     write_to_terminal(text);

@@ -8,9 +8,9 @@
 
 namespace tenon::cli {
 
-/// The ways in which the end of what has been typed could go on.
+/// The possible completions of the last word.
 struct Completions {
-  std::size_t typed_bytes = 0;  ///< The size of that end, with which each word starts.
+  std::size_t typed_bytes = 0;  ///< The size of that word, with which each word starts.
   std::vector<std::string> words = {};
 };
 

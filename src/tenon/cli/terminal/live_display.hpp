@@ -11,8 +11,8 @@
 
 namespace tenon::cli {
 
-/// Shows an agent's events on a terminal, with what is under way in live rows that a thread of its
-/// own keeps moving. Thread-safe.
+/// Shows an agent's events on a terminal, with current work in live rows, which its own thread
+/// redraws. Thread-safe.
 class LiveDisplay {
  public:
   explicit LiveDisplay(bool is_styled) : screen_(is_styled) {}

@@ -40,7 +40,7 @@ std::string with_literal_marks(std::string_view line) {
   return kept;
 }
 
-/// What md4c makes of a small piece of Markdown.
+/// A small piece of Markdown, parsed by md4c.
 class Parsed {
  public:
   explicit Parsed(std::string_view text) {
@@ -71,7 +71,7 @@ class Parsed {
   static Parsed& of(void* self) { return *static_cast<Parsed*>(self); }
 
   int enter(MD_BLOCKTYPE type, void* detail) {
-    if (type == MD_BLOCK_H || type == MD_BLOCK_TH) begin_look(style::kBold);
+    if (type == MD_BLOCK_H || type == MD_BLOCK_TH) push_style(style::kBold);
     if (type == MD_BLOCK_QUOTE) mark.add("│ ", style::kDim);
     if (type == MD_BLOCK_UL) mark.add("• ");
     if (type == MD_BLOCK_OL)
@@ -83,7 +83,7 @@ class Parsed {
   }
 
   int leave(MD_BLOCKTYPE type) {
-    if (type == MD_BLOCK_H || type == MD_BLOCK_TH) looks_.pop_back();
+    if (type == MD_BLOCK_H || type == MD_BLOCK_TH) styles_.pop_back();
     if (type == MD_BLOCK_TH || type == MD_BLOCK_TD) rows.back().push_back(std::exchange(body, {}));
     return 0;
   }
@@ -94,13 +94,13 @@ class Parsed {
     if (type == MD_SPAN_STRONG) look = style::kBold;
     if (type == MD_SPAN_CODE) look = style::kCyan;
     if (type == MD_SPAN_DEL) look = style::kStruck;
-    begin_look(look);
+    push_style(look);
     return 0;
   }
 
   /// Where a link leads is always shown.
   int leave(MD_SPANTYPE type, void* detail) {
-    looks_.pop_back();
+    styles_.pop_back();
     if (type != MD_SPAN_A && type != MD_SPAN_IMG) return 0;
     const MD_ATTRIBUTE& target = type == MD_SPAN_A ? static_cast<MD_SPAN_A_DETAIL*>(detail)->href
                                                    : static_cast<MD_SPAN_IMG_DETAIL*>(detail)->src;
@@ -111,18 +111,18 @@ class Parsed {
 
   int add(std::string_view text) {
     latest_ = text;
-    body.add(text, looks_.back());
+    body.add(text, styles_.back());
     return 0;
   }
 
   /// Each character keeps its look, so that must not grow with the depth of the spans.
-  void begin_look(std::string_view look) {
-    std::string all = looks_.back();
+  void push_style(std::string_view look) {
+    std::string all = styles_.back();
     if (std::ranges::count(split(all, ';'), look) == 0) all.append(all.empty() ? "" : ";") += look;
-    looks_.push_back(std::move(all));
+    styles_.push_back(std::move(all));
   }
 
-  std::vector<std::string> looks_ = {""};  ///< At each depth.
+  std::vector<std::string> styles_ = {""};  ///< At each depth.
   std::string latest_;
 };
 
@@ -176,7 +176,7 @@ StyledLines render_line(std::string_view line, std::size_t columns) {
     return {StyledLine(repeated("─", std::min<std::size_t>(columns, 40)), style::kDim)};
   StyledLine whole(line.substr(0, indent));
   const std::size_t hanging = whole.add(parsed.mark).width();
-  // Such as a link's definition, which md4c keeps to itself.
+  // Such as a link's definition, which md4c does not report.
   if (parsed.mark.width() + parsed.body.width() == 0) return StyledLine(line).wrapped(columns);
   return whole.add(parsed.body).wrapped(columns, hanging);
 }

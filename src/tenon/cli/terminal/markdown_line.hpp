@@ -8,7 +8,7 @@ namespace tenon::cli {
 /// prose.
 StyledLines render_line(std::string_view line, std::size_t columns);
 
-/// With its columns aligned, and its cells wrapped if it would not fit. Nothing if `text` is no
+/// With its columns aligned, and its cells wrapped if it would not fit. Nothing if `text` is not a
 /// table, or has too many columns to fit at all.
 StyledLines render_table(std::string_view text, std::size_t columns);
 

@@ -1,7 +1,5 @@
 #include "tenon/cli/terminal/prompt_history.hpp"
 
-#include <fcntl.h>
-
 #include "tenon/core/json.hpp"
 #include "tenon/core/text.hpp"
 
@@ -21,7 +19,7 @@ std::vector<std::string> read_prompt_history(const fs::path& file) {
   try {
     const std::string text = read_small_file(file, 500'000'000).value_or("");
     for (const std::string_view line : split_lines(text)) {
-      std::string prompt = string_member(try_parse_json(line).value_or(Json()), "text");
+      std::string prompt = string_member(json_or_null(line), "text");
       if (!prompt.empty()) prompts.push_back(std::move(prompt));
     }
     if (prompts.size() <= 2 * kMaxHistory) return prompts;
@@ -38,9 +36,7 @@ void add_to_prompt_history(const fs::path& file, const std::string& prompt) {
   if (prompt.size() > kLongestKept) return;
   try {
     make_private_folders(file.parent_path());
-    const Fd fd =
-        checked_fd(::open(file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600), "open");
-    write_all(fd.get(), history_line(prompt), "write");
+    write_all(open_for_appending(file).get(), history_line(prompt), "write");
   } catch (const std::runtime_error&) {
   }
 }

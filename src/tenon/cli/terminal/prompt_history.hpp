@@ -1,4 +1,4 @@
-// What the user has typed at the prompt, in every session. Failures are passed over: it is only a
+// What the user has typed at the prompt, in every session. Failures are ignored, as it is only a
 // convenience. Safe to share between processes.
 #pragma once
 

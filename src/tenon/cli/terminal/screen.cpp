@@ -10,10 +10,10 @@
 
 namespace tenon::cli {
 
-ScreenSize screen_size() {
+ScreenSize screen_size(int fd) {
   constexpr std::size_t kLeast = 4;
   winsize size{};
-  if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return {};
+  if (::ioctl(fd, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return {};
   return {std::max<std::size_t>(size.ws_col, kLeast), std::max<std::size_t>(size.ws_row, kLeast)};
 }
 

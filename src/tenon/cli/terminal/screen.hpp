@@ -14,11 +14,11 @@ struct ScreenSize {
   bool operator==(const ScreenSize&) const = default;
 };
 
-ScreenSize screen_size();
+ScreenSize screen_size(int fd = 1);
 
 /// Standard output as final lines, which scroll away as any program's do, and a few live rows below
 /// them. The cursor rests at the start of the live rows, so they can be erased even after a resize
-/// has wrapped them anew. Not thread-safe.
+/// has wrapped them again. Not thread-safe.
 class Screen {
  public:
   explicit Screen(bool is_styled) : is_styled_(is_styled) {}
@@ -26,7 +26,7 @@ class Screen {
   Screen& operator=(const Screen&) = delete;
   ~Screen() { draw({}, {}); }
 
-  /// Adds `done` for good, and puts the last of `live` that fit in the place of the earlier ones.
+  /// Appends `done`, and replaces the live rows with the last rows of `live` that fit.
   void draw(const StyledLines& done, const StyledLines& live);
 
  private:

@@ -20,7 +20,7 @@ inline constexpr std::string_view kYellow = "33";
 inline constexpr std::string_view kCyan = "36";
 }  // namespace style
 
-/// One line. Whatever is added is made printable, so only the styles ever steer a terminal.
+/// One line. Whatever is added is made printable, so only the styles can control a terminal.
 class StyledLine {
  public:
   StyledLine() = default;

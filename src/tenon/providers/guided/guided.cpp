@@ -9,7 +9,7 @@ namespace {
 /// Skips `tokens`, and any white space before each. False if the text differs or ends first.
 bool skip_tokens(std::string_view& text, std::initializer_list<std::string_view> tokens) {
   for (const std::string_view token : tokens) {
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
+    text = trim_start(text);
     if (!text.starts_with(token)) return false;
     text.remove_prefix(token.size());
   }
@@ -90,7 +90,7 @@ ToolCall read_guided(const Message& reply, const std::string& answer_name,
   // With a chat template for tools, the server itself parses the JSON as a call.
   if (const auto calls = reply.all<ToolCall>(); !calls.empty()) return *calls.front();
   const std::string text = reply.text();
-  const Json json = try_parse_json(text).value_or(Json());
+  const Json json = json_or_null(text);
   if (member(json, "name").is_string()) {
     return {"", string_member(json, "name"), to_text(json.value("arguments", Json::object()))};
   }
@@ -122,7 +122,7 @@ Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
   std::erase_if(blocks,
                 [](const Block& block) { return !std::holds_alternative<Reasoning>(block); });
   if (call.name == answer_name) {
-    std::string text = string_member(try_parse_json(call.arguments).value_or(Json()), "text");
+    std::string text = string_member(json_or_null(call.arguments), "text");
     answer.finish(text);
     blocks.emplace_back(Text{std::move(text)});
   } else {

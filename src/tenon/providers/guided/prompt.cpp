@@ -1,7 +1,6 @@
 #include "tenon/providers/guided/prompt.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -36,7 +35,7 @@ std::string message_text(const Message& message, const std::string& answer_name)
   const std::string text = message.text();
   if (message.role == Role::user && !text.empty()) parts.push_back(text);
   if (parts.empty()) parts.push_back(call_text(answer_name, {{"text", text}}));
-  return fmt::format("{}", fmt::join(parts, "\n"));
+  return join(parts, "\n");
 }
 
 /// More Chinese characters than spaces between words, and no kana, which would make it Japanese.

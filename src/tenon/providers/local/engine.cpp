@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/socket.hpp"
 #include "tenon/providers/local/ollama.hpp"
@@ -67,9 +68,9 @@ fs::path find_engine(const Environment& environment, const EventSink& emit,
     run_installer(installer, prefix, environment, emit, stop);
   }
   if (fs::exists(program)) return program;
-  throw Error(ErrorKind::config,
-              "The local model needs Ollama, which is not installed. Get it from "
-              "https://ollama.com/download, Homebrew or conda-forge, and put `ollama` on PATH.");
+  throw config_error(
+      "The local model needs Ollama, which is not installed. Get it from "
+      "https://ollama.com/download, Homebrew or conda-forge, and put `ollama` on PATH.");
 }
 
 Engine::Engine(const fs::path& program, const ModelStore& store, std::int64_t window,
@@ -84,8 +85,7 @@ Engine::Engine(const fs::path& program, const ModelStore& store, std::int64_t wi
   for (int tries = 0; tries < kTries; ++tries) {
     if (start(launch, stop)) return;
   }
-  throw Error(ErrorKind::config, fmt::format("{} exited during startup. Its output was:\n{}",
-                                             program.string(), log_tail()));
+  throw config_error("{} exited during startup. Its output was:\n{}", program.string(), log_tail());
 }
 
 bool Engine::start(Launch launch, const std::stop_token& stop) {
@@ -99,8 +99,8 @@ bool Engine::start(Launch launch, const std::stop_token& stop) {
   while (!wait_readable({exit_fd()}, Clock::now() + std::chrono::milliseconds(20), stop)) {
     if (client.answers(stop)) return true;
     if (Clock::now() > deadline) {
-      throw Error(ErrorKind::provider, fmt::format("Ollama did not answer in {} seconds:\n{}",
-                                                   kMaxStart.count(), log_tail()));
+      throw task_error(ErrorKind::provider, "Ollama did not answer in {} seconds:\n{}",
+                       kMaxStart.count(), log_tail());
     }
   }
   return false;

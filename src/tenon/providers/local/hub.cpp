@@ -1,10 +1,10 @@
 #include "tenon/providers/local/hub.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/sha256.hpp"
 #include "tenon/os/url.hpp"
@@ -66,8 +66,8 @@ HttpResponse fetch_rest(HttpClient& client, HttpRequest request, const HubFile& 
     if (std::exchange(first, false) && status != 206) partial.restart();  // Range was ignored.
     if (partial.size() + bytes.size() > file.size) {
       partial.restart();
-      throw Error(ErrorKind::provider,
-                  fmt::format("The hub sent more of {} than the size that it lists.", file.path));
+      throw task_error(ErrorKind::provider, "The hub sent more of {} than the size that it lists.",
+                       file.path);
     }
     partial.append(bytes);
     meter.reach(partial.size());
@@ -105,7 +105,7 @@ std::vector<HubFile> Hub::files_of(const ModelSource& source, const std::stop_to
                                            source.revision, folder.empty() ? "" : "/", folder)),
                    stop);
   check(response, source.repository);
-  const Json listing = try_parse_json(response.body).value_or(Json());
+  const Json listing = json_or_null(response.body);
   if (!listing.is_array()) throw Error(ErrorKind::config, url_ + " is not a model hub.");
 
   std::vector<std::string> names;
@@ -120,8 +120,8 @@ std::vector<HubFile> Hub::files_of(const ModelSource& source, const std::stop_to
     }
   }
   if (files.empty()) {
-    throw Error(ErrorKind::config, fmt::format("{} has no file {}. It has: {}", source.repository,
-                                               source.wanted_file, fmt::join(names, ", ")));
+    throw config_error("{} has no file {}. It has: {}", source.repository, source.wanted_file,
+                       join(names, ", "));
   }
   return files;
 }
@@ -146,8 +146,7 @@ std::string Hub::download(const ModelSource& source, const HubFile& file, const 
       stalled = partial.size() > furthest ? 0 : stalled + 1;
       furthest = std::max(furthest, partial.size());
       if (stalled == kMaxStalledAttempts) {
-        throw Error(error.kind(),
-                    fmt::format("{} Run tenon again to resume the download.", error.what()));
+        throw task_error(error.kind(), "{} Run tenon again to resume the download.", error.what());
       }
       emit(NoticeEvent{NoticeEvent::Kind::retry, fmt::format("{} Resuming.", error.what())});
       sleep_for(std::chrono::milliseconds(500) * stalled, stop);
@@ -157,10 +156,10 @@ std::string Hub::download(const ModelSource& source, const HubFile& file, const 
   std::string digest = partial.digest();
   if (!file.sha256.empty() && digest != file.sha256) {
     fs::remove(partial.path());
-    throw Error(ErrorKind::provider,
-                fmt::format("The download of {} is damaged, and was deleted: its SHA-256 checksum "
-                            "is {}, not {}.",
-                            file.path, digest, file.sha256));
+    throw task_error(ErrorKind::provider,
+                     "The download of {} is damaged, and was deleted: its SHA-256 checksum "
+                     "is {}, not {}.",
+                     file.path, digest, file.sha256);
   }
   store.move_in(partial.path(), digest);
   return digest;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/providers/local/hub.hpp"
 
@@ -32,7 +33,7 @@ ModelInfo Importer::ensure(const ModelSource& source) const {
   const Fd lock = store.lock(emit, stop);
   if (const auto info = ollama.show(source.stored_name, stop)) return *info;  // Added meanwhile.
   if (source.kind == ModelSource::Kind::stored) {
-    throw Error(ErrorKind::config, fmt::format("The store has no model {}.", source.label));
+    throw config_error("The store has no model {}.", source.label);
   }
   const ModelFiles files = source.kind == ModelSource::Kind::disk ? copy(source) : download(source);
   emit(ProgressEvent{"Preparing " + source.label});
@@ -64,7 +65,7 @@ ModelFiles Importer::download(const ModelSource& source) const {
   const std::string what =
       fmt::format("{} ({}) from {}", source.label, human_size(size), hub.url());
   if (confirm && !confirm("Download " + what + "?")) {
-    throw Error(ErrorKind::config, fmt::format("{} was not downloaded.", source.label));
+    throw config_error("{} was not downloaded.", source.label);
   }
   emit(ProgressEvent{"Downloading " + what});
   ModelFiles files;

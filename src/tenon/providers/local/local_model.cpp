@@ -1,6 +1,6 @@
 #include "tenon/providers/local/local_model.hpp"
 
-#include <fmt/format.h>
+#include "tenon/core/make_error.hpp"
 
 namespace tenon {
 namespace {
@@ -25,10 +25,9 @@ LocalModel::LocalModel(const LocalOptions& options, const EventSink& emit,
     if (engine_) throw ModelUnavailable(error.kind(), message);
     throw Error(error.kind(), message);
   } catch (const std::system_error& error) {
-    throw Error(
-        ErrorKind::storage,
-        fmt::format("The model could not be stored: {}. Set XDG_CACHE_HOME to use another folder.",
-                    error.what()));
+    throw task_error(ErrorKind::storage,
+                     "The model could not be stored: {}. Set XDG_CACHE_HOME to use another folder.",
+                     error.what());
   }
   if (!info_.has_template) {
     emit(
@@ -57,17 +56,17 @@ void LocalModel::attach(const LocalOptions& options, const std::stop_token& stop
   served_.url = server_url(options.base_url);
   OllamaClient ollama(served_.url);
   if (!ollama.answers(stop)) {
-    throw Error(ErrorKind::network,
-                fmt::format("No local model answers at {}. Start `tenon serve` again and use the "
-                            "values that it prints, or unset LLM_BASE_URL.",
-                            options.base_url));
+    throw task_error(ErrorKind::network,
+                     "No local model answers at {}. Start `tenon serve` again and use the "
+                     "values that it prints, or unset LLM_BASE_URL.",
+                     options.base_url);
   }
   served_.model = options.model.empty() ? ollama.loaded_model(stop)
                                         : parse_model_source(options.model).stored_name;
   const auto info = served_.model.empty() ? std::nullopt : ollama.show(served_.model, stop);
   if (!info) {
-    throw Error(ErrorKind::config, fmt::format("The server at {} does not have the model \"{}\".",
-                                               options.base_url, options.model));
+    throw config_error("The server at {} does not have the model \"{}\".", options.base_url,
+                       options.model);
   }
   info_ = *info;
 }

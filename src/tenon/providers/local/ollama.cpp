@@ -1,9 +1,8 @@
 #include "tenon/providers/local/ollama.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/providers/service_error.hpp"
 #include "tenon/providers/wire/wire.hpp"
@@ -14,8 +13,8 @@ namespace {
 Json checked_body(const HttpResponse& response, std::string_view doing) {
   std::optional<Json> body = try_parse_json(response.body);
   if (!response.ok() || !body || !member(*body, "error").is_null()) {
-    throw Error(ErrorKind::provider,
-                fmt::format("Ollama could not {}: {}", doing, service_message(response.body)));
+    throw task_error(ErrorKind::provider, "Ollama could not {}: {}", doing,
+                     service_message(response.body));
   }
   return std::move(*body);
 }
@@ -87,8 +86,7 @@ std::int64_t OllamaClient::load(const std::string& model, const std::stop_token&
     if (smallest == 0 || window < smallest) smallest = window;
   }
   if (smallest > 0) return smallest;
-  throw Error(
-      ErrorKind::config,
+  throw config_error(
       "This Ollama does not report the model's context window. Update it to 0.24 or later.");
 }
 

@@ -7,10 +7,7 @@ Announcement::Announcement(const ModelStore& store, const ServedModel& served)
       lock_(write_private_file(
           path_, to_text({{"version", 1}, {"url", served.url}, {"model", served.model}}))) {}
 
-Announcement::~Announcement() {
-  std::error_code ignored;
-  fs::remove(path_, ignored);
-}
+Announcement::~Announcement() { try_remove(path_); }
 
 std::vector<ServedModel> served_models(const ModelStore& store) {
   std::vector<ServedModel> served;
@@ -20,7 +17,7 @@ std::vector<ServedModel> served_models(const ModelStore& store) {
     try {
       const Fd record = open_for_reading(entry.path());
       if (try_lock(record, LockType::shared)) {
-        fs::remove(entry.path(), ignored);  // Its writer was killed.
+        try_remove(entry.path());  // Its writer was killed.
       } else if (const auto json = try_parse_json(read_up_to(record.get(), 4096, "read"))) {
         served.push_back({string_member(*json, "url"), string_member(*json, "model")});
       }

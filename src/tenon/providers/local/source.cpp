@@ -1,12 +1,11 @@
 #include "tenon/providers/local/source.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/sha256.hpp"
 
@@ -60,11 +59,11 @@ bool is_hub_name(const std::vector<std::string_view>& parts) {
 ModelSource hub_source(const std::string& text) {
   const std::vector<std::string_view> parts = split(text, '/');
   if (!is_hub_name(parts)) {
-    throw Error(ErrorKind::config,
-                fmt::format("There is no model at \"{}\". For a local model, -m takes a GGUF file, "
-                            "a safetensors folder or OWNER/REPO[/FILE.gguf] on the hub. For a "
-                            "hosted one, set its provider's key, or --base-url.",
-                            text));
+    throw config_error(
+        "There is no model at \"{}\". For a local model, -m takes a GGUF file, "
+        "a safetensors folder or OWNER/REPO[/FILE.gguf] on the hub. For a "
+        "hosted one, set its provider's key, or --base-url.",
+        text);
   }
   ModelSource source{ModelSource::Kind::hub, text, stored_name_for(text, "hub " + text)};
   source.repository = fmt::format("{}/{}", parts[0], parts[1]);
@@ -102,8 +101,7 @@ ModelSource parse_model_source(const std::string& text) {
   try {
     return fs::exists(text) ? disk_source(text) : hub_source(text);
   } catch (const fs::filesystem_error& error) {
-    throw Error(ErrorKind::config,
-                fmt::format("The model {} can't be read: {}.", text, error.code().message()));
+    throw config_error("The model {} can't be read: {}.", text, error.code().message());
   }
 }
 
@@ -122,12 +120,10 @@ std::vector<std::string> choose_model_files(const std::vector<std::string>& name
     return filter(is_safetensors_part);
   }
   if (ggufs.empty()) {
-    throw Error(ErrorKind::config,
-                fmt::format("{} contains no GGUF or safetensors file. Name another model.", place));
+    throw config_error("{} contains no GGUF or safetensors file. Name another model.", place);
   }
-  throw Error(ErrorKind::config,
-              fmt::format("{} contains several models. Append one of these to its name: /{}", place,
-                          fmt::join(ggufs, ", /")));
+  throw config_error("{} contains several models. Append one of these to its name: /{}", place,
+                     join(ggufs, ", /"));
 }
 
 }  // namespace tenon

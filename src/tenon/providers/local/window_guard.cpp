@@ -1,9 +1,8 @@
 #include "tenon/providers/local/window_guard.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/providers/wire/wire.hpp"
 
 namespace tenon {
@@ -39,11 +38,10 @@ Reply WindowGuard::complete(const Request& request, const EventSink& emit,
     room = 0;
   }
   if (room < kMinReplyTokens) {
-    throw Error(
-        ErrorKind::context,
-        fmt::format("This does not fit the local model's context window of {} tokens. Shorten the "
-                    "prompt, or raise --context-window.",
-                    window_));
+    throw task_error(ErrorKind::context,
+                     "This does not fit the local model's context window of {} tokens. Shorten the "
+                     "prompt, or raise --context-window.",
+                     window_);
   }
   Request limited = request;
   limited.max_output_tokens = std::min(wanted, room);

@@ -10,10 +10,6 @@
 namespace tenon {
 namespace {
 
-std::string_view without_leading_space(std::string_view text) {
-  return text.substr(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
-}
-
 /// Splits streamed text into reasoning and answer, and emits each part as soon as it is certain.
 class ThinkSplitter {
  public:
@@ -36,7 +32,7 @@ class ThinkSplitter {
       // If no later tag is unquoted, the first one only followed an unbalanced quotation mark.
       const std::size_t end = find_unquoted_think_end(*reasoning_ + pending_);
       take_reasoning(end == std::string::npos ? 0 : end - reasoning_->size());
-      pending_ = std::string(without_leading_space(pending_.substr(kThinkEnd.size())));
+      pending_ = std::string(trim_start(pending_.substr(kThinkEnd.size())));
     }
     answer_ += std::exchange(pending_, {});
   }
@@ -54,7 +50,7 @@ class ThinkSplitter {
   enum class Stage { opening, reasoning, quoted_tag, answer };
 
   void read_opening() {
-    const std::string_view start = without_leading_space(pending_);
+    const std::string_view start = trim_start(pending_);
     if (start.starts_with(kThinkStart)) {
       pending_ = std::string(start.substr(kThinkStart.size()));
       reasoning_.emplace();
@@ -79,14 +75,14 @@ class ThinkSplitter {
 
   void take_reasoning(std::size_t size) {
     const std::string_view taken = std::string_view(pending_).substr(0, size);
-    const std::string more(reasoning_->empty() ? without_leading_space(taken) : taken);
+    const std::string more(reasoning_->empty() ? trim_start(taken) : taken);
     *reasoning_ += more;
     if (!more.empty()) emit_(ReasoningEvent{more});
     pending_.erase(0, size);
   }
 
   void read_answer() {
-    answer_ += reasoning_ && answer_.empty() ? without_leading_space(pending_) : pending_;
+    answer_ += reasoning_ && answer_.empty() ? trim_start(pending_) : pending_;
     pending_.clear();
     if (waits_for_end_) return;
     const std::size_t certain =
@@ -109,10 +105,6 @@ class ThinkSplitter {
   bool waits_for_end_ = false;
   bool has_streamed_ = false;
 };
-
-bool has_native_call(const Message& message) {
-  return std::ranges::any_of(message.all<ToolCall>(), [](auto* call) { return !call->from_text; });
-}
 
 bool has_reasoning_field(const Message& message) {
   return std::ranges::any_of(message.all<Reasoning>(),
@@ -162,7 +154,7 @@ Reply RepairingProvider::complete(const Request& request, const EventSink& emit,
       end != std::string::npos && !reasoning && !has_reasoning_field_ &&
       std::ranges::none_of(request.messages, shows_field)) {
     reasoning = whole.substr(0, end);  // It has already been streamed as text.
-    answer = without_leading_space(answer.substr(end + kThinkEnd.size()));
+    answer = trim_start(answer.substr(end + kThinkEnd.size()));
   }
   TextCalls found = may_call && !has_native_call(reply.message)
                         ? find_text_calls(answer, request.tools, accepts_bare_json_)

@@ -6,6 +6,10 @@
 
 namespace tenon {
 
+inline bool has_native_call(const Message& message) {
+  return std::ranges::count(message.all<ToolCall>(), false, &ToolCall::from_text) > 0;
+}
+
 /// Parses what the server left in a reply's text: `<think>` text becomes reasoning, and tool calls
 /// written as text become calls. Each repair emits a `repair` notice. Streamed text that may turn
 /// out to be one of these is buffered until that is known. Owns the provider that it wraps.

@@ -50,7 +50,7 @@ Json chat_calls(const Endpoint& endpoint, const Message& message) {
     Json json = {{"id", chat_call_id(endpoint.quirks, call->id)},
                  {"type", "function"},
                  {"function", {{"name", call->name}, {"arguments", call->arguments}}}};
-    const Json extra = try_parse_json(call->wire_fields).value_or(Json());
+    const Json extra = json_or_null(call->wire_fields);
     const std::string& placeholder = endpoint.quirks.placeholder_signature;
     if (is_from(endpoint, message) && extra.contains("extra_content")) {
       json["extra_content"] = extra["extra_content"];

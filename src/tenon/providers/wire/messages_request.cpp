@@ -7,7 +7,7 @@ namespace {
 /// Returns null for reasoning that can't be sent back: it is in another format or has no signature.
 Json thinking_block(const Reasoning& thought) {
   if (thought.signature.empty()) return nullptr;
-  if (thought.field == kServerBlock) return try_parse_json(thought.signature).value_or(Json());
+  if (thought.field == kServerBlock) return json_or_null(thought.signature);
   if (thought.field == "redacted_thinking") {
     return {{"type", "redacted_thinking"}, {"data", thought.signature}};
   }

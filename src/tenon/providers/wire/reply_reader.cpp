@@ -4,16 +4,17 @@
 
 #include <algorithm>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
 namespace {
 
 [[noreturn]] void throw_reply_too_long(const std::string& limit) {
-  throw Error(ErrorKind::provider,
-              fmt::format("The model's reply exceeded the limit of {} without ending. Set "
-                          "--max-output-tokens, or use another model.",
-                          limit));
+  throw task_error(ErrorKind::provider,
+                   "The model's reply exceeded the limit of {} without ending. Set "
+                   "--max-output-tokens, or use another model.",
+                   limit);
 }
 
 /// An unknown reason counts as a normal ending. Gemini appends a detail after a colon.

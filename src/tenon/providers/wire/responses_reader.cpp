@@ -114,7 +114,7 @@ class ResponsesReader final : public ReplyReader {
   std::vector<Block> take_blocks() override {
     std::vector<Block> blocks;
     for (auto& [index, open] : items_) {
-      const Json item = try_parse_json(open.latest).value_or(Json());
+      const Json item = json_or_null(open.latest);
       const std::string type = string_member(item, "type");
       if (type == "reasoning") {  // Until it is done, its encrypted part may be partial.
         blocks.emplace_back(Reasoning{std::move(open.streamed), std::string(kReasoningItem),

@@ -8,7 +8,7 @@ namespace {
 /// by the service, since tenon turns that storage off.
 Json reasoning_item(const Reasoning& thought) {
   if (thought.field != kReasoningItem) return nullptr;
-  Json item = try_parse_json(thought.signature).value_or(Json());
+  Json item = json_or_null(thought.signature);
   const bool stands_alone =
       !string_member(item, "encrypted_content").empty() || !array_member(item, "content").empty();
   return stands_alone ? item : Json();
@@ -47,7 +47,7 @@ std::vector<Json> reply_items(const Message& reply, bool is_own) {
       input.push_back(std::move(thought));
       has_reasoned = true;
     }
-    Json fields = is_own ? try_parse_json(wire_fields).value_or(Json()) : Json();
+    Json fields = is_own ? json_or_null(wire_fields) : Json();
     if (!has_reasoned && fields.is_object()) fields.erase("id");
     return fields;
   };

@@ -1,8 +1,8 @@
 #include "tenon/providers/wire/wire.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
+
+#include "tenon/core/make_error.hpp"
 
 namespace tenon {
 
@@ -14,8 +14,7 @@ WireFormat wire_format(std::string_view name) {
       WireFormat{"responses", responses_envelope, "input", responses_items, responses_reader}};
   const auto* found = std::ranges::find(kFormats, name, &WireFormat::name);
   if (found != kFormats.end()) return *found;
-  throw Error(ErrorKind::config,
-              fmt::format("There is no API \"{}\". Use chat, messages or responses.", name));
+  throw config_error("There is no API \"{}\". Use chat, messages or responses.", name);
 }
 
 }  // namespace tenon

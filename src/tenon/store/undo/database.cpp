@@ -1,9 +1,8 @@
 #include "tenon/store/undo/database.hpp"
 
-#include <fmt/format.h>
 #include <sqlite3.h>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 
 namespace tenon {
 
@@ -51,10 +50,9 @@ void Database::check(int code) const {
   if (code == SQLITE_OK || code == SQLITE_DONE) return;
   if (code == SQLITE_BUSY) throw_if_stopped(stop_);
   const bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
-  throw Error(
-      ErrorKind::storage,
-      fmt::format("The undo store {} can't be used: {}. {}", path_.string(), sqlite3_errstr(code),
-                  damaged ? "Move it away to start a new one." : "Check its disk."));
+  throw task_error(ErrorKind::storage, "The undo store {} can't be used: {}. {}", path_.string(),
+                   sqlite3_errstr(code),
+                   damaged ? "Move it away to start a new one." : "Check its disk.");
 }
 
 void Database::run_script(const std::string& sql) {

@@ -23,7 +23,7 @@ class Restorer {
   Restorer(const Workspace& workspace, UndoStore& store, const RewriteLog& rewrites, bool resuming)
       : workspace_(workspace), store_(store), rewrites_(rewrites), resuming_(resuming) {}
 
-  RestoreReport run(const std::vector<Change>& changes) {
+  UndoReport run(const std::vector<Change>& changes) {
     for (const Change& change : changes) items_.push_back({change});
     find_link_sources(changes);
     // The order ensures that nothing is in the way of a later step.
@@ -76,7 +76,7 @@ class Restorer {
   void skip(Item& item, std::string_view why) {
     item.active = false;
     if (!item.before.exists() && item.after.kind == Kind::file) unrestorable_.push_back(item.after);
-    report_.left.push_back(fmt::format("{}: {}", item.path.text, why));
+    report_.skipped.push_back(fmt::format("{}: {}", item.path.text, why));
   }
 
   FileState current(const Change& change) const {
@@ -262,13 +262,13 @@ class Restorer {
   std::set<std::string> made_accessible_;
   std::vector<FileState> unrestorable_;               ///< Files that can't be restored.
   std::map<std::uint64_t, InsidePath> link_sources_;  ///< Maps a recorded inode to a correct path.
-  RestoreReport report_;
+  UndoReport report_;
 };
 
 }  // namespace
 
-RestoreReport restore(const Workspace& workspace, UndoStore& store, const RewriteLog& rewrites,
-                      const std::vector<Change>& changes, bool resuming) {
+UndoReport restore(const Workspace& workspace, UndoStore& store, const RewriteLog& rewrites,
+                   const std::vector<Change>& changes, bool resuming) {
   return Restorer(workspace, store, rewrites, resuming).run(changes);
 }
 

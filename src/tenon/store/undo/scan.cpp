@@ -108,8 +108,7 @@ class Scanner final : public TreeWalker {
     if (path.name() == "node_modules" || path.name() == "__pycache__") return false;
     constexpr std::array kMarkerFiles = {"CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"};
     const bool is_marked = std::ranges::any_of(kMarkerFiles, [&](const char* marker) {
-      std::error_code unreadable;
-      return fs::exists(plan_.workspace.root() / path.text / marker, unreadable);
+      return path_exists(plan_.workspace.root() / path.text / marker);
     });
     if (is_marked) scan_.unwatchable[path.text] = status.inode;
     return !is_marked;

@@ -1,10 +1,10 @@
 #include "tenon/store/undo/undo_manager.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/store/undo/change_diff.hpp"
 
@@ -16,7 +16,7 @@ constexpr const char* kStoreName = "undo.sqlite";
 std::string first_few(const std::vector<std::string>& items, std::size_t count) {
   const auto shown = std::span(items).first(std::min(count, items.size()));
   return fmt::format(
-      "{}{}", fmt::join(shown, "; "),
+      "{}{}", join(shown, "; "),
       items.size() > count ? fmt::format("; and {} more", items.size() - count) : "");
 }
 
@@ -33,33 +33,35 @@ bool is_older_than(const OpenAction& action, const Change& change, std::int64_t 
          time < action.started - kCoarsestClock;
 }
 
-std::string note_for_model(bool is_undo, const UndoManager::Report& report) {
+std::string note_for_model(bool is_undo, const UndoReport& report) {
   std::string note =
       fmt::format("(The user {} the changes of the task \"{}\": {}.", is_undo ? "undid" : "redid",
-                  abbreviate(report.goal, 200), first_few(report.paths.restored, 20));
-  if (!report.paths.left.empty()) note += " Not changed: " + first_few(report.paths.left, 10) + ".";
+                  abbreviate(report.goal, 200), first_few(report.restored, 20));
+  if (!report.skipped.empty()) note += " Not changed: " + first_few(report.skipped, 10) + ".";
   return make_valid_utf8(note + " Read files again before you rely on them.)");
 }
 
 }  // namespace
 
-UndoManager::UndoManager(const Workspace& workspace, fs::path folder, const fs::path& state,
-                         EventSink emit)
-    : workspace_(workspace), folder_(std::move(folder)), emit_(std::move(emit)) {
+UndoManager::UndoManager(const Workspace& workspace, const RewriteLog& rewrites, fs::path folder,
+                         const fs::path& state, EventSink emit)
+    : workspace_(workspace),
+      rewrites_(rewrites),
+      folder_(std::move(folder)),
+      emit_(std::move(emit)) {
   std::error_code ignored;
   state_ = fs::weakly_canonical(state, ignored);
 }
 
 UndoManager::~UndoManager() {
-  std::error_code ignored;
-  if (liveness_fd_ && !has_open_action_) fs::remove(folder_ / "running" / owner_, ignored);
+  if (liveness_fd_ && !has_open_action_) try_remove(folder_ / "running" / owner_);
 }
 
 UndoStore& UndoManager::store() {
   try {
     return store_ ? *store_ : store_.emplace(folder_ / kStoreName);
   } catch (const std::system_error& error) {
-    throw Error(ErrorKind::storage, fmt::format("The undo store can't be used. {}.", error.what()));
+    throw task_error(ErrorKind::storage, "The undo store can't be used. {}.", error.what());
   }
 }
 
@@ -260,7 +262,7 @@ std::vector<OpenAction> UndoManager::record_abandoned_actions(const std::stop_to
 void UndoManager::remove_stale_liveness_files() {
   std::error_code gone;
   for (const auto& entry : fs::directory_iterator(folder_ / "running", gone)) {
-    if (entry.path().filename() != owner_ && try_lock(entry.path())) fs::remove(entry.path(), gone);
+    if (entry.path().filename() != owner_ && try_lock(entry.path())) try_remove(entry.path());
   }
 }
 
@@ -276,28 +278,15 @@ std::size_t UndoManager::files_changed() {
 }
 
 std::vector<std::string> UndoManager::take_notes(const std::string& session) {
-  std::error_code missing;
   try {
-    if (fs::exists(folder_ / kStoreName, missing)) return store().take_notes(session);
+    if (path_exists(folder_ / kStoreName)) return store().take_notes(session);
   } catch (const Error& error) {
     warn_once(fmt::format("Changes can't be undone. {}", error.what()));
   }
   return {};
 }
 
-std::optional<UndoManager::Report> UndoManager::undo(const RewriteLog& rewrites,
-                                                     const std::stop_token& stop) {
-  return apply(Direction::undo, rewrites, stop);
-}
-
-std::optional<UndoManager::Report> UndoManager::redo(const RewriteLog& rewrites,
-                                                     const std::stop_token& stop) {
-  return apply(Direction::redo, rewrites, stop);
-}
-
-std::optional<UndoManager::Report> UndoManager::apply(Direction direction,
-                                                      const RewriteLog& rewrites,
-                                                      const std::stop_token& stop) {
+std::optional<UndoReport> UndoManager::apply(Direction direction, const std::stop_token& stop) {
   using Status = StoredTask::Status;
   const bool is_undo = direction == Direction::undo;
   const std::optional<Fd> lock = try_lock(folder_ / "undoing");
@@ -315,15 +304,15 @@ std::optional<UndoManager::Report> UndoManager::apply(Direction direction,
   });
   if (!task) return std::nullopt;
 
-  Report report{task->goal, {}};
+  UndoReport report;
   transact(stop, Durability::on_disk, [&] {
     std::vector<Change> changes = store().changes(task->id);
     for (Change& change : changes) {
       if (is_undo) std::swap(change.before, change.after);
     }
-    report.paths = restore(workspace_, store(), rewrites, changes, task->status == Status::partial);
-    if (!report.paths.failed)
-      store().set_status(task->id, is_undo ? Status::undone : Status::applied);
+    report = restore(workspace_, store(), rewrites_, changes, task->status == Status::partial);
+    report.goal = task->goal;
+    if (!report.failed) store().set_status(task->id, is_undo ? Status::undone : Status::applied);
     store().add_note(task->session, note_for_model(is_undo, report));
   });
   return report;
@@ -339,8 +328,7 @@ void UndoManager::wait_for_orphaned_commands(const std::stop_token& stop) {
   }
 }
 
-std::optional<std::string> UndoManager::diff(const std::function<void(std::string_view)>& print,
-                                             const std::stop_token& stop) {
+std::optional<std::string> UndoManager::diff(const DiffSink& print, const std::stop_token& stop) {
   wait_for_orphaned_commands(stop);
   transact(stop, Durability::on_disk, [&] { record_abandoned_actions(stop); });
   const std::optional<StoredTask> task = store().task_to_undo();

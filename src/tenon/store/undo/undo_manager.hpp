@@ -26,14 +26,15 @@
 namespace tenon {
 
 /// Records what tasks change in one workspace, and undoes it. It uses an action's effects, so it
-/// covers any tool. Borrows the workspace. Not thread-safe, but processes may share a workspace.
-class UndoManager {
+/// covers any tool. Borrows its arguments. Not thread-safe, but processes may share a workspace.
+class UndoManager final : public UndoHistory {
  public:
   /// `folder` is this workspace's part of `state`. Nothing is opened until it is needed.
-  UndoManager(const Workspace& workspace, fs::path folder, const fs::path& state, EventSink emit);
+  UndoManager(const Workspace& workspace, const RewriteLog& rewrites, fs::path folder,
+              const fs::path& state, EventSink emit);
   UndoManager(const UndoManager&) = delete;
   UndoManager& operator=(const UndoManager&) = delete;
-  ~UndoManager();
+  ~UndoManager() override;
 
   /// All changes that are recorded while this object exists are undone together.
   class Task {
@@ -62,24 +63,17 @@ class UndoManager {
   /// have ended, even if this process is killed, and then sets its time.
   int liveness_fd() const { return liveness_fd_.get(); }
 
-  /// Counts the files, but not the folders, that the latest task of this process changed.
-  std::size_t files_changed();
-
   /// Returns and removes the notes for a session's model.
   std::vector<std::string> take_notes(const std::string& session);
 
-  // For the user. These throw Error, and return nothing if there is no such task.
-
-  struct Report {
-    std::string goal;
-    RestoreReport paths;
-  };
-  std::optional<Report> undo(const RewriteLog& rewrites, const std::stop_token& stop);
-  std::optional<Report> redo(const RewriteLog& rewrites, const std::stop_token& stop);
-
-  /// Prints the diff of the task that `undo` would revert, and returns its goal.
-  std::optional<std::string> diff(const std::function<void(std::string_view)>& print,
-                                  const std::stop_token& stop);
+  std::optional<UndoReport> undo(const std::stop_token& stop) override {
+    return apply(Direction::undo, stop);
+  }
+  std::optional<UndoReport> redo(const std::stop_token& stop) override {
+    return apply(Direction::redo, stop);
+  }
+  std::optional<std::string> diff(const DiffSink& print, const std::stop_token& stop) override;
+  std::size_t files_changed() override;
 
  private:
   UndoStore& store();
@@ -100,10 +94,10 @@ class UndoManager {
   void remove_stale_liveness_files();
   void wait_for_orphaned_commands(const std::stop_token& stop);
   enum class Direction { undo, redo };
-  std::optional<Report> apply(Direction direction, const RewriteLog& rewrites,
-                              const std::stop_token& stop);
+  std::optional<UndoReport> apply(Direction direction, const std::stop_token& stop);
 
   const Workspace& workspace_;
+  const RewriteLog& rewrites_;
   fs::path folder_;
   fs::path state_;
   EventSink emit_;

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 
 namespace tenon {
 namespace {
@@ -50,8 +50,8 @@ UndoStore::UndoStore(const fs::path& file) : db_(file) {
     });
   }
   if (db_.integer("PRAGMA user_version") > kUndoVersion) {
-    throw Error(ErrorKind::storage,
-                fmt::format("A newer version of tenon wrote {}. Update tenon.", file.string()));
+    throw task_error(ErrorKind::storage, "A newer version of tenon wrote {}. Update tenon.",
+                     file.string());
   }
 }
 

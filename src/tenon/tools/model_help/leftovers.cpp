@@ -1,11 +1,9 @@
-#include "tenon/tools/model_help/leftovers.hpp"
-
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "tenon/core/text.hpp"
+#include "tenon/tools/model_help/model_help.hpp"
 
 namespace tenon {
 namespace {
@@ -51,9 +49,8 @@ std::string leftover_note(std::string_view old_text, std::string_view new_text,
     shown.push_back(fmt::format("{}: {}", number, abbreviate(trim(line), 120)));
     if (shown.size() == kMaxShown) break;
   }
-  return shown.empty()
-             ? ""
-             : fmt::format("{} is still in this file:\n{}\n", name, fmt::join(shown, "\n"));
+  return shown.empty() ? ""
+                       : fmt::format("{} is still in this file:\n{}\n", name, join(shown, "\n"));
 }
 
 }  // namespace tenon

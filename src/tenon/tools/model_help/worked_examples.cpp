@@ -1,6 +1,5 @@
-#include "tenon/tools/model_help/worked_examples.hpp"
-
 #include "tenon/core/json.hpp"
+#include "tenon/tools/model_help/model_help.hpp"
 
 namespace tenon {
 namespace {

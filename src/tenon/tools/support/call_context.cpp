@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "tenon/core/scope_exit.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/tools/support/save_file.hpp"
 #include "tenon/tools/support/text_file.hpp"
 
 namespace tenon {
@@ -31,19 +31,6 @@ void give_file_access(ToolEnvironment& env, const Action& action, Context& conte
   };
 }
 
-/// While it lives, no file counts as seen: each agent may replace only what it has read itself.
-class SubAgentScope {
- public:
-  explicit SubAgentScope(SeenFiles& seen) : seen_(seen) { seen_.swap(parents_); }
-  SubAgentScope(const SubAgentScope&) = delete;
-  SubAgentScope& operator=(const SubAgentScope&) = delete;
-  ~SubAgentScope() { seen_.swap(parents_); }
-
- private:
-  SeenFiles& seen_;
-  SeenFiles parents_;
-};
-
 }  // namespace
 
 Interceptor context_interceptor(ToolEnvironment& env) {
@@ -52,7 +39,9 @@ Interceptor context_interceptor(ToolEnvironment& env) {
     give_file_access(env, call.action, call.context);
     if (!call.context.delegate) return {};
     call.context.delegate = [&env, delegate = call.context.delegate](const std::string& job) {
-      const SubAgentScope scope(env.seen);
+      SeenFiles parents;  // Each agent may replace only what it has read itself.
+      env.seen.swap(parents);
+      const ScopeExit restore([&] { env.seen.swap(parents); });
       return delegate(job);
     };
     return {};

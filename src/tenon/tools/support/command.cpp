@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/notices.hpp"
@@ -28,7 +28,7 @@ std::string sandbox_hint(ToolEnvironment& env, std::string_view output) {
   return "\n[If the sandbox is the cause, bash's `needs` can ask for network, git or a path.]";
 }
 
-/// Shows the end of a command's output, some ten times a second at most.
+/// Shows the end of a command's output, at most ten times a second.
 class LiveOutput {
  public:
   explicit LiveOutput(const EventSink& emit) : emit_(emit) {}
@@ -38,7 +38,7 @@ class LiveOutput {
     latest_ = std::string(tail_bytes(latest_.append(tail_bytes(bytes, kKeptBytes)), kKeptBytes));
     is_unshown_ = is_unshown_ || !bytes.empty();
     if (Clock::now() < next_ || !std::exchange(is_unshown_, false)) return;
-    next_ = Clock::now() + kLull;
+    next_ = Clock::now() + kOutputPause;
     emit_(OutputEvent{make_valid_utf8(latest_)});
   }
 
@@ -55,7 +55,7 @@ std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
                              const Context& context) {
   const std::size_t seconds = value_or(call.timeout, CommandCall::kDefaultSeconds);
   if (seconds > CommandCall::kMaxSeconds) {
-    throw ToolError(fmt::format("timeout is in seconds, at most {}.", CommandCall::kMaxSeconds));
+    throw tool_error("timeout is in seconds, at most {}.", CommandCall::kMaxSeconds);
   }
   const InsidePath folder = env.workspace.resolve(path_text(call.cwd));
   env.workspace.open_folder(folder);
@@ -82,16 +82,16 @@ std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
       end.status.signal != 0 ? kSignalBase + end.status.signal : end.status.code;
   if (end.status.ok()) return output;
   add_notice(context, sandbox_hint(env, output));
-  throw ToolError(fmt::format("The command ended with {}.\n{}", describe(end.status), output));
+  throw tool_error("The command ended with {}.\n{}", describe(end.status), output);
 }
 
 void require_exit(const CommandEnd& end, std::size_t seconds, const std::string& output) {
   if (end.kind == CommandEnd::Kind::timed_out) {
-    throw ToolError(
-        fmt::format("The command timed out after {} s, and was ended.\n{}", seconds, output));
+    throw tool_error("The command timed out after {} s, and was killed.\n{}", seconds, output);
   }
   if (end.kind == CommandEnd::Kind::lost) {
-    throw ToolError("The command's supervisor was killed, so every command was ended.\n" + output);
+    throw ToolError("The command's supervisor was killed, so every command was killed too.\n" +
+                    output);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/nearby_files.hpp"
 
@@ -51,7 +51,7 @@ std::vector<InsidePath> same_but_for_spaces(const Workspace& workspace, const In
   return matches;
 }
 
-/// Nothing if the path exists, or has some other fault that the tool will report.
+/// Nothing if the path exists, or has another problem that the tool will report.
 std::optional<InsidePath> missing_path(ToolEnvironment& env, const std::string& given) {
   try {
     const auto [tree, path] = env.readable(given);
@@ -71,8 +71,8 @@ Action prepare_existing(ToolEnvironment& env, const Tool& tool, Json arguments) 
   if (matches.size() == 1) {
     arguments["path"] = matches.front().text;
     action = tool.prepare(arguments);
-    action.repairs.push_back(fmt::format(R"("{}" is taken as "{}", which differs only in spaces.)",
-                                         given, matches.front().text));
+    action.repairs.push_back(fmt::format(
+        R"("{}" is treated as "{}", which differs only in spaces.)", given, matches.front().text));
     return action;
   }
   // Suggestions come with the run, which knows what the rules hide. There is nothing to ask about.
@@ -81,8 +81,8 @@ Action prepare_existing(ToolEnvironment& env, const Tool& tool, Json arguments) 
     effect.kind = Effect::Kind::read;
   }
   action.run = [&env, path = *missing](Context& context) -> std::string {
-    throw ToolError(fmt::format("{} does not exist. {}", path.text,
-                                suggest_paths(env, path, context.may_show)));
+    throw tool_error("{} does not exist. {}", path.text,
+                     suggest_paths(env, path, context.may_show));
   };
   return action;
 }
@@ -90,11 +90,11 @@ Action prepare_existing(ToolEnvironment& env, const Tool& tool, Json arguments) 
 }  // namespace
 
 Tool with_existing_path(ToolEnvironment& env, Tool tool) {
-  Tool mending = tool;
-  mending.prepare = [&env, tool = std::move(tool)](const Json& arguments) {
+  Tool repairing = tool;
+  repairing.prepare = [&env, tool = std::move(tool)](const Json& arguments) {
     return prepare_existing(env, tool, arguments);
   };
-  return mending;
+  return repairing;
 }
 
 }  // namespace tenon

@@ -1,9 +1,8 @@
 #include "tenon/tools/support/instruction_files.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/text_file.hpp"
 
@@ -11,25 +10,23 @@ namespace tenon {
 namespace {
 
 /// Of the usual spellings of a name, the one that exists.
-std::optional<fs::path> as_spelt(const fs::path& root, const fs::path& path) {
+std::optional<fs::path> existing_spelling(const fs::path& root, const fs::path& path) {
   const std::string name = path.filename();
   const std::string lower = ascii_lower(name);
   for (const std::string& spelling : {name, lower, name.substr(0, 1) + lower.substr(1)}) {
-    std::error_code missing;
-    if (fs::exists(root / path.parent_path() / spelling, missing))
-      return path.parent_path() / spelling;
+    if (path_exists(root / path.parent_path() / spelling)) return path.parent_path() / spelling;
   }
   return std::nullopt;
 }
 
 std::string decoded(std::string_view bytes, const std::string& assumed_encoding) {
   if (bytes.size() > kMaxInstructionBytes) {
-    throw ToolError(fmt::format("It is larger than {}.", human_size(kMaxInstructionBytes)));
+    throw tool_error("It is larger than {}.", human_size(kMaxInstructionBytes));
   }
   const Encoding encoding = encoding_of(bytes, assumed_encoding);
   Decoder decoder(encoding);
   const std::string text = decoder.decode(bytes.substr(encoding.bom.size()), true);
-  if (!decoder.clean()) throw ToolError(fmt::format("It is not valid {}.", encoding.name));
+  if (!decoder.clean()) throw tool_error("It is not valid {}.", encoding.name);
   return with_lf(text);
 }
 
@@ -42,7 +39,7 @@ std::string unquoted_yaml(std::string value) {
 }  // namespace
 
 std::optional<std::string> read_instructions(const ToolEnvironment& env, const fs::path& path) {
-  const std::optional<fs::path> found = as_spelt(env.workspace.root(), path);
+  const std::optional<fs::path> found = existing_spelling(env.workspace.root(), path);
   if (!found) return std::nullopt;
   if (found->is_relative()) {
     return read_instructions(env.workspace, env.paths.for_reading(found->native()), env.encoding);
@@ -89,7 +86,7 @@ std::string front_matter_value(std::string_view text, std::string_view key) {
     }
     if (is_inside && !part.empty()) parts.push_back(part);
   }
-  return unquoted_yaml(fmt::to_string(fmt::join(parts, " ")));
+  return unquoted_yaml(join(parts, " "));
 }
 
 }  // namespace tenon

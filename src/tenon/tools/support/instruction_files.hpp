@@ -11,7 +11,7 @@ namespace tenon {
 inline constexpr std::size_t kMaxInstructionBytes = 256'000;
 
 /// As UTF-8 with LF; nothing if it is missing. Its name may be in any letter case. An absolute path
-/// is one of the user's own, and a relative one is held to the workspace's boundary and guards.
+/// is one of the user's own, and a relative one must pass the workspace's boundary and guards.
 /// Throws std::runtime_error.
 std::optional<std::string> read_instructions(const ToolEnvironment& env, const fs::path& path);
 
@@ -19,7 +19,7 @@ std::optional<std::string> read_instructions(const ToolEnvironment& env, const f
 std::string read_instructions(const Workspace& tree, const InsidePath& path,
                               const std::string& encoding);
 
-/// The user's AGENTS.md, if a folder is given, and then the workspace's. Faults are warnings.
+/// The user's AGENTS.md, if a folder is given, and then the workspace's. Errors become warnings.
 std::string read_agents_files(const ToolEnvironment& env, const fs::path& users_folder);
 
 /// The value of a key in the YAML front matter of a Markdown text, on one line; "" if it has none.

@@ -1,4 +1,4 @@
-// A bounded look at which files there are, for a model that does not know.
+// Short lists of the workspace's files, for a model that does not know them.
 #pragma once
 
 #include <functional>
@@ -11,7 +11,7 @@ namespace tenon {
 
 using MayShow = std::function<bool(std::string_view path)>;
 
-/// Folders that would crowd everything else out of a listing.
+/// Folders so large that they would fill a listing.
 bool is_bulky_folder(std::string_view name);
 
 /// One short line: all the files of a small workspace, or the top level of a larger one.

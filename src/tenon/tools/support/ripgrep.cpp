@@ -6,7 +6,7 @@
 #include <future>
 #include <map>
 
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
 #include "tenon/os/process.hpp"
@@ -28,7 +28,7 @@ class RecordSplitter {
       const std::size_t end = with_lines_ ? rest.find('\n', path_end) : path_end;
       if (end == std::string_view::npos) break;
       std::string_view path = rest.substr(0, path_end);
-      // A remark on a binary file has no NUL, and so runs into the next path.
+      // A message about a binary file has no NUL, so it is joined to the next path.
       if (const auto remark = path.rfind(")\n./"); remark != std::string_view::npos) {
         if (contains(path.substr(0, remark), "binary file")) path.remove_prefix(remark + 2);
       }
@@ -89,7 +89,7 @@ class RipgrepRun {
   std::string run() {
     const auto& [tree, path] = place_;
     const auto status = tree.status(path);
-    if (!status) throw ToolError(fmt::format("{} does not exist.", path.text));
+    if (!status) throw tool_error("{} does not exist.", path.text);
     if (!status->is_folder()) tree.open_file(path);
     const std::string target = path.text == "." ? "./" : "./" + path.text;
     if (job_.search.empty()) {
@@ -131,7 +131,7 @@ class RipgrepRun {
     for (const InsidePath& large : large_files(target)) search_large(large);
   }
 
-  /// Whatever globs and ignore files say.
+  /// This overrides globs and ignore files.
   bool is_hidden(std::string_view path) {
     if (path != last_.text) {
       last_.text = path;
@@ -205,7 +205,7 @@ class RipgrepRun {
     if (contains(records.remark(), "binary file matches"))
       notice_ = "[It is a binary file, and matches.]";
     if (ended_) return true;
-    if (memory && process->wait().signal == SIGABRT) return false;
+    if (memory && process->wait().was_aborted()) return false;
     check(process->wait(), errors);
     return true;
   }
@@ -214,7 +214,7 @@ class RipgrepRun {
     if (status.signal == 0 && status.code < 2) return;
     const std::string message(trim(read_from_start(errors.get(), 600)));
     if (!contains(message, "(os error")) {
-      throw ToolError(fmt::format("The search failed ({}): {}", describe(status), message));
+      throw tool_error("The search failed ({}): {}", describe(status), message);
     }
     notice_ = fmt::format("[Not everything could be read: {}]", abbreviate(message, 150));
   }

@@ -11,7 +11,7 @@ void prune_outputs(const fs::path& folder) {
     const std::size_t size = fs::file_size(path, gone);
     bytes += gone ? 0 : size;
     if (bytes > SavedOutputs::kMaxFolderBytes || fs::last_write_time(path, gone) < oldest_kept)
-      fs::remove(path, gone);
+      try_remove(path);
   }
 }
 

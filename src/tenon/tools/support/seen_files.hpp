@@ -8,8 +8,8 @@
 
 namespace tenon {
 
-/// What each file held when the model last saw it, so that it can't overwrite a later change
-/// unawares. The descriptors are open for reading, and their offsets stay. `remember` may be called
+/// What each file held when the model last saw it, so that it can't overwrite a later change by
+/// mistake. The descriptors are open for reading, and their offsets stay. `remember` may be called
 /// on several threads.
 class SeenFiles {
  public:
@@ -18,7 +18,7 @@ class SeenFiles {
     const std::lock_guard lock(remembering_);
     seen_[path.text] = content;
   }
-  /// Trades all that is known for `other`, as when another agent takes over.
+  /// Used when control passes to another agent.
   void swap(SeenFiles& other) { seen_.swap(other.seen_); }
 
   bool knows(const InsidePath& path) const { return seen_.contains(path.text); }

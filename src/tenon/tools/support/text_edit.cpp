@@ -1,12 +1,9 @@
 #include "tenon/tools/support/text_edit.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "tenon/core/diff.hpp"
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/text_match.hpp"
 
@@ -186,8 +183,8 @@ void require_character_start(const TextFile& file, std::size_t offset) {
   const bool could_follow =
       byte(offset) >= '@' || four_bytes_at(offset - 1) || four_bytes_at(offset - 3);
   if (high_bytes % 2 == 0 || !could_follow) return;
-  throw ToolError(fmt::format("This edit might split a character. {} Nothing was changed.",
-                              wrong_encoding_notice(file.name, file.encoding)));
+  throw tool_error("This edit might split a character. {} Nothing was changed.",
+                   wrong_encoding_notice(file.name, file.encoding));
 }
 
 [[noreturn]] void throw_ambiguous(const TextFile& file, const std::vector<Span>& found,
@@ -198,10 +195,10 @@ void require_character_start(const TextFile& file, std::size_t offset) {
     const std::string_view before = std::string_view(file.text).substr(0, found[i].start);
     lines.push_back(std::to_string(std::ranges::count(before, '\n') + 1));
   }
-  throw ToolError(fmt::format(
+  throw tool_error(
       "old_text {} {} times in {}, at lines {}{}. Include the lines around it, or set replace_all.",
-      loose ? "almost matches" : "occurs", found.size(), file.name, fmt::join(lines, ", "),
-      found.size() > kMaxShown ? " and more" : ""));
+      loose ? "almost matches" : "occurs", found.size(), file.name, join(lines, ", "),
+      found.size() > kMaxShown ? " and more" : "");
 }
 
 /// Classic Mac OS used CR alone, and some spreadsheets still do.
@@ -210,10 +207,10 @@ bool ends_lines_with_cr(std::string_view text) {
 }
 
 [[noreturn]] void throw_unsafe_match(const TextFile& file, const Edit& edit) {
-  throw ToolError(fmt::format(
+  throw tool_error(
       "old_text is not in {} exactly: its quotation marks or punctuation differ, and using the "
       "file's could change what new_text means. Copy old_text exactly from the file. {}",
-      file.name, closest_lines(file.text, edit.old_text)));
+      file.name, closest_lines(file.text, edit.old_text));
 }
 
 /// Returns nothing if the old text is not found.
@@ -302,8 +299,8 @@ EditedText apply_edit(const TextFile& file, const Edit& edit) {
   if (!edited) edited = try_edit_of_last_line(file, plain);
   if (!edited) edited = try_edit_in_double_quotes(file, plain);
   if (edited) return std::move(*edited);
-  throw ToolError(fmt::format("old_text is not in {}. Copy it exactly from the file. {}", file.name,
-                              closest_lines(file.text, old_text)));
+  throw tool_error("old_text is not in {}. Copy it exactly from the file. {}", file.name,
+                   closest_lines(file.text, old_text));
 }
 
 std::string with_line_ends_of(std::string_view old, std::string_view content, bool follows) {

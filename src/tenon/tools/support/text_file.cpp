@@ -1,10 +1,9 @@
 #include "tenon/tools/support/text_file.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "tenon/core/diff.hpp"
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/redactor.hpp"
 #include "tenon/core/text.hpp"
 
@@ -15,9 +14,9 @@ constexpr std::size_t kPieceBytes = 65536;
 
 void require_text(std::string_view start, std::string_view name, int fd) {
   if (start.substr(0, kPieceBytes).find('\0') == std::string_view::npos) return;
-  throw ToolError(fmt::format(
+  throw tool_error(
       "{} is a binary file ({}), not text. If it is UTF-16 with no BOM, pass that as `encoding`.",
-      name, human_size(status_of(fd).size)));
+      name, human_size(status_of(fd).size));
 }
 
 std::string_view first_unencodable(std::string_view text, const Encoding& encoding) {
@@ -61,9 +60,8 @@ TextFile TextFile::load(int fd, const InsidePath& path, std::string_view declare
   std::string bytes;
   if (size <= kMaxTextFileBytes) bytes = read_up_to(fd, kMaxTextFileBytes + 1, path.text);
   if (std::max(size, bytes.size()) > kMaxTextFileBytes) {
-    throw ToolError(
-        fmt::format("{} is too large for this tool: its size is {}, and the limit is {}.",
-                    path.text, human_size(size), human_size(kMaxTextFileBytes)));
+    throw tool_error("{} is too large for this tool: its size is {}, and the limit is {}.",
+                     path.text, human_size(size), human_size(kMaxTextFileBytes));
   }
   TextFile file{path.text, encoding_of(bytes, declared_encoding)};
   bytes.erase(0, file.encoding.bom.size());
@@ -81,23 +79,23 @@ TextFile TextFile::load(int fd, const InsidePath& path, std::string_view declare
 
 void TextFile::require_writable(std::string_view addition) const {
   if (contains(addition, Redactor::kMask) && !contains(text, Redactor::kMask)) {
-    throw ToolError(
-        fmt::format("{} stands for a value that you were not shown, and writing it would "
-                    "destroy that value. Edit only the text around it.",
-                    Redactor::kMask));
+    throw tool_error(
+        "{} stands for a value that you were not shown, and writing it would "
+        "destroy that value. Edit only the text around it.",
+        Redactor::kMask);
   }
   if (decoded || is_ascii(addition)) return;
-  throw ToolError(fmt::format("{} Until then only ASCII text can be edited. Nothing was changed.",
-                              wrong_encoding_notice(name, encoding)));
+  throw tool_error("{} Until then only ASCII text can be edited. Nothing was changed.",
+                   wrong_encoding_notice(name, encoding));
 }
 
 std::string TextFile::to_bytes(std::string_view new_text) const {
   if (!decoded) return encoding.bom + std::string(new_text);
   if (const auto bytes = encode(new_text, encoding)) return encoding.bom + *bytes;
   const std::string_view lacking = first_unencodable(new_text, encoding);
-  throw ToolError(fmt::format(
-      "The encoding {} has no character \"{}\" (U+{:04X}). Nothing was changed in {}.",
-      encoding.name, lacking, static_cast<std::uint32_t>(first_character(lacking).code), name));
+  throw tool_error("The encoding {} has no character \"{}\" (U+{:04X}). Nothing was changed in {}.",
+                   encoding.name, lacking,
+                   static_cast<std::uint32_t>(first_character(lacking).code), name);
 }
 
 std::string wrong_encoding_notice(std::string_view name, const Encoding& encoding) {
@@ -117,9 +115,7 @@ std::string with_lf(std::string_view text) {
   return result += text;
 }
 
-std::string with_crlf(std::string_view text) {
-  return fmt::format("{}", fmt::join(split(with_lf(text), '\n'), "\r\n"));
-}
+std::string with_crlf(std::string_view text) { return join(split(with_lf(text), '\n'), "\r\n"); }
 
 std::string change_preview(const TextFile& before, std::string_view after) {
   constexpr std::size_t kMaxLines = 1000;

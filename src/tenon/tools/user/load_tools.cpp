@@ -16,13 +16,13 @@ bool is_binary_program(std::string_view content) { return content.starts_with("\
 
 bool may_hold_tools(const std::string& name) {
   const std::string ending = ascii_lower(fs::path(name).extension().native());
-  const std::initializer_list<std::string_view> passed_over = {
+  const std::initializer_list<std::string_view> ignored = {
       ".md", ".txt", ".json", ".toml", ".csv", ".yaml", ".yml", ".bak", ".orig"};
   return !contains(name, "/") && !name.starts_with('_') && !name.starts_with('.') &&
-         !name.ends_with('~') && std::ranges::count(passed_over, ending) == 0;
+         !name.ends_with('~') && std::ranges::count(ignored, ending) == 0;
 }
 
-/// The kernel and shells stumble over a BOM or CRLF, so a script runs without them.
+/// The kernel and shells can't handle a BOM or CRLF, so a script runs without them.
 void normalise_script(std::string& content) {
   if (is_binary_program(content)) return;
   if (encoding_of(content, "").bom.empty() && !is_valid_utf8(content)) {
@@ -52,8 +52,8 @@ std::map<std::string, FileTools> read_tool_files(ToolFolder& folder, const ToolE
       } else {
         found[name].tools.push_back(std::move(*tool));
       }
-    } catch (const ToolFileError& fault) {
-      found[name].faults.push_back(fault);
+    } catch (const ToolFileError& error) {
+      found[name].errors.push_back(error);
     }
   }
   found.merge(describe_python(python, env, cache, stop));
@@ -72,7 +72,7 @@ void add_user_tools(Registry& registry, ToolFolder folder, ToolEnvironment& env,
         fmt::format("{}:{}: {}", (copies->original().path / file).string(), line, message)));
   };
   for (const auto& [file, declared] : files) {
-    for (const ToolFileError& fault : declared.faults) warn(file, fault.line(), fault.what());
+    for (const ToolFileError& error : declared.errors) warn(file, error.line(), error.what());
     for (const UserTool& tool : declared.tools) {
       try {
         registry.add(confined_tool(tool, copies, env, environment));

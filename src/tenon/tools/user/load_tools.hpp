@@ -8,7 +8,7 @@
 
 namespace tenon {
 
-/// Adds the tools of a folder's files, but for those in subfolders or whose names start with `_` or
+/// Adds the tools of a folder's files, except those in subfolders or whose names start with `_` or
 /// `.`. A broken file or a name that is taken is a warning to `env.warn`, with its line. The
 /// tools borrow the env. Throws Interrupted.
 void add_user_tools(Registry& registry, ToolFolder folder, ToolEnvironment& env,

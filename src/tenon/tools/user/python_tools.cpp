@@ -1,8 +1,6 @@
 #include "tenon/tools/user/python_tools.hpp"
 
-#include <fmt/format.h>
-
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/sha256.hpp"
 
@@ -22,9 +20,7 @@ constexpr const char* kNoPython = "Python tools need python3 (3.9 or later), whi
 Json run_describer(const fs::path& python, const Json& sources, const ToolEnvironment& env,
                    const std::stop_token& stop) {
   constexpr std::chrono::seconds kMaxTime{60};
-  const Fd input = memory_file();
-  write_all(input.get(), to_text(sources), "Cannot pass the tools on");
-  seek_to(input.get(), 0);
+  const Fd input = memory_file(to_text(sources));
   const Fd output = memory_file();
   const Fd errors = memory_file();
   // -I and -S keep the workspace and any installed package out of it.
@@ -32,10 +28,10 @@ Json run_describer(const fs::path& python, const Json& sources, const ToolEnviro
                          .environment = env.sandbox.environment(),
                          .fds = {input.get(), output.get(), errors.get()}});
   wait_readable({process.exit_fd()}, Clock::now() + kMaxTime, stop);
-  Json described = try_parse_json(read_from_start(output.get(), SIZE_MAX)).value_or(Json());
+  Json described = json_or_null(read_from_start(output.get(), SIZE_MAX));
   if (described.is_array() && described.size() == sources.size()) return described;
-  throw ToolError(fmt::format("{} (3.9 or later is needed) could not read it: {}", python.string(),
-                              tail_bytes(trim(read_from_start(errors.get(), 100'000)), 300)));
+  throw tool_error("{} (3.9 or later is needed) could not read it: {}", python.string(),
+                   tail_bytes(trim(read_from_start(errors.get(), 100'000)), 300));
 }
 
 std::size_t line_in(const Json& item) {
@@ -45,15 +41,15 @@ std::size_t line_in(const Json& item) {
 FileTools tools_in(const std::string& file, const Json& description) {
   FileTools found;
   for (const Json& problem : array_member(description, "problems")) {
-    found.faults.emplace_back(line_in(problem), string_member(problem, "message"));
+    found.errors.emplace_back(line_in(problem), string_member(problem, "message"));
   }
   UserTool tool{.spec = {}, .file = file, .is_function = true};
   try {
     for (const auto& [key, setting] : member(description, "settings").items()) {
       apply_setting(tool, key, member(setting, "value"), line_in(setting));
     }
-  } catch (const ToolFileError& fault) {
-    return {{}, {fault}};
+  } catch (const ToolFileError& error) {
+    return {{}, {error}};
   }
   for (const Json& function : array_member(description, "tools")) {
     tool.spec = {string_member(function, "name"), string_member(function, "description"),
@@ -68,8 +64,7 @@ FileTools tools_in(const std::string& file, const Json& description) {
 class DescriptionCache {
  public:
   DescriptionCache(fs::path folder, const fs::path& python) : folder_(std::move(folder)) {
-    std::error_code missing;
-    salt_ = fs::canonical(python, missing).string() + kDescriber;
+    salt_ = real_path(python).string() + kDescriber;
   }
 
   std::optional<Json> find(const std::string& source) const {
@@ -124,7 +119,7 @@ std::map<std::string, FileTools> describe_python(const std::map<std::string, std
       found[unknown[i]] = tools_in(unknown[i], described[i]);
     }
   } catch (const ToolError& error) {
-    for (const std::string& file : unknown) found[file].faults.emplace_back(1, error.what());
+    for (const std::string& file : unknown) found[file].errors.emplace_back(1, error.what());
   }
   return found;
 }
@@ -135,9 +130,8 @@ std::vector<std::string> python_call(const ToolEnvironment& env, const fs::path&
   for (const std::string& name : {value_of(env.sandbox.environment(), "VIRTUAL_ENV"),
                                   std::string(".venv"), std::string("venv")}) {
     const fs::path folder = env.workspace.root() / name;
-    std::error_code missing;
     if (loads_workspace_code && is_beneath(folder, env.workspace.root()) &&
-        fs::exists(folder / "pyvenv.cfg", missing) && fs::exists(folder / "bin/python", missing)) {
+        path_exists(folder / "pyvenv.cfg") && path_exists(folder / "bin/python")) {
       python = folder / "bin/python";
       break;
     }

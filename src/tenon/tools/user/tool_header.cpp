@@ -1,14 +1,13 @@
 #include "tenon/tools/user/tool_header.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <sstream>
 
-#include "tenon/core/check_schema.hpp"
 #include "tenon/core/error.hpp"
 #include "tenon/core/nearest.hpp"
+#include "tenon/core/schema_arguments.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -46,7 +45,7 @@ std::optional<std::string> header_toml(std::string_view content) {
     if (!line.empty() && !line.starts_with(*mark)) break;
     toml.append(trim(line.substr(std::min(line.size(), mark->size())))).push_back('\n');
     if (toml.size() - opening > kMaxBytes)
-      throw ToolFileError(opening, fmt::format("The header passes the limit of {}. Shorten it.",
+      throw ToolFileError(opening, fmt::format("The header exceeds the limit of {}. Shorten it.",
                                                human_size(kMaxBytes)));
   }
   if (mark)
@@ -72,7 +71,7 @@ std::string one_of(std::string_view written, const std::vector<std::string>& kno
   if (std::ranges::count(known, name) > 0) return name;
   throw ToolFileError(
       line, fmt::format("There is no {} \"{}\".{} There are {}.", what, abbreviate(written, 80),
-                        did_you_mean(name, known), fmt::join(known, ", ")));
+                        did_you_mean(name, known), join(known, ", ")));
 }
 
 void add_argument(Json& parameters, const std::string& name, const toml::node& node) {

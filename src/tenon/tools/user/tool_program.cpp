@@ -4,9 +4,9 @@
 
 #include <thread>
 
-#include "tenon/core/check_schema.hpp"
-#include "tenon/core/error.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/render.hpp"
+#include "tenon/core/schema_arguments.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/support/command.hpp"
 #include "tenon/tools/support/notices.hpp"
@@ -59,7 +59,7 @@ void add_argument_variables(const Json& arguments, Environment& variables) {
   }
 }
 
-/// Masking a short value, or a place, would garble results and hide nothing.
+/// Masking a short value, a path or a URL would damage results and hide nothing.
 bool could_be_key(std::string_view value) {
   constexpr std::size_t kShortestKey = 16;
   return value.size() >= kShortestKey && !value.starts_with('/') && !contains(value, "://");
@@ -67,41 +67,39 @@ bool could_be_key(std::string_view value) {
 
 class ToolProgram {
  public:
-  ToolProgram(UserTool own, std::shared_ptr<ToolCopies> copies, ToolEnvironment& env,
+  ToolProgram(UserTool declared, std::shared_ptr<ToolCopies> copies, ToolEnvironment& env,
               const Environment& environment)
-      : own_(std::move(own)), copies_(std::move(copies)), env_(env) {
-    for (const std::string& name : own_.variables) {
+      : tool_(std::move(declared)), copies_(std::move(copies)), env_(env) {
+    for (const std::string& name : tool_.variables) {
       variables_[name] = value_of(environment, name);
       if (could_be_key(variables_[name])) env.keep_secret(name, variables_[name]);
     }
   }
 
   Json checked(Json arguments) const {
-    check_arguments(own_.spec.parameters, arguments);
-    for (const auto& [name, schema] : member(own_.spec.parameters, "properties").items()) {
-      if (own_.is_function || arguments.contains(name) || !schema.contains("default")) continue;
+    check_arguments(tool_.spec.parameters, arguments);
+    for (const auto& [name, schema] : member(tool_.spec.parameters, "properties").items()) {
+      if (tool_.is_function || arguments.contains(name) || !schema.contains("default")) continue;
       arguments[name] = schema["default"];
     }
     return arguments;
   }
 
   std::vector<Effect> effects() const {
-    std::vector<Effect> effects = {{Effect::Kind::program, own_.spec.name}};
-    if (own_.writes || env_.sandbox.tier() == Tier::off)
+    std::vector<Effect> effects = {{Effect::Kind::program, tool_.spec.name}};
+    if (tool_.writes || env_.sandbox.tier() == Tier::off)
       effects.push_back({Effect::Kind::write, "."});
-    if (own_.uses_network) effects.push_back({Effect::Kind::need, "network"});
+    if (tool_.uses_network) effects.push_back({Effect::Kind::need, "network"});
     return effects;
   }
 
   std::string run(const Json& arguments, const Context& context) const {
-    const Fd input = memory_file();
-    write_all(input.get(), to_text(arguments) + "\n", "Cannot pass the arguments on");
-    seek_to(input.get(), 0);
+    const Fd input = memory_file(to_text(arguments) + "\n");
     ErrorTail errors;
     OutputCapture capture(context.max_result_bytes - kNoticeRoom, env_.outputs);
     const CommandEnd end = env_.sandbox.run_program(
-        command(), {own_.writes, copies_->path(), variables(arguments), input.get(), errors.fd()},
-        Clock::now() + std::chrono::seconds(own_.seconds), context.stop,
+        command(), {tool_.writes, copies_->path(), variables(arguments), input.get(), errors.fd()},
+        Clock::now() + std::chrono::seconds(tool_.seconds), context.stop,
         [&](std::string_view bytes) {
           capture.add(bytes);
           return true;
@@ -111,27 +109,27 @@ class ToolProgram {
     if (!output.empty() && !output.ends_with('\n')) output += '\n';
     output +=
         replace_all(errors.finish(), copies_->path().native(), copies_->original().path.native());
-    require_exit(end, own_.seconds, output);
+    require_exit(end, tool_.seconds, output);
     add_notice(context, rights_hint(output));
-    throw ToolError(fmt::format("The tool ended with {}.\n{}", describe(end.status), output));
+    throw tool_error("The tool ended with {}.\n{}", describe(end.status), output);
   }
 
  private:
   /// A cloned folder, or the model, decides what is in the workspace. That code must not get a key,
-  /// nor the network by way of a tool that the user wrote for every folder.
+  /// or the network through a tool that the user wrote for every folder.
   bool loads_workspace_code() const {
     const bool is_workspaces_own =
         is_beneath(copies_->original().path, env_.workspace.root() / ".tenon");
-    return own_.trusts_workspace ||
-           (own_.variables.empty() && (is_workspaces_own || !own_.uses_network));
+    return tool_.trusts_workspace ||
+           (tool_.variables.empty() && (is_workspaces_own || !tool_.uses_network));
   }
 
   ConfinedCommand command() const {
-    const fs::path file = copies_->path() / own_.file;
+    const fs::path file = copies_->path() / tool_.file;
     ConfinedCommand command{{file}, {"."}};
-    if (own_.is_function)
-      command.argv = python_call(env_, file, own_.spec.name, loads_workspace_code());
-    if (own_.uses_network) command.needs = {{Need::Kind::network}};
+    if (tool_.is_function)
+      command.argv = python_call(env_, file, tool_.spec.name, loads_workspace_code());
+    if (tool_.uses_network) command.needs = {{Need::Kind::network}};
     return command;
   }
 
@@ -139,10 +137,9 @@ class ToolProgram {
     Environment variables = variables_;
     for (const auto& [name, value] : variables) {
       if (!value.empty()) continue;
-      throw ToolError(
-          fmt::format("This tool needs the variable {}. Ask the user to set it.", name));
+      throw tool_error("This tool needs the variable {}. Ask the user to set it.", name);
     }
-    if (!own_.is_function) add_argument_variables(arguments, variables);
+    if (!tool_.is_function) add_argument_variables(arguments, variables);
     return variables;
   }
 
@@ -150,21 +147,21 @@ class ToolProgram {
     const auto says = [&](std::initializer_list<const char*> signs) {
       return std::ranges::any_of(signs, [&](const char* sign) { return contains(output, sign); });
     };
-    const bool lacks_write = !own_.writes && says({"Read-only file system", "Permission denied"});
-    const bool lacks_network = !own_.uses_network && says({"name resolution", "not resolve",
-                                                           "unreachable", "Connection refused"});
-    if (own_.is_function && !loads_workspace_code() && says({"ModuleNotFoundError"})) {
+    const bool lacks_write = !tool_.writes && says({"Read-only file system", "Permission denied"});
+    const bool lacks_network = !tool_.uses_network && says({"name resolution", "not resolve",
+                                                            "unreachable", "Connection refused"});
+    if (tool_.is_function && !loads_workspace_code() && says({"ModuleNotFoundError"})) {
       return "\n[With a key or the network, it uses the workspace's packages only if it declares "
              "the effect \"workspace-code\".]";
     }
-    if (says({"Cannot run "}) && own_.is_function)
+    if (says({"Cannot run "}) && tool_.is_function)
       return "\n[The sandbox reaches a Python outside the workspace only if it is on PATH.]";
     if (!lacks_write && !lacks_network) return "";
     return fmt::format("\n[The tool's file does not declare the effect \"{}\".]",
                        lacks_write ? "write" : "network");
   }
 
-  UserTool own_;
+  UserTool tool_;
   std::shared_ptr<ToolCopies> copies_;
   ToolEnvironment& env_;
   Environment variables_;
@@ -188,12 +185,13 @@ const fs::path& ToolCopies::path() {
   return copy_->path();
 }
 
-Tool confined_tool(UserTool own, std::shared_ptr<ToolCopies> copies, ToolEnvironment& env,
+Tool confined_tool(UserTool declared, std::shared_ptr<ToolCopies> copies, ToolEnvironment& env,
                    const Environment& environment) {
-  Tool tool{own.spec, {}, copies->original().path / own.file};
-  tool.spec.only_reads = !own.writes && !own.uses_network && env.sandbox.tier() != Tier::off;
+  Tool tool{declared.spec, {}, copies->original().path / declared.file};
+  tool.spec.only_reads =
+      !declared.writes && !declared.uses_network && env.sandbox.tier() != Tier::off;
   const auto program =
-      std::make_shared<ToolProgram>(std::move(own), std::move(copies), env, environment);
+      std::make_shared<ToolProgram>(std::move(declared), std::move(copies), env, environment);
   tool.prepare = [program, name = tool.spec.name](const Json& given) {
     const Json arguments = program->checked(given);
     return Action{

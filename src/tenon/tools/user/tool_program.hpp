@@ -24,7 +24,7 @@ class ToolCopies {
 
 /// Runs the tool in a sandbox with just the effects that it declares. `environment` is the user's,
 /// secrets included: the tool gets those that it names. Borrows the env.
-Tool confined_tool(UserTool own, std::shared_ptr<ToolCopies> copies, ToolEnvironment& env,
+Tool confined_tool(UserTool declared, std::shared_ptr<ToolCopies> copies, ToolEnvironment& env,
                    const Environment& environment);
 
 }  // namespace tenon

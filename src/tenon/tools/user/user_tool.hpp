@@ -25,7 +25,7 @@ struct UserTool {
   std::size_t seconds = kDefaultSeconds;
 };
 
-/// A fault in a tool's file. The message is for the user.
+/// An error in a tool's file. The message is for the user.
 class ToolFileError : public std::runtime_error {
  public:
   ToolFileError(std::size_t line, const std::string& message)
@@ -36,10 +36,10 @@ class ToolFileError : public std::runtime_error {
   std::size_t line_;
 };
 
-/// What one file declares. A fault leaves out only what it touches.
+/// What one file declares. An error excludes only the tools that it affects.
 struct FileTools {
   std::vector<UserTool> tools = {};
-  std::vector<ToolFileError> faults = {};
+  std::vector<ToolFileError> errors = {};
 };
 
 /// Sets `effects`, `env` or `timeout`, which both kinds of file have. Throws ToolFileError.

@@ -84,7 +84,7 @@ def test_hints_defaults_and_the_docstring_give_the_schema(tenon):
     }
 
 
-def test_arguments_are_mended_checked_and_passed(tenon):
+def test_arguments_are_repaired_checked_and_passed(tenon):
     own_tool(
         tenon,
         "t.py",

@@ -1,3 +1,4 @@
+// `doctor` and `trust`.
 #include <fmt/format.h>
 
 #include "tenon/app/checkup.hpp"
@@ -24,8 +25,21 @@ int doctor(Invocation& invocation) {
     }
     invocation.console.status("Checking");
   };
-  check_set_up(config, report, invocation.stop());
+  check_setup(config, report, invocation.stop());
   return is_healthy ? kExitDone : kExitFailed;
+}
+
+int trust(Invocation& invocation) {
+  bool found = false;
+  ConfigurationSources sources = invocation.arguments.sources;
+  sources.trust = false;
+  sources.ask_trust = [&](const std::string& description) {
+    invocation.console.out(description + "Trusted, until they change.\n");
+    return found = true;
+  };
+  load_configuration(sources, Load::everything);
+  if (!found) invocation.console.out("There are no untrusted settings here.\n");
+  return kExitDone;
 }
 
 }  // namespace tenon::cli

@@ -1,6 +1,8 @@
+// What `tenon serve` and `tenon demo` do with the local model.
 #pragma once
 
 #include "tenon/app/frontend.hpp"
+#include "tenon/app/session.hpp"
 #include "tenon/settings/configuration.hpp"
 
 namespace tenon {
@@ -17,5 +19,15 @@ struct LocalServer {
 void serve_local_model(Configuration config, const Frontend& frontend,
                        const std::function<void(const LocalServer&)>& on_ready,
                        const std::stop_token& stop);
+
+struct DemoSession {
+  Session session;
+  bool has_tiny_model;  ///< If true, it can do only a reading task of one step.
+};
+
+/// If no model is named and the default one is not available, it warns and uses the tiny model.
+/// Throws Error or Interrupted.
+DemoSession open_demo_session(Configuration config, const Frontend& frontend,
+                              const std::stop_token& stop);
 
 }  // namespace tenon

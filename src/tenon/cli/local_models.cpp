@@ -1,8 +1,10 @@
+// `demo` and `serve`.
+#include "tenon/app/local_models.hpp"
+
 #include <fmt/format.h>
 
 #include <array>
 
-#include "tenon/app/demo_session.hpp"
 #include "tenon/cli/invocation.hpp"
 
 namespace tenon::cli {
@@ -50,6 +52,20 @@ int demo(Invocation& invocation) {
     invocation.console.note("\nThe scratch folder is removed. Run tenon in a project of your own.");
     return code;
   });
+}
+
+int serve(Invocation& invocation) {
+  const Configuration config = invocation.configure(Load::without_mcp_servers);
+  const auto announce = [&](const LocalServer& server) {
+    invocation.console.note(
+        server.is_ours
+            ? fmt::format("Serving, with a window of {} tokens. Ctrl-C stops it.", server.window)
+            : "Another `tenon serve` already keeps this model loaded.");
+    invocation.console.out(
+        fmt::format("LLM_BASE_URL={}\nLLM_MODEL_ID={}\n", server.url, server.model));
+  };
+  serve_local_model(config, invocation.quiet_frontend(), announce, invocation.stop());
+  return kExitDone;
 }
 
 }  // namespace tenon::cli

@@ -1,4 +1,4 @@
-#include "tenon/tools/support/save_file.hpp"
+#include "tenon/tools/tool_environment.hpp"
 
 #include "tenon/os/replace_file.hpp"
 

@@ -1,0 +1,101 @@
+// The subcommands that read stored sessions.
+
+#include <fmt/format.h>
+
+#include "tenon/app/recordings.hpp"
+#include "tenon/cli/invocation.hpp"
+#include "tenon/cli/printable.hpp"
+#include "tenon/cli/reports.hpp"
+#include "tenon/core/diff.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon::cli {
+namespace {
+
+Json task_json(const RecordedTask& task) {
+  Json json = to_json(DoneEvent{task.state});
+  json.erase("type");
+  json["started"] = task.started;
+  json["model"] = task.model;
+  for (std::size_t i = 0; i < task.steps.size(); ++i)
+    json["steps"][i]["content"] = task.steps[i].result.content;
+  return json;
+}
+
+std::string task_text(const RecordedTask& task, bool whole) {
+  const TaskState& state = task.state;
+  std::string text = fmt::format("\n> {}\n", state.goal);
+  for (const RecordedStep& step : task.steps) {
+    text += fmt::format("* {} {}\n  {}: {}\n", one_line(step.call.name, 80),
+                        whole ? step.call.arguments : one_line(step.call.arguments, 160),
+                        name_of(step.result.outcome),
+                        whole ? step.result.content : one_line(step.result.content, 160));
+  }
+  if (!state.answer.empty()) text += state.answer + "\n";
+  if (state.error) text += fmt::format("Error: {}\n", state.error->what());
+  return fmt::format("{}{}, {}, {}\n", text, task_summary(state), task.model, task.started);
+}
+
+std::string replay_report(const ReplayOutcome& outcome) {
+  if (!outcome.difference)
+    return fmt::format("Replayed {}, with no difference.\n", count_of(outcome.same, "call"));
+  const auto& [recorded, now] = *outcome.difference;
+  return fmt::format("Call {} differs: {} {}\n--- recorded: {}\n+++ now: {}\n{}", outcome.same + 1,
+                     recorded.call.name, one_line(recorded.call.arguments, 200),
+                     name_of(recorded.result.outcome), name_of(now.outcome),
+                     diff_hunks(recorded.result.content + "\n", now.content + "\n", 200));
+}
+
+}  // namespace
+
+int list_sessions(Invocation& invocation) {
+  const Configuration config = invocation.configure(Load::without_mcp_servers);
+  Json listing = Json::array();
+  for_each_recording(config, invocation.quiet_frontend().emit, [&](const Recording& recording) {
+    throw_if_stopped(invocation.stop());
+    const std::vector<RecordedTask>& tasks = recording.tasks;
+    const RecordedTask none{{"", TaskStatus::interrupted}};
+    const RecordedTask& first = tasks.empty() ? none : tasks.front();
+    const RecordedTask& last = tasks.empty() ? none : tasks.back();
+    listing.push_back({{"id", recording.id},
+                       {"started", first.started},
+                       {"goal", first.state.goal},
+                       {"tasks", tasks.size()},
+                       {"model", last.model},
+                       {"status", name_of(last.state.status)}});
+    if (!config.settings.json) invocation.console.out(session_line(recording));
+  });
+  if (config.settings.json) invocation.console.out_json(listing);
+  if (!config.settings.json && listing.empty())
+    invocation.console.note("This workspace has no session yet.");
+  return kExitDone;
+}
+
+int show(Invocation& invocation) {
+  const Configuration config = invocation.configure(Load::without_mcp_servers);
+  const Recording recording =
+      open_recording(config, invocation.operand(0), invocation.quiet_frontend().emit);
+  if (config.settings.json) {
+    Json json = {
+        {"id", recording.id}, {"workspace", recording.workspace}, {"tasks", Json::array()}};
+    for (const RecordedTask& task : recording.tasks) json["tasks"].push_back(task_json(task));
+    invocation.console.out_json(json);
+    return kExitDone;
+  }
+  invocation.console.out(fmt::format("Session {} in {}\n", recording.id, recording.workspace));
+  for (const RecordedTask& task : recording.tasks)
+    invocation.console.out(task_text(task, config.settings.trace));
+  return kExitDone;
+}
+
+int replay(Invocation& invocation) {
+  const Configuration config = invocation.configure(Load::everything);
+  const Frontend frontend = invocation.frontend();
+  const Recording recording = open_recording(config, invocation.operand(0), frontend.emit);
+  const ReplayOutcome outcome = replay_recording(recording, config, frontend, invocation.stop());
+  config.settings.json ? invocation.console.note(replay_report(outcome))
+                       : invocation.console.out(replay_report(outcome));
+  return outcome.difference ? kExitFailed : kExitDone;
+}
+
+}  // namespace tenon::cli
