@@ -5,7 +5,6 @@
 #include <gtest/gtest.h>
 
 #include "tenon/core/text.hpp"
-#include "tenon/providers/service_error.hpp"
 
 namespace tenon::test {
 namespace {

@@ -58,7 +58,7 @@ Enum enum_named(std::string_view name, Enum last, Enum fallback) {
 /// Adds those of the `optional` fields that have a value.
 Json with_optional(Json fields, const Json& optional) {
   for (const auto& [name, value] : optional.items()) {
-    if (!value.is_null() && value != false && value != "") fields[name] = value;
+    if (!value.is_null() && value != false && value != Json("")) fields[name] = value;
   }
   return fields;
 }
