@@ -113,4 +113,4 @@ def test_the_engine_is_installed_only_when_the_local_model_is_wanted(
     model.says("Hosted.")
     assert tenon.task().code == 0 and not (tenon.outside / "libexec").exists()
     run = tenon.task(env=local)
-    assert "Installing Ollama" in run.err and "It said:\nfrom the archive" in run.err
+    assert "Installing Ollama" in run.err and "was:\nfrom the archive" in run.err
