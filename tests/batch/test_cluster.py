@@ -160,7 +160,7 @@ def test_a_timeout_ends_a_task_and_a_wait_for_a_workspace_in_use(driver, model):
     fcntl.flock(folder, fcntl.LOCK_EX)
     run = driver.run("--timeout", "1")
     os.close(folder)
-    assert run.code == 1 and "another task held" in run.err and "taken" not in model.prompts()
+    assert run.code == 1 and "another task locked" in run.err and "taken" not in model.prompts()
     assert driver.statuses() == [("slow", "timeout"), ("taken", "failed")]
 
 
