@@ -61,3 +61,12 @@ def test_an_edit_that_renames_says_where_the_old_name_is_left(tenon):
     result = tenon.ok("edit_file", path="a.py", old_text="import old", new_text="import new")
     assert result.endswith("old is still in this file:\n3: old.run(True)\n")
     assert "still" not in tenon.ok("edit_file", path="a.py", old_text="= True", new_text="= False")
+
+
+def test_an_edit_of_the_wrong_file_suggests_a_search(tenon):
+    tenon.write("go.mod", "module shop\n")
+    tenon.write("dial.go", "const limit = 4\n")
+    edit = {"old_text": "limit = 3", "new_text": "limit = 5"}
+    assert "search_files" in tenon.fails("edit_file", "--mode", "edit", path="go.mod", **edit)
+    near = tenon.fails("edit_file", "--mode", "edit", path="dial.go", **edit)
+    assert "const limit = 4" in near and "search_files" not in near

@@ -299,8 +299,13 @@ EditedText apply_edit(const TextFile& file, const Edit& edit) {
   if (!edited) edited = try_edit_of_last_line(file, plain);
   if (!edited) edited = try_edit_in_double_quotes(file, plain);
   if (edited) return std::move(*edited);
-  throw tool_error("old_text is not in {}. Copy it exactly from the file. {}", file.name,
-                   closest_lines(file.text, old_text));
+  if (const std::string closest = closest_lines(file.text, old_text); !closest.empty())
+    throw tool_error("old_text is not in {}. Copy it exactly from the file. {}", file.name,
+                     closest);
+  throw tool_error(
+      "old_text is not in {}, and nothing there is like it. It may be in another file: use "
+      "search_files.",
+      file.name);
 }
 
 std::string with_line_ends_of(std::string_view old, std::string_view content, bool follows) {
