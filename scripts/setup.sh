@@ -9,8 +9,11 @@ PROGRAM_PACKAGES=(
 )
 TEST_PACKAGES=(
   cargo ccache clang clang-format clang-tidy dpkg-dev file fish git iproute2 libclang-rt-dev
-  libgtest-dev librapidcheck-dev man-db openssl python3-pytest python3-venv strace time zsh
+  libgtest-dev librapidcheck-dev make man-db nodejs openssl
+  python3-pytest python3-venv strace time zsh
 )
+# Other builds of Node.js include npx, and conflict with Debian's package of it.
+command -v npx >/dev/null || TEST_PACKAGES+=(npm)
 
 wanted_packages=()
 

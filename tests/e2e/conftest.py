@@ -25,7 +25,8 @@ class Confined(Tenon):
             self.popen_options = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
 
     def start(self, *args, **options):
-        subprocess.run(["chown", "-hR", str(self.uid), self.base], check=True)
+        if self.uid != os.geteuid():  # Only new files, since undo would notice a later time.
+            subprocess.run(["chown", "-hR", "--from=0", str(self.uid), self.base], check=True)
         return super().start(*args, "--sandbox", self.tier, **options)
 
     def sh(self, command, *flags, **arguments):

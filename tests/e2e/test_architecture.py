@@ -41,7 +41,7 @@ def test_nothing_outside_the_tools_knows_their_names(tenon):
     names = [tool["name"] for tool in json.loads(tenon("tools", "--json").out)]
     names.remove("task")  # Also the type of a session's record.
     for folder, path in files_by_folder():
-        if folder != "tools":
+        if folder != "tools" and path.name != "launchers.cpp":  # It lists the program bash.
             text = path.read_text().replace('{"bash", for_bash}', "")  # The shell's completions.
             assert not [name for name in names if f'"{name}"' in text], path
 
@@ -49,7 +49,7 @@ def test_nothing_outside_the_tools_knows_their_names(tenon):
 def test_the_library_leaves_the_terminal_and_signals_alone():
     forbidden = r"std::c(out|err|in)\b|\bf?printf\(|fmt::print|STD(OUT|ERR)_FILENO|sigaction\("
     for folder, path in files_by_folder():
-        if folder != "cli":
+        if folder != "cli" and path.name != "supervisor.cpp":  # It is a process of its own.
             assert not re.search(forbidden, path.read_text()), path
 
 

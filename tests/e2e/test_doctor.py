@@ -77,7 +77,7 @@ def test_a_misspelt_setting_has_its_file_and_line(tenon):
 
 COMPLETIONS = [
     ("tenon sess", "sessions"),
-    ("tenon run --max-st", "--max-steps"),
+    ("tenon run --max-ste", "--max-steps"),
     ("tenon run --provider dee", "deepseek"),
 ]
 

@@ -156,6 +156,11 @@ def test_a_deleted_workspace(tenon, model, reply, is_made_again):
     assert result["outcome"] == "failed" and "was deleted" in result["content"]
     tenon.workspace.mkdir(exist_ok=True)
     assert not tenon.has("f")
+    (record,) = tenon.home.rglob("sessions/*.jsonl")
+    saved = record.read_bytes()
+    assert "no session" in tenon.task("--continue").err  # The new folder is another workspace.
+    record.parent.mkdir(parents=True, exist_ok=True)
+    record.write_bytes(saved)
     assert_resumes(tenon)
 
 

@@ -124,13 +124,13 @@ def test_a_repository_is_never_touched(tenon):
     assert "Second" in git(tenon, "log")
 
 
-def test_an_entry_with_no_copy_is_moved_back_and_never_deleted(tenon):
+def test_an_entry_with_no_copy_is_moved_back_or_kept_for_recover(tenon):
     for name in ("app/.git/HEAD", "app/node_modules/x/index.js", "app/main.js"):
         tenon.write(name, name)
     there_and_back(tenon, "mv app moved")
     session(tenon, "mkdir -p venv pkg; touch venv/pyvenv.cfg pkg/m.py; python3 -m compileall pkg")
-    assert "left alone venv" in undo(tenon)
-    assert tenon.has("venv/pyvenv.cfg") and not tenon.has("pkg")
+    assert "left alone" not in undo(tenon) and not tenon.has("venv") and not tenon.has("pkg")
+    assert tenon("recover", "venv").code == 0 and tenon.has("venv/pyvenv.cfg")
 
 
 def test_a_marker_file_neither_excludes_sources_nor_makes_old_files_new(tenon):

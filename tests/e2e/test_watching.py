@@ -67,8 +67,8 @@ def test_undo_and_the_guards_share_one_watch_but_not_their_folders(tenon, limit,
     flags = ["--sandbox", "bubblewrap", "--workspace", tenon.workspace]
     results = session(tenon, "true", add_a_secret, flags=flags)
     assert watches == [expected] and "needle" not in str(results)
-    assert "node_modules" not in tenon("undo").out and not tenon.has("ours")
-    assert tenon.has("node_modules/8/built")
+    assert tenon("undo").code == 0 and not tenon.has("ours")
+    assert tenon.has("node_modules/7/.env") and not tenon.has("node_modules/8/built")
 
 
 @pytest.mark.parametrize("seed", range(20))

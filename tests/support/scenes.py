@@ -35,7 +35,8 @@ def undo(tenon, command="undo"):
 
 def there_and_back(tenon, *steps):
     first = tree(tenon.workspace)
-    session(tenon, *steps)
+    last = session(tenon, *steps)[-1]
+    assert last["outcome"] == "executed" or "exit_code" in last  # Nothing stopped it from running.
     second = tree(tenon.workspace)
     assert "left alone" not in undo(tenon) and tree(tenon.workspace) == first
     assert "left alone" not in undo(tenon, "redo") and tree(tenon.workspace) == second

@@ -36,6 +36,7 @@ def random_commands(rng, count):
         names = ["a", "b", "c d", "文", "-x"]
         return shlex.quote("./" + "/".join(rng.choices(names, k=rng.choice([1, 1, 2, 2, 3]))))
 
+    guarded = [".env", ".git", ".tenon", "id_rsa", ".npmrc"]
     makers = [
         lambda: f"echo {rng.random()} > {path()}",
         lambda: f"echo {rng.random()} > {path()}",
@@ -49,5 +50,8 @@ def random_commands(rng, count):
         lambda: f"ln -sfn {path()} {path()}",
         lambda: f"ln -fL {path()} {path()}",
         lambda: f"chmod {rng.choice(['700', '755', '555', '1777', '750'])} {path()}",
+        # These must not stop later commands, or take a file out of undo's reach.
+        lambda: f"touch {path()}/{rng.choice(['CMakeCache.txt', 'pyvenv.cfg', 'CACHEDIR.TAG'])}",
+        lambda: f"{rng.choice(['mkdir', 'touch', 'mkfifo'])} {path()}/{rng.choice(guarded)}",
     ]
     return "; ".join(rng.choice(makers)() for _ in range(count))

@@ -124,7 +124,7 @@ TEST_F(Pipeline, AnInnerCallIsAskedAboutRecordedAndUndone) {
   EXPECT_EQ(std::tie(inner.parent, inner.kind, inner.title, inner.paths.at(0)),
             std::tuple("x", ActionKind::edit, "a", "a"));
   EXPECT_EQ(open_recording(session.configuration(), "", {}).tasks.at(0).steps.at(0).parent, "x");
-  EXPECT_TRUE(session.changes().undo({}));
+  EXPECT_TRUE(session.changes().undo({}, {}));
   EXPECT_EQ(scene.read("a"), "missing");
 }
 
@@ -142,8 +142,8 @@ TEST_F(Pipeline, UndoCoversWhatACallWritesBeforeAndAfterItsInnerCall) {
   scene.model->calls("outer", {{"path", "d"}}).says("Done.");
   Session session = open({.tools = {outer}});
   session.run("Go.", {});
-  EXPECT_EQ(session.changes().files_changed(), 3U);
-  session.changes().undo({});
+  EXPECT_EQ(session.changes().latest_changes().files, 3U);
+  session.changes().undo({}, {});
   EXPECT_TRUE(fs::is_empty(scene.workspace()));
 }
 

@@ -49,7 +49,7 @@ TaskState Assistant::run(const std::string& prompt, const std::stop_token& stop)
 }
 
 bool Assistant::undo(const std::stop_token& stop) {
-  const auto report = parts_->session.changes().undo(stop);
+  const auto report = parts_->session.changes().undo({}, stop);
   if (!report) return false;
   const std::vector<std::string>& left = report->skipped;
   if (report->failed) {

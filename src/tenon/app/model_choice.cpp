@@ -139,11 +139,18 @@ Configuration with_model(Configuration config, std::string_view wanted) {
 }
 
 LocalOptions local_options(const Configuration& config, ConfirmDownload confirm) {
+  const fs::path& root = config.settings.workspace;
+  Environment environment = without_workspace_programs(config.environment, root);
+  // A link on PATH may lead into the workspace.
+  if (find_program("ollama", environment) != find_outside("ollama", environment, root))
+    throw config_error(
+        "The `ollama` on PATH is a link into the workspace, where a command could change it. "
+        "Install it elsewhere.");
   return {config.settings.model.id,
           config.settings.model.base_url,
           config.settings.model.context_window.value_or(find_preset(kLocalProvider)->window),
           config.folders.model_store(),
-          without_workspace_programs(config.environment, config.settings.workspace),
+          std::move(environment),
           std::move(confirm)};
 }
 

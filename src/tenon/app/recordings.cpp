@@ -5,6 +5,7 @@
 #include "tenon/core/text.hpp"
 #include "tenon/store/read_recording.hpp"
 #include "tenon/store/session_folder.hpp"
+#include "tenon/store/session_summary.hpp"
 
 namespace tenon {
 namespace {
@@ -16,22 +17,26 @@ std::string moved(const std::string& text, const std::string& from, const std::s
 
 }  // namespace
 
-void for_each_recording(const Configuration& config, const EventSink& emit,
-                        const std::function<void(const Recording&)>& visit, std::size_t most) {
-  for (const fs::path& path :
-       SessionFolder(config.folders.sessions(config.settings.workspace)).all()) {
-    if (most-- == 0) return;
+std::vector<SessionSummary> session_summaries(const Configuration& config, const EventSink& emit,
+                                              std::size_t most) {
+  const fs::path folder = workspace_folder(config) / "sessions";
+  SessionSummaries summaries(folder);
+  std::vector<SessionSummary> found;
+  for (const fs::path& path : SessionFolder(folder).all()) {
+    if (found.size() == most) return found;
     try {
-      visit(read_recording(path));
+      found.push_back(summaries.of(path));
     } catch (const Error& error) {
       emit(warning(path.stem().string() + ": " + error.what()));
     }
   }
+  summaries.save();
+  return found;
 }
 
 Recording open_recording(const Configuration& config, const std::string& id_or_file,
                          const EventSink& emit) {
-  const SessionFolder sessions(config.folders.sessions(config.settings.workspace));
+  const SessionFolder sessions(workspace_folder(config) / "sessions");
   const bool is_file = contains(id_or_file, "/") || fs::is_regular_file(id_or_file);
   Recording recording =
       read_recording(is_file ? fs::path(id_or_file) : sessions.find(id_or_file), emit);
@@ -87,8 +92,8 @@ ReplayOutcome replay_recording(const Recording& recording, const Configuration& 
 
 std::shared_ptr<UndoHistory> open_undo_history(const Configuration& config,
                                                const Frontend& frontend) {
-  const auto workspace = std::make_shared<WorkspaceRuntime>(config, frontend);
-  return {workspace, &workspace->undo_manager};
+  const auto workspace = std::make_shared<WorkspaceHistory>(config, frontend);
+  return {workspace, &workspace->undoer};
 }
 
 }  // namespace tenon

@@ -12,10 +12,9 @@
 
 namespace tenon {
 
-/// The workspace's sessions, the latest first, one at a time. One that can't be read is a warning.
-void for_each_recording(const Configuration& config, const EventSink& emit,
-                        const std::function<void(const Recording&)>& visit,
-                        std::size_t most = SIZE_MAX);
+/// The workspace's sessions, the latest first. One that can't be read is a warning.
+std::vector<SessionSummary> session_summaries(const Configuration& config, const EventSink& emit,
+                                              std::size_t most = SIZE_MAX);
 
 /// By a file's path, by an id, or the latest for "". Warns of damage. Throws Error.
 Recording open_recording(const Configuration& config, const std::string& id_or_file,

@@ -74,7 +74,7 @@ struct Session::Parts {
   /// Returns what the file already holds.
   Recording open_file(const std::optional<std::string>& resume, const EventSink& warn) {
     const fs::path& root = config.settings.workspace;
-    const SessionFolder sessions(config.folders.sessions(root));
+    const SessionFolder sessions(workspace_folder(config) / "sessions");
     const fs::path path = resume ? sessions.find(*resume) : sessions.make_room();
     if (file && path.stem() == file->id()) throw config_error("That session is already open here.");
     auto opened = std::make_unique<SessionFile>(path, root, config.redactor);
@@ -130,7 +130,12 @@ struct Session::Parts {
     tools->set_profile(model->profile());
     file->set_model(model_label, made.window);
     dispatcher.emplace(tools->dispatcher(file.get(), options.interceptors));
-    agent.emplace(model->provider(), *dispatcher, std::move(made), frontend().emit);
+    agent.emplace(model->provider(), *dispatcher, std::move(made), [this](const Event& event) {
+      // `done` is the last event, so undo's warnings must come before it.
+      if (std::holds_alternative<DoneEvent>(event)) workspace->undo_manager.finish_task();
+      frontend().emit(event);
+    });
+    moved_from = recording.workspace == config.settings.workspace ? "" : recording.workspace;
     for (const RecordedStep& step : recording.left_open) {
       agent->add({{Role::user, {step.result}}, Entry::Kind::result});
       frontend().emit(CallEvent{step.call});
@@ -143,6 +148,7 @@ struct Session::Parts {
   SessionOptions options;
   std::string model_label;
   std::string unfinished_goal;
+  std::string moved_from;  ///< The workspace's earlier path, until the model has been told.
   std::unique_ptr<SessionFile> file;
   std::optional<WorkspaceRuntime> workspace;
   std::optional<ToolRuntime> tools;
@@ -167,6 +173,8 @@ TaskState Session::run(const std::string& prompt, const std::stop_token& stop) {
     for (std::string& note : undo.take_notes(file.id()))
       agent.add({{Role::user, {Text{std::move(note)}}}});
   }
+  if (!std::exchange(parts_->moved_from, "").empty())
+    agent.add({{Role::user, {Text{workspace_preamble(parts_->config.settings.workspace)}}}});
   const UndoManager::Task undoable(undo, {file.id(), file.next_task_id(), prompt}, stop);
   TaskState task = agent.run(prompt, stop);
   if (task.error) task.error->reword(parts_->config.redactor->mask_message(task.error->what()));
@@ -217,7 +225,7 @@ void Session::reload(const Configuration& fresh, const std::stop_token& stop) {
 
 void Session::set_mode(Mode mode) { parts_->tools->set_mode(mode); }
 
-UndoHistory& Session::changes() { return parts_->workspace->undo_manager; }
+UndoHistory& Session::changes() { return parts_->workspace->undoer; }
 
 SessionStatus Session::status() const {
   return {parts_->file->id(),

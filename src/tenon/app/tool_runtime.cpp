@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tenon/app/tool_choice.hpp"
+#include "tenon/mcp/launch_plan.hpp"
 #include "tenon/mcp/remote_tools.hpp"
 #include "tenon/settings/secret_variables.hpp"
 #include "tenon/tools/builtin.hpp"
@@ -22,6 +23,9 @@ std::vector<mcp::ServerConfig> server_configs(const Configuration& config, const
     if (member(entry, "disabled") == true) continue;
     try {
       configs.push_back(mcp::read_server_config(name, entry, config.environment));
+      if (const auto code = config.extensions.trusted_code.find(name);
+          code != config.extensions.trusted_code.end())
+        configs.back().trusted_code = code->second;
     } catch (const Error& error) {
       warn(warning(fmt::format("The MCP server {} is left out. {}", name, error.what())));
     }
@@ -89,11 +93,8 @@ void ToolRuntime::load(const Configuration& config, const std::stop_token& stop,
 
   const bool is_complete = loaded.find(only_wanted) == nullptr || extensions.mcp_servers.empty();
   if (is_complete) {
-    const fs::path& root = workspace_.files.root();
-    mcp::add_server_tools(
-        loaded, server_configs(config, env_.warn),
-        {root, without_workspace_programs(without_secrets(config.environment), root)}, env_.warn,
-        stop);
+    mcp::add_server_tools(loaded, server_configs(config, env_.warn), launch_context(config),
+                          env_.warn, stop);
     for (const auto* rules : {&workspace_.allow, &workspace_.deny})
       warn_of_idle_rules(loaded, *rules, env_.warn);
   }

@@ -1,31 +1,44 @@
 #pragma once
 
 #include "tenon/app/frontend.hpp"
-#include "tenon/core/undo_history.hpp"
+#include "tenon/app/stored_state.hpp"
 #include "tenon/policy/rule.hpp"
 #include "tenon/sandbox/sandbox.hpp"
 #include "tenon/settings/configuration.hpp"
-#include "tenon/store/undo/undo_manager.hpp"
+#include "tenon/store/undo/undoer.hpp"
 #include "tenon/tools/support/saved_outputs.hpp"
 
 namespace tenon {
 
-/// What lasts as long as a workspace is open, whichever session uses it. Not thread-safe.
-struct WorkspaceRuntime {
+/// The workspace's part of the state, which follows it if it has been renamed.
+fs::path workspace_folder(const Configuration& config);
+
+/// A workspace and its undo history. It does not depend on the workspace's settings. Not
+/// thread-safe.
+struct WorkspaceHistory {
   /// Also restores files that a killed process left half written, with a warning. Throws Error.
-  WorkspaceRuntime(const Configuration& config, const Frontend& unmasked);
-  WorkspaceRuntime(const WorkspaceRuntime&) = delete;
-  WorkspaceRuntime& operator=(const WorkspaceRuntime&) = delete;
+  WorkspaceHistory(const Configuration& config, const Frontend& unmasked);
+  WorkspaceHistory(const WorkspaceHistory&) = delete;
+  WorkspaceHistory& operator=(const WorkspaceHistory&) = delete;
 
   const std::shared_ptr<Redactor> redactor;
   const Frontend frontend;  ///< Masks events and questions, so everything must go through it.
   const Workspace files;
+  const RewriteLog rewrites;
+  UndoManager undo_manager;
+  Undoer undoer{files, undo_manager, rewrites};
+};
+
+/// What lasts as long as a workspace is open, whichever session uses it. Not thread-safe.
+struct WorkspaceRuntime : WorkspaceHistory {
+  /// Throws Error.
+  WorkspaceRuntime(const Configuration& config, const Frontend& unmasked);
+
+  const StateSweeper sweeper;  ///< Sweeps last, when the sandbox has ended.
   const std::vector<Rule> allow;
   const std::vector<Rule> deny;
-  const RewriteLog rewrites;
   SavedOutputs outputs;
-  UndoManager undo_manager;
-  GuardedPaths guarded;
+  const GuardedPaths guarded;
   Sandbox sandbox;
 };
 

@@ -24,6 +24,8 @@ struct Arguments {
   ConfigurationSources sources;
   std::vector<std::string> operands = {};
   std::optional<std::string> resume = {};  ///< A session's id, or "" for the latest.
+  bool lists = false;
+  std::vector<std::string> kept_paths = {};
 };
 
 /// What every subcommand works with. There is one, on the main thread.
@@ -84,6 +86,8 @@ int replay(Invocation& invocation);
 int diff(Invocation& invocation);
 int undo(Invocation& invocation);
 int redo(Invocation& invocation);
+int recover(Invocation& invocation);
+int gc(Invocation& invocation);
 
 // The command line as data, from which the parser, the completions and the manual page are made.
 struct Operand {

@@ -13,6 +13,10 @@ void set_option(Arguments& arguments, const SettingSpec& spec, const std::string
   ConfigurationSources& sources = arguments.sources;
   if (spec.key == "trust") {
     sources.trust = true;
+  } else if (spec.key == "list") {
+    arguments.lists = true;
+  } else if (spec.key == "keep") {
+    arguments.kept_paths.push_back(word);
   } else if (spec.key == "env_file") {
     sources.env_file = word;
   } else if (spec.key == "continue" || spec.key == "resume") {

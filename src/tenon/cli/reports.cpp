@@ -1,5 +1,6 @@
 #include "tenon/cli/reports.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include "tenon/cli/printable.hpp"
@@ -17,15 +18,6 @@ std::int64_t percent(std::int64_t part, std::int64_t whole) {
   return whole > 0 ? part * 100 / whole : 0;
 }
 
-std::string describe_restored(std::string_view verb, const UndoReport& report) {
-  std::string text = fmt::format("{}: {}\n", verb, one_line(report.goal, 200));
-  for (const std::string& line : report.restored) text += fmt::format("  {}\n", printable(line));
-  for (const std::string& line : report.skipped)
-    text += fmt::format("  left alone {}\n", printable(line));
-  return report.failed ? text + "It is not finished. Free some disk space, and run it again.\n"
-                       : text;
-}
-
 }  // namespace
 
 std::string opening_lines(const SessionStatus& status) {
@@ -37,35 +29,26 @@ std::string opening_lines(const SessionStatus& status) {
 std::string closing_line(const TaskState& task, Session& session) {
   const Usage& usage = task.usage;
   const SessionStatus status = session.status();
-  return fmt::format("{} · {} tokens in, {}% cached · {} out · context {}% · {} changed",
-                     count_of(static_cast<std::size_t>(task.steps_used), "step"),
-                     short_count(usage.input_tokens),
-                     percent(usage.cached_tokens, usage.input_tokens),
-                     short_count(usage.output_tokens), percent(status.tokens_used, status.window),
-                     count_of(session.changes().files_changed(), "file"));
+  const TaskChanges changes = session.changes().latest_changes();
+  return fmt::format(
+      "{} · {} tokens in, {}% cached · {} out · context {}% · {} changed{}",
+      count_of(static_cast<std::size_t>(task.steps_used), "step"), short_count(usage.input_tokens),
+      percent(usage.cached_tokens, usage.input_tokens), short_count(usage.output_tokens),
+      percent(status.tokens_used, status.window), count_of(changes.files, "file"),
+      changes.uncopied_folders.empty() ? ""
+                                       : ", and also " + first_few(changes.uncopied_folders, 5));
 }
 
-std::string session_line(const Recording& recording) {
-  const std::vector<RecordedTask>& tasks = recording.tasks;
-  return fmt::format("{}  {:<11}  {:<8}  {}\n", recording.id,
-                     name_of(tasks.empty() ? TaskStatus::interrupted : tasks.back().state.status),
-                     count_of(tasks.size(), "task"),
-                     tasks.empty() ? "" : one_line(tasks.front().state.goal, 80));
+std::string session_line(const SessionSummary& session) {
+  return fmt::format("{}  {:<11}  {:<8}  {}\n", session.id, session.status,
+                     count_of(session.tasks, "task"), one_line(session.goal, 80));
 }
 
-std::string diff_caption(const std::optional<std::string>& goal) {
-  return goal ? "These are the changes of: " + one_line(*goal, 200)
-              : "No task has changes in this workspace.";
-}
-
-std::string describe_undo(const std::optional<UndoReport>& report) {
-  return report ? describe_restored("Undid", *report)
-                : "There is nothing to undo in this workspace.\n";
-}
-
-std::string describe_redo(const std::optional<UndoReport>& report) {
-  return report ? describe_restored("Redid", *report)
-                : "There is nothing to redo in this workspace.\n";
+std::string time_of_day(std::int64_t time) {
+  std::tm local{};
+  return time == 0 || ::localtime_r(&time, &local) == nullptr
+             ? ""
+             : fmt::format("{:%Y-%m-%d %H:%M}", local);
 }
 
 }  // namespace tenon::cli

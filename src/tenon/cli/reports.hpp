@@ -14,9 +14,9 @@ std::string opening_lines(const SessionStatus& status);
 /// The steps, the tokens, the share that was cached, the context and the files changed.
 std::string closing_line(const TaskState& task, Session& session);
 
-std::string session_line(const Recording& recording);
-std::string diff_caption(const std::optional<std::string>& goal);
-std::string describe_undo(const std::optional<UndoReport>& report);
-std::string describe_redo(const std::optional<UndoReport>& report);
+std::string session_line(const SessionSummary& session);
+
+/// In local time, from seconds since 1970.
+std::string time_of_day(std::int64_t time);
 
 }  // namespace tenon::cli

@@ -49,22 +49,18 @@ std::string replay_report(const ReplayOutcome& outcome) {
 }  // namespace
 
 int list_sessions(Invocation& invocation) {
-  const Configuration config = invocation.configure(Load::without_mcp_servers);
+  const Configuration config = invocation.configure(Load::location);
   Json listing = Json::array();
-  for_each_recording(config, invocation.quiet_frontend().emit, [&](const Recording& recording) {
-    throw_if_stopped(invocation.stop());
-    const std::vector<RecordedTask>& tasks = recording.tasks;
-    const RecordedTask none{{"", TaskStatus::interrupted}};
-    const RecordedTask& first = tasks.empty() ? none : tasks.front();
-    const RecordedTask& last = tasks.empty() ? none : tasks.back();
-    listing.push_back({{"id", recording.id},
-                       {"started", first.started},
-                       {"goal", first.state.goal},
-                       {"tasks", tasks.size()},
-                       {"model", last.model},
-                       {"status", name_of(last.state.status)}});
-    if (!config.settings.json) invocation.console.out(session_line(recording));
-  });
+  for (const SessionSummary& session :
+       session_summaries(config, invocation.quiet_frontend().emit)) {
+    listing.push_back({{"id", session.id},
+                       {"started", session.started},
+                       {"goal", session.goal},
+                       {"tasks", session.tasks},
+                       {"model", session.model},
+                       {"status", session.status}});
+    if (!config.settings.json) invocation.console.out(session_line(session));
+  }
   if (config.settings.json) invocation.console.out_json(listing);
   if (!config.settings.json && listing.empty())
     invocation.console.note("This workspace has no session yet.");
@@ -72,7 +68,7 @@ int list_sessions(Invocation& invocation) {
 }
 
 int show(Invocation& invocation) {
-  const Configuration config = invocation.configure(Load::without_mcp_servers);
+  const Configuration config = invocation.configure(Load::location);
   const Recording recording =
       open_recording(config, invocation.operand(0), invocation.quiet_frontend().emit);
   if (config.settings.json) {

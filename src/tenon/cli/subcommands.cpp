@@ -23,8 +23,13 @@ std::vector<Subcommand> subcommands() {
        replay,
        {{"session", "An id or a file", true}}},
       {"diff", "Show what the latest task changed", diff},
-      {"undo", "Undo what the latest task changed", undo},
+      {"undo", "Undo what the latest task changed", undo, {{"n", "How many tasks (default: 1)"}}},
       {"redo", "Redo the latest undone task", redo},
+      {"recover",
+       "List what undo has replaced, or put a path back",
+       recover,
+       {{"path", "A file or a folder"}, {"version", "Default: 1, the latest"}}},
+      {"gc", "Show what is stored, and free that of workspaces that are gone", gc},
       {"doctor", "Check the setup, and say how to fix problems", doctor},
       {"completions",
        "Print completions for a shell",
@@ -43,7 +48,9 @@ std::vector<SettingSpec> all_options() {
       {{.key = "trust", .help = "Trust this folder's settings for one run", .shape = kToggle},
        {"env_file", "FILE", "Read this instead of .env"},
        {.key = "continue", .help = "Continue the latest session", .shape = kToggle},
-       {"resume", "ID", "Continue this session"}});
+       {"resume", "ID", "Continue this session"},
+       {.key = "list", .help = "With undo: list the tasks that can be undone", .shape = kToggle},
+       {"keep", "PATH", "With undo: leave this path alone (repeatable)"}});
   return options;
 }
 

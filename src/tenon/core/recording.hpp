@@ -41,4 +41,14 @@ struct Recording {
   std::vector<RecordedStep> left_open = {};
 };
 
+/// What a list of sessions shows.
+struct SessionSummary {
+  std::string id;
+  std::string started;
+  std::string goal;  ///< Of the first task.
+  std::size_t tasks;
+  std::string model;  ///< This and the status are of the last task.
+  std::string status;
+};
+
 }  // namespace tenon

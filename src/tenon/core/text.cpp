@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 
 namespace tenon {
 namespace {
@@ -187,6 +188,13 @@ std::string human_size(std::size_t bytes) {
   if (size >= 1e6) return fmt::format("{:.0f} MB", size / 1e6);
   if (size >= 1e4) return fmt::format("{:.0f} kB", size / 1e3);
   return count_of(bytes, "byte");
+}
+
+std::string first_few(const std::vector<std::string>& items, std::size_t count) {
+  const auto shown = std::span(items).first(std::min(count, items.size()));
+  return fmt::format(
+      "{}{}", join(shown, "; "),
+      items.size() > count ? fmt::format("; and {} more", items.size() - count) : "");
 }
 
 }  // namespace tenon

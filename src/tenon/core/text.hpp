@@ -76,4 +76,7 @@ std::string join(const Parts& parts, std::string_view separator) {
   return text;
 }
 
+/// The first `count` items with semicolons between them, and how many more there are.
+std::string first_few(const std::vector<std::string>& items, std::size_t count);
+
 }  // namespace tenon

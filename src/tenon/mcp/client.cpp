@@ -76,6 +76,7 @@ Json Client::call_tool(const Json& tool, const Json& arguments, const std::stop_
 
 Json Client::try_call(const Json& tool, const Json& arguments, const std::stop_token& stop) {
   if (!transport_) connect(Clock::now() + config_.startup_timeout, stop);
+  if (!config_.trusted_code.empty()) trusted_launch(config_, context_);  // It may load more now.
   const std::string name = string_member(tool, "name");
   std::vector<std::string> headers = {"Mcp-Name: " + header_value(name)};
   add_argument_headers(member(tool, "inputSchema"), arguments, headers);

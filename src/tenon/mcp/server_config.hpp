@@ -19,6 +19,7 @@ struct ServerConfig {
   std::vector<std::string> headers = {};
   std::chrono::seconds startup_timeout{30};
   std::chrono::seconds call_timeout{120};
+  std::map<std::string, std::string> trusted_code = {};  ///< As in LaunchPlan::code.
 };
 
 /// Reads an entry of `mcpServers`, and expands each `${NAME}`. Throws Error.

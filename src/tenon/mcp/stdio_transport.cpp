@@ -21,18 +21,10 @@ using namespace std::chrono_literals;
 class StdioTransport final : public Transport {
  public:
   StdioTransport(const ServerConfig& config, const LaunchContext& context) {
-    Launch launch{config.command, config.variables};
-    launch.environment.insert(context.environment.begin(), context.environment.end());
-    std::string& program = launch.argv.front();
-    if (!contains(program, "/")) {
-      const auto found = find_program(program, launch.environment);
-      if (!found)
-        throw tool_error(
-            "There is no program \"{}\" on PATH. For a program in the workspace, give its path.",
-            program);
-      program = *found;
-    }
-    const Fd folder = open_folder(context.folder / config.folder);
+    const LaunchPlan plan = trusted_launch(config, context);
+    prepare_launch(plan, context);
+    Launch launch{plan.argv, plan.environment};
+    const Fd folder = open_folder(plan.folder);
     launch.folder = folder.get();
     launch.fds = {input_.theirs.get(), output_.write.get(), errors_.write.get()};
     process_.emplace(tied_to(lifeline_.read.get(), std::move(launch)));
@@ -177,6 +169,19 @@ class StdioTransport final : public Transport {
 std::unique_ptr<Transport> stdio_transport(const ServerConfig& config,
                                            const LaunchContext& context) {
   return std::make_unique<StdioTransport>(config, context);
+}
+
+LaunchPlan trusted_launch(const ServerConfig& config, const LaunchContext& context) {
+  LaunchPlan plan;
+  try {
+    plan = plan_launch(config, context);
+  } catch (const Error& error) {
+    throw ToolError(error.what());
+  }
+  if (plan.code == config.trusted_code) return plan;
+  throw ToolError(
+      "Its code in the workspace has changed since it was trusted. The user can check it, run "
+      "`tenon trust`, and then use /reload.");
 }
 
 }  // namespace tenon::mcp

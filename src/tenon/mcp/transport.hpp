@@ -6,7 +6,7 @@
 #include <stop_token>
 
 #include "tenon/core/error.hpp"
-#include "tenon/mcp/server_config.hpp"
+#include "tenon/mcp/launch_plan.hpp"
 #include "tenon/os/fd.hpp"
 
 namespace tenon::mcp {
@@ -38,17 +38,14 @@ class Transport {
   virtual void notify(const Json& message) = 0;
 };
 
-/// Where servers run, and with what environment.
-struct LaunchContext {
-  std::filesystem::path folder;
-  Environment environment;
-};
-
 /// Starts the server, which ends with the transport or this process. Throws ToolError.
 std::unique_ptr<Transport> stdio_transport(const ServerConfig& config,
                                            const LaunchContext& context);
 
 /// Streamable HTTP.
 std::unique_ptr<Transport> http_transport(const ServerConfig& config, const LaunchContext& context);
+
+/// Throws ToolError if the workspace's code that the server may load is not what was trusted.
+LaunchPlan trusted_launch(const ServerConfig& config, const LaunchContext& context);
 
 }  // namespace tenon::mcp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tenon/os/files.hpp"
 #include "tenon/os/workspace.hpp"
 
 namespace tenon {
@@ -20,6 +21,9 @@ class EntryEditor {
   void make_symlink(const std::string& target) const;
   bool try_hard_link(const Fd& folder, const std::string& name) const;
   void move_to(const EntryEditor& target) const;  ///< Fails if the target exists.
+  // These move the entry out of the workspace and back, also between file systems.
+  void move_out(const fs::path& outside) const;
+  void move_in(const fs::path& outside) const;
   bool try_set_owner(unsigned owner, unsigned group) const;
 
  private:

@@ -41,15 +41,17 @@ std::string expand_variables(std::string_view text, const Environment& environme
   });
 }
 
-std::optional<std::filesystem::path> find_program(std::string_view name,
-                                                  const Environment& environment) {
+std::optional<std::filesystem::path> find_program(
+    std::string_view name, const Environment& environment,
+    const std::function<bool(const std::filesystem::path&)>& accepts) {
   const std::string path =
       environment.contains("PATH") ? value_of(environment, "PATH") : "/usr/local/bin:/usr/bin:/bin";
   for (const std::string_view folder : split(path, ':')) {
     if (!folder.starts_with('/')) continue;
     std::filesystem::path candidate = std::filesystem::path(folder) / name;
     std::error_code ignored;
-    if (::access(candidate.c_str(), X_OK) == 0 && is_regular_file(candidate, ignored)) {
+    if (::access(candidate.c_str(), X_OK) == 0 && is_regular_file(candidate, ignored) &&
+        (!accepts || accepts(candidate))) {
       return candidate;
     }
   }

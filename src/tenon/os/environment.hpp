@@ -28,8 +28,9 @@ std::string expand_variables(std::string_view text, const Environment& environme
                              std::string_view origin);
 
 /// Searches only the absolute folders of PATH, since a relative one could be in the workspace.
-std::optional<std::filesystem::path> find_program(std::string_view name,
-                                                  const Environment& environment);
+std::optional<std::filesystem::path> find_program(
+    std::string_view name, const Environment& environment,
+    const std::function<bool(const std::filesystem::path&)>& accepts = {});
 
 /// Returns a variable's value, or "" if it is not set. `has_default` tells whether the reference
 /// has a default, so that the function can throw for a missing variable that has none.

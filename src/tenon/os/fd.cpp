@@ -60,6 +60,12 @@ Pipe make_pipe() {
   return {Fd(ends[0]), Fd(ends[1])};
 }
 
+std::int64_t nanoseconds(const std::timespec& time) {
+  // A file's time can be set to any year, so this may overflow and wrap around.
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000U +
+                                   static_cast<std::uint64_t>(time.tv_nsec));
+}
+
 FileStatus status_of(int fd) {
   struct stat raw {};
   if (::fstat(fd, &raw) != 0) throw_errno("Cannot read a file's status");

@@ -63,9 +63,12 @@ struct FileStatus {
   bool is_folder() const { return kind == FileKind::folder; }
 };
 
+std::int64_t nanoseconds(const std::timespec& time);
+
 FileStatus status_of(int fd);
 
-/// Does not follow a final link. Returns nothing on any error.
+/// Does not follow a final link. `folder` is ignored for an absolute path. Returns nothing on any
+/// error.
 std::optional<FileStatus> status_at(int folder, const std::string& path);
 
 /// Returns a path through /proc that refers to the open file.

@@ -11,6 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <map>
 
 #include "tenon/core/text.hpp"
@@ -28,38 +30,6 @@ Fd open_real_folder(const fs::path& path) {
   return Fd(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
-/// Also removes folders that commands made read-only, such as Go's module cache.
-void remove_tree(const fs::path& path) {
-  std::error_code error;
-  fs::remove_all(path, error);
-  if (!error) return;
-  for (fs::recursive_directory_iterator entry(path, error), end; entry != end;
-       entry.increment(error)) {
-    if (fs::is_directory(entry->symlink_status(error))) ::chmod(entry->path().c_str(), 0700);
-  }
-  fs::remove_all(path, error);
-}
-
-void remove_abandoned(const fs::path& prefix) {
-  constexpr std::time_t kSecondsToLock = 60;  // A new folder is briefly unlocked.
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(prefix.parent_path(), ignored)) {
-    const std::string& path = entry.path().native();
-    if (!path.starts_with(prefix.native()) ||
-        path.size() != prefix.native().size() + kTemporaryDigits) {
-      continue;
-    }
-    const Fd folder = open_real_folder(path);
-    if (!folder) continue;
-    const FileStatus status = status_of(folder.get());
-    if (status.owner == ::geteuid() &&
-        std::time(nullptr) - status.modified.tv_sec > kSecondsToLock &&
-        ::flock(folder.get(), LOCK_EX | LOCK_NB) == 0) {
-      remove_tree(path);
-    }
-  }
-}
-
 }  // namespace
 
 std::optional<std::string> read_small_file(const fs::path& path, std::size_t max_bytes) {
@@ -74,6 +44,14 @@ std::optional<std::string> read_small_file(const fs::path& path, std::size_t max
                             fmt::format("{} (the limit is {})", what, human_size(max_bytes)));
   }
   return bytes;
+}
+
+std::string read_or_empty(const fs::path& path) {
+  try {
+    return read_small_file(path).value_or("");
+  } catch (const std::system_error&) {
+    return "";
+  }
 }
 
 Fd open_for_reading(const fs::path& path) { return open_or_throw(path, O_RDONLY); }
@@ -104,6 +82,25 @@ fs::path real_path(const fs::path& path) {
 }
 
 void try_remove(const fs::path& path) { std::remove(path.c_str()); }
+
+void remove_tree(const fs::path& path) {
+  std::error_code error;
+  fs::remove_all(path, error);
+  if (!error) return;
+  for (fs::recursive_directory_iterator entry(path, error), end; entry != end;
+       entry.increment(error)) {
+    if (fs::is_directory(entry->symlink_status(error))) ::chmod(entry->path().c_str(), 0700);
+  }
+  fs::remove_all(path, error);
+}
+
+std::int64_t birth_time(const fs::path& path) {
+  struct statx status {};
+  if (::statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, STATX_BTIME, &status) != 0 ||
+      (status.stx_mask & STATX_BTIME) == 0)
+    return 0;
+  return nanoseconds({status.stx_btime.tv_sec, status.stx_btime.tv_nsec});
+}
 
 bool matches_glob(const std::string& pattern, const std::string& text) {
   return ::fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
@@ -189,12 +186,33 @@ std::string random_hex(std::size_t digits) {
   return fmt::format("{:02x}", fmt::join(bytes, "")).substr(0, digits);
 }
 
-TemporaryFolder::TemporaryFolder(const fs::path& prefix)
-    : path_(prefix.string() + random_hex(kTemporaryDigits)) {
-  remove_abandoned(prefix);
-  if (::mkdir(path_.c_str(), 0700) != 0) throw_errno("Cannot make the folder " + path_.string());
-  lock_ = open_real_folder(path_);
-  ::flock(lock_.get(), LOCK_EX);
+TemporaryFolder::TemporaryFolder(const fs::path& prefix) {
+  // A sweep may remove the folder before it is locked.
+  while (!lock_ || status_of(lock_.get()).links == 0) {
+    path_ = prefix.string() + random_hex(kTemporaryDigits);
+    if (::mkdir(path_.c_str(), 0700) != 0) throw_errno("Cannot make the folder " + path_.string());
+    lock_ = open_real_folder(path_);
+    if (!lock_ && errno != ENOENT) throw_errno("Cannot open " + path_.string());
+    ::flock(lock_.get(), LOCK_EX);
+  }
+}
+
+void TemporaryFolder::remove_abandoned(const fs::path& parent) {
+  std::error_code error;
+  for (fs::directory_iterator entry(parent, error), end; entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    const auto is_ours = [&](std::string_view prefix) {
+      return name.starts_with(prefix) && name.size() == prefix.size() + kTemporaryDigits &&
+             name.find_first_not_of("0123456789abcdef", prefix.size()) == std::string::npos;
+    };
+    if (std::ranges::none_of(
+            std::array{"tenon-tmp-", "tenon-tools-", "tenon-demo-", "tenon-state-"}, is_ours))
+      continue;
+    const Fd folder = open_real_folder(entry->path());
+    if (folder && status_of(folder.get()).owner == ::geteuid() &&
+        ::flock(folder.get(), LOCK_EX | LOCK_NB) == 0)
+      remove_tree(entry->path());
+  }
 }
 
 TemporaryFolder::~TemporaryFolder() { remove_tree(path_); }

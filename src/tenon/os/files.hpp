@@ -16,6 +16,9 @@ namespace fs = std::filesystem;
 /// Returns nothing if `path` is not a regular file. Throws if it is unreadable or too large.
 std::optional<std::string> read_small_file(const fs::path& path, std::size_t max_bytes = 1'000'000);
 
+/// Like read_small_file, but returns "" for any failure.
+std::string read_or_empty(const fs::path& path);
+
 Fd open_for_reading(const fs::path& path);
 
 /// Opens a folder as a working folder, or as the base of relative paths.
@@ -40,6 +43,9 @@ bool is_readable(const fs::path& path);
 bool path_exists(const fs::path& path);
 fs::path real_path(const fs::path& path);  ///< With no link in it; empty if it is missing.
 void try_remove(const fs::path& path);
+void remove_tree(const fs::path& path);  ///< Also removes folders that are read-only.
+/// In nanoseconds since 1970, without following a final link. 0 if the file system has none.
+std::int64_t birth_time(const fs::path& path);
 
 /// Matches a shell pattern, in which `*` also matches a slash.
 bool matches_glob(const std::string& pattern, const std::string& text);
@@ -76,8 +82,7 @@ Fd open_without_links(const fs::path& path);
 
 std::string random_hex(std::size_t digits);
 
-/// A new private folder, which the destructor removes with its content. The constructor also
-/// removes folders with the same prefix that killed processes of this user left behind.
+/// A new private folder, which the destructor removes with its content.
 class TemporaryFolder {
  public:
   /// The name is `prefix` and some random digits.
@@ -87,6 +92,9 @@ class TemporaryFolder {
   ~TemporaryFolder();
 
   const fs::path& path() const { return path_; }
+
+  /// Removes the folders that this user's killed tenon processes have left in `parent`.
+  static void remove_abandoned(const fs::path& parent);
 
  private:
   fs::path path_;

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "tenon/core/json.hpp"
+#include "tenon/os/sha256.hpp"
 
 namespace tenon {
 namespace {
@@ -51,7 +52,9 @@ void overwrite(int fd, std::string_view current, std::string_view wanted, const 
   const auto start = std::ranges::mismatch(wanted.substr(0, end), current).in1 - wanted.begin();
   if (::lseek(fd, start, SEEK_SET) < 0) throw_errno(what);
   write_all(fd, wanted.substr(0, end).substr(static_cast<std::size_t>(start)), what);
-  if (::ftruncate(fd, std::ssize(wanted)) != 0 || ::fsync(fd) != 0) throw_errno(what);
+  // Only if it shrinks, so that what a program appends meanwhile stays.
+  if (wanted.size() < current.size() && ::ftruncate(fd, std::ssize(wanted)) != 0) throw_errno(what);
+  if (::fsync(fd) != 0) throw_errno(what);
 }
 
 /// Returns true if every byte is from the old or the new content, or never reached the disk.
@@ -103,21 +106,32 @@ std::string recover_one(const fs::path& path) {
 
 }  // namespace
 
-void RewriteLog::rewrite(const Fd& file, const fs::path& path, std::string_view bytes) const {
+void RewriteLog::rewrite(const Fd& file, const fs::path& path, std::string_view bytes,
+                         const std::function<std::string()>& appended) const {
   const std::string what = "Cannot write " + path.string();
   const RewriteRecord record{static_cast<std::int64_t>(status_of(file.get()).inode), path,
-                             read_from_start(file.get(), SIZE_MAX), std::string(bytes)};
+                             read_from_start(file.get(), SIZE_MAX),
+                             std::string(bytes) + appended()};
   if (!bytes.empty() && ::fallocate(file.get(), FALLOC_FL_KEEP_SIZE, 0, std::ssize(bytes)) != 0 &&
       errno != EOPNOTSUPP) {
     throw_errno(what);
   }
   const fs::path record_path = folder_ / (random_hex(16) + ".rewrite");
   const Fd lock = write_private_file(record_path, record.bytes());
+  std::string before;
+  std::string after;
   try {
-    overwrite(file.get(), record.before, bytes, what);
+    after = std::string(bytes) + appended();
+    before = read_from_start(file.get(), SIZE_MAX);
+  } catch (...) {
+    fs::remove(record_path);
+    throw;
+  }
+  try {
+    overwrite(file.get(), before, after, what);
   } catch (const std::system_error&) {
     // If this fails too, the record stays for the next start.
-    overwrite(file.get(), read_from_start(file.get(), SIZE_MAX), record.before, what);
+    overwrite(file.get(), read_from_start(file.get(), SIZE_MAX), before, what);
     fs::remove(record_path);
     throw;
   }
@@ -137,6 +151,15 @@ std::vector<std::string> RewriteLog::recover() const {
   }
   std::erase(messages, "");
   return messages;
+}
+
+Fd RewriteLog::lock(const fs::path& path) const {
+  try {  // Files share 256 locks, so the locks never need to be removed.
+    return wait_for_lock(folder_ / (sha256(path.native()).substr(0, 2) + ".lock"));
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::device_or_resource_busy) throw;
+    return {};
+  }
 }
 
 }  // namespace tenon

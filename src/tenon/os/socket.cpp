@@ -2,6 +2,7 @@
 
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include <array>
 #include <cerrno>
@@ -35,6 +36,15 @@ int free_loopback_port() {
     throw_errno("Cannot find a free port on loopback");
   }
   return ntohs(address.sin_port);
+}
+
+bool is_bound(const Fd& handle) {
+  // A datagram socket makes no connection. A stream socket answers it with a type error.
+  const Fd probe = checked_fd(::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), "socket");
+  sockaddr_un address{AF_UNIX, {}};
+  proc_path(handle).copy(address.sun_path, sizeof address.sun_path - 1);
+  return ::connect(probe.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 ||
+         errno != ECONNREFUSED;
 }
 
 }  // namespace tenon

@@ -20,4 +20,7 @@ void stop_sending(int socket);
 
 int free_loopback_port();
 
+/// Whether a process has the Unix socket at `handle` bound. That process notices nothing.
+bool is_bound(const Fd& handle);
+
 }  // namespace tenon

@@ -13,9 +13,7 @@
 #include <cstring>
 
 namespace tenon {
-namespace {
 
-/// On NFS, FUSE or a Windows drive under WSL, inotify misses changes from the other side.
 bool is_on_local_disk(const Fd& folder) {
   constexpr std::uint32_t kZfs = 0x2FC12FC1;
   constexpr std::uint32_t kBcachefs = 0xCA451A4E;
@@ -31,8 +29,6 @@ bool is_on_local_disk(const Fd& folder) {
   return ::fstatfs(folder.get(), &system) == 0 &&
          std::ranges::count(kLocal, static_cast<std::uint32_t>(system.f_type)) > 0;
 }
-
-}  // namespace
 
 bool TreeWatch::Cursor::start() {
   if (std::exchange(was_started_, true)) return false;

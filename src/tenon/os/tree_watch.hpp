@@ -13,6 +13,9 @@ struct inotify_event;
 
 namespace tenon {
 
+/// False on NFS, FUSE or a Windows drive under WSL, where inotify misses the other side's changes.
+bool is_on_local_disk(const Fd& folder);
+
 /// Reports which paths in a workspace change. All readers share one inotify instance and one watch
 /// for each folder. Each reader has a Cursor, which receives the events of the folders that it has
 /// added. When events may have been lost, the cursor says so and its reader must scan the tree.

@@ -133,6 +133,12 @@ void Workspace::require_in_place() const {
       root_.string());
 }
 
+void Workspace::add_root_rights(unsigned rights) const noexcept {
+  struct stat status {};
+  if (::fstat(root_fd_.get(), &status) == 0 && (status.st_mode & rights) != rights)
+    ::chmod(root_.c_str(), status.st_mode | rights);
+}
+
 InsidePath Workspace::resolve(std::string_view path, LastLink last) const {
   if (path.size() >= PATH_MAX) {
     throw tool_error("A path can have at most {} bytes.", PATH_MAX - 1);

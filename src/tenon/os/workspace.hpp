@@ -37,6 +37,9 @@ class Workspace {
   /// Throws ToolError if the root is no longer at its path.
   void require_in_place() const;
 
+  /// Adds permission bits to the root, if it lacks them. Ignores errors.
+  void add_root_rights(unsigned rights) const noexcept;
+
   enum class LastLink { follow, keep };
 
   /// `path` need not exist. Throws Refusal if it leads outside.

@@ -77,6 +77,8 @@ class ArgumentBuilder {
     if (grant.access != Access::none) {
       add({grant.access == Access::write ? "--bind-fd" : "--ro-bind-fd", pass(std::move(source)),
            grant.path});
+    } else if (grant.content) {
+      add({"--ro-bind-data", pass(memory_file(*grant.content)), grant.path});
     } else if (status_of(source.get()).is_folder()) {
       add({"--tmpfs", grant.path});
       read_only_mounts_.push_back(grant.path);

@@ -1,6 +1,7 @@
 #include "tenon/sandbox/guarded_names.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "tenon/core/text.hpp"
@@ -35,7 +36,70 @@ bool is_ssh_key_name(std::string_view name) {
          std::ranges::any_of(starts, [&](auto start) { return name.starts_with(start); });
 }
 
+bool is_credential_file(std::string_view path) {
+  const std::string whole = "/" + std::string(without_backup_ending(ascii_lower(path)));
+  return std::ranges::any_of(credential_file_names(), [&](std::string_view name) {
+    return whole.ends_with(name) && whole[whole.size() - name.size() - 1] == '/';
+  });
+}
+
+/// `key = value` with a literal secret, or a URL with credentials.
+bool has_secret(std::string_view line) {
+  const std::string lower = ascii_lower(line);
+  if (const std::size_t scheme = lower.find("://"); scheme != std::string::npos) {
+    const std::string authority =
+        lower.substr(scheme + 3, lower.find('/', scheme + 3) - scheme - 3);
+    if (contains(authority, "@") && !contains(authority, "$")) return true;
+  }
+  for (const std::string_view word :
+       {"token", "password", "secret", "_auth", "authident", "_key"}) {
+    for (auto at = lower.find(word); at != std::string::npos; at = lower.find(word, at + 1)) {
+      const std::size_t value =
+          lower.find_first_not_of("=: \t\r\n\"'", lower.find_first_of("=: \t", at));
+      if (value != std::string::npos && lower[value] != '$') return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
+
+std::span<const std::string_view> credential_file_names() {
+  static constexpr auto kNames =
+      std::to_array<std::string_view>({".netrc",
+                                       "_netrc",
+                                       ".git-credentials",
+                                       ".pypirc",
+                                       ".pgpass",
+                                       ".my.cnf",
+                                       ".dockercfg",
+                                       ".vault-token",
+                                       ".s3cfg",
+                                       ".boto",
+                                       ".terraformrc",
+                                       "credentials.tfrc.json",
+                                       "application_default_credentials.json",
+                                       ".aws/credentials",
+                                       ".docker/config.json",
+                                       ".kube/config",
+                                       ".cargo/credentials",
+                                       ".cargo/credentials.toml",
+                                       ".gem/credentials",
+                                       ".composer/auth.json",
+                                       ".config/gh/hosts.yml",
+                                       ".config/git/credentials"});
+  return kNames;
+}
+
+bool is_secret_by_folder(std::string_view path) {
+  return secret_likelihood(path) != secret_likelihood(path.substr(path.rfind('/') + 1));
+}
+
+std::string without_secret_lines(std::string_view text) {
+  std::vector<std::string_view> lines = split_lines(text);
+  std::erase_if(lines, has_secret);
+  return join(lines, "");
+}
 
 bool is_git_name(std::string_view name) { return name.size() == 4 && ascii_lower(name) == ".git"; }
 
@@ -47,10 +111,12 @@ bool is_read_only_name(std::string_view name) {
 
 SecretLikelihood secret_likelihood(std::string_view path) {
   const std::string name(without_backup_ending(ascii_lower(path.substr(path.rfind('/') + 1))));
-  if (is_dotenv_name(name) || is_ssh_key_name(name) ||
+  if (is_dotenv_name(name) || is_ssh_key_name(name) || is_credential_file(path) ||
       ends_with_any(name, {".p12", ".pfx", ".ppk", ".jks"})) {
     return SecretLikelihood::certain;
   }
+  const Affixes settings = {".npmrc", ".yarnrc", ".yarnrc.yml", "pip.conf", ".condarc", ".envrc"};
+  if (std::ranges::count(settings, name) > 0) return SecretLikelihood::mixed;
   if (ends_with_any(name, {".pem", ".key"})) return SecretLikelihood::likely;
   const Affixes parts = {"key", "secret", "credential", "account", "_rsa", "_ecdsa", "_ed25519"};
   const bool hints = std::ranges::any_of(parts, [&](auto part) { return contains(name, part); }) ||
@@ -60,6 +126,9 @@ SecretLikelihood secret_likelihood(std::string_view path) {
 
 bool is_secret(SecretLikelihood likelihood, std::string_view first_bytes) {
   if (likelihood == SecretLikelihood::certain) return true;
+  if (likelihood == SecretLikelihood::mixed)  // UTF-16 has NULs, and its lines can't be judged.
+    return first_bytes.find('\0') != std::string_view::npos ||
+           std::ranges::any_of(split_lines(first_bytes), has_secret);
   if (likelihood == SecretLikelihood::likely) {
     return contains(first_bytes, "PRIVATE KEY") || !contains(first_bytes, "-----BEGIN ");
   }

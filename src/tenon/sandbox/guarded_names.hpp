@@ -2,6 +2,8 @@
 // ignore letter case, because some file systems do.
 #pragma once
 
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace tenon {
@@ -13,11 +15,21 @@ enum class SecretLikelihood {
   none,
   possible,  ///< Hidden if it starts like a private key.
   likely,    ///< Hidden unless it is a certificate or a public key.
+  mixed,     ///< A file of settings. Hidden if one of its lines has a password or a token.
   certain,
 };
 
 SecretLikelihood secret_likelihood(std::string_view path);
 
 bool is_secret(SecretLikelihood likelihood, std::string_view first_bytes);
+
+/// The ends of the paths of well-known credential files, such as ".aws/credentials".
+std::span<const std::string_view> credential_file_names();
+
+/// Whether the name of the file's folder is part of the reason to hide it.
+bool is_secret_by_folder(std::string_view path);
+
+/// For a `mixed` file.
+std::string without_secret_lines(std::string_view text);
 
 }  // namespace tenon

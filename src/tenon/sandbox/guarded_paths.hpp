@@ -1,28 +1,28 @@
 #pragma once
 
 #include <functional>
-#include <stop_token>
-#include <string>
-#include <vector>
 
-#include "tenon/sandbox/mount_plan.hpp"
-#include "tenon/sandbox/sensitive_path_index.hpp"
+#include "tenon/os/workspace.hpp"
+#include "tenon/sandbox/protection.hpp"
 
 namespace tenon {
 
-/// The parts of the workspace that are read-only (`.git`, `.tenon`, `.mcp.json`) or hidden (`.env`
-/// files, private keys), for file tools and commands alike. Borrows the workspace. Const members
-/// are thread-safe.
+struct GuardOptions {
+  std::vector<fs::path> own_folders = {};  ///< tenon's own. The first has its settings.
+  fs::path env_file = {};
+  Environment environment = {};  ///< Says where the home folder and git's settings are.
+  /// Returns true if a rule lifts the guard of a secret file, or of a setting in the home folder.
+  std::function<bool(const std::string& path)> is_revealed = [](const std::string&) {
+    return false;
+  };
+};
+
+/// Decides which parts of the workspace are read-only (`.git`, hooks, `.tenon`, `.mcp.json`) or
+/// hidden (secrets, tenon's own folders), and enforces that for file tools. GuardFinder does the
+/// same for commands. Borrows the workspace. Thread-safe.
 class GuardedPaths {
  public:
-  static constexpr std::size_t kMaxGuards = 300;  ///< Each takes a descriptor and a mount.
-
-  /// Returns true if a rule makes a hidden path visible.
-  using Revealed = std::function<bool(const std::string& path)>;
-
-  /// `private_paths` are tenon's settings and state. They are hidden if they are in the workspace.
-  GuardedPaths(const Workspace& workspace, const std::vector<fs::path>& private_paths,
-               Revealed revealed);
+  GuardedPaths(const Workspace& workspace, GuardOptions options);
 
   bool is_hidden(const InsidePath& path) const;
 
@@ -33,33 +33,31 @@ class GuardedPaths {
   InsidePath for_reading(std::string_view path) const;
   InsidePath for_writing(std::string_view path) const;
 
-  struct Guard {
-    Grant grant;
-    bool is_git;
-    std::uint64_t inode;  ///< A file that is replaced from outside loses the mount over it.
-    bool operator==(const Guard&) const = default;
-  };
+  const Workspace& workspace() const { return workspace_; }
+  const GuardOptions& options() const { return options_; }
+  /// What the user should know at the start about an unusual workspace, or "".
+  std::string caution() const;
 
-  /// Returns every guarded path that exists. Throws ToolError above the limits, or Interrupted.
-  std::vector<Guard> current_guards(const std::stop_token& stop);
+  bool contains_home() const { return !home_.empty() && is_beneath(home_, workspace_.root()); }
+
+  /// The user's paths that commands must not reach by way of the workspace or of `other_folders`.
+  std::vector<Protection> protections(const std::vector<fs::path>& other_folders = {}) const;
+
+  /// Returns the start of a file, or "" if it can't be read.
+  std::string head_of(const InsidePath& path) const;
 
  private:
-  std::vector<InsidePath> targets_of(const InsidePath& path) const;
-  bool is_within_target_of(const InsidePath& path,
-                           std::initializer_list<const char*> root_names) const;
-  std::string head_of(const InsidePath& path) const;
-  bool needs_no_guard(const InsidePath& candidate) const;
-  void add_guard(std::vector<Guard>& guards, const InsidePath& path, Access access,
-                 bool is_git) const;
-  void add_guards_for(std::vector<Guard>& guards, const InsidePath& path) const;
+  /// The guard that gives `path` no more than `access`, or null.
+  const Guard* guard_over(const InsidePath& path, Access access) const;
+  bool is_target_of(const InsidePath& path, std::initializer_list<const char*> root_names) const;
+  bool is_run_by_git(const InsidePath& path) const;
+  bool is_home_setting(const InsidePath& path) const;
 
   const Workspace& workspace_;
-  std::vector<InsidePath> private_paths_;
-  Revealed revealed_;
-  SensitivePathIndex index_{workspace_};
+  GuardOptions options_;
+  fs::path home_;
+  std::vector<Protection> protections_;  ///< Those that involve the workspace.
+  std::vector<Guard> guards_;            ///< The same, as they were at the start.
 };
-
-/// The folders outside the workspace that hold its repository, if it is a linked worktree.
-std::vector<fs::path> worktree_repository(const Workspace& workspace);
 
 }  // namespace tenon

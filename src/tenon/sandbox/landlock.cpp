@@ -14,7 +14,9 @@ namespace {
 // The system's headers may be too old to define these.
 constexpr std::uint64_t kRefer = 1U << 13U;
 constexpr std::uint64_t kTruncate = 1U << 14U;
-constexpr std::uint64_t kScopeSocketsAndSignals = 3;
+constexpr std::uint64_t kResolveUnix = 1U << 16U;
+constexpr std::uint64_t kScopeSockets = 1;
+constexpr std::uint64_t kScopeSignals = 2;
 struct RulesetAttributes {
   std::uint64_t handled_files;
   std::uint64_t handled_network;
@@ -24,51 +26,62 @@ struct RulesetAttributes {
 constexpr std::uint64_t kReadRights =
     LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
 constexpr std::uint64_t kFileRights = LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE |
-                                      LANDLOCK_ACCESS_FS_WRITE_FILE | kTruncate;
+                                      LANDLOCK_ACCESS_FS_WRITE_FILE | kTruncate | kResolveUnix;
 constexpr std::uint64_t kDeviceRights =
     LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK;
 
+Fd create_ruleset(std::uint64_t handled, std::uint64_t scoped) {
+  const RulesetAttributes attributes{handled, 0, scoped};
+  return checked_fd(::syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0),
+                    "Cannot make a Landlock ruleset");
+}
+
+void add_rule(int ruleset, const fs::path& path, std::uint64_t rights) {
+  const Fd fd = open_without_links(path);
+  if (!fd) return;
+  if (!status_of(fd.get()).is_folder()) rights &= kFileRights;
+  const landlock_path_beneath_attr rule{rights, fd.get()};
+  if (::syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0)
+    throw_errno("Cannot grant " + path.string());
+}
+
 class RulesetBuilder {
  public:
-  explicit RulesetBuilder(const std::vector<Grant>& grants) : grants_(grants) {
+  explicit RulesetBuilder(const MountPlan& mounts)
+      : grants_(mounts.effective_grants()), tripwires_(mounts.effective_tripwires()) {
     const int version = landlock_version();
     handled_ = (kRefer - 1) | (version >= 2 ? kRefer : 0) | (version >= 3 ? kTruncate : 0);
-    const RulesetAttributes attributes{handled_, 0, version >= 6 ? kScopeSocketsAndSignals : 0};
-    ruleset_ = checked_fd(::syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0),
-                          "Cannot make a Landlock ruleset");
+    ruleset_ = create_ruleset(handled_ | (landlock_isolates_sockets() ? kResolveUnix : 0),
+                              version >= 6 ? kScopeSockets | kScopeSignals : 0);
   }
 
   Fd build() {
     for (const Grant& grant : grants_) {
-      if (grant.access == Access::write) allow(grant.path, ~kDeviceRights);
-      if (grant.access == Access::read) allow_reading(grant.path);
+      if (grant.access != Access::none) allow(grant.path, grant.access);
     }
     return std::move(ruleset_);
   }
 
  private:
-  void allow_reading(const fs::path& path) {
-    const auto denied = std::ranges::find_if(grants_, [&](const Grant& grant) {
-      return grant.access == Access::none && is_beneath(grant.path, path);
+  void allow(const fs::path& path, Access access) {
+    const auto lesser = std::ranges::find_if(grants_, [&](const Grant& grant) {
+      return grant.access < access && is_beneath(grant.path, path);
     });
-    if (denied == grants_.end()) return allow(path, kReadRights);
-    if (denied->path == path) return;
+    const bool has_tripwire =
+        access == Access::write && std::ranges::any_of(tripwires_, [&](const Tripwire& wire) {
+          return is_beneath(wire.path, path);
+        });
+    if (lesser == grants_.end() && !has_tripwire)
+      return add_rule(ruleset_.get(), path,
+                      handled_ & (access == Access::write ? ~kDeviceRights : kReadRights));
+    if ((lesser != grants_.end() && lesser->path == path) || !open_without_links(path)) return;
+    if (access == Access::write) add_rule(ruleset_.get(), path, LANDLOCK_ACCESS_FS_READ_DIR);
     std::error_code ignored;
-    for (const auto& entry : fs::directory_iterator(path, ignored)) allow_reading(entry.path());
+    for (const auto& entry : fs::directory_iterator(path, ignored)) allow(entry.path(), access);
   }
 
-  void allow(const fs::path& path, std::uint64_t rights) {
-    const Fd fd = open_without_links(path);
-    if (!fd) return;
-    if (!status_of(fd.get()).is_folder()) rights &= kFileRights;
-    const landlock_path_beneath_attr rule{rights & handled_, fd.get()};
-    if (::syscall(SYS_landlock_add_rule, ruleset_.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) !=
-        0) {
-      throw_errno("Cannot grant " + path.string());
-    }
-  }
-
-  const std::vector<Grant>& grants_;
+  std::vector<Grant> grants_;
+  std::vector<Tripwire> tripwires_;
   std::uint64_t handled_;
   Fd ruleset_;
 };
@@ -80,7 +93,17 @@ int landlock_version() {
       0L, ::syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION)));
 }
 
-Fd landlock_ruleset(const std::vector<Grant>& grants) { return RulesetBuilder(grants).build(); }
+bool landlock_isolates_sockets() { return landlock_version() >= 9; }
+
+Fd landlock_ruleset(const MountPlan& mounts) { return RulesetBuilder(mounts).build(); }
+
+Fd socket_ruleset(const std::vector<fs::path>& allowed) {
+  Fd ruleset = create_ruleset(kResolveUnix | kRefer, kScopeSockets);
+  for (const fs::path& path : allowed) add_rule(ruleset.get(), path, kResolveUnix);
+  return ruleset;
+}
+
+void allow_moves(int ruleset) { add_rule(ruleset, "/", kRefer); }
 
 void enter_landlock(int ruleset) {
   if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||

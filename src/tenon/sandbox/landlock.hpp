@@ -13,10 +13,20 @@ inline constexpr int kLandlockForCommands = 3;
 /// Returns 0 if the kernel has no Landlock.
 int landlock_version();
 
-/// Returns a ruleset that allows only `grants`, which come from `effective_grants`. Landlock can
-/// only add rights. So a readable folder with a denied part is granted entry by entry, and a
-/// writable folder is granted completely.
-Fd landlock_ruleset(const std::vector<Grant>& grants);
+/// Whether the kernel can refuse Unix sockets that were made outside a sandbox (Linux 7.1).
+bool landlock_isolates_sockets();
+
+/// Returns a ruleset that allows only what `mounts` grants. Landlock can only add rights. So a
+/// folder with a part that has fewer rights is granted entry by entry, and nothing can be created
+/// or removed in that folder itself.
+Fd landlock_ruleset(const MountPlan& mounts);
+
+/// Returns a ruleset that refuses only Unix sockets from outside, except those beneath `allowed`.
+Fd socket_ruleset(const std::vector<fs::path>& allowed);
+
+/// Any ruleset forbids moving files between folders, unless it allows that. This allows it
+/// everywhere in the caller's view of the file system.
+void allow_moves(int ruleset);
 
 /// Confines the calling thread, and whatever it starts from now on.
 void enter_landlock(int ruleset);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "tenon/core/text.hpp"
+#include "tenon/sandbox/protection.hpp"
 
 namespace tenon {
 
@@ -25,16 +26,39 @@ void MountPlan::add(const fs::path& path, Access access) {
   }
 }
 
+Access MountPlan::access_to(const fs::path& path) const {
+  const Grant* closest = nullptr;
+  for (const Grant& grant : grants) {
+    if (is_beneath(path, grant.path) &&
+        (closest == nullptr || is_beneath(grant.path, closest->path)))
+      closest = &grant;
+  }
+  return closest == nullptr ? Access::none : closest->access;
+}
+
+std::vector<Tripwire> MountPlan::effective_tripwires() const {
+  std::vector<Tripwire> effective;
+  for (const Tripwire& tripwire : tripwires) {
+    if (access_to(tripwire.path.parent_path()) == Access::write &&
+        std::ranges::count(effective, tripwire) == 0)
+      effective.push_back(tripwire);
+  }
+  return effective;
+}
+
 std::vector<Grant> MountPlan::effective_grants() const {
-  std::map<fs::path, Access> by_path;
-  for (const Grant& grant : grants) by_path[grant.path] = grant.access;
+  std::map<fs::path, const Grant*> by_path;
+  for (const fs::path& pin : pins) by_path[pin] = nullptr;
+  for (const Grant& grant : grants) by_path[grant.path] = &grant;
   std::vector<Grant> effective;
   for (const auto& item : by_path) {
     const auto parent = std::find_if(effective.rbegin(), effective.rend(), [&](const Grant& grant) {
       return is_beneath(item.first, grant.path);
     });
     const Access inherited = parent == effective.rend() ? Access::none : parent->access;
-    if (item.second != inherited) effective.push_back({item.first, item.second});
+    const Grant own = item.second == nullptr ? Grant{item.first, inherited} : *item.second;
+    if (own.access != inherited || (inherited == Access::write && pins.contains(own.path)))
+      effective.push_back(own);
   }
   return effective;
 }
@@ -58,15 +82,38 @@ void add_system_settings(MountPlan& mounts) {
 
 Environment without_workspace_programs(Environment environment, const fs::path& workspace) {
   // If the workspace contains the system's programs, there would be nothing left to run.
-  if (!environment.contains("PATH") || is_beneath("/usr/bin", workspace)) return environment;
-  std::vector<std::string_view> folders = split(environment["PATH"], ':');
-  std::erase_if(folders, [&](const fs::path& folder) {
-    const fs::path real = real_path(folder);
-    return real.empty() || folder.is_relative() || is_beneath(real, workspace) ||
-           is_beneath(folder.lexically_normal(), workspace);
-  });
-  environment["PATH"] = join(folders, ":");
+  if (is_beneath("/usr/bin", workspace)) return environment;
+  for (const std::string_view name : kCodeVariables) {
+    const auto variable = environment.find(name);
+    if (variable == environment.end()) continue;
+    std::vector<std::string_view> folders = split(variable->second, ':');
+    std::erase_if(folders, [&](const fs::path& folder) {
+      return folder.is_relative() || passes_through(folder, workspace);
+    });
+    variable->second = join(folders, ":");
+    if (folders.empty() && name != "PATH") environment.erase(variable);
+  }
+  for (const std::string_view name : kCodeOptionVariables) {
+    const std::string value = value_of(environment, name);
+    const auto has = [&](std::string_view part) { return contains(value, part); };
+    if (std::ranges::any_of(std::array{"-r", "-I", "-M", "import", "loader", "agent"}, has))
+      environment.erase(std::string(name));
+  }
   return environment;
+}
+
+bool passes_through(const fs::path& path, const fs::path& folder) {
+  const Guard way = trace({path, Access::read, GuardKind::secret});
+  const auto is_inside = [&](const fs::path& step) { return is_beneath(step, folder); };
+  return is_inside(way.grant.path) || std::ranges::any_of(way.folders, is_inside);
+}
+
+std::optional<fs::path> find_outside(std::string_view name, const Environment& environment,
+                                     const fs::path& workspace) {
+  const auto is_safe = [&](const fs::path& program) {
+    return is_beneath("/usr/bin", workspace) || !passes_through(program, workspace);
+  };
+  return find_program(name, environment, is_safe);
 }
 
 }  // namespace tenon

@@ -1,6 +1,8 @@
 // Describes which paths a sandboxed process may access. Plain values.
 #pragma once
 
+#include <array>
+#include <set>
 #include <vector>
 
 #include "tenon/os/environment.hpp"
@@ -14,17 +16,33 @@ enum class Access { none, read, write };
 struct Grant {
   fs::path path;  ///< Absolute, with no link in it.
   Access access;
+  std::optional<std::string> content = {};  ///< For a hidden file: what commands see instead.
   bool operator==(const Grant&) const = default;
+};
+
+/// A name that must stay missing, or stay the same link. See protection.hpp.
+struct Tripwire {
+  fs::path path;
+  fs::path link;  ///< The link's target; empty if the name is missing.
+  bool operator==(const Tripwire&) const = default;
 };
 
 struct MountPlan {
   std::vector<Grant> grants;    ///< If a path has several, the last wins.
   std::vector<fs::path> links;  ///< Links outside the grants that lead to them, such as /bin.
 
+  std::set<fs::path> pins = {};  ///< Folders that commands must not rename.
+  std::vector<Tripwire> tripwires = {};
+
+  Access access_to(const fs::path& path) const;
+
+  /// Returns the tripwires that a command could trip.
+  std::vector<Tripwire> effective_tripwires() const;
+
   /// Grants the target of `path`, if it exists.
   void add(const fs::path& path, Access access);
 
-  /// Returns parents before their children, and omits redundant grants.
+  /// Returns parents before their children, and omits redundant grants, except pins.
   std::vector<Grant> effective_grants() const;
 };
 
@@ -37,7 +55,47 @@ MountPlan program_mounts(const Environment& environment, const fs::path& workspa
 /// Adds the system's settings, without its secrets.
 void add_system_settings(MountPlan& mounts);
 
-/// Removes the workspace's folders from PATH, for programs that tenon itself runs.
+/// For programs that tenon itself runs: removes the workspace's folders, and relative ones, from
+/// PATH and from the other variables that say where code is loaded from.
 Environment without_workspace_programs(Environment environment, const fs::path& workspace);
+
+/// Whether following the absolute `path` enters `folder`, even if a link then leads out again.
+bool passes_through(const fs::path& path, const fs::path& folder);
+
+/// These list files or folders, with colons between them, from which programs load code.
+inline constexpr auto kCodeVariables = std::to_array<std::string_view>({"PATH",
+                                                                        "LD_LIBRARY_PATH",
+                                                                        "LD_PRELOAD",
+                                                                        "LD_AUDIT",
+                                                                        "PYTHONPATH",
+                                                                        "PYTHONHOME",
+                                                                        "PYTHONUSERBASE",
+                                                                        "PYTHONPYCACHEPREFIX",
+                                                                        "VIRTUAL_ENV",
+                                                                        "CONDA_PREFIX",
+                                                                        "UV_CACHE_DIR",
+                                                                        "UV_TOOL_DIR",
+                                                                        "UV_CONFIG_FILE",
+                                                                        "UV_PROJECT",
+                                                                        "NODE_PATH",
+                                                                        "npm_config_prefix",
+                                                                        "npm_config_cache",
+                                                                        "PERL5LIB",
+                                                                        "RUBYLIB",
+                                                                        "GEM_HOME",
+                                                                        "GEM_PATH",
+                                                                        "BUNDLE_GEMFILE",
+                                                                        "CLASSPATH",
+                                                                        "JAVA_HOME",
+                                                                        "BASH_ENV",
+                                                                        "ZDOTDIR"});
+
+/// These hold an interpreter's options, which can name code to load.
+inline constexpr auto kCodeOptionVariables =
+    std::to_array<std::string_view>({"NODE_OPTIONS", "RUBYOPT", "PERL5OPT", "JAVA_TOOL_OPTIONS"});
+
+/// Searches PATH for a program that no command in `workspace` could have changed.
+std::optional<fs::path> find_outside(std::string_view name, const Environment& environment,
+                                     const fs::path& workspace);
 
 }  // namespace tenon

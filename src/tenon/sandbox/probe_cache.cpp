@@ -21,14 +21,6 @@ constexpr std::array kKeyFiles = {"/proc/sys/kernel/random/boot_id",
                                   "/proc/sys/kernel/apparmor_restrict_unprivileged_userns",
                                   "/proc/self/attr/current"};
 
-std::string content_or_nothing(const fs::path& file) {
-  try {
-    return read_small_file(file).value_or("");
-  } catch (const std::system_error&) {
-    return "";
-  }
-}
-
 std::string identity_of(const fs::path& path) {
   struct stat status {};
   ::stat(path.c_str(), &status);
@@ -45,10 +37,10 @@ ProbeCache::ProbeCache(fs::path file, const fs::path& bubblewrap)
                        ::geteuid(), ::prctl(PR_GET_SECCOMP),
                        ::prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0),
                        ::prctl(PR_CAPBSET_READ, CAP_SYS_ADMIN))) {
-  for (const char* path : kKeyFiles) key_ += content_or_nothing(path) + "\n";
+  for (const char* path : kKeyFiles) key_ += read_or_empty(path) + "\n";
 }
 
-bool ProbeCache::is_valid() const { return content_or_nothing(file_) == key_; }
+bool ProbeCache::is_valid() const { return read_or_empty(file_) == key_; }
 
 void ProbeCache::write() const {
   try {

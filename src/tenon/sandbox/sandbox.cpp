@@ -1,12 +1,16 @@
 #include "tenon/sandbox/sandbox.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <future>
 
 #include "tenon/core/make_error.hpp"
+#include "tenon/core/scope_exit.hpp"
+#include "tenon/core/text.hpp"
 #include "tenon/os/url.hpp"
+#include "tenon/sandbox/git_hooks.hpp"
 #include "tenon/sandbox/landlock.hpp"
 
 namespace tenon {
@@ -14,6 +18,31 @@ namespace {
 
 bool wants(const std::vector<Need>& needs, Need::Kind kind) {
   return std::ranges::count(needs, kind, &Need::kind) > 0;
+}
+
+std::vector<fs::path> paths_among(const std::vector<Need>& needs) {
+  std::vector<fs::path> paths;
+  for (const Need& need : needs) {
+    if (need.kind == Need::Kind::path) paths.emplace_back(need.path);
+  }
+  return paths;
+}
+
+/// A path that the user grants lifts the guards at and above it, but not those beneath it.
+bool is_lifted(const Guard& guard, const std::vector<Need>& needs) {
+  for (const fs::path& path : paths_among(needs)) {
+    if (!is_beneath(path, guard.grant.path)) continue;
+    if (guard.kind == GuardKind::tenon)
+      throw Refusal(path.string() + " belongs to tenon itself, so it can't be granted.");
+    return true;
+  }
+  return guard.kind == GuardKind::git && wants(needs, Need::Kind::git);
+}
+
+/// Without its owner's rights on the root, no later command or undo could work.
+auto keep_root_accessible(const Workspace& workspace) {
+  const unsigned rights = status_of(workspace.open_folder({"."}).get()).mode & S_IRWXU;
+  return ScopeExit([&workspace, rights] { workspace.add_root_rights(rights); });
 }
 
 /// No user is present to read a pager, close an editor or type a password.
@@ -31,8 +60,12 @@ void make_unattended(Environment& environment) {
 
 }  // namespace
 
-Sandbox::Sandbox(const Workspace& workspace, GuardedPaths& guarded, SandboxOptions options)
-    : workspace_(workspace), guarded_(guarded), options_(std::move(options)), tier_(options_.tier) {
+Sandbox::Sandbox(const GuardedPaths& guarded, SandboxOptions options)
+    : workspace_(guarded.workspace()),
+      options_(std::move(options)),
+      finder_(guarded, options_.was_in_command),
+      env_file_(real_path(guarded.options().env_file)),
+      tier_(options_.tier) {
   const std::string error = tier_ ? probe(*tier_) : "";
   if (error.empty()) return;
   throw config_error(
@@ -96,7 +129,7 @@ std::unique_ptr<SandboxInstance> Sandbox::start_instance(const InstancePlan& pla
 }
 
 std::optional<fs::path> Sandbox::find_own_program(std::string_view name) const {
-  return find_program(name, without_workspace_programs(options_.environment, workspace_.root()));
+  return find_outside(name, options_.environment, workspace_.root());
 }
 
 const MountPlan& Sandbox::programs() {
@@ -129,28 +162,61 @@ InstancePlan Sandbox::plan_for(const Guards& guards, const std::vector<Need>& ne
   plan.network = wants(needs, Need::Kind::network);
   MountPlan& mounts = plan.mounts;
   add_system_settings(mounts);
-  for (const fs::path& path : options_.closed) mounts.add(path, Access::none);
-  std::error_code unwritable;  // Commands must still run.
-  make_private_folders(options_.outputs, unwritable);
-  mounts.add(options_.outputs, Access::read);
   const Access usual = options_.read_only || !writes ? Access::read : Access::write;
   mounts.add(workspace_.root(), usual);
 
   const Access git = wants(needs, Need::Kind::git) ? usual : Access::read;
-  for (const fs::path& folder : worktree_repository(workspace_)) mounts.add(folder, git);
+  for (const fs::path& folder : worktree_repository(workspace_.root())) mounts.add(folder, git);
   if (wants(needs, Need::Kind::git)) {  // A commit needs the user's name and ignore rules.
     const fs::path home = value_of(options_.environment, "HOME");
     for (const char* name : {".gitconfig", ".gitignore", ".gitignore_global", ".config/git/config",
                              ".config/git/ignore", ".config/git/attributes"})
       mounts.add(home / name, Access::read);
   }
-  for (const auto& guard : guards) {
-    mounts.grants.push_back({guard.grant.path, guard.is_git ? git : guard.grant.access});
+  plan.granted = paths_among(needs);
+  for (const fs::path& path : plan.granted) mounts.grants.push_back({path, Access::write});
+  for (const Guard& guard : guards) {
+    if (!is_lifted(guard, needs)) apply_guard(mounts, guard);
   }
-  for (const Need& need : needs) {
-    if (need.kind == Need::Kind::path) mounts.grants.push_back({need.path, Access::write});
-  }
+  std::error_code unwritable;  // Commands must still run.
+  make_private_folders(options_.outputs, unwritable);
+  mounts.add(options_.outputs, Access::read);
   return plan;
+}
+
+Sandbox::Guards Sandbox::current_guards(const std::vector<Need>& needs,
+                                        const std::stop_token& stop) {
+  if (tier() == Tier::off) return {};
+  Guards guards = finder_.of_user(paths_among(needs));
+  if (tier() == Tier::landlock) {
+    // Under Landlock a guard makes its folder unwritable, which is too much for a project's file.
+    std::erase_if(guards, [&](const Guard& guard) {
+      return guard.grant.path == env_file_ && is_beneath(env_file_, workspace_.root());
+    });
+    return guards;
+  }
+  std::ranges::move(finder_.in_workspace(stop), std::back_inserter(guards));
+  if (landlock_isolates_sockets())
+    std::erase_if(guards, [](const Guard& guard) { return guard.kind == GuardKind::socket; });
+  return guards;
+}
+
+/// The instance has its own network namespace, whose table lists the sockets that it has bound.
+void Sandbox::drop_own_sockets(Guards& guards, const std::stop_token& stop) {
+  const auto is_new = [&](const Guard& guard) {
+    return guard.kind == GuardKind::socket && std::ranges::count(instance_guards_, guard) == 0;
+  };
+  if (!instance_ || !instance_->alive() || std::ranges::none_of(guards, is_new)) return;
+  std::string table;
+  instance_->run({{"/bin/cat", "/proc/net/unix"}, "/", {}}, Clock::now() + std::chrono::seconds(10),
+                 stop, [&](std::string_view bytes) {
+                   table += bytes;
+                   return true;
+                 });
+  std::erase_if(guards, [&](const Guard& guard) {
+    const std::string name = guard.grant.path.filename().string() + "\n";
+    return is_new(guard) && (contains(table, " " + name) || contains(table, "/" + name));
+  });
 }
 
 Environment Sandbox::environment_for(const ConfinedCommand& command) {
@@ -179,18 +245,24 @@ Environment Sandbox::environment_for(const ConfinedCommand& command) {
 
 CommandEnd Sandbox::run(const ConfinedCommand& command, Deadline deadline,
                         const std::stop_token& stop, const OutputSink& sink) {
-  const Guards guards = tier() == Tier::bubblewrap ? guarded_.current_guards(stop) : Guards();
+  const auto restore_root = keep_root_accessible(workspace_);
+  Guards guards = current_guards(command.needs, stop);
   const Command request{command.argv, workspace_.root() / command.folder.text,
                         environment_for(command)};
-  if (!command.needs.empty() && tier() != Tier::off) {
+  // A tripwire can't tell a command from the user, so it must not outlive the command.
+  const bool has_tripwires =
+      tier() == Tier::bubblewrap &&
+      std::ranges::any_of(guards, [](const Guard& guard) { return !guard.tripwires.empty(); }) &&
+      !plan_for(guards, {}).mounts.effective_tripwires().empty();
+  if (has_tripwires) instance_.reset();
+  if (has_tripwires || (!command.needs.empty() && tier() != Tier::off))
     return start_instance(plan_for(guards, command.needs), stop)
-        ->run(request, deadline, stop, sink);
-  }
+        ->run_last(request, deadline, stop, sink);
+  drop_own_sockets(guards, stop);
   if (instance_ && (guards != instance_guards_ || !instance_->alive())) {
     sink(fmt::format(
         "[The sandbox was restarted because {}. Earlier background processes have ended.]\n",
-        instance_->alive() ? "a repository or a secret file was added or removed"
-                           : "it had been killed"));
+        instance_->alive() ? "a protected path was added or removed" : "it had been killed"));
     instance_.reset();
   }
   if (!instance_) {
@@ -206,14 +278,15 @@ CommandEnd Sandbox::run_program(const ConfinedCommand& command, const ProgramRig
                                 Deadline deadline, const std::stop_token& stop,
                                 const OutputSink& sink) {
   std::unique_lock lock(mutex_);
-  const Guards guards = tier() == Tier::bubblewrap ? guarded_.current_guards(stop) : Guards();
+  const auto restore_root = keep_root_accessible(workspace_);
+  const Guards guards = current_guards(command.needs, stop);
   InstancePlan plan = plan_for(guards, command.needs, rights.writes);
   plan.mounts.add(rights.code, Access::read);
   Command request{command.argv, workspace_.root() / command.folder.text, environment_for(command),
                   rights.input, rights.errors};
   lock.unlock();
   for (const auto& [name, value] : rights.variables) request.environment[name] = value;
-  return start_instance(plan, stop)->run(request, deadline, stop, sink);
+  return start_instance(plan, stop)->run_last(request, deadline, stop, sink);
 }
 
 void Sandbox::set_read_only(bool read_only) {
@@ -235,7 +308,7 @@ std::unique_ptr<Process> Sandbox::start_reader(Launch launch, const fs::path& fo
   mounts.add(*program, Access::read);
   mounts.add("/dev/null", Access::write);
   mounts.add(folder, Access::read);
-  const Fd ruleset = landlock_ruleset(mounts.effective_grants());
+  const Fd ruleset = landlock_ruleset(mounts);
   // Landlock restricts a thread permanently, so use a temporary thread.
   return std::async(std::launch::async,
                     [&] {

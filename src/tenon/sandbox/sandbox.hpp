@@ -3,7 +3,7 @@
 // 1. Sandbox chooses a tier once: bubblewrap if it works, or else Landlock, or else none. It probes
 //    a tier by starting an empty instance, and ProbeCache remembers that bubblewrap worked.
 // 2. It builds a MountPlan from the system's programs, the toolchains on PATH and the workspace.
-//    With bubblewrap, GuardedPaths adds the workspace's read-only and hidden paths.
+//    GuardFinder adds guards for tenon's own folders and, with bubblewrap, for the workspace.
 // 3. SandboxInstance runs this same binary as the supervisor (see supervisor.hpp), inside
 //    bubblewrap or with a Landlock ruleset. The supervisor applies seccomp and reports when ready.
 // 4. Each command is sent to the supervisor over a socket. If the guarded paths have changed since
@@ -19,7 +19,7 @@
 #include <vector>
 
 #include "tenon/core/need.hpp"
-#include "tenon/sandbox/guarded_paths.hpp"
+#include "tenon/sandbox/guard_finder.hpp"
 #include "tenon/sandbox/probe_cache.hpp"
 #include "tenon/sandbox/sandbox_instance.hpp"
 
@@ -28,11 +28,11 @@ namespace tenon {
 struct SandboxOptions {
   std::optional<Tier> tier;  ///< If not set, the best available tier is used.
   bool read_only = false;
-  Environment environment = {};       ///< Commands get it, so it must contain no secrets.
-  std::vector<fs::path> closed = {};  ///< Denied even inside a folder that is granted.
-  fs::path outputs = {};      ///< A folder that commands may read. It is created if missing.
-  fs::path probe_cache = {};  ///< Where to remember that bubblewrap works.
+  Environment environment = {};  ///< Commands get it, so it must contain no secrets.
+  fs::path outputs = {};         ///< A folder that commands may read. It is created if missing.
+  fs::path probe_cache = {};     ///< Where to remember that bubblewrap works.
   std::function<int()> liveness_fd = [] { return -1; };  ///< As in InstancePlan.
+  GuardFinder::CommandTimes was_in_command = [](std::int64_t) { return false; };
 };
 
 struct ConfinedCommand {
@@ -51,12 +51,12 @@ struct ProgramRights {
 };
 
 /// Runs a session's commands in one instance, which starts with the first command. A command with
-/// `needs` gets its own instance, which ends with it. Borrows the workspace and the guarded paths.
+/// `needs` or tripwires gets its own instance, which ends with it. Borrows the guarded paths.
 /// After `tier` has been called, `run_program` and `start_reader` may be called on several threads.
 class Sandbox {
  public:
   /// Throws Error if the requested tier is not available.
-  Sandbox(const Workspace& workspace, GuardedPaths& guarded, SandboxOptions options);
+  Sandbox(const GuardedPaths& guarded, SandboxOptions options);
 
   /// The first call probes the tiers.
   Tier tier();
@@ -87,7 +87,7 @@ class Sandbox {
   const Environment& environment() const { return options_.environment; }
 
  private:
-  using Guards = std::vector<GuardedPaths::Guard>;
+  using Guards = std::vector<Guard>;
 
   /// Returns why the tier is not available, or "".
   std::string probe(Tier tier);
@@ -98,12 +98,15 @@ class Sandbox {
   const fs::path& temporary();
   InstancePlan base_plan(Tier tier);
   InstancePlan plan_for(const Guards& guards, const std::vector<Need>& needs, bool writes = true);
+  Guards current_guards(const std::vector<Need>& needs, const std::stop_token& stop);
+  void drop_own_sockets(Guards& guards, const std::stop_token& stop);
   Environment environment_for(const ConfinedCommand& command);
 
   std::mutex mutex_;  ///< Protects the cached members and the guarded paths.
   const Workspace& workspace_;
-  GuardedPaths& guarded_;
   SandboxOptions options_;
+  GuardFinder finder_;
+  fs::path env_file_;
   fs::path bubblewrap_ = find_own_program("bwrap").value_or("");
   std::optional<Tier> tier_;
   std::string shortfall_;

@@ -18,6 +18,9 @@ constexpr std::chrono::seconds kMaxInstanceStart{60};
 constexpr std::chrono::seconds kMaxKill{3};
 
 Fd ruleset_for(const InstancePlan& plan) {
+  if (plan.tier == Tier::off) return {};
+  if (plan.tier == Tier::bubblewrap)
+    return landlock_isolates_sockets() ? socket_ruleset(plan.granted) : Fd();
   MountPlan mounts = plan.mounts;
   mounts.add("/proc", Access::read);  // Landlock itself protects other processes' secrets there.
   for (const char* device :
@@ -25,7 +28,7 @@ Fd ruleset_for(const InstancePlan& plan) {
     mounts.add(device, Access::write);
   }
   mounts.add(plan.temporary, Access::write);
-  return landlock_ruleset(mounts.effective_grants());
+  return landlock_ruleset(mounts);
 }
 
 }  // namespace
@@ -38,11 +41,13 @@ std::string_view name_of(Tier tier) {
 SandboxInstance::SandboxInstance(const InstancePlan& plan, const std::stop_token& stop) {
   SocketPair sockets = make_socket_pair(SocketType::packets);
   control_ = std::move(sockets.ours);
-  const Fd errors = memory_file();
-  const Fd ruleset = plan.tier == Tier::landlock ? ruleset_for(plan) : Fd();
+  const Fd ruleset = ruleset_for(plan);
+  SupervisorOptions supervisor{
+      std::string(name_of(plan.tier)), plan.network, ruleset && landlock_isolates_sockets(), {}};
+  if (plan.tier == Tier::bubblewrap) supervisor.tripwires = plan.mounts.effective_tripwires();
   Launch launch{
-      .argv = supervisor_arguments(name_of(plan.tier), plan.network),
-      .fds = {-1, -1, errors.get(), sockets.theirs.get(), ruleset.get(), plan.liveness_fd}};
+      .argv = supervisor_arguments(supervisor),
+      .fds = {-1, -1, errors_.get(), sockets.theirs.get(), ruleset.get(), plan.liveness_fd}};
   std::vector<Fd> mounted;
   if (plan.tier == Tier::bubblewrap) mounted = wrap_in_bubblewrap(launch, plan);
   process_.emplace(launch);
@@ -53,11 +58,13 @@ SandboxInstance::SandboxInstance(const InstancePlan& plan, const std::stop_token
       receive_status(control_.get())) {
     return;
   }
-  const std::string message(trim(read_from_start(errors.get(), 500)));
+  const std::string message(trim(read_from_start(errors_.get(), 500)));
   throw std::runtime_error(message.empty() ? "The supervisor did not start." : message);
 }
 
-SandboxInstance::~SandboxInstance() {
+SandboxInstance::~SandboxInstance() { shut_down(); }
+
+void SandboxInstance::shut_down() {
   // Let the supervisor kill the remaining processes before it is killed itself. Its end of the
   // socket closes when its last process exits. Then bubblewrap has to reap them.
   stop_sending(control_.get());
@@ -91,6 +98,16 @@ CommandEnd SandboxInstance::run(const Command& command, Deadline deadline,
   const std::optional<ExitStatus> status = receive_status(reply.ours.get());
   return status ? CommandEnd{CommandEnd::Kind::exited, *status}
                 : CommandEnd{CommandEnd::Kind::lost};
+}
+
+CommandEnd SandboxInstance::run_last(const Command& command, Deadline deadline,
+                                     const std::stop_token& stop, const OutputSink& sink) {
+  const CommandEnd end = run(command, deadline, stop, sink);
+  shut_down();
+  const std::string reverted = read_from_start(errors_.get(), 10'000);
+  if (reverted.empty()) return end;
+  sink(reverted);
+  return {CommandEnd::Kind::blocked};
 }
 
 }  // namespace tenon

@@ -19,11 +19,17 @@ struct InstancePlan {
   bool network = false;
   fs::path temporary = {};  ///< The private temporary folder. Under bubblewrap it appears as /tmp.
   fs::path bubblewrap = {};
+  std::vector<fs::path> granted = {};  ///< The user granted these, with their Unix sockets.
   int liveness_fd = -1;  ///< The supervisor keeps this file open, and sets its time at exit.
 };
 
 struct CommandEnd {
-  enum class Kind { exited, timed_out, lost };  ///< `lost` if the supervisor was killed.
+  enum class Kind {
+    exited,
+    timed_out,
+    lost,     ///< The supervisor was killed.
+    blocked,  ///< It tripped a tripwire.
+  };
   Kind kind;
   ExitStatus status = {};
 };
@@ -43,9 +49,16 @@ class SandboxInstance {
   CommandEnd run(const Command& command, Deadline deadline, const std::stop_token& stop,
                  const OutputSink& sink);
 
+  /// Like `run`, but then ends the sandbox, so that its tripwires are checked for the last time.
+  CommandEnd run_last(const Command& command, Deadline deadline, const std::stop_token& stop,
+                      const OutputSink& sink);
+
   bool alive() const;
 
  private:
+  void shut_down();
+
+  Fd errors_ = memory_file();
   Fd control_;
   std::optional<Process> process_;
 };

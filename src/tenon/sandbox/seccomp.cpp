@@ -79,6 +79,11 @@ void drop_capabilities(SystemCallPolicy policy) {
 void restrict_sockets(Filter& filter, SystemCallPolicy policy) {
   const bool isolated = policy.namespaces && !policy.network;
   if (isolated) return filter.allow_only_socket_families({AF_UNIX, AF_INET, AF_INET6, AF_NETLINK});
+  if (policy.unix_sockets) {
+    return filter.allow_only_socket_families(
+        policy.network ? std::vector<scmp_datum_t>{AF_UNIX, AF_INET, AF_INET6, AF_NETLINK}
+                       : std::vector<scmp_datum_t>{AF_UNIX});
+  }
   // Unix sockets would reach the user's desktop, agents and daemons, even an unconnected pair.
   filter.allow_only_socket_families(policy.network
                                         ? std::vector<scmp_datum_t>{AF_INET, AF_INET6, AF_NETLINK}

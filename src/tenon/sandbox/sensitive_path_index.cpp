@@ -7,8 +7,9 @@
 namespace tenon {
 namespace {
 
-bool is_candidate(const InsidePath& file) {
-  return is_read_only_name(file.name()) || secret_likelihood(file.text) != SecretLikelihood::none;
+bool is_candidate(const InsidePath& file, FileKind kind) {
+  return kind == FileKind::socket || kind == FileKind::fifo || is_read_only_name(file.name()) ||
+         secret_likelihood(file.text) != SecretLikelihood::none;
 }
 
 }  // namespace
@@ -37,7 +38,7 @@ class SensitivePathIndex::Walker final : public TreeWalker {
     // A second change within one tick of the file system's clock would not change the time.
     const bool can_cache = std::time(nullptr) - status.changed.tv_sec > 2;
     list_folder(folder.get(), [&](std::string_view name, FileKind kind) {
-      if (kind == FileKind::folder || is_candidate(path / name))
+      if (kind == FileKind::folder || is_candidate(path / name, kind))
         listing.entries.push_back({std::string(name), kind});
     });
     if (can_cache) listing.version = version;
@@ -78,12 +79,14 @@ bool SensitivePathIndex::update(const std::stop_token& stop) {
 bool SensitivePathIndex::apply_changes() {
   const std::optional<TreeWatch::Changes> changes = watch_.take();
   if (!changes || !is_current_) return false;
+  const Fd root = workspace_.open_folder({"."});
   for (const auto& [text, is_folder] : *changes) {
     if (is_folder) return false;
     const InsidePath path{text};
     const auto contains_path = [&](const InsidePath& folder) { return path.is_within(folder); };
-    if (is_candidate(path) && std::ranges::none_of(unreadable_, contains_path))
-      candidates_.insert(text);
+    if (std::ranges::any_of(unreadable_, contains_path)) continue;
+    const auto status = status_at(root.get(), text);
+    if (status && is_candidate(path, status->kind)) candidates_.insert(text);
   }
   return true;
 }

@@ -10,7 +10,7 @@
 
 namespace tenon {
 
-/// Tracks the paths in a workspace whose names suggest that they need a guard. In a large
+/// Tracks the paths in a workspace whose names or kinds suggest that they need a guard. In a large
 /// workspace, it walks the tree again only when a folder is created, removed or changes its mode.
 /// Borrows the workspace. Not thread-safe.
 class SensitivePathIndex {

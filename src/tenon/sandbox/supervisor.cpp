@@ -8,10 +8,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 
 #include "tenon/sandbox/landlock.hpp"
+#include "tenon/sandbox/protection.hpp"
 #include "tenon/sandbox/protocol.hpp"
 #include "tenon/sandbox/seccomp.hpp"
 
@@ -131,16 +133,19 @@ pid_t fork_to(const std::function<void()>& body) {
     body();
   } catch (const std::exception& error) {
     const std::string_view message = error.what();
-    ::_exit(::write(2, message.data(), message.size()) < 0 ? 2 : 1);
+    ::_exit(::write(STDERR_FILENO, message.data(), message.size()) < 0 ? 2 : 1);
   }
   ::_exit(0);
 }
 
 /// `lifeline` closes when the monitor dies. If either process dies, the other kills what remains.
-void serve_requests(std::string_view tier, bool network, int lifeline) {
+void serve_requests(const SupervisorOptions& options, int lifeline) {
+  const std::string& tier = options.tier;
   ::close(kLivenessFd);
-  if (tier == "landlock") enter_landlock(Fd(kRulesetFd).get());
-  if (tier != "off") restrict_system_calls({tier == "bubblewrap", network});
+  if (tier == "bubblewrap" && options.isolates_sockets) allow_moves(kRulesetFd);
+  if (tier == "landlock" || options.isolates_sockets) enter_landlock(Fd(kRulesetFd).get());
+  if (tier != "off")
+    restrict_system_calls({tier == "bubblewrap", options.network, options.isolates_sockets});
   const Reaper reaper;
   send_status(kControlFd, {});  // Ready.
   while (wait_readable({lifeline, kControlFd}, kNever, {}) == 1U) {
@@ -155,7 +160,8 @@ void serve_requests(std::string_view tier, bool network, int lifeline) {
   reaper.kill_all();
 }
 
-int supervise(std::string_view tier, bool network) {
+int supervise(const SupervisorOptions& options) {
+  constexpr int kTripwireMilliseconds = 10;
   ::closefrom(kLivenessFd + 1);
   ::prctl(PR_SET_DUMPABLE, 0);         // Commands can't trace it, or open its descriptors.
   ::prctl(PR_SET_NAME, "supervisor");  // It must outlive `pkill tenon`, to clean up.
@@ -167,14 +173,18 @@ int supervise(std::string_view tier, bool network) {
   Pipe lifeline = make_pipe();
   const pid_t server = fork_to([&] {
     lifeline.write = Fd();
-    serve_requests(tier, network, lifeline.read.get());
+    serve_requests(options, lifeline.read.get());
   });
   std::array<pollfd, 2> watched = {{{kControlFd, POLLRDHUP, 0}, {reaper.fd(), POLLIN, 0}}};
   for (bool serving = server > 0; serving && watched[0].revents == 0;) {
-    ::poll(watched.data(), watched.size(), -1);
+    ::poll(watched.data(), watched.size(), options.tripwires.empty() ? -1 : kTripwireMilliseconds);
+    serving = std::ranges::none_of(options.tripwires, is_tripped);
     reaper.reap([&](pid_t pid, int) { serving = serving && pid != server; });
   }
   reaper.kill_all();
+  for (const Tripwire& tripwire : options.tripwires) {
+    if (is_tripped(tripwire)) write_all(STDERR_FILENO, revert(tripwire), "write");
+  }
   if (status_of(kLivenessFd).is_file()) set_time_to_now(kLivenessFd);
   return 0;
 }
@@ -182,9 +192,11 @@ int supervise(std::string_view tier, bool network) {
 /// Runs before `main` and the program's own static objects, with the arguments that glibc gives
 /// such functions. So any program that links this library can be its own supervisor.
 [[gnu::constructor(101)]] void supervise_if_asked(int argc, char** argv) {
-  if (argc != 4 || argv[1] != kSupervisorFlag) return;
+  if (argc < 5 || argv[1] != kSupervisorFlag) return;
   try {
-    ::_exit(supervise(argv[2], argv[3] == std::string_view("network")));
+    SupervisorOptions options{argv[2], argv[3][0] == '1', argv[4][0] == '1', {}};
+    for (int i = 5; i + 1 < argc; i += 2) options.tripwires.push_back({argv[i], argv[i + 1]});
+    ::_exit(supervise(options));
   } catch (const std::exception&) {
     ::_exit(1);
   }
@@ -192,9 +204,13 @@ int supervise(std::string_view tier, bool network) {
 
 }  // namespace
 
-std::vector<std::string> supervisor_arguments(std::string_view tier, bool network) {
-  return {"/proc/self/exe", std::string(kSupervisorFlag), std::string(tier),
-          network ? "network" : "closed"};
+std::vector<std::string> supervisor_arguments(const SupervisorOptions& options) {
+  std::vector<std::string> words = {"/proc/self/exe", std::string(kSupervisorFlag), options.tier,
+                                    options.network ? "1" : "0",
+                                    options.isolates_sockets ? "1" : "0"};
+  for (const Tripwire& tripwire : options.tripwires)
+    words.insert(words.end(), {tripwire.path, tripwire.link});
+  return words;
 }
 
 }  // namespace tenon

@@ -9,9 +9,18 @@
 #include <string_view>
 #include <vector>
 
+#include "tenon/sandbox/mount_plan.hpp"
+
 namespace tenon {
 
+struct SupervisorOptions {
+  std::string tier;
+  bool network;
+  bool isolates_sockets;            ///< The Landlock ruleset refuses Unix sockets from outside.
+  std::vector<Tripwire> tripwires;  ///< The monitor reverts these, and reports on standard error.
+};
+
 /// Returns the command line that runs this binary as a supervisor, without entering `main`.
-std::vector<std::string> supervisor_arguments(std::string_view tier, bool network);
+std::vector<std::string> supervisor_arguments(const SupervisorOptions& options);
 
 }  // namespace tenon

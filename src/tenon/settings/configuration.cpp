@@ -7,6 +7,7 @@
 
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/mcp/launch_plan.hpp"
 #include "tenon/os/encoding.hpp"
 #include "tenon/os/workspace.hpp"
 #include "tenon/settings/config_file.hpp"
@@ -121,6 +122,27 @@ class ConfigurationLoader {
     if (with_servers)
       config.extensions.mcp_servers = merged_servers({layers, kServersKey, environment});
     add_keys_for_tools(env_file, config);
+    for (const auto& [name, entry] : config.extensions.mcp_servers.items())
+      trust_code(name, entry, config);
+    return config;
+  }
+
+  /// A trusted `.env` may name the workspace. Any problem with it is ignored.
+  Configuration load_location() const {
+    const fs::path user_file = folders_.config / "config.toml";
+    SettingLayer named;
+    try {
+      const fs::path env_file =
+          fs::absolute(sources_.env_file.empty() ? ".env" : sources_.env_file);
+      const SettingLayer all = variable_layer(read_dotenv(env_file, {}), env_file.string() + ": ");
+      if (all.contains("workspace")) named["workspace"] = all.at("workspace");
+    } catch (const std::runtime_error&) {
+    }
+    Configuration config =
+        merge({sources_.flags, variable_layer(sources_.environment, ""), named,
+               parse_config(decode_marked(read_small_file(user_file).value_or("")), user_file)},
+              sources_.environment);
+    config.settings.workspace = Workspace(config.settings.workspace).root();
     return config;
   }
 
@@ -154,6 +176,31 @@ class ConfigurationLoader {
       extensions.warning = fmt::format("Your own tools are left out. {}", error.what());
     }
     return extensions;
+  }
+
+  /// Disables the server if the user declines.
+  void trust_code(const std::string& name, Json& entry, Configuration& config) const {
+    TrustSubject code{config.settings.workspace / ("MCP server " + name)};
+    try {
+      const mcp::ServerConfig server = mcp::read_server_config(name, entry, config.environment);
+      if (member(entry, "disabled") == true || server.command.empty()) return;
+      code.files = mcp::plan_launch(server, launch_context(config)).code;
+    } catch (const Error&) {  // It is reported when the server would start.
+    }
+    if (code.files.empty()) return;
+    std::vector<std::string> paths;
+    for (const auto& [path, digest] : code.files) {
+      if (!digest.ends_with("missing")) paths.push_back(path);
+    }
+    const std::string description = fmt::format(
+        "The MCP server {}, which is not confined, may load these files from the workspace:\n  "
+        "{}\n",
+        name, first_few(paths, 20));
+    if (paths.empty() || is_trusted_as(code, description)) {
+      config.extensions.trusted_code[name] = std::move(code.files);
+    } else {
+      entry["disabled"] = true;
+    }
   }
 
   void add_keys_for_tools(const fs::path& env_file, Configuration& config) const {
@@ -217,10 +264,13 @@ class ConfigurationLoader {
   }
 
   bool is_trusted(const TrustSubject& subject, const std::string& details) const {
+    return is_trusted_as(
+        subject, fmt::format("{} holds settings for tenon:\n{}", subject.path.string(), details));
+  }
+
+  bool is_trusted_as(const TrustSubject& subject, const std::string& description) const {
     const TrustStore store(folders_.state);
     if (sources_.trust || store.trusts(subject)) return true;
-    const std::string description =
-        fmt::format("{} holds settings for tenon:\n{}", subject.path.string(), details);
     if (!sources_.ask_trust) {
       throw Error(ErrorKind::config,
                   description +
@@ -244,15 +294,24 @@ class ConfigurationLoader {
 
 Configuration load_configuration(const ConfigurationSources& sources, Load scope) {
   try {
-    const ConfigurationLoader loader(sources);
-    Configuration config = scope == Load::no_files ? loader.load_without_files()
-                                                   : loader.load(scope == Load::everything);
+    ConfigurationSources used = sources;
+    if (scope == Load::location) used.ask_trust = {};
+    const ConfigurationLoader loader(used);
+    Configuration config;
+    if (scope == Load::no_files) config = loader.load_without_files();
+    if (scope == Load::location) config = loader.load_location();
+    if (scope > Load::location) config = loader.load(scope == Load::everything);
     add_secrets_in(config.environment, *config.redactor);
     config.redactor->add_for_messages(url_password(config.settings.model.base_url));
     return config;
   } catch (const std::system_error& error) {
     throw Error(ErrorKind::config, error.what());
   }
+}
+
+mcp::LaunchContext launch_context(const Configuration& config) {
+  return {config.settings.workspace, without_secrets(config.environment),
+          config.folders.cache / "mcp"};
 }
 
 }  // namespace tenon

@@ -17,6 +17,8 @@ struct Extensions {
   std::vector<fs::path> skill_folders;
   fs::path instructions_folder;  ///< Where the user's own AGENTS.md is, or "".
   Json mcp_servers = Json::object();
+  /// By server: the digests of the workspace's code that it may load, as the user trusted them.
+  std::map<std::string, std::map<std::string, std::string>> trusted_code;
   std::string warning;  ///< Why some are left out, or "".
 };
 
@@ -43,10 +45,21 @@ struct ConfigurationSources {
 };
 
 /// How much is read. A file that is not read needs no trust.
-enum class Load { no_files, without_mcp_servers, everything };
+enum class Load {
+  no_files,
+  location,  ///< Enough to find the workspace and its state. Nothing in the workspace can make it
+             ///< fail.
+  without_mcp_servers,
+  everything,
+};
 
 /// By priority: flags, environment, `.env` in the current folder, the workspace's
 /// `.tenon/config.toml`, the user's `config.toml`. Throws Error.
 Configuration load_configuration(const ConfigurationSources& sources, Load scope);
+
+namespace mcp {
+struct LaunchContext;
+}
+mcp::LaunchContext launch_context(const Configuration& config);
 
 }  // namespace tenon

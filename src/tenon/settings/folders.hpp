@@ -13,9 +13,11 @@ struct Folders {
 
   static Folders of(const Environment& environment);
 
+  std::vector<fs::path> all() const { return {config, state, cache}; }
+
   /// For the state that belongs to one workspace.
   fs::path of_workspace(const fs::path& root) const;
-  fs::path sessions(const fs::path& root) const { return of_workspace(root) / "sessions"; }
+
   fs::path model_store() const { return cache / "ollama"; }
 };
 

@@ -44,6 +44,8 @@ struct Settings {
   std::string sandbox;
   std::string encoding;
   int max_steps = 0;
+  std::size_t max_state_bytes = 0;
+  bool yes = false;
   bool trace = false;
   bool json = false;
 };

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "tenon/core/make_error.hpp"
+#include "tenon/store/session_summary.hpp"
 
 namespace tenon {
 
@@ -18,6 +19,7 @@ SessionFile::SessionFile(fs::path path, const std::string& workspace,
   }
   try {
     open();
+    tasks_ = SessionSummaries(path_.parent_path()).of(path_).tasks;
   } catch (const std::system_error& error) {
     throw unwritable(error);
   }
@@ -67,11 +69,18 @@ void SessionFile::set_model(std::string model, std::int64_t window) {
 
 void SessionFile::begin_task(const std::string& goal) {
   failure_.reset();
+  ++tasks_;
   append("task", {{"id", std::exchange(next_task_id_, random_hex(12))},
                   {"goal", goal},
                   {"time", fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr)))},
                   {"model", model_},
                   {"window", window_}});
+}
+
+void SessionFile::end_task(const TaskState& task) {
+  Json fields = ending_fields(task);
+  fields.update({{"tasks", tasks_}, {"model", model_}});  // So that a listing can skip the middle.
+  append("done", std::move(fields));
 }
 
 void SessionFile::add_intent(const Call& call) {

@@ -32,7 +32,7 @@ class SessionFile final : public Journal {
   void add_intent(const Call& call) override;
   void add_nested(const ToolCall& call, const ToolResult& result, const std::string& parent,
                   bool is_from_handler) override;
-  void end_task(const TaskState& task) override { append("done", ending_fields(task)); }
+  void end_task(const TaskState& task) override;
   std::optional<Error> failure() const override { return failure_; }
 
  private:
@@ -45,6 +45,7 @@ class SessionFile final : public Journal {
   std::string next_task_id_ = random_hex(12);
   std::string model_;
   std::int64_t window_ = 0;
+  std::size_t tasks_ = 0;
   Fd file_;
   bool is_name_on_disk_ = false;
   std::string unwritten_;  ///< Kept, so that a session is complete again once there is disk space.

@@ -42,7 +42,8 @@ PlannedEdit plan_edit(ToolEnvironment& env, const EditArgs& args) {
 std::string edit_text(ToolEnvironment& env, const EditArgs& args, const Context& context) {
   constexpr std::size_t kShownLines = 40;
   const PlannedEdit plan = plan_edit(env, args);
-  save_file(env, plan.path, plan.bytes);
+  const std::string old_bytes = plan.before.to_bytes(plan.before.text);
+  save_file(env, plan.path, plan.bytes, Expected{old_bytes, true});
   std::string result =
       fmt::format("Edited {} in {}.\n", plan.path.text, count_of(plan.after.replacements, "place"));
   if (plan.after.loose) {
@@ -71,7 +72,10 @@ std::optional<Tool> edit_file(ToolEnvironment& env) {
        arg("new_text", &Args::new_text),
        arg("replace_all", &Args::replace_all, "Replace every occurrence"),
        arg("encoding", &Args::encoding)},
-      [&](const Args& args, Context& context) { return edit_text(env, args, context); },
+      [&](const Args& args, Context& context) {
+        return update_file(env, env.paths.for_writing(args.path.text),
+                           [&] { return edit_text(env, args, context); });
+      },
       [&](const Args& args) {
         const PlannedEdit plan = plan_edit(env, args);
         return change_preview(plan.before, plan.after.text);

@@ -83,7 +83,7 @@ void require_shown(const ToolEnvironment& env, const fs::path& path, const Conte
 std::string read_other_file(const ToolEnvironment& env, const fs::path& folder, const Path& file,
                             const Context& context) {
   const Workspace tree(env.workspace.root() / folder);
-  const InsidePath path = GuardedPaths(tree, {}, {}).for_reading(file.text);
+  const InsidePath path = GuardedPaths(tree, {}).for_reading(file.text);
   require_shown(env, folder / path.text, context);
   if (!tree.status(path)) throw tool_error("The skill has no file {}.", path.text);
   if (folder.is_absolute()) return read_instructions(tree, path, "");

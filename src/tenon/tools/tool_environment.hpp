@@ -7,6 +7,7 @@
 
 #include "tenon/core/event.hpp"
 #include "tenon/core/model_profile.hpp"
+#include "tenon/os/replace_file.hpp"
 #include "tenon/os/rewrite_log.hpp"
 #include "tenon/sandbox/sandbox.hpp"
 #include "tenon/tools/support/saved_outputs.hpp"
@@ -50,6 +51,12 @@ struct ToolEnvironment {
 };
 
 /// Writes a file, all or nothing. The model need not read its own change again.
-void save_file(ToolEnvironment& env, const InsidePath& path, std::string_view bytes);
+void save_file(ToolEnvironment& env, const InsidePath& path, std::string_view bytes,
+               const std::optional<Expected>& expected = {});
+
+/// Runs `update`, which reads a file and saves it, while no other tenon changes that file. If
+/// another program changes it in between, `update` runs again.
+std::string update_file(ToolEnvironment& env, const InsidePath& path,
+                        const std::function<std::string()>& update);
 
 }  // namespace tenon

@@ -63,7 +63,10 @@ PlannedWrite plan_write(ToolEnvironment& env, const WriteArgs& args) {
 
 std::string write_text(ToolEnvironment& env, const WriteArgs& args) {
   const PlannedWrite plan = plan_write(env, args);
-  save_file(env, plan.path, plan.bytes);
+  const std::string old_bytes = plan.before.to_bytes(plan.before.text);
+  Expected expected{std::nullopt, args.append.value_or(false)};
+  if (plan.exists) expected.bytes = old_bytes;
+  save_file(env, plan.path, plan.bytes, expected);
   const std::string_view changed = args.append.value_or(false) ? "Appended to" : "Replaced";
   return fmt::format("{} {} ({}).", plan.exists ? changed : "Created", plan.path.text,
                      count_of(split_lines(args.content).size(), "line"));
@@ -77,7 +80,10 @@ std::optional<Tool> write_file(ToolEnvironment& env) {
       "write_file", "Create a file, with any missing folders, or replace all of its content.",
       {writes("path", &Args::path), arg("content", &Args::content),
        arg("append", &Args::append, "Add to the end instead"), arg("encoding", &Args::encoding)},
-      [&](const Args& args, Context&) { return write_text(env, args); },
+      [&](const Args& args, Context&) {
+        return update_file(env, env.paths.for_writing(args.path.text),
+                           [&] { return write_text(env, args); });
+      },
       [&](const Args& args) {
         const PlannedWrite plan = plan_write(env, args);
         return change_preview(plan.before, plan.after);

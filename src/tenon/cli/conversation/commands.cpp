@@ -5,6 +5,7 @@
 #include "tenon/app/recordings.hpp"
 #include "tenon/cli/printable.hpp"
 #include "tenon/cli/reports.hpp"
+#include "tenon/cli/undo_dialog.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/nearest.hpp"
 #include "tenon/core/text.hpp"
@@ -72,16 +73,30 @@ std::string reload(const Conversation& chat, const std::string& /*argument*/) {
 
 std::string show_diff(const Conversation& chat, const std::string& /*argument*/) {
   const auto goal = chat.session.changes().diff(
-      [&](std::string_view text) { chat.ui.say(text, Tone::diff); }, chat.invocation.stop());
+      chat.session.status().id, [&](std::string_view text) { chat.ui.say(text, Tone::diff); },
+      chat.invocation.stop());
   return diff_caption(goal);
 }
 
-std::string undo_changes(const Conversation& chat, const std::string& /*argument*/) {
-  return describe_undo(chat.session.changes().undo(chat.invocation.stop()));
+std::string undo_changes(const Conversation& chat, const std::string& argument) {
+  UndoHistory& history = chat.session.changes();
+  if (argument == "--list") return describe_tasks(history.tasks(chat.invocation.stop()));
+  UndoRequest request{chat.session.status().id};
+  if (chat.ui.frontend().confirm) {
+    request.confirm = [&](const UndoPlan& plan) {
+      return ask_about(plan,
+                       [&](const std::string& question) { return chat.ui.reply_to(question); });
+    };
+  }
+  undo_tasks(
+      history, request, argument, [&](const std::string& text) { chat.ui.say(text, Tone::plain); },
+      chat.invocation.stop());
+  return "";
 }
 
 std::string redo_changes(const Conversation& chat, const std::string& /*argument*/) {
-  return describe_redo(chat.session.changes().redo(chat.invocation.stop()));
+  return describe_redo(
+      chat.session.changes().redo(chat.session.status().id, chat.invocation.stop()));
 }
 
 std::string compact(const Conversation& chat, const std::string& /*argument*/) {
@@ -101,12 +116,10 @@ std::string resume(const Conversation& chat, const std::string& argument) {
     return fmt::format("Resumed {}.", session.status().id);
   }
   std::string text;
-  for_each_recording(
-      session.configuration(), [&](const Event& event) { session.emit(event); },
-      [&](const Recording& recording) {
-        if (recording.id != session.status().id) text += session_line(recording);
-      },
-      kMaxListed);
+  const auto warn = [&](const Event& event) { session.emit(event); };
+  for (const SessionSummary& other : session_summaries(session.configuration(), warn, kMaxListed)) {
+    if (other.id != session.status().id) text += session_line(other);
+  }
   return text.empty() ? "This workspace has no other session."
                       : text + "Type /resume and a part of an id.";
 }
@@ -134,7 +147,7 @@ std::span<const SlashCommand> slash_commands() {
       {"/tools", "", "List the tools", show_tools},
       {"/reload", "", "Read tools, MCP servers, skills and AGENTS.md again", reload},
       {"/diff", "", "Show what the latest task changed", show_diff},
-      {"/undo", "", "Undo those changes", undo_changes},
+      {"/undo", "[N | --list]", "Undo those changes, or those of N tasks", undo_changes},
       {"/redo", "", "Redo them", redo_changes},
       {"/compact", "", "Summarise the conversation, to free context", compact},
       {"/new", "", "Start a new session", start_new_session},

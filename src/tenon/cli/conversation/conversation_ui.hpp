@@ -21,6 +21,9 @@ class ConversationUi {
   /// Nothing at the end of the input. Throws Interrupted.
   virtual std::optional<std::string> read_prompt() = 0;
 
+  /// Asks a question that ends in "(y/N)". Only if the front end can confirm. Throws Interrupted.
+  virtual std::string reply_to(const std::string& question) = 0;
+
   /// Whole lines.
   virtual void say(std::string_view text, Tone tone) = 0;
 

@@ -23,6 +23,10 @@ class PlainUi final : public ConversationUi {
     return std::string(trim(without_bom(*line)));
   }
 
+  std::string reply_to(const std::string& question) override {
+    return invocation_.questioner.reply_to(question, invocation_.stop());
+  }
+
   void say(std::string_view text, Tone /*tone*/) override { invocation_.console.note(text); }
   void set_busy(bool /*is_busy*/) override {}
 

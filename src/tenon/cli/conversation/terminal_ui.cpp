@@ -23,7 +23,7 @@ class TerminalUi final : public ConversationUi {
     return {[this](const Event& event) { display_.show(event, invocation_.display.style.trace); },
             [this](const Question& question, const std::stop_token&) { return ask(question); },
             [this](const std::string& question) {
-              return answer_in(reply_to(question, false, "")).choice == Answer::yes;
+              return answer_in(reply_to(question)).choice == Answer::yes;
             },
             [this] { return interjection(); }};
   }
@@ -40,6 +40,10 @@ class TerminalUi final : public ConversationUi {
     }
     if (line && !line->empty()) remember(*line);
     return line;
+  }
+
+  std::string reply_to(const std::string& question) override {
+    return read_reply(question, false, "");
   }
 
   void say(std::string_view text, Tone tone) override {
@@ -80,11 +84,11 @@ class TerminalUi final : public ConversationUi {
       display_.say(count_of(lines, "line") + " in all: scroll up for the start.", style::kYellow);
     }
     if (is_diff) display_.skip_diff_of(question.call_id);
-    return answer_in(reply_to(choices_for(question), true, "Allow " + question.tool + "?"));
+    return answer_in(read_reply(choices_for(question), true, "Allow " + question.tool + "?"));
   }
 
   /// `ending` is shown on the line where the user replies.
-  std::string reply_to(const std::string& text, bool is_dim, const std::string& ending) {
+  std::string read_reply(const std::string& text, bool is_dim, const std::string& ending) {
     set_busy(false);
     say(text, is_dim ? Tone::dim : Tone::plain);
     keyboard_.discard();  // What was typed before the question does not answer it.

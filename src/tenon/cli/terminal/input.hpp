@@ -45,9 +45,9 @@ class Questioner {
   bool confirm(const std::string& question, const std::stop_token& stop);
   Answer ask(const Question& question, const std::stop_token& stop);
 
- private:
   std::string reply_to(const std::string& question, const std::stop_token& stop);
 
+ private:
   Console& console_;
   Fd terminal_;
 };

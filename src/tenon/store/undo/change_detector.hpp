@@ -14,9 +14,8 @@ class ChangeDetector {
   static constexpr std::size_t kWorthWatching = 64;      ///< Counts entries.
   static constexpr std::size_t kMaxDirtyPaths = 10'000;  ///< Above this, a full scan is faster.
 
-  /// `state` is tenon's state folder, which may be inside the workspace.
-  ChangeDetector(const Workspace& workspace, UndoStore& store, const fs::path& state)
-      : plan_{workspace, store, {state.lexically_relative(workspace.root())}}, watch_(workspace) {}
+  ChangeDetector(const Workspace& workspace, UndoStore& store, std::vector<InsidePath> own_folders)
+      : plan_{workspace, store, std::move(own_folders)}, watch_(workspace) {}
 
   /// A scope below the root is always scanned fully, including rebuildable folders. Throws Error or
   /// Interrupted.

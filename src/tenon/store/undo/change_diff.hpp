@@ -2,11 +2,18 @@
 
 #include <string>
 
+#include "tenon/core/undo_history.hpp"
 #include "tenon/store/undo/undo_store.hpp"
 
 namespace tenon {
 
-/// Describes a change for the user: a summary line, and a unified diff for a text file.
-std::string change_diff(UndoStore& store, const Change& change);
+/// Prints a summary line for each change, and a unified diff for each text file.
+void print_changes(UndoStore& store, const std::vector<Change>& changes, const DiffSink& print,
+                   const std::stop_token& stop);
+
+/// Returns a line for each change. Of a folder that undo does not copy, it lists only the `most`
+/// changes that are nearest to its top, and counts the rest.
+std::vector<std::string> summarised(std::vector<Change> changes, std::size_t most,
+                                    const std::function<std::string(const Change&)>& line);
 
 }  // namespace tenon

@@ -36,8 +36,9 @@ struct FileState {
   bool operator==(const FileState& other) const {
     return kind == other.kind && mode == other.mode && digest == other.digest;
   }
-  /// Like ==, but a file with hard links must also have the same inode and link count.
+  /// Like ==, but a file with hard links, or a folder with no copy, must also have the same inode.
   bool is_same(const FileState& other) const {
+    if (kind == Kind::unstored_folder) return *this == other && inode == other.inode;
     const bool linked = kind == Kind::file && (links > 1 || other.links > 1);
     return *this == other && (!linked || (inode == other.inode && links == other.links));
   }
@@ -48,12 +49,24 @@ struct FileState {
   static FileState from_text(std::string_view text);
 };
 
+/// How sure it is that a task made a change, from the most to the least. The numbers are stored.
+enum class Origin {
+  file_tool,
+  command,        ///< It happened while a command ran, so it may be the user's.
+  overlap_named,  ///< Another session's command ran too, but only this one's names the path.
+  overlap,        ///< It may be either session's.
+  overlap_other,  ///< Only the other session's command names the path.
+};
+
 /// What one task did to one path.
 struct Change {
   InsidePath path;
   FileState before;
   FileState after;
   bool shared = false;  ///< The user changed it too, between two of the task's calls.
+  Origin origin = Origin::command;
+  std::string uncopied_folder = {};  ///< The folder around it that undo does not copy, or "".
+  bool is_pending = false;  ///< The task was undone without this path, which can be tried again.
 };
 
 struct Observed {

@@ -1,6 +1,8 @@
 #include "tenon/store/undo/indexer.hpp"
 
 #include "tenon/core/error.hpp"
+#include "tenon/core/scope_exit.hpp"
+#include "tenon/os/environment.hpp"
 
 namespace tenon {
 namespace {
@@ -17,6 +19,12 @@ FileState stored_state(const Workspace& workspace, UndoStore& store, const Scan:
   return now.state;
 }
 
+bool is_locked(const FileState& state) {
+  constexpr unsigned kToList = 0500;
+  return state.kind == FileState::Kind::folder && (state.mode & kToList) != kToList &&
+         !is_superuser();
+}
+
 /// Returns false for an entry that is new only because its folder is now scanned.
 bool is_real(const Change& change, bool was_unseen) {
   const bool is_uncovered = change.before.kind == FileState::Kind::unstored_folder &&
@@ -29,14 +37,21 @@ bool is_real(const Change& change, bool was_unseen) {
 
 bool Indexer::refresh(const InsidePath& scope, const Author& author, Coverage coverage,
                       const std::stop_token& stop) const {
-  constexpr std::size_t kWorthProgress = 50'000'000;
   const Scan found = detector.scan(scope, coverage, stop);
   if (coverage == Coverage::everything && found.is_too_large()) return false;
+  record(found, author, stop);
+  return true;
+}
 
-  const auto record = [&](Change change, const Author& author_of, std::int64_t time) {
-    const Authorship authorship = author_of(change, time);
+void Indexer::record(const Scan& found, const Author& author, const std::stop_token& stop) const {
+  constexpr std::size_t kWorthProgress = 50'000'000;
+  const auto add = [&](Change change, const Authorship& authorship) {
     change.shared = authorship.shared;
-    if (authorship.task != 0) store.add_change(authorship.task, change);
+    for (const auto& [task, origin] : authorship.tasks) {
+      change.origin = origin;
+      store.add_change(task, change);
+    }
+    return !authorship.tasks.empty();
   };
   std::size_t total = 0;
   for (const Scan::Item& item : found.candidates) total += item.size;
@@ -46,15 +61,34 @@ bool Indexer::refresh(const InsidePath& scope, const Author& author, Coverage co
     throw_if_stopped(stop);
     const FileState now = stored_state(workspace, store, item);
     const Change change{item.path, store.exchange_index(item.path, {now, item.stamp}), now};
-    if (is_real(change, item.was_unseen)) {
-      record(change, item.was_unreported ? author_of_unreported : author, item.changed);
-    }
+    const Author& author_of = item.was_unreported ? author_of_unreported : author;
+    if (is_real(change, item.was_unseen) && add(change, author_of(change, item.changed)) &&
+        is_locked(now) && !is_locked(change.before))
+      look_inside(item, now, author_of);
     meter.reach(done += item.size);
   }
   for (const InsidePath& path : found.missing) {
-    record({path, store.exchange_index(path, {}), {}}, author, 0);
+    const Change change{path, store.exchange_index(path, {}), {}};
+    add(change, author(change, 0));
   }
-  return true;
+}
+
+/// A command could otherwise hide its changes, by making their folder unreadable.
+void Indexer::look_inside(const Scan::Item& folder, const FileState& state,
+                          const Author& author) const {
+  try {
+    const Fd handle = workspace.open_handle(folder.path);
+    change_mode(handle, state.mode | 0700U, folder.path.text);
+    const ScopeExit lock_again([&] {
+      std::error_code ignored;
+      fs::permissions(proc_path(handle), static_cast<fs::perms>(state.mode), ignored);
+    });
+    Scan found = detector.scan(folder.path, Coverage::everything, {});
+    std::erase_if(found.candidates, [&](auto& item) { return item.path.text == folder.path.text; });
+    for (Scan::Item& item : found.candidates) item.was_unseen = false;
+    if (!found.is_too_large()) record(found, author, {});
+  } catch (const std::system_error&) {  // It is another user's.
+  }
 }
 
 }  // namespace tenon

@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "tenon/core/event.hpp"
+#include "tenon/store/undo/attribution.hpp"
 #include "tenon/store/undo/change_detector.hpp"
 
 namespace tenon {
@@ -11,10 +12,6 @@ namespace tenon {
 /// Brings the index up to date with the workspace, and stores the content that is new. Borrows its
 /// members. Use it inside a transaction.
 struct Indexer {
-  struct Authorship {
-    std::int64_t task = 0;  ///< 0 for the user.
-    bool shared = false;    ///< The user changed it too, or may have.
-  };
   /// Says who made a change. `time` is when, or 0 for a deletion.
   using Author = std::function<Authorship(const Change& change, std::int64_t time)>;
 
@@ -27,6 +24,10 @@ struct Indexer {
   /// Returns false and changes nothing if the scope is too large. Throws Error or Interrupted.
   bool refresh(const InsidePath& scope, const Author& author, Coverage coverage,
                const std::stop_token& stop) const;
+
+ private:
+  void record(const Scan& found, const Author& author, const std::stop_token& stop) const;
+  void look_inside(const Scan::Item& folder, const FileState& state, const Author& author) const;
 };
 
 }  // namespace tenon

@@ -9,6 +9,8 @@
 #include "tenon/core/error.hpp"
 #include "tenon/os/entry_editor.hpp"
 #include "tenon/os/replace_file.hpp"
+#include "tenon/os/socket.hpp"
+#include "tenon/store/undo/uncopied.hpp"
 
 namespace tenon {
 namespace {
@@ -20,16 +22,20 @@ constexpr unsigned kOwnerReadWrite = 0600;
 
 class Restorer {
  public:
-  Restorer(const Workspace& workspace, UndoStore& store, const RewriteLog& rewrites, bool resuming)
-      : workspace_(workspace), store_(store), rewrites_(rewrites), resuming_(resuming) {}
+  explicit Restorer(const RestoreJob& job) : job_(job) {}
 
-  UndoReport run(const std::vector<Change>& changes) {
+  RestoreResult run(const std::vector<Change>& changes) {
     for (const Change& change : changes) items_.push_back({change});
+    for (Item& item : items_) {
+      if (item.before.is_unstored()) unstored_.emplace(item.before.inode, &item);
+      if (item.after.is_unstored()) wanted_inodes_.insert(item.after.inode);
+    }
     find_link_sources(changes);
     // The order ensures that nothing is in the way of a later step.
     each(&Restorer::examine);
     each(&Restorer::check_parents);
     each(&Restorer::keep_last_copy);
+    each(&Restorer::move_out_unstored);
     each(&Restorer::remove_leaf);
     each(&Restorer::make_folder);
     each(&Restorer::move_unstored);
@@ -37,11 +43,9 @@ class Restorer {
     each(&Restorer::make_leaf);
     each_backwards(&Restorer::set_folder_mode);
     for (const Item& item : items_) {
-      if (!item.active) continue;
-      report_.restored.push_back(
-          fmt::format("{} {}", item.after.exists() ? "restored" : "removed", item.path.text));
+      if (item.active) result_.restored.insert(item.path.text);
     }
-    return std::move(report_);
+    return std::move(result_);
   }
 
  private:
@@ -66,7 +70,7 @@ class Restorer {
     } catch (const Refusal&) {
       skip(item, "its folder was replaced by a link");
     } catch (const std::system_error& error) {
-      report_.failed = report_.failed || error.code() == std::errc::no_space_on_device;
+      result_.failed = result_.failed || error.code() == std::errc::no_space_on_device;
       skip(item, error.code().message());
     } catch (const std::runtime_error& error) {
       skip(item, error.what());
@@ -75,17 +79,29 @@ class Restorer {
 
   void skip(Item& item, std::string_view why) {
     item.active = false;
-    if (!item.before.exists() && item.after.kind == Kind::file) unrestorable_.push_back(item.after);
-    report_.skipped.push_back(fmt::format("{}: {}", item.path.text, why));
+    if (!item.before.exists() && (item.after.kind == Kind::file || item.after.is_unstored()))
+      unrestorable_.push_back(item.after);
+    result_.skipped.emplace(item.path.text, why);
   }
 
-  FileState current(const Change& change) const {
-    const auto status = status_if_reachable(workspace_, change.path);
-    if (!status) return {};
-    for (const FileState* side : {&change.before, &change.after}) {
-      if (side->is_unstored() && unstored_state(*status) == *side) return *side;
-    }
-    return observe(workspace_, change.path).state;
+  FileState current(const Change& change) const { return current_state(workspace_, change); }
+
+  /// An entry with no copy can still be moved back from where the task moved it.
+  Item* source_of(const FileState& wanted) {
+    const auto [first, last] = unstored_.equal_range(wanted.inode);
+    const auto source = std::find_if(first, last, [&](auto& other) {
+      return other.second->active && other.second->before == wanted;
+    });
+    return source == last ? nullptr : source->second;
+  }
+
+  /// The user may have saved the file since it was examined.
+  bool has_changed_again(Item& item) {
+    const FileState now = current(item);
+    if (!now.exists() || now == item.before || now == item.after || now.kind == Kind::folder)
+      return false;
+    skip(item, "it was also changed by someone else");
+    return true;
   }
 
   void examine(Item& item) {
@@ -96,17 +112,24 @@ class Restorer {
       item.active = false;
       return;
     }
+    if (const auto reason = job_.excluded.find(item.path.text); reason != job_.excluded.end())
+      return skip(item, reason->second);
     const bool is_folder = item.before.kind == Kind::folder || item.after.kind == Kind::folder;
     // If the change takes two steps, the process may have been killed between them.
     const bool two_steps =
         item.before.kind != Kind::file || item.after.kind != Kind::file || item.after.links > 1;
     const bool halfway =
-        resuming_ && ((!now.exists() && two_steps) || (now.kind == Kind::folder && is_folder));
+        job_.resuming && ((!now.exists() && two_steps) || (now.kind == Kind::folder && is_folder));
     const bool opened = now.kind == Kind::folder && made_accessible_.contains(item.path.text);
     if (item.shared || (now != item.before && now != item.after && !halfway && !opened)) {
       return skip(item, "it was also changed by someone else");
     }
-    if (item.after.is_unstored() && now.exists()) skip(item, "undo has no copy of it");
+    if (!item.after.is_unstored() ||
+        (source_of(item.after) != nullptr && source_of(item.after) != &item) ||
+        job_.replaced.find_moved(item.path, item.after))
+      return;
+    item.active = false;
+    if (!is_cache(item.path)) skip(item, "undo has no copy of it");
   }
 
   /// One of the path's parents may have been replaced by something that is not a folder.
@@ -124,11 +147,26 @@ class Restorer {
   /// If a renamed file can't get its old name back, it keeps the new one.
   void keep_last_copy(Item& item) {
     const auto is_this = [&](const FileState& state) {
-      return state.digest == item.before.digest || state.inode == item.before.inode;
+      if (state.kind != item.before.kind) return false;
+      return state.inode == item.before.inode ||
+             (state.kind == Kind::file && state.digest == item.before.digest);
     };
-    if (item.before.kind == Kind::file && std::ranges::any_of(unrestorable_, is_this)) {
-      skip(item, "it was renamed, and its old name is taken");
-    }
+    if (item.before.exists() && std::ranges::any_of(unrestorable_, is_this))
+      skip(item, "it was renamed, and can't get its old name back");
+  }
+
+  void move_out_unstored(Item& item) {
+    if (!item.before.is_unstored() || !status_if_reachable(workspace_, item.path)) return;
+    const auto moves_back = [&](const Item& other) {
+      return other.active && other.after.is_unstored() && source_of(other.after) == &item;
+    };
+    if (wanted_inodes_.contains(item.before.inode) && std::ranges::any_of(items_, moves_back))
+      return;
+    if (item.before.kind == Kind::unstored_folder &&
+        has_newer_files(workspace_, item.path, job_.ended))
+      return skip(item, "its content has changed since the task");
+    job_.replaced.move_out(workspace_, item.path);
+    item.before = {};
   }
 
   /// If the task made a folder unreadable, its entries can't be examined until that is reverted.
@@ -149,7 +187,7 @@ class Restorer {
     const bool is_leaf = from == Kind::file || from == Kind::link || from == Kind::fifo;
     if (!is_leaf || (from == Kind::file && item.after.kind == Kind::file)) return;
     const auto status = status_if_reachable(workspace_, item.path);
-    if (status && !status->is_folder()) remove_file(item.path);
+    if (status && !status->is_folder() && !has_changed_again(item)) remove_file(item.path);
   }
 
   void make_folder(Item& item) {
@@ -159,34 +197,27 @@ class Restorer {
     entry.try_set_owner(item.after.owner, item.after.group);  // This matters only for root.
   }
 
-  /// An entry without a stored copy is never deleted, but it can be moved back.
   void move_unstored(Item& item) {
     if (!item.after.is_unstored()) return;
-    const auto source = std::ranges::find_if(items_, [&](const Item& other) {
-      return other.active && other.before == item.after && other.before.inode == item.after.inode;
-    });
-    if (source == items_.end()) {
-      if (item.path.name() != "__pycache__") skip(item, "undo has no copy of it");
-      item.active = false;
-      return;
+    if (Item* source = source_of(item.after)) {
+      EntryEditor(workspace_, source->path).move_to(EntryEditor(workspace_, item.path));
+      source->before = {};
+    } else if (const auto moved = job_.replaced.find_moved(item.path, item.after)) {
+      job_.replaced.put_back(workspace_, *moved);
+    } else {
+      skip(item, "undo has no copy of it");
     }
-    EntryEditor(workspace_, source->path).move_to(EntryEditor(workspace_, item.path));
-    source->before = {};
   }
 
   void remove_folder(Item& item) {
-    if (item.before.kind == Kind::unstored_folder && item.path.name() == "__pycache__") {
-      workspace_.list(item.path, [&](std::string_view name, FileKind) {
-        if (name.ends_with(".pyc")) remove_file(item.path / name);
-      });
-      item.before.kind = Kind::folder;
-    }
-    if (item.before.is_unstored()) {
-      return skip(item, "undo has no copy of it, so it was not deleted");
-    }
-    if (item.before.kind == Kind::folder && item.after.kind != Kind::folder &&
-        status_if_reachable(workspace_, item.path))
-      EntryEditor(workspace_, item.path).remove_folder();
+    if (item.before.kind != Kind::folder || item.after.kind == Kind::folder ||
+        item.after.is_unstored() || !status_if_reachable(workspace_, item.path))
+      return;
+    workspace_.list(item.path, [&](std::string_view name, FileKind kind) {
+      if (kind == FileKind::socket && !is_bound(workspace_.open_handle(item.path / name)))
+        remove_file(item.path / name);
+    });
+    EntryEditor(workspace_, item.path).remove_folder();
   }
 
   void make_leaf(Item& item) {
@@ -194,7 +225,7 @@ class Restorer {
     if (wanted.kind != Kind::file && wanted.kind != Kind::link && wanted.kind != Kind::fifo) return;
     const EntryEditor entry(workspace_, item.path);
     if (wanted.kind == Kind::file) {
-      make_file(item, entry);
+      if (!has_changed_again(item)) make_file(item, entry);
     } else if (wanted.kind == Kind::link) {
       entry.make_symlink(store_.content(wanted.digest));
       entry.try_set_owner(item.after.owner, item.after.group);  // This matters only for root.
@@ -213,7 +244,7 @@ class Restorer {
     if (was_shared) {
       const Fd handle = workspace_.open_handle(item.path);
       change_mode(handle, wanted.mode | kOwnerReadWrite, item.path.text);
-      replace_file(workspace_, item.path, store_.content(wanted.digest), rewrites_);
+      replace_file(workspace_, item.path, store_.content(wanted.digest), job_.rewrites);
       change_mode(handle, wanted.mode, item.path.text);
     } else {
       put_file(workspace_, item.path, store_.content(wanted.digest),
@@ -254,22 +285,31 @@ class Restorer {
     change_mode(workspace_.open_folder(item.path), item.after.mode, item.path.text);
   }
 
-  const Workspace& workspace_;
-  UndoStore& store_;
-  const RewriteLog& rewrites_;
-  bool resuming_;
+  const RestoreJob& job_;
+  const Workspace& workspace_ = job_.workspace;
+  UndoStore& store_ = job_.store;
   std::vector<Item> items_;
+  std::multimap<std::uint64_t, Item*> unstored_;  ///< By the inode that they have now.
+  std::set<std::uint64_t> wanted_inodes_;  ///< Of the entries with no copy that should come back.
   std::set<std::string> made_accessible_;
   std::vector<FileState> unrestorable_;               ///< Files that can't be restored.
   std::map<std::uint64_t, InsidePath> link_sources_;  ///< Maps a recorded inode to a correct path.
-  UndoReport report_;
+  RestoreResult result_;
 };
 
 }  // namespace
 
-UndoReport restore(const Workspace& workspace, UndoStore& store, const RewriteLog& rewrites,
-                   const std::vector<Change>& changes, bool resuming) {
-  return Restorer(workspace, store, rewrites, resuming).run(changes);
+FileState current_state(const Workspace& workspace, const Change& change) {
+  const auto status = status_if_reachable(workspace, change.path);
+  if (!status) return {};
+  FileState unstored = unstored_state(*status);
+  return unstored == change.before || unstored == change.after
+             ? unstored
+             : observe(workspace, change.path).state;
+}
+
+RestoreResult restore(const RestoreJob& job, const std::vector<Change>& changes) {
+  return Restorer(job).run(changes);
 }
 
 }  // namespace tenon

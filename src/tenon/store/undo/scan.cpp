@@ -8,6 +8,7 @@
 
 #include "tenon/os/environment.hpp"
 #include "tenon/os/tree_walker.hpp"
+#include "tenon/store/undo/uncopied.hpp"
 
 namespace tenon {
 namespace {
@@ -63,11 +64,16 @@ class Scanner final : public TreeWalker {
   Step compare(const InsidePath& path, const FileStatus& status, bool was_unseen) {
     if (status.kind == FileKind::socket || status.kind == FileKind::device) return Step::next;
     const bool is_known = advance_to(path.text);
-    if (!is_known && plan_.coverage == Coverage::indexed) return Step::next;
+    if (std::ranges::count(plan_.own_folders, path.text, &InsidePath::text) > 0) {
+      if (is_known) known_.next();
+      return Step::skip_folder;
+    }
     const bool is_folder = status.is_folder();
-    const FileState before = is_known && is_folder ? known_.state() : FileState();
+    const bool is_limited = plan_.coverage == Coverage::indexed;
+    const FileState before = is_known && (is_folder || is_limited) ? known_.state() : FileState();
     const bool is_stored =
-        is_folder ? covers_folder(path, status, before) : covers_file(path, status);
+        (is_folder ? covers_folder(path, status, before) : covers_file(path, status)) &&
+        (!is_limited || fits_limits(status, before));
     const std::size_t size = is_folder || !is_stored ? 0 : status.size;
     ++scan_.entries;
     scan_.bytes += size;
@@ -80,6 +86,15 @@ class Scanner final : public TreeWalker {
     if (!is_folder) return Step::next;
     if (was_unseen || was_not_listed(before)) unseen_folders_.insert(path.text);
     return is_stored ? Step::enter_folder : Step::skip_folder;
+  }
+
+  /// For a workspace that is too large: what was covered stays covered, and little is added.
+  bool fits_limits(const FileStatus& status, const FileState& before) {
+    constexpr std::size_t kMaxNewFileBytes = 1'000'000;
+    constexpr std::size_t kMaxNewFiles = 1000;
+    if (status.is_folder()) return before.kind == FileState::Kind::folder;
+    return before.exists() ? !before.is_unstored()
+                           : status.size <= kMaxNewFileBytes && ++new_files_ <= kMaxNewFiles;
   }
 
   static bool was_not_listed(const FileState& state) {
@@ -103,13 +118,11 @@ class Scanner final : public TreeWalker {
   /// A covered folder stays covered: running CMake in a source folder must not exclude it from
   /// undo.
   bool covers_folder(const InsidePath& path, const FileStatus& status, const FileState& before) {
-    if (path.text == plan_.state_folder.text || is_repository(path)) return false;
+    constexpr std::size_t kMaxPathBytes = 3000;  // The kernel refuses a path that is much longer.
+    if (is_repository(path) || path.text.size() > kMaxPathBytes) return false;
     if (!plan_.skips_rebuildable || before.kind == FileState::Kind::folder) return true;
-    if (path.name() == "node_modules" || path.name() == "__pycache__") return false;
-    constexpr std::array kMarkerFiles = {"CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"};
-    const bool is_marked = std::ranges::any_of(kMarkerFiles, [&](const char* marker) {
-      return path_exists(plan_.workspace.root() / path.text / marker);
-    });
+    if (is_rebuildable_name(path.name())) return false;
+    const bool is_marked = is_generated_folder(plan_.workspace.root() / path.text);
     if (is_marked) scan_.unwatchable[path.text] = status.inode;
     return !is_marked;
   }
@@ -135,17 +148,12 @@ class Scanner final : public TreeWalker {
   Scan& scan_;
   IndexReader known_;
   std::set<std::string> unseen_folders_;
+  std::size_t new_files_ = 0;
   std::time_t started_ = std::time(nullptr);
   std::array<char, 128> stamp_{};  ///< Room for five numbers of 64 bits.
 };
 
 }  // namespace
-
-std::int64_t nanoseconds(const std::timespec& time) {
-  // A file's time can be set to any year, so this may overflow and wrap around.
-  return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000U +
-                                   static_cast<std::uint64_t>(time.tv_nsec));
-}
 
 Scan scan_tree(const ScanPlan& plan, const std::vector<InsidePath>& scopes,
                const std::stop_token& stop) {

@@ -39,14 +39,15 @@ struct Scan {
 
 enum class Coverage {
   everything,  ///< The scan ends early once it is too large.
-  indexed,     ///< Only the paths in the index, whatever their total size.
+  indexed,     ///< The paths in the index, whatever their size. Of new ones, only small files are
+               ///< stored.
 };
 
 /// Borrows its members.
 struct ScanPlan {
   const Workspace& workspace;
   UndoStore& store;
-  InsidePath state_folder;  ///< tenon's state, which is skipped like `.git`.
+  std::vector<InsidePath> own_folders;  ///< tenon's own, which are not even indexed.
   Coverage coverage = Coverage::everything;
   /// Also skips rebuildable folders, unless the index has them as ordinary folders.
   bool skips_rebuildable = true;
@@ -57,7 +58,5 @@ struct ScanPlan {
 /// Scans everything at and beneath the scopes, which must not overlap. Throws Error or Interrupted.
 Scan scan_tree(const ScanPlan& plan, const std::vector<InsidePath>& scopes,
                const std::stop_token& stop);
-
-std::int64_t nanoseconds(const std::timespec& time);
 
 }  // namespace tenon

@@ -6,19 +6,12 @@
 
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/store/undo/change_diff.hpp"
+#include "tenon/os/replace_file.hpp"
+#include "tenon/store/undo/replaced_files.hpp"
+#include "tenon/store/workspace_folder.hpp"
 
 namespace tenon {
 namespace {
-
-constexpr const char* kStoreName = "undo.sqlite";
-
-std::string first_few(const std::vector<std::string>& items, std::size_t count) {
-  const auto shown = std::span(items).first(std::min(count, items.size()));
-  return fmt::format(
-      "{}{}", join(shown, "; "),
-      items.size() > count ? fmt::format("; and {} more", items.size() - count) : "");
-}
 
 std::string too_large_warning() {
   return fmt::format("Undo can't cover commands here: the workspace has more than {} files or {}.",
@@ -33,24 +26,20 @@ bool is_older_than(const OpenAction& action, const Change& change, std::int64_t 
          time < action.started - kCoarsestClock;
 }
 
-std::string note_for_model(bool is_undo, const UndoReport& report) {
-  std::string note =
-      fmt::format("(The user {} the changes of the task \"{}\": {}.", is_undo ? "undid" : "redid",
-                  abbreviate(report.goal, 200), first_few(report.restored, 20));
-  if (!report.skipped.empty()) note += " Not changed: " + first_few(report.skipped, 10) + ".";
-  return make_valid_utf8(note + " Read files again before you rely on them.)");
+std::int64_t system_time_now() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace
 
-UndoManager::UndoManager(const Workspace& workspace, const RewriteLog& rewrites, fs::path folder,
-                         const fs::path& state, EventSink emit)
-    : workspace_(workspace),
-      rewrites_(rewrites),
-      folder_(std::move(folder)),
-      emit_(std::move(emit)) {
-  std::error_code ignored;
-  state_ = fs::weakly_canonical(state, ignored);
+UndoManager::UndoManager(const Workspace& workspace, fs::path folder,
+                         const std::vector<fs::path>& own_folders, EventSink emit)
+    : workspace_(workspace), folder_(std::move(folder)), emit_(std::move(emit)) {
+  for (const fs::path& own : own_folders) {
+    std::error_code ignored;
+    own_folders_.push_back(
+        {fs::weakly_canonical(own, ignored).lexically_relative(workspace.root())});
+  }
 }
 
 UndoManager::~UndoManager() {
@@ -59,23 +48,32 @@ UndoManager::~UndoManager() {
 
 UndoStore& UndoManager::store() {
   try {
-    return store_ ? *store_ : store_.emplace(folder_ / kStoreName);
+    return store_ ? *store_ : store_.emplace(folder_ / UndoStore::kFileName);
   } catch (const std::system_error& error) {
     throw task_error(ErrorKind::storage, "The undo store can't be used. {}.", error.what());
   }
 }
 
 ChangeDetector& UndoManager::detector() {
-  return detector_ ? *detector_ : detector_.emplace(workspace_, store(), state_);
+  return detector_ ? *detector_ : detector_.emplace(workspace_, store(), own_folders_);
+}
+
+bool UndoManager::was_in_action(std::int64_t time) const {
+  return std::ranges::any_of(
+      action_times_, [&](auto& action) { return action.first <= time && time <= action.second; });
 }
 
 Indexer UndoManager::indexer() {
   const auto by_file_time = [this](const Change&, std::int64_t time) {
-    const bool was_in_action = std::ranges::any_of(
-        action_times_, [&](auto& action) { return action.first <= time && time <= action.second; });
-    return Indexer::Authorship{was_in_action ? task_ : 0};
+    return was_in_action(time) ? Authorship{{{task_, Origin::command}}} : Authorship();
   };
   return {workspace_, store(), detector(), emit_, by_file_time};
+}
+
+std::int64_t UndoManager::file_time_now() {
+  if (!liveness_fd_) liveness_fd_ = try_lock(folder_ / "running" / owner_).value();
+  set_time_to_now(liveness_fd_.get());
+  return nanoseconds(status_of(liveness_fd_.get()).modified);
 }
 
 void UndoManager::transact(const std::stop_token& stop, Durability durability,
@@ -93,7 +91,9 @@ void UndoManager::warn_once(const std::string& message) {
 }
 
 UndoManager::Task::Task(UndoManager& manager, TaskLabel label, std::stop_token stop)
-    : manager_(manager), stop_(std::move(stop)) {
+    : manager_(manager) {
+  mark_workspace_folder(manager.folder_, manager.workspace_.root());
+  manager.task_stop_ = std::move(stop);
   label.goal = abbreviate(label.goal, 1000);
   manager.label_ = std::move(label);
   manager.task_ = 0;
@@ -101,28 +101,53 @@ UndoManager::Task::Task(UndoManager& manager, TaskLabel label, std::stop_token s
   if (manager.detector_) manager.detector_->request_full_scan();
 }
 
-UndoManager::Task::~Task() {
+UndoManager::Task::~Task() { manager_.finish_task(); }
+
+void UndoManager::finish_task() noexcept {
+  const std::optional<std::stop_token> stop = std::exchange(task_stop_, {});
+  if (!stop || task_ == 0) return;
   try {
-    manager_.end_task(stop_);
+    transact(*stop, Durability::on_disk, [this] {
+      if (detector().was_incremental()) {
+        detector().request_full_scan();
+        record_outside_changes({{"."}}, record_abandoned_actions({}), {});
+      }
+      if (inventory_)
+        record_uncopied(task_, *inventory_, [this](auto time) { return was_in_action(time); });
+      store().prune(ReplacedFiles(store(), folder_).expire());
+    });
+    if (const auto folders = latest_changes().uncopied_folders; !folders.empty()) {
+      emit_(warning(fmt::format(
+          "This task changed folders that undo does not copy: {}. `tenon diff` lists the changes.",
+          first_few(folders, 10))));
+    }
   } catch (const std::exception&) {  // The next task scans and prunes too.
   }
+  inventory_.reset();
 }
 
-void UndoManager::end_task(const std::stop_token& stop) {
-  if (task_ == 0) return;
-  transact(stop, Durability::on_disk, [this] {
-    if (detector().was_incremental()) {
-      detector().request_full_scan();
-      record_outside_changes({{"."}}, {});
-    }
-    store().prune();
-  });
+void UndoManager::record_uncopied(std::int64_t task, const Inventory& inventory,
+                                  const std::function<bool(std::int64_t)>& counts) {
+  const std::vector<Change> changes = inventory.changes(counts);
+  if (changes.empty()) return;
+  // A file tool's change has a copy, and a folder that was replaced as a whole needs no details.
+  std::set<std::string> known;
+  for (const Change& change : store().changes(task)) {
+    if (change.before.kind != change.after.kind || change.before.inode != change.after.inode ||
+        !change.after.is_unstored())
+      known.insert(change.path.text);
+  }
+  for (const Change& change : changes) {
+    if (!known.contains(change.path.text) && !known.contains(change.uncopied_folder))
+      store().add_change(task, change);
+  }
 }
 
 bool UndoManager::covers_commands(const std::stop_token& stop) {
   try {
     Scan scan = detector().scan({"."}, Coverage::everything, stop);
     std::erase_if(scan.large_files, [&](auto& path) { return !large_files_.insert(path).second; });
+    if (scan.is_too_large() && store().is_overgrown()) return true;
     if (scan.is_too_large()) {
       warn_once(too_large_warning());
     } else if (!scan.large_files.empty()) {
@@ -153,30 +178,53 @@ std::vector<InsidePath> UndoManager::scopes_of(const std::vector<Effect>& effect
 
 bool UndoManager::begin_action(const std::vector<Effect>& effects, const std::stop_token& stop) {
   const std::vector<InsidePath> scopes = scopes_of(effects);
-  if (scopes.empty() || !open_action(scopes, stop)) return false;
+  const auto command = std::ranges::find(effects, Effect::Kind::command, &Effect::kind);
+  if (scopes.empty() ||
+      !open_action(scopes, command == effects.end() ? "" : abbreviate(command->target, 10'000),
+                   stop))
+    return false;
   ++action_depth_;
   return true;
 }
 
-bool UndoManager::open_action(const std::vector<InsidePath>& scopes, const std::stop_token& stop) {
+/// Most commands are short, so a short wait tells their changes apart for certain.
+bool UndoManager::must_wait_for(const std::vector<OpenAction>& running) {
+  const std::int64_t oldest = system_time_now() - std::chrono::nanoseconds(kMaxOverlapWait).count();
+  return action_depth_ == 0 && std::ranges::any_of(running, [&](const OpenAction& action) {
+           return action.owner != owner_ && action.scope.text == "." && action.started > oldest;
+         });
+}
+
+void UndoManager::add_action(const std::vector<InsidePath>& scopes, const std::string& command,
+                             const std::stop_token& stop) {
+  if (scopes.front().text == "." && !inventory_)
+    inventory_.emplace(workspace_, store().uncopied_folders(), true, stop);
+  const std::int64_t now = file_time_now();
+  if (!store().is_open_task(task_)) task_ = store().add_task(label_, now);
+  for (const InsidePath& scope : scopes) store().open_action({owner_, task_, scope, now, command});
+  if (action_depth_ == 0) action_times_.emplace_back(now, INT64_MAX);
+}
+
+bool UndoManager::open_action(const std::vector<InsidePath>& scopes, const std::string& command,
+                              const std::stop_token& stop) {
   try {
     store();
   } catch (const Error& error) {
     warn_once(fmt::format("Changes can't be undone. {}", error.what()));
     return false;
   }
+  const Deadline deadline = Clock::now() + kMaxOverlapWait;
   bool covered = true;
-  transact(stop, Durability::on_disk, [&] {
-    if (!liveness_fd_) liveness_fd_ = try_lock(folder_ / "running" / owner_).value();
-    covered = record_outside_changes(scopes, stop);
-    if (!covered) return;
-    if (!store().is_open_task(task_)) task_ = store().add_task(label_);
-    // Use the file system's own clock, because this time is compared with the times of files.
-    set_time_to_now(liveness_fd_.get());
-    const std::int64_t now = nanoseconds(status_of(liveness_fd_.get()).modified);
-    for (const InsidePath& scope : scopes) store().open_action({owner_, task_, scope, now});
-    if (action_depth_ == 0) action_times_.emplace_back(now, INT64_MAX);
-  });
+  for (bool waits = true; waits;) {
+    transact(stop, Durability::on_disk, [&] {
+      const std::vector<OpenAction> running = record_abandoned_actions(stop);
+      waits = scopes.front().text == "." && Clock::now() < deadline && must_wait_for(running);
+      if (waits) return;
+      covered = record_outside_changes(scopes, running, stop);
+      if (covered) add_action(scopes, command, stop);
+    });
+    if (waits) sleep_for(std::chrono::milliseconds(10), stop);
+  }
   if (!covered) warn_once(too_large_warning());
   has_open_action_ = covered || action_depth_ > 0;
   return covered;
@@ -184,15 +232,16 @@ bool UndoManager::open_action(const std::vector<InsidePath>& scopes, const std::
 
 /// Records changes made outside this process's actions. Returns false if a scope is too large.
 bool UndoManager::record_outside_changes(const std::vector<InsidePath>& scopes,
+                                         const std::vector<OpenAction>& running,
                                          const std::stop_token& stop) {
-  const std::vector<OpenAction> others = record_abandoned_actions(stop);
   const auto author = [&](const Change& change, std::int64_t) {
-    const auto other =
-        std::ranges::find_if(others, [&](auto& open) { return change.path.is_within(open.scope); });
-    return Indexer::Authorship{other == others.end() ? 0 : other->task};
+    return attribute(change.path, running);
   };
-  return std::ranges::all_of(scopes, [&](auto& scope) {
-    return indexer().refresh(scope, author, Coverage::everything, stop);
+  return std::ranges::all_of(scopes, [&](const InsidePath& scope) {
+    if (!indexer().refresh(scope, author, Coverage::everything, stop))
+      return store().is_overgrown() && indexer().refresh(scope, author, Coverage::indexed, stop);
+    if (scope.text == ".") store().set_overgrown(false);
+    return true;
   });
 }
 
@@ -200,23 +249,28 @@ void UndoManager::record_changes(const InsidePath& scope, const Indexer::Author&
                                  const std::stop_token& stop) {
   if (indexer().refresh(scope, author, Coverage::everything, stop)) return;
   indexer().refresh(scope, author, Coverage::indexed, stop);
-  warn_once("A command made the workspace too large for undo. Undo will not remove its new files.");
+  store().set_overgrown(true);
+  warn_once(
+      "A command made the workspace too large to copy. Undo still covers the earlier files, and "
+      "can remove the new ones, but it has no copy of those.");
 }
 
 void UndoManager::end_action(const std::stop_token& stop) {
   if (--action_depth_ > 0) return;  // The outermost action records the nested ones.
-  action_times_.back().second =
-      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  const std::int64_t ended = action_times_.back().second = system_time_now();
   try {
     // If this transaction is lost, the action is later recorded as an abandoned one.
     transact(stop, Durability::relaxed, [&] {
-      for (const OpenAction& action : store().open_actions()) {  // Also one that failed to close.
+      const std::vector<OpenAction> all = store().open_actions();
+      for (const OpenAction& action : all) {  // Also one that failed to close.
         if (action.owner != owner_) continue;
         const auto author = [&](const Change& change, std::int64_t time) {
           const bool is_users = detector().is_watching() && is_older_than(action, change, time);
-          return Indexer::Authorship{is_users ? 0 : action.task};
+          return is_users ? Authorship() : attribute(change.path, all);
         };
         record_changes(action.scope, author, {});
+        store().set_end(action.task, ended);
+        if (action.scope.text == ".") store().add_command_time(action.started, ended);
       }
       store().close_actions(owner_);
     });
@@ -227,11 +281,41 @@ void UndoManager::end_action(const std::stop_token& stop) {
   }
 }
 
+/// `ended` is the time of its liveness file.
+void UndoManager::record_abandoned(const OpenAction& action, std::int64_t ended,
+                                   const std::vector<OpenAction>& all,
+                                   const std::stop_token& stop) {
+  const bool end_is_known = ended > action.started;
+  if (!end_is_known) ended = system_time_now();
+  const auto author = [&](const Change& change, std::int64_t time) -> Authorship {
+    if (!end_is_known)
+      warn_once(
+          "A call was interrupted at an unknown time, so all changes since it began are attributed "
+          "to its task. `tenon diff` shows them.");
+    if (!end_is_known || time <= ended) return attribute(change.path, all);
+    std::vector<OpenAction> others = all;
+    std::erase_if(others, [&](const OpenAction& other) { return other.owner == action.owner; });
+    Authorship later = attribute(change.path, others);
+    // The later change to an old file may hide one by the command.
+    if (change.before.exists()) later.tasks.emplace_back(action.task, Origin::command);
+    later.shared = change.before.exists();
+    return later;
+  };
+  const bool is_command = action.scope.text == ".";
+  if (!is_command) remove_leftovers(workspace_, action.scope.parent(), action.started);
+  record_changes(action.scope, author, stop);
+  store().set_end(action.task, ended);
+  if (!is_command) return;
+  store().add_command_time(action.started, ended);
+  record_uncopied(action.task, Inventory(workspace_, store().uncopied_folders(), false, stop),
+                  [&](std::int64_t time) { return action.started <= time && time <= ended; });
+}
+
 std::vector<OpenAction> UndoManager::record_abandoned_actions(const std::stop_token& stop) {
   std::vector<OpenAction> running;
   std::set<std::string> recorded;
   const std::vector<OpenAction> actions = store().open_actions();
-  if (actions.empty()) remove_stale_liveness_files();
+  if (actions.empty()) remove_stale_files();
   for (const OpenAction& action : actions) {
     const fs::path liveness_file = folder_ / "running" / action.owner;
     const bool was_there = fs::exists(liveness_file);
@@ -240,104 +324,76 @@ std::vector<OpenAction> UndoManager::record_abandoned_actions(const std::stop_to
       running.push_back(action);
       continue;
     }
-    const std::int64_t ended = was_there ? nanoseconds(status_of(lock->get()).modified) : 0;
-    const bool end_is_known = ended > action.started;
-    const auto author = [&](const Change& change, std::int64_t time) -> Indexer::Authorship {
-      if (!end_is_known) {
-        warn_once(
-            "A call was interrupted at an unknown time, so all changes since it began are "
-            "attributed to its task. `tenon diff` shows them.");
-      }
-      if (!end_is_known || time <= ended) return {action.task};
-      // The later change to an old file may hide one by the command.
-      return {change.before.exists() ? action.task : 0, true};
-    };
-    record_changes(action.scope, author, stop);
+    record_abandoned(action, was_there ? nanoseconds(status_of(lock->get()).modified) : 0, actions,
+                     stop);
     recorded.insert(action.owner);
   }
   for (const std::string& owner : recorded) store().close_actions(owner);
   return running;
 }
 
-void UndoManager::remove_stale_liveness_files() {
+/// Of processes that have exited, and of an undo that was killed.
+void UndoManager::remove_stale_files() {
   std::error_code gone;
   for (const auto& entry : fs::directory_iterator(folder_ / "running", gone)) {
     if (entry.path().filename() != owner_ && try_lock(entry.path())) try_remove(entry.path());
   }
+  for (const StoredTask& task : store().partial_tasks()) {
+    std::set<std::string> folders;
+    for (const Change& change : store().changes(task.id)) folders.insert(change.path.parent().text);
+    for (const std::string& folder : folders) remove_leftovers(workspace_, {folder}, task.restored);
+  }
 }
 
-std::size_t UndoManager::files_changed() {
-  if (task_ == 0) return 0;
-  const auto is_file = [](const FileState& state) {
-    return state.exists() && state.kind != FileState::Kind::folder &&
-           state.kind != FileState::Kind::unstored_folder;
-  };
-  return static_cast<std::size_t>(std::ranges::count_if(
-      store().changes(task_),
-      [&](const Change& change) { return is_file(change.before) || is_file(change.after); }));
+bool UndoManager::settle(const std::stop_token& stop) {
+  const Deadline deadline = Clock::now() + std::chrono::seconds(3);  // For a supervisor to exit.
+  for (const OpenAction& action : store().open_actions()) {
+    const fs::path liveness_file = folder_ / "running" / action.owner;
+    while (fs::exists(liveness_file) && !try_lock(liveness_file) && Clock::now() < deadline)
+      sleep_for(std::chrono::milliseconds(10), stop);
+  }
+  bool is_idle = false;
+  transact(stop, Durability::on_disk, [&] { is_idle = record_abandoned_actions(stop).empty(); });
+  return is_idle;
+}
+
+TaskChanges UndoManager::latest_changes() {
+  TaskChanges summary;
+  std::set<std::string> folders;
+  for (const Change& change : task_ == 0 ? std::vector<Change>() : store().changes(task_)) {
+    const auto either_is = [&](FileState::Kind kind) {
+      return change.before.kind == kind || change.after.kind == kind;
+    };
+    const auto is_leaf = [](const FileState& state) {
+      return state.exists() && state.kind != FileState::Kind::folder;
+    };
+    if (!change.uncopied_folder.empty()) {
+      folders.insert(change.uncopied_folder);
+    } else if (either_is(FileState::Kind::unstored_folder)) {
+      if (!is_cache(change.path)) folders.insert(change.path.text);
+    } else if (is_leaf(change.before) || is_leaf(change.after)) {
+      ++summary.files;
+    }
+  }
+  summary.uncopied_folders.assign(folders.begin(), folders.end());
+  return summary;
+}
+
+bool UndoManager::was_in_command(std::int64_t time) {
+  try {
+    return path_exists(folder_ / UndoStore::kFileName) && store().was_in_command(time);
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 std::vector<std::string> UndoManager::take_notes(const std::string& session) {
   try {
-    if (path_exists(folder_ / kStoreName)) return store().take_notes(session);
+    if (path_exists(folder_ / UndoStore::kFileName)) return store().take_notes(session);
   } catch (const Error& error) {
     warn_once(fmt::format("Changes can't be undone. {}", error.what()));
   }
   return {};
-}
-
-std::optional<UndoReport> UndoManager::apply(Direction direction, const std::stop_token& stop) {
-  using Status = StoredTask::Status;
-  const bool is_undo = direction == Direction::undo;
-  const std::optional<Fd> lock = try_lock(folder_ / "undoing");
-  if (!lock)
-    throw Error(ErrorKind::storage, "Another undo or redo is running. Wait for it to finish.");
-  wait_for_orphaned_commands(stop);
-  std::optional<StoredTask> task;
-  transact(stop, Durability::on_disk, [&] {
-    if (!record_abandoned_actions(stop).empty()) {
-      throw Error(ErrorKind::storage,
-                  "A task is changing this workspace right now. Wait for it to finish.");
-    }
-    task = is_undo ? store().task_to_undo() : store().task_to_redo();
-    if (task) store().set_status(task->id, Status::partial);
-  });
-  if (!task) return std::nullopt;
-
-  UndoReport report;
-  transact(stop, Durability::on_disk, [&] {
-    std::vector<Change> changes = store().changes(task->id);
-    for (Change& change : changes) {
-      if (is_undo) std::swap(change.before, change.after);
-    }
-    report = restore(workspace_, store(), rewrites_, changes, task->status == Status::partial);
-    report.goal = task->goal;
-    if (!report.failed) store().set_status(task->id, is_undo ? Status::undone : Status::applied);
-    store().add_note(task->session, note_for_model(is_undo, report));
-  });
-  return report;
-}
-
-void UndoManager::wait_for_orphaned_commands(const std::stop_token& stop) {
-  const Deadline deadline = Clock::now() + std::chrono::seconds(3);
-  for (const OpenAction& action : store().open_actions()) {
-    const fs::path liveness_file = folder_ / "running" / action.owner;
-    while (fs::exists(liveness_file) && !try_lock(liveness_file) && Clock::now() < deadline) {
-      sleep_for(std::chrono::milliseconds(10), stop);
-    }
-  }
-}
-
-std::optional<std::string> UndoManager::diff(const DiffSink& print, const std::stop_token& stop) {
-  wait_for_orphaned_commands(stop);
-  transact(stop, Durability::on_disk, [&] { record_abandoned_actions(stop); });
-  const std::optional<StoredTask> task = store().task_to_undo();
-  if (!task) return std::nullopt;
-  for (const Change& change : store().changes(task->id)) {
-    throw_if_stopped(stop);
-    print(change_diff(store(), change));
-  }
-  return task->goal;
 }
 
 }  // namespace tenon

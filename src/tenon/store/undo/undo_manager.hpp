@@ -9,6 +9,9 @@
 // - If tenon is killed, the action stays open and the next process records it. The time of the
 //   liveness file says when the commands ended, and later changes belong to the user. If that time
 //   is unknown, all changes belong to the task.
+// - A command first waits a little for another session's. If they still overlap, both tasks get the
+//   changes, marked as uncertain (attribution.hpp).
+// - What changed in folders that have no copy is found once, at the task's end (uncopied.hpp).
 //
 // A path that both the task and the user changed, or may have, is `shared`. Undo does not touch it.
 #pragma once
@@ -20,21 +23,24 @@
 
 #include "tenon/core/event.hpp"
 #include "tenon/core/tool.hpp"
+#include "tenon/core/undo_history.hpp"
 #include "tenon/store/undo/indexer.hpp"
-#include "tenon/store/undo/restore.hpp"
+#include "tenon/store/undo/uncopied.hpp"
 
 namespace tenon {
 
-/// Records what tasks change in one workspace, and undoes it. It uses an action's effects, so it
-/// covers any tool. Borrows its arguments. Not thread-safe, but processes may share a workspace.
-class UndoManager final : public UndoHistory {
+/// Records what tasks change in one workspace; Undoer reverts it. It uses an action's effects, so
+/// it covers any tool. Borrows the workspace. Not thread-safe, but processes may share a workspace.
+class UndoManager {
  public:
-  /// `folder` is this workspace's part of `state`. Nothing is opened until it is needed.
-  UndoManager(const Workspace& workspace, const RewriteLog& rewrites, fs::path folder,
-              const fs::path& state, EventSink emit);
+  static constexpr std::chrono::seconds kMaxOverlapWait{5};
+
+  /// `folder` is this workspace's part of the state. Nothing is opened until it is needed.
+  UndoManager(const Workspace& workspace, fs::path folder, const std::vector<fs::path>& own_folders,
+              EventSink emit);
   UndoManager(const UndoManager&) = delete;
   UndoManager& operator=(const UndoManager&) = delete;
-  ~UndoManager() override;
+  ~UndoManager();
 
   /// All changes that are recorded while this object exists are undone together.
   class Task {
@@ -47,8 +53,11 @@ class UndoManager final : public UndoHistory {
 
    private:
     UndoManager& manager_;
-    std::stop_token stop_;
   };
+
+  /// Records the rest of the task's changes, and warns of those that have no copy. The Task's
+  /// destructor does this if nothing has before.
+  void finish_task() noexcept;
 
   /// Returns true if commands can be undone, and warns about what can't. Throws Interrupted.
   bool covers_commands(const std::stop_token& stop);
@@ -66,40 +75,47 @@ class UndoManager final : public UndoHistory {
   /// Returns and removes the notes for a session's model.
   std::vector<std::string> take_notes(const std::string& session);
 
-  std::optional<UndoReport> undo(const std::stop_token& stop) override {
-    return apply(Direction::undo, stop);
-  }
-  std::optional<UndoReport> redo(const std::stop_token& stop) override {
-    return apply(Direction::redo, stop);
-  }
-  std::optional<std::string> diff(const DiffSink& print, const std::stop_token& stop) override;
-  std::size_t files_changed() override;
+  TaskChanges latest_changes();
+  /// Whether a command was running at that time, in nanoseconds since 1970.
+  bool was_in_command(std::int64_t time);
 
- private:
+  // For Undoer. These throw Error or Interrupted.
+  const fs::path& folder() const { return folder_; }
   UndoStore& store();
-  ChangeDetector& detector();
-  Indexer indexer();
   void transact(const std::stop_token& stop, Durability durability,
                 const std::function<void()>& work);
+  /// Records what killed processes left unrecorded. Returns false if an action is still running.
+  bool settle(const std::stop_token& stop);
+  /// By the file system's clock, which may lag behind the system's.
+  std::int64_t file_time_now();
+
+ private:
+  ChangeDetector& detector();
+  Indexer indexer();
   void warn_once(const std::string& message);
   std::vector<InsidePath> scopes_of(const std::vector<Effect>& effects);
-  bool open_action(const std::vector<InsidePath>& scopes, const std::stop_token& stop);
-  bool record_outside_changes(const std::vector<InsidePath>& scopes, const std::stop_token& stop);
-  void end_task(const std::stop_token& stop);
+  bool open_action(const std::vector<InsidePath>& scopes, const std::string& command,
+                   const std::stop_token& stop);
+  bool was_in_action(std::int64_t time) const;
+  void add_action(const std::vector<InsidePath>& scopes, const std::string& command,
+                  const std::stop_token& stop);
+  bool must_wait_for(const std::vector<OpenAction>& running);
+  bool record_outside_changes(const std::vector<InsidePath>& scopes,
+                              const std::vector<OpenAction>& running, const std::stop_token& stop);
   void record_changes(const InsidePath& scope, const Indexer::Author& author,
                       const std::stop_token& stop);
-
+  void record_uncopied(std::int64_t task, const Inventory& inventory,
+                       const std::function<bool(std::int64_t)>& counts);
   /// Records the actions of killed processes, and returns the actions that are still running.
   std::vector<OpenAction> record_abandoned_actions(const std::stop_token& stop);
-  void remove_stale_liveness_files();
-  void wait_for_orphaned_commands(const std::stop_token& stop);
-  enum class Direction { undo, redo };
-  std::optional<UndoReport> apply(Direction direction, const std::stop_token& stop);
+  void record_abandoned(const OpenAction& action, std::int64_t ended,
+                        const std::vector<OpenAction>& all, const std::stop_token& stop);
+  void remove_stale_files();
 
   const Workspace& workspace_;
-  const RewriteLog& rewrites_;
+
   fs::path folder_;
-  fs::path state_;
+  std::vector<InsidePath> own_folders_;
   EventSink emit_;
   std::optional<UndoStore> store_;
   std::optional<ChangeDetector> detector_;
@@ -107,8 +123,10 @@ class UndoManager final : public UndoHistory {
   Fd liveness_fd_;
   bool has_open_action_ = false;
   TaskLabel label_;
-  int action_depth_ = 0;   ///< Above 1 while a call runs inside another.
-  std::int64_t task_ = 0;  ///< 0 until the task does something.
+  std::optional<std::stop_token> task_stop_;  ///< Set until the task is finished.
+  std::optional<Inventory> inventory_;        ///< From before the task's first command.
+  int action_depth_ = 0;                      ///< Above 1 while a call runs inside another.
+  std::int64_t task_ = 0;                     ///< 0 until the task does something.
   /// When each of the task's actions began and ended, in nanoseconds since 1970.
   std::vector<std::pair<std::int64_t, std::int64_t>> action_times_;
   std::set<std::string> warned_;

@@ -25,16 +25,29 @@ constexpr const char* kSchema = R"(
   CREATE TABLE notes (session BLOB, text BLOB);
   PRAGMA user_version = 1;)";
 
+constexpr const char* kToVersion2 = R"(
+ALTER TABLE tasks ADD COLUMN task_id BLOB NOT NULL DEFAULT x'';
+ALTER TABLE tasks ADD COLUMN started INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tasks ADD COLUMN ended INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tasks ADD COLUMN restored INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE changes ADD COLUMN origin INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE changes ADD COLUMN uncopied_folder BLOB NOT NULL DEFAULT x'';
+ALTER TABLE changes ADD COLUMN pending INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE actions ADD COLUMN command BLOB NOT NULL DEFAULT x'';
+CREATE TABLE command_times (started INTEGER PRIMARY KEY, ended INTEGER);
+CREATE TABLE replaced (id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, state BLOB, time INTEGER);
+CREATE INDEX replaced_by_path ON replaced (path);
+CREATE TABLE flags (name TEXT PRIMARY KEY);
+PRAGMA user_version = 2;)";
+
 // The entry at index N changes version N into N + 1.
-constexpr std::array<const char*, kUndoVersion> kMigrations = {
-    kSchema,
-    "ALTER TABLE tasks ADD COLUMN task_id BLOB NOT NULL DEFAULT x''; PRAGMA user_version = 2;"};
+constexpr std::array<const char*, kUndoVersion> kMigrations = {kSchema, kToVersion2};
 
 Change read_change(const Database::Rows& row) {
-  return {{row.bytes(0)},
-          FileState::from_text(row.bytes(1)),
-          FileState::from_text(row.bytes(2)),
-          row.integer(3) != 0};
+  return {
+      {row.bytes(1)},      FileState::from_text(row.view(2)),   FileState::from_text(row.view(3)),
+      row.integer(4) != 0, static_cast<Origin>(row.integer(5)), row.bytes(6),
+      row.integer(7) != 0};
 }
 
 }  // namespace
@@ -102,9 +115,27 @@ FileState UndoStore::exchange_index(const InsidePath& path, const IndexEntry& en
   return FileState::from_text(state);
 }
 
-std::int64_t UndoStore::add_task(const TaskLabel& label) {
-  db_.run("INSERT INTO tasks VALUES (NULL, ?, ?, 0, ?)", {label.session, label.goal, label.id});
+std::vector<InsidePath> UndoStore::uncopied_folders() {
+  std::vector<InsidePath> folders;
+  db_.run("SELECT path FROM files WHERE substr(state, 1, 4) = ?", {"- D "},
+          [&](auto& row) { folders.push_back({row.bytes(0)}); });
+  return folders;
+}
+
+void UndoStore::set_overgrown(bool is_overgrown) {
+  if (is_overgrown == this->is_overgrown()) return;
+  db_.run(is_overgrown ? "INSERT INTO flags VALUES ('overgrown')"
+                       : "DELETE FROM flags WHERE name = 'overgrown'");
+}
+
+std::int64_t UndoStore::add_task(const TaskLabel& label, std::int64_t time) {
+  db_.run("INSERT INTO tasks VALUES (NULL, ?, ?, 0, ?, ?, 0, 0)",
+          {label.session, label.goal, label.id, time});
   return db_.integer("SELECT last_insert_rowid()");
+}
+
+void UndoStore::set_end(std::int64_t task, std::int64_t time) {
+  db_.run("UPDATE tasks SET ended = ? WHERE id = ?", {time, task});
 }
 
 bool UndoStore::is_open_task(std::int64_t task) {
@@ -112,49 +143,88 @@ bool UndoStore::is_open_task(std::int64_t task) {
 }
 
 void UndoStore::add_change(std::int64_t task, const Change& change) {
-  db_.run("DELETE FROM tasks WHERE standing = 2");
+  if (db_.integer("SELECT 1 FROM tasks WHERE standing = 2") != 0) {
+    db_.run(
+        "DELETE FROM changes WHERE NOT pending AND task IN (SELECT id FROM tasks WHERE standing = "
+        "2)");
+    db_.run("UPDATE tasks SET standing = 3 WHERE standing = 2");
+  }
   db_.run("UPDATE tasks SET standing = 0 WHERE standing = 1");
   Change whole = change;
-  db_.run("SELECT path, before, after, shared FROM changes WHERE task = ? AND path = ?",
-          {task, change.path.text}, [&](const Database::Rows& row) {
+  db_.run("SELECT * FROM changes WHERE task = ? AND path = ?", {task, change.path.text},
+          [&](const Database::Rows& row) {
             const Change earlier = read_change(row);
             whole.before = earlier.before;
+            whole.origin = std::max(change.origin, earlier.origin);
             whole.shared = change.shared || earlier.shared || earlier.after != change.before;
           });
   if (whole.before.is_same(whole.after) && !whole.shared) {
     return db_.run("DELETE FROM changes WHERE task = ? AND path = ?", {task, change.path.text});
   }
-  db_.run("REPLACE INTO changes VALUES (?, ?, ?, ?, ?)",
+  db_.run("REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, 0)",
           {task, change.path.text, whole.before.to_text(), whole.after.to_text(),
-           whole.shared ? 1 : 0});
+           whole.shared ? 1 : 0, static_cast<std::int64_t>(whole.origin), whole.uncopied_folder});
 }
 
 std::vector<Change> UndoStore::changes(std::int64_t task) {
   std::vector<Change> found;
-  db_.run("SELECT path, before, after, shared FROM changes WHERE task = ? ORDER BY path", {task},
+  db_.run("SELECT * FROM changes WHERE task = ? ORDER BY path", {task},
           [&](const Database::Rows& row) { found.push_back(read_change(row)); });
   return found;
 }
 
-std::optional<StoredTask> UndoStore::first_task(const std::string& condition_and_order) {
-  std::optional<StoredTask> task;
+std::vector<StoredTask> UndoStore::tasks_where(const std::string& condition_and_order,
+                                               std::initializer_list<Database::Value> values) {
+  std::vector<StoredTask> tasks;
+  db_.run("SELECT * FROM tasks WHERE " + condition_and_order, values,
+          [&](const Database::Rows& row) {
+            tasks.push_back({row.integer(0), row.bytes(1), row.bytes(2),
+                             static_cast<StoredTask::Status>(row.integer(3)), row.integer(5),
+                             row.integer(6), row.integer(7)});
+          });
+  return tasks;
+}
+
+std::vector<StoredTask> UndoStore::tasks_to_undo(const std::string& session) {
+  return tasks_where(R"(EXISTS (SELECT 1 FROM changes WHERE task = id AND (standing < 2 OR pending))
+    ORDER BY length(?1) > 0 AND session = ?1 DESC, standing = 1 DESC, id DESC)",
+                     {session});
+}
+
+std::optional<StoredTask> UndoStore::task_to_redo(const std::string& session) {
+  const std::vector<StoredTask> tasks = tasks_where(R"(standing IN (1, 2)
+    AND EXISTS (SELECT 1 FROM changes WHERE task = id AND (standing = 1 OR NOT pending))
+    ORDER BY length(?1) > 0 AND session = ?1 DESC, restored DESC, id)",
+                                                    {session});
+  return tasks.empty() ? std::nullopt : std::optional(tasks.front());
+}
+
+void UndoStore::begin_restore(std::int64_t task, std::int64_t time) {
+  db_.run("UPDATE tasks SET standing = 1, restored = ? WHERE id = ?", {time, task});
+}
+
+void UndoStore::set_pending(std::int64_t task, const InsidePath& path, bool is_pending) {
+  db_.run("UPDATE changes SET pending = ? WHERE task = ? AND path = ?",
+          {is_pending ? 1 : 0, task, path.text});
+}
+
+void UndoStore::clear_pending_after(std::int64_t task, const InsidePath& path) {
   db_.run(
-      fmt::format(
-          "SELECT * FROM tasks WHERE EXISTS (SELECT 1 FROM changes WHERE task = id) AND {} LIMIT 1",
-          condition_and_order),
-      {}, [&](const Database::Rows& row) {
-        task = {row.integer(0), row.bytes(1), row.bytes(2),
-                static_cast<StoredTask::Status>(row.integer(3))};
-      });
-  return task;
+      "UPDATE changes SET pending = 0 WHERE task IN (SELECT id FROM tasks WHERE id > ?) AND path = "
+      "?",
+      {task, path.text});
 }
 
-std::optional<StoredTask> UndoStore::task_to_undo() {
-  return first_task("standing != 2 ORDER BY id DESC");
+void UndoStore::add_command_time(std::int64_t started, std::int64_t ended) {
+  db_.run("REPLACE INTO command_times VALUES (?, ?)", {started, ended});
 }
 
-std::optional<StoredTask> UndoStore::task_to_redo() {
-  return first_task("standing != 0 ORDER BY id");
+bool UndoStore::was_in_command(std::int64_t time) {
+  // Commands of different sessions can overlap, so the latest start is not enough.
+  return db_.integer(
+             "SELECT max(ended) >= ?1 FROM (SELECT ended FROM command_times WHERE started <= ?1 "
+             "ORDER BY started DESC LIMIT 16)",
+             {time}) != 0;
 }
 
 void UndoStore::set_status(std::int64_t task, StoredTask::Status status) {
@@ -162,8 +232,8 @@ void UndoStore::set_status(std::int64_t task, StoredTask::Status status) {
 }
 
 void UndoStore::open_action(const OpenAction& action) {
-  db_.run("INSERT INTO actions VALUES (?, ?, ?, ?)",
-          {action.owner, action.task, action.scope.text, action.started});
+  db_.run("INSERT INTO actions VALUES (?, ?, ?, ?, ?)",
+          {action.owner, action.task, action.scope.text, action.started, action.command});
 }
 
 void UndoStore::close_actions(const std::string& owner) {
@@ -173,7 +243,7 @@ void UndoStore::close_actions(const std::string& owner) {
 std::vector<OpenAction> UndoStore::open_actions() {
   std::vector<OpenAction> actions;
   db_.run("SELECT * FROM actions ORDER BY started", {}, [&](const Database::Rows& row) {
-    actions.push_back({row.bytes(0), row.integer(1), {row.bytes(2)}, row.integer(3)});
+    actions.push_back({row.bytes(0), row.integer(1), {row.bytes(2)}, row.integer(3), row.bytes(4)});
   });
   return actions;
 }
@@ -194,11 +264,23 @@ void UndoStore::drop_unused() {
   db_.run_script(R"(
     DELETE FROM changes WHERE task NOT IN (SELECT id FROM tasks);
     DELETE FROM contents WHERE digest NOT IN (SELECT substr(state, 1, 32) FROM files
-      UNION SELECT substr(before, 1, 32) FROM changes UNION SELECT substr(after, 1, 32) FROM changes);
+      UNION SELECT substr(before, 1, 32) FROM changes UNION SELECT substr(after, 1, 32) FROM changes
+      UNION SELECT substr(state, 1, 32) FROM replaced);
     PRAGMA incremental_vacuum;)");
 }
 
-void UndoStore::prune() {
+void UndoStore::clear() {
+  db_.run_script("DELETE FROM tasks; DELETE FROM files; DELETE FROM flags");
+  drop_unused();
+}
+
+void UndoStore::prune(bool may_have_unused) {
+  constexpr std::int64_t kMaxCommandTimes = 20'000;
+  may_have_unused_ = may_have_unused_ || may_have_unused;
+  db_.run(
+      "DELETE FROM command_times WHERE started < (SELECT started FROM command_times ORDER BY "
+      "started DESC LIMIT 1 OFFSET ?)",
+      {kMaxCommandTimes});
   const auto keep_latest = [this](std::int64_t count) {
     db_.run(R"(DELETE FROM tasks WHERE id NOT IN (SELECT task FROM actions) AND id NOT IN
                (SELECT DISTINCT task FROM changes JOIN tasks ON task = id ORDER BY task DESC LIMIT ?))",

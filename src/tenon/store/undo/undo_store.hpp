@@ -42,11 +42,16 @@ struct TaskLabel {
 };
 
 struct StoredTask {
-  enum class Status { applied, partial, undone };  ///< The numbers are stored.
+  /// The numbers are stored. A `dormant` task can't be redone, but has pending changes.
+  enum class Status { applied, partial, undone, dormant };
   std::int64_t id;
   std::string session;
   std::string goal;
   Status status;
+  // In nanoseconds since 1970, or 0 if unknown.
+  std::int64_t started;
+  std::int64_t ended;
+  std::int64_t restored;  ///< When the latest undo or redo of it began.
 };
 
 /// An action that has begun, and whose changes are not recorded yet.
@@ -55,12 +60,14 @@ struct OpenAction {
   std::int64_t task;
   InsidePath scope;
   std::int64_t started;  ///< In nanoseconds since 1970.
+  std::string command = {};
 };
 
 /// The tables of one workspace's undo data. Call members that write inside `transact`. Members
 /// throw Error. Not thread-safe, but safe to share between processes.
 class UndoStore {
  public:
+  static constexpr const char* kFileName = "undo.sqlite";
   static constexpr std::int64_t kMaxTasks = 100;
   static constexpr std::int64_t kMaxBytes = 4'000'000'000;
 
@@ -80,16 +87,34 @@ class UndoStore {
   /// Returns the state that the index had.
   FileState exchange_index(const InsidePath& path, const IndexEntry& entry);
 
-  std::int64_t add_task(const TaskLabel& label);
+  /// The paths of the index's folders that have no copy.
+  std::vector<InsidePath> uncopied_folders();
+
+  /// Set while the workspace is too large because of what a command has added.
+  bool is_overgrown() { return db_.integer("SELECT 1 FROM flags WHERE name = 'overgrown'") != 0; }
+  void set_overgrown(bool is_overgrown);
+
+  std::int64_t add_task(const TaskLabel& label, std::int64_t time);
+  void set_end(std::int64_t task, std::int64_t time);
   bool is_open_task(std::int64_t task);
 
   /// Merges the change with the task's earlier change to that path. Discards the redo history.
   void add_change(std::int64_t task, const Change& change);
   std::vector<Change> changes(std::int64_t task);
 
-  std::optional<StoredTask> task_to_undo();
-  std::optional<StoredTask> task_to_redo();
+  /// Those of `session` come first. This includes undone tasks with pending changes.
+  std::vector<StoredTask> tasks_to_undo(const std::string& session);
+  std::optional<StoredTask> task_to_redo(const std::string& session);
+  std::vector<StoredTask> partial_tasks() { return tasks_where("standing = 1", {}); }
+  void begin_restore(std::int64_t task, std::int64_t time);
   void set_status(std::int64_t task, StoredTask::Status status);
+  void set_pending(std::int64_t task, const InsidePath& path, bool is_pending);
+  /// Once an earlier task has restored a path, a later task's state of it would match only by
+  /// chance.
+  void clear_pending_after(std::int64_t task, const InsidePath& path);
+
+  void add_command_time(std::int64_t started, std::int64_t ended);
+  bool was_in_command(std::int64_t time);
 
   void open_action(const OpenAction& action);
   void close_actions(const std::string& owner);
@@ -100,10 +125,16 @@ class UndoStore {
   std::vector<std::string> take_notes(const std::string& session);
 
   /// Deletes unused content, and the oldest tasks above the limits. The latest task always stays.
-  void prune();
+  void prune(bool may_have_unused = false);
+
+  /// Deletes every task and the index. What undo has replaced stays.
+  void clear();
+
+  Database& database() { return db_; }
 
  private:
-  std::optional<StoredTask> first_task(const std::string& condition_and_order);
+  std::vector<StoredTask> tasks_where(const std::string& condition_and_order,
+                                      std::initializer_list<Database::Value> values);
   void drop_unused();
 
   Database db_;

@@ -27,6 +27,7 @@ void give_file_access(ToolEnvironment& env, const Action& action, Context& conte
     };
     if (std::ranges::none_of(action.effects, covers))
       throw Refusal("The tool did not declare that it writes " + path.text + ".");
+    const Fd lock = env.rewrites.lock(env.workspace.root() / path.text);
     save_file(env, path, bytes);
   };
 }

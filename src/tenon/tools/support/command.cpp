@@ -89,6 +89,8 @@ void require_exit(const CommandEnd& end, std::size_t seconds, const std::string&
   if (end.kind == CommandEnd::Kind::timed_out) {
     throw tool_error("The command timed out after {} s, and was killed.\n{}", seconds, output);
   }
+  if (end.kind == CommandEnd::Kind::blocked)
+    throw ToolError("The command was stopped, because it changed a protected path.\n" + output);
   if (end.kind == CommandEnd::Kind::lost) {
     throw ToolError("The command's supervisor was killed, so every command was killed too.\n" +
                     output);

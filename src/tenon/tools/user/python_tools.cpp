@@ -24,9 +24,10 @@ Json run_describer(const fs::path& python, const Json& sources, const ToolEnviro
   const Fd output = memory_file();
   const Fd errors = memory_file();
   // -I and -S keep the workspace and any installed package out of it.
-  const Process process({.argv = {python, "-I", "-S", "-c", kDescriber},
-                         .environment = env.sandbox.environment(),
-                         .fds = {input.get(), output.get(), errors.get()}});
+  const Process process(
+      {.argv = {python, "-I", "-S", "-c", kDescriber},
+       .environment = without_workspace_programs(env.sandbox.environment(), env.workspace.root()),
+       .fds = {input.get(), output.get(), errors.get()}});
   wait_readable({process.exit_fd()}, Clock::now() + kMaxTime, stop);
   Json described = json_or_null(read_from_start(output.get(), SIZE_MAX));
   if (described.is_array() && described.size() == sources.size()) return described;

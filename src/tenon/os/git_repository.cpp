@@ -1,0 +1,34 @@
+#include "tenon/os/git_repository.hpp"
+
+#include <fcntl.h>
+
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+
+std::string read_git_file(const fs::path& path) {
+  return std::string(trim(without_bom(read_or_empty(path))));
+}
+
+fs::path git_folder_of(const fs::path& worktree) {
+  constexpr std::string_view kStart = "gitdir:";
+  const std::string pointer = read_git_file(worktree / ".git");
+  return pointer.starts_with(kStart) ? worktree / trim(pointer.substr(kStart.size()))
+                                     : worktree / ".git";
+}
+
+std::int64_t branch_change_time(const fs::path& worktree) {
+  constexpr std::string_view kStart = "ref: ";
+  const fs::path own = git_folder_of(worktree);
+  const fs::path common = own / read_git_file(own / "commondir");
+  const std::string head = read_git_file(own / "HEAD");
+  const std::string branch = head.starts_with(kStart) ? head.substr(kStart.size()) : "";
+  // A branch has no file of its own after `git gc`, or in the reftable format.
+  for (const fs::path& file : {branch.empty() ? own / "HEAD" : common / branch,
+                               common / "logs" / branch, common / "reftable/tables.list"}) {
+    if (const auto status = status_at(AT_FDCWD, file)) return nanoseconds(status->modified);
+  }
+  return 0;
+}
+
+}  // namespace tenon

@@ -1,0 +1,395 @@
+"""Undo never costs work: it asks, it keeps what it replaces, and it can be tried again."""
+
+import contextlib
+import json
+import os
+import sqlite3
+import subprocess
+import threading
+import time
+
+import pytest
+from support.program import exit_code, wait_until
+from support.scenes import git, killed_at, make_repository, session, there_and_back, undo
+from support.screen import Terminal
+from support.streams import call
+from support.trees import tree
+
+
+def write(path, content):
+    return call("write_file", path=path, content=content)
+
+
+def start(tenon, command):
+    return tenon.start("call", "--mode", "auto", "bash", json.dumps({"command": command}))
+
+
+def while_the_user_saves(tenon):
+    """A task changes `ours`, and the user saves `theirs` and `new` during its command."""
+    tenon.write("theirs", "old")
+    process = start(tenon, "echo agent > ours; until [ -e new ]; do sleep .01; done")
+    wait_until(lambda: tenon.has("ours"))
+    tenon.write("theirs", "my work")
+    tenon.write("new", "my draft")
+    assert tenon.finish(process).code == 0
+
+
+def change_store(tenon, sql):
+    with contextlib.closing(sqlite3.connect(next(tenon.home.rglob("undo.sqlite")))) as store, store:
+        return store.execute(sql).fetchall()
+
+
+def test_what_undo_replaced_is_recovered_after_other_tasks(tenon):
+    while_the_user_saves(tenon)
+    undo(tenon)
+    session(tenon, "echo later > theirs")
+    undo(tenon)
+    session(tenon, "touch other")
+    listed = json.loads(tenon("recover", "--json").out)
+    assert [entry["version"] for entry in listed if entry["path"] == "theirs"] == [1, 2]
+    assert (
+        tenon("recover", "theirs", "2").code == tenon("recover", tenon.workspace / "new").code == 0
+    )
+    assert (tenon.read("theirs"), tenon.read("new")) == (b"my work", b"my draft")
+    assert tenon("recover", "theirs").code == 0 and tenon.read("theirs") == b"old"
+    assert tenon("recover", "never").code == 1 and tenon("recover", "../x").code == 2
+
+
+@pytest.mark.parametrize(("days", "is_kept"), [(29, True), (31, False)])
+def test_it_is_kept_for_30_days(tenon, days, is_kept):
+    session(tenon, "echo work > f; git init -q")
+    undo(tenon)
+    change_store(tenon, f"UPDATE replaced SET time = time - {days * 86400}")
+    session(tenon, "touch other")
+    assert (tenon("recover", ".").code == 0) == tenon.has("f") == tenon.has(".git/HEAD") == is_kept
+    assert not list(tenon.home.rglob("HEAD"))
+    assert change_store(tenon, "SELECT count(*) FROM contents") == [(2 if is_kept else 1,)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "left"),
+    [("y", {"theirs"}), ("", {"theirs", "new", "ours"}), ("1, theirs", {"theirs", "new"})],
+)
+def test_in_a_terminal_it_lists_the_paths_and_asks(tenon, answer, left):
+    while_the_user_saves(tenon)
+    child = tenon.terminal("undo")
+    child.expect_exact("(y/N)")
+    assert all(line in child.before for line in ("1  remove new", "3  restore theirs"))
+    child.sendline("7")
+    child.expect_exact("(y/N)")
+    child.sendline(answer)
+    assert exit_code(child) == (0 if answer else 1) and set(tree(tenon.workspace)) == left
+    assert tenon.read("theirs") == (b"old" if answer == "y" else b"my work")
+    assert tenon("undo").code == (1 if answer else 0)  # What the user chose to keep stays.
+
+
+def test_it_does_not_ask_about_file_tools_or_with_yes(tenon):
+    session(tenon, "touch a")
+    session(tenon, write("b", ""), "true")
+    assert exit_code(tenon.terminal("undo")) == exit_code(tenon.terminal("undo", "--yes")) == 0
+    assert tree(tenon.workspace) == {}
+
+
+def test_keep_a_count_and_the_list(tenon):
+    for name in "abc":
+        session(tenon, f"mkdir -p d; touch {name} d/{name}")
+    assert [task["paths"] for task in json.loads(tenon("undo", "--list", "--json").out)] == [
+        2,
+        2,
+        3,
+    ]
+    assert tenon("undo", "--list").out.count("Do the task.") == 3
+    assert tenon("undo", "2", "--keep", "./d/").code == 0
+    assert set(tree(tenon.workspace)) == {"a", "d", "d/a", "d/b", "d/c"}
+    assert [tenon("undo", count).code for count in ("0", "x", "5")] == [2, 2, 1]
+
+
+def test_slash_undo_keeps_to_its_session(tenon, model):
+    model.says(write("mine", ""), "Done.")
+    terminal = Terminal(tenon, "--mode", "auto").enters("Write.")
+    tenon.ok("write_file", path="theirs", content="")
+    terminal.enters("/undo")
+    assert tenon.has("theirs") and not tenon.has("mine")
+    terminal.types("/undo\r").sees("(y/N)").types("\r").sees("Nothing was changed")
+    assert "outside any session" in terminal.text and tenon.has("theirs")
+    terminal.at_prompt().types("/undo\r").until(lambda: terminal.text.endswith("(y/N)"))
+    terminal.types("y\r").sees("removed theirs")
+    terminal.enters("/redo")
+    assert tenon.has("mine") and not tenon.has("theirs")
+
+
+def test_slash_undo_with_nobody_to_ask_does_not_leave_its_session(tenon, model):
+    session(tenon, write("theirs", ""))
+    assert "another session" in tenon(stdin="/undo\n").err and tenon.has("theirs")
+
+
+@pytest.mark.parametrize("then", [[], ["gc"]])
+def test_going_past_a_commit_is_a_question(tenon, then):
+    make_repository(tenon)
+    session(tenon, write("a.txt", "two\n"))
+    git(tenon, "commit", "-qam", "Second")
+    if then:
+        git(tenon, *then)
+    child = tenon.terminal("undo")
+    child.expect(r"new commit[\s\S]*\(y/N\)")
+    child.sendline("n")
+    assert exit_code(child) == 1 and tenon.read("a.txt") == b"two\n"
+    assert "new commit" in undo(tenon) and tenon.read("a.txt") == b"one\n"
+
+
+def test_short_commands_of_two_sessions_are_told_apart(tenon):
+    first = start(tenon, "touch ready; sleep 1; touch $(echo A | tr A a)")
+    wait_until(lambda: tenon.has("ready"))
+    tenon.ok("bash", command="touch $(echo B | tr B b); sleep 1.5")
+    assert tenon.finish(first).code == 0
+    assert "Another session" not in undo(tenon) and set(tree(tenon.workspace)) == {"a", "ready"}
+
+
+@pytest.mark.slow
+def test_commands_that_overlap_are_said_to(tenon):
+    first = start(tenon, "touch ready; until [ -e B ]; do sleep .01; done; touch one $(seq 7 7)")
+    wait_until(lambda: tenon.has("ready"))
+    tenon.ok("bash", command="touch two B; until [ -e $(seq 7 7) ]; do sleep .01; done")
+    assert tenon.finish(first).code == 0
+    report = undo(tenon)
+    assert "same time" in report and "left alone B: it may be another session's" in report
+    assert tenon.has("one") and tenon.has("7") and not tenon.has("two")
+    child = tenon.terminal("undo")
+    child.expect(r"may be another session's[\s\S]*same time[\s\S]*\(y/N\)")
+
+
+@pytest.mark.parametrize("appender", ["reopens", "keeps it open", "hard link"])
+def test_no_edit_is_lost_between_processes(tenon, appender):
+    def append():
+        with path.open("a") as kept_open:
+            if appender != "keeps it open":
+                kept_open.close()
+            while not is_done.is_set():
+                appended.append(f"log {len(appended)}\n")
+                with path.open("a") if kept_open.closed else contextlib.nullcontext(kept_open) as f:
+                    f.write(appended[-1])
+                    f.flush()
+                time.sleep(0.003)
+
+    def edits(side):
+        for n in range(40):
+            arguments = {"path": "f", "old_text": f"{side}{n}=old", "new_text": f"{side}{n}=new"}
+            parameters = {"name": "edit_file", "arguments": arguments}
+            yield json.dumps({"id": n, "method": "tools/call", "params": parameters}) + "\n"
+
+    path = tenon.write("f", "".join(f"{side}{n}=old\n" for side in "ab" for n in range(40)))
+    if appender == "hard link":
+        os.link(path, tenon.outside / "twin")
+    appended, is_done = [], threading.Event()
+    thread = threading.Thread(target=append)
+    thread.start()
+    servers = []
+    for side in "ab":
+        (tenon.outside / side).write_text("".join(edits(side)))
+        with (tenon.outside / side).open() as requests:
+            servers.append(tenon.start("mcp", "--mode", "auto", stdin=requests))
+    outputs = [tenon.finish(server).out for server in servers]
+    is_done.set()
+    thread.join()
+    assert [output.count('"isError":false') for output in outputs] == [40, 40]
+    lines = path.read_text().splitlines(keepends=True)
+    assert "=old" not in "".join(lines) and sorted(lines[80:]) == sorted(appended)
+
+
+def test_a_change_just_before_the_write_is_seen(tenon):
+    path = tenon.write("f", "one two\n")
+    tenon.wrapper = ["strace", "-fqo", tenon.outside / "calls", "-etrace=fchown"]
+    tenon.wrapper += ["-einject=fchown:delay_exit=1000000:when=1"]
+    arguments = json.dumps({"path": "f", "old_text": "one", "new_text": "1"})
+    process = tenon.start("call", "--mode", "auto", "edit_file", arguments)
+    wait_until(lambda: (tenon.outside / "calls").exists() and (tenon.outside / "calls").read_text())
+    path.write_text("one 2\n")
+    assert tenon.finish(process).code == 0 and tenon.read("f") == b"1 2\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo LLM_MODEL_ID=x > .env",
+        "echo 'LLM_API_KEY=\"open' > .env",
+        "head -c 2000000 /dev/zero > .env",
+        "mkdir .tenon; echo '[' > .tenon/config.toml",
+        "mkdir .tenon; touch .tenon/{1..1100}",
+        "echo '{' > .mcp.json",
+    ],
+)
+def test_inspecting_and_undoing_do_not_depend_on_the_workspaces_settings(tenon, command):
+    session(tenon, command)
+    for words in (["diff"], ["sessions"], ["show"], ["recover"], ["gc"], ["undo"], ["redo"]):
+        assert tenon(*words).code == 0, words
+    assert exit_code(tenon.terminal("undo", "--yes")) == 0 and tree(tenon.workspace) == {}
+
+
+def test_a_trusted_env_file_still_names_the_workspace(tenon):
+    tenon.write(".env", f"AGENT_WORKSPACE_ROOT={tenon.outside}")
+    tenon("trust")
+    tenon.ok("write_file", path="f", content="")
+    undo(tenon)
+    assert not (tenon.outside / "f").exists()
+
+
+@pytest.mark.parametrize("creates", [False, True])
+@pytest.mark.parametrize("works_between", [False, True])
+def test_paths_that_were_left_alone_are_tried_again(tenon, creates, works_between):
+    make_repository(tenon)
+    session(tenon, write("earlier", ""))
+    session(tenon, write("a.txt", "two\n"), *[write("untracked", "")] * creates)
+    git(tenon, "stash")
+    assert ("No file was changed" in undo(tenon)) != creates
+    git(tenon, "stash", "pop")
+    if works_between:
+        session(tenon, write("later", ""))
+        undo(tenon)
+    assert "commit" not in undo(tenon)
+    assert tenon.read("a.txt") == b"one\n" and tenon.has("earlier")
+    undo(tenon)
+    assert not tenon.has("earlier")
+
+
+def test_a_lasting_conflict_does_not_block_earlier_tasks(tenon):
+    session(tenon, write("earlier", ""))
+    session(tenon, write("d/f", "agent"))
+    tenon.write("d/f", "user")
+    assert "left alone d/f" in undo(tenon) and "removed earlier" in undo(tenon)
+
+
+@pytest.mark.parametrize("folder", ["app", "build", "cache"])
+@pytest.mark.parametrize("marker", ["CMakeCache.txt", "pyvenv.cfg", "CACHEDIR.TAG"])
+def test_a_marker_file_does_not_put_sources_out_of_reach(tenon, folder, marker):
+    for name in (marker, "main.c", "CMakeFiles/main.o", "lib/util.py"):
+        tenon.write(f"{folder}/{name}", name)
+    there_and_back(tenon, f"rm {folder}/main.c; echo x > {folder}/lib/util.py")
+
+
+@pytest.mark.parametrize("mode", ["wal", "delete"])
+def test_a_database_that_is_open_is_left_alone(tenon, mode):
+    with contextlib.closing(sqlite3.connect(tenon.workspace / "app.db")) as database:
+        database.executescript(f"PRAGMA journal_mode = {mode}; CREATE TABLE t (n)")
+        process = start(tenon, "touch ours; until [ -e go ]; do sleep .01; done")
+        wait_until(lambda: tenon.has("ours"))
+        database.executescript("INSERT INTO t VALUES (1)")
+        tenon.write("go")
+        tenon.finish(process)
+        report = undo(tenon)
+        assert "left alone app.db" in report and "has it open" in report and not tenon.has("ours")
+        assert "restored" not in report
+        check = [
+            "python3",
+            "-c",
+            "import sqlite3; print(*sqlite3.connect('app.db').execute('select * from t'))",
+        ]
+        assert subprocess.check_output(check, cwd=tenon.workspace) == b"(1,)\n"
+
+
+@pytest.mark.parametrize("then", ["undo", "redo", "diff", "a task"])
+def test_a_killed_undo_leaves_no_temporary_file(tenon, then):
+    tenon.write("d/f", "old")
+    tenon.write("d/.tenon-0123456789ab", "the user's")
+    session(tenon, "echo new > d/f")
+    tenon.wrapper = killed_at("renameat")
+    tenon("undo")
+    tenon.wrapper = []
+    assert len(list(tenon.workspace.rglob(".tenon-*"))) == 2
+    session(tenon, "true") if then == "a task" else undo(tenon, then)
+    assert [path.read_text() for path in tenon.workspace.rglob(".tenon-*")] == ["the user's"]
+
+
+def test_a_killed_write_leaves_no_temporary_file(tenon):
+    tenon.write("f", "old")
+    tenon.wrapper = killed_at("renameat")
+    tenon.call("write_file", "--mode", "auto", path="f", content="new")
+    tenon.wrapper = []
+    assert len(tree(tenon.workspace)) == 2
+    tenon("diff")
+    assert set(tree(tenon.workspace)) == {"f"}
+
+
+def make_environment(tenon):
+    tenon.write(".venv/pyvenv.cfg")
+    for name in ("old.py", "gone.py", "__pycache__/old.pyc"):
+        tenon.write(f".venv/lib/python3/site-packages/{name}", "old")
+
+
+def test_changes_in_folders_with_no_copy_are_named_and_new_files_removed(tenon, model):
+    make_environment(tenon)
+    tenon.write(".pytest_cache/CACHEDIR.TAG")
+    plant = "cd .venv/lib/*/site*; touch x.pth __pycache__/n.pyc; sed -i s/o/n/ old.py; rm gone.py"
+    noise = "touch .pytest_cache/x; mkdir __pycache__; git init -q; git config core.fsmonitor x"
+    model.says(call("bash", command=plant), call("bash", command=noise), "Done.")
+    terminal = Terminal(tenon, "--mode", "auto", columns=120).enters("Work.")
+    assert terminal.text.splitlines()[-3].endswith("changed, and also .git; .venv")
+    diff = tenon("diff").out
+    assert all(word in diff for word in ("x.pth: new", "old.py: changed", "gone.py: del", ".git:"))
+    assert "pycache" not in diff and "pytest" not in diff
+    assert undo(tenon).count("left alone") == 2
+    assert not tenon.has(".git") and not list(tenon.workspace.rglob("*.pth"))
+    assert list(tenon.workspace.rglob("old.py"))
+    undo(tenon, "redo")
+    assert "fsmonitor" in tenon.read(".git/config").decode() and list(
+        tenon.workspace.rglob("*.pth")
+    )
+
+
+def test_run_names_them_before_it_is_done_and_a_long_list_is_cut(tenon, model):
+    tenon.write("node_modules/a/index.js")
+    model.says(call("bash", command="touch node_modules/a/{1..50} node_modules/top"), "Done.")
+    run = tenon.task("--mode", "auto")
+    assert "node_modules" in run.events()[-2]["message"] and run.done
+    lines = tenon("diff").out.splitlines()
+    assert "top" in lines[0] and lines[20:] == ["# 31 more paths in node_modules"]
+
+
+def test_hooks_and_settings_of_a_repository_are_named_but_commits_are_not(tenon):
+    make_repository(tenon)
+    flags = ["--allow", "needs:git"]
+    commit = "echo two > a.txt; git commit -qam Second; touch .git/hooks/pre-push; git config a.b c"
+    session(tenon, call("bash", command=commit, needs=["git"]), flags=flags)
+    named = [line.split(":")[0] for line in tenon("diff").out.splitlines() if ".git" in line]
+    assert named == ["# .git/config", "# .git/hooks/pre-push"]
+
+
+def test_a_repository_that_the_user_has_worked_in_since_stays(tenon):
+    session(tenon, "git init -q")
+    time.sleep(0.02)
+    make_repository(tenon)
+    assert "left alone .git" in undo(tenon) and "First" in git(tenon, "log")
+
+
+def test_a_nested_repository_that_was_swapped_for_a_copy(tenon):
+    tenon.write("sub/.git/config", "mine")
+    first = tree(tenon.workspace)
+    session(tenon, "mv sub moved; cp -a moved sub; echo planted > sub/.git/config")
+    assert "sub/.git: changed" in tenon("diff").out
+    assert "left alone" not in undo(tenon) and tree(tenon.workspace) == first
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        "truncate -s 70M d/f",
+        "chmod 0 d/f",
+        "mkdir d/e; touch d/e/new; chmod 0 d/e d",
+        "touch d/CACHEDIR.TAG d/pyvenv.cfg; mv d build",
+        "mv d node_modules",
+        "for n in {1..34}; do truncate -s 60M part$n; done",
+    ],
+)
+def test_what_was_covered_stays_covered(wrapped, hide):
+    wrapped.write("d/f", "old")
+    wrapped.write("other", "old")
+    first = tree(wrapped.workspace)
+    results = session(wrapped, f"echo new > d/f; {hide}", "echo new > other")
+    assert results[1]["outcome"] == "executed"
+    assert "left alone" not in undo(wrapped) and tree(wrapped.workspace) == first
+
+
+def test_what_has_no_copy_is_kept_on_another_file_system(tenon):
+    script = f'mount -t tmpfs none {tenon.home} && "$0" call --mode auto bash "$1" && "$0" undo'
+    script += ' && [ ! -e .git ] && "$0" recover .git'
+    tenon.wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", script]
+    assert tenon('{"command": "git init -q"}').code == 0 and tenon.has(".git/HEAD")
