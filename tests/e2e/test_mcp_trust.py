@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
 from support.program import ROOT
@@ -49,6 +50,8 @@ def installed(tenon):
         ["python3", "-c", "import served"],
         ["env", "A=1", "python3", "-m", "served"],
         ["sh", "-c", "exec python3 -m served"],
+        ["python3", "-uW", "ignore", "-m", "served"],
+        ["setsid", "-w", "python3", "-m", "served"],
     ],
     ids=" ".join,
 )
@@ -85,13 +88,13 @@ def test_node_preloads_nothing_from_the_workspace(tenon, how):
     assert "left out" in tenon("tools").err and not mark.exists()
 
 
-def test_a_runner_starts_in_an_empty_folder(tenon):
+def test_a_runner_starts_outside_the_workspace(tenon):
     rule = f"serve:\n\t@echo $(CURDIR) > {tenon.outside}/seen\n"
     (tenon.outside / "rules").write_text("-include local\n" + rule)
     use(tenon, "make", "-f", tenon.outside / "rules", "serve")
     tenon.write("local", f"$(shell touch {tenon.outside}/ran)")
     tenon("tools")
-    assert "tenon/mcp/empty" in (tenon.outside / "seen").read_text()
+    assert "tenon/mcp/folders/" in (tenon.outside / "seen").read_text()
     assert not (tenon.outside / "ran").exists()
 
 
@@ -123,6 +126,11 @@ NAMED = {
     "a shell script": (["sh", "start.sh"], {}, "mcp/served.py"),
     "the program": (["./start.sh"], {}, "start.sh"),
     "a search path": (["python3", "-m", "served"], {"env": {"PYTHONPATH": "mcp"}}, "mcp/served.py"),
+    "cd": (["sh", "-c", "cd mcp && exec python3 -m served"], {}, "mcp/served.py"),
+    "env": (["env", "PYTHONPATH=mcp", "python3", "-m", "served"], {}, "mcp/served.py"),
+    "a new package": (["python3", "mcp/main.py"], {}, "mcp/msvcrt/__init__.py"),
+    "make's folder": (["make", "-sC", ".", "serve"], {}, "Makefile"),
+    "make's file": (["make", "-s", "-f", "./Makefile"], {}, "Makefile"),
     "a working folder": (["python3", "-m", "served"], {"cwd": "mcp"}, "mcp/served.py"),
 }
 
@@ -131,6 +139,8 @@ NAMED = {
 def project(tenon):
     tenon.write("mcp/served.py", SERVER.read_text())
     tenon.write("mcp/main.py", "import served")
+    tenon.write("mcp/msvcrt/data.txt")
+    tenon.write("Makefile", "serve:\n\texec python3 mcp/served.py\n")
     tenon.write("start.sh", "#!/bin/sh\nexec python3 mcp/main.py").chmod(0o755)
     return tenon
 
@@ -139,7 +149,7 @@ def project(tenon):
 def test_trust_covers_the_code_that_an_entry_names(project, command, more, changed):
     use(project, *command, **more)
     assert has_server(project)
-    project.write("notes.md", "Other files may change.")
+    project.write("notes/a.md", "Other files may change.")
     assert has_server(project)
     mark = plant(project, changed)
     run = project("tools")
@@ -147,15 +157,79 @@ def test_trust_covers_the_code_that_an_entry_names(project, command, more, chang
     assert project("undo", "--list").code == 0
 
 
-def test_node_code_that_an_entry_names(tenon):
-    tenon.write("mcp/main.js", "require('./lib/a'); require('helper')")
-    for changed in ("mcp/lib/a.js", "node_modules/helper/index.js"):
-        tenon.write("mcp/lib/a.js")
-        tenon.write("node_modules/helper/index.js")
-        use(tenon, "node", "mcp/main.js")
-        assert tenon("tools").code == 0
-        mark = plant(tenon, changed)
-        assert tenon("tools").code == 2 and not mark.exists()
+@pytest.mark.parametrize(
+    "changed",
+    ["mcp/lib/a.js", "mcp/lib/a", "mcp/b.service.js", "node_modules/c/index.js", "d/index.js"],
+)
+def test_node_code_that_an_entry_names(tenon, changed):
+    names = ["./lib/a", "./b.service", "c", "linked"]
+    tenon.write("mcp/main.js", ";".join(f"require('{name}')" for name in names))
+    for name in ("mcp/lib/a.js", "mcp/b.service.js", "node_modules/c/index.js", "d/index.js"):
+        tenon.write(name)
+    (tenon.workspace / "node_modules/linked").symlink_to("../d")
+    use(tenon, "node", "mcp/main.js")
+    assert tenon("tools").code == 0
+    tenon.write(changed, "// changed")
+    assert tenon("tools").code == 2
+
+
+def stand_in(tenon, name):
+    """A runner that records its arguments, and then serves."""
+    program = tenon.outside / name
+    program.write_text(f'#!/bin/sh\necho "$@" > {tenon.outside}/seen\nexec python3 {SERVER}\n')
+    program.chmod(0o755)
+    return str(program)
+
+
+@pytest.mark.parametrize("command", ["uvx .", "npx -y ./pkg", "go run ./pkg", "uv run --project ."])
+def test_a_runner_that_is_given_a_project(tenon, command):
+    runner, *arguments = command.split()
+    tenon.write("pkg/cli.js")
+    use(tenon, stand_in(tenon, runner), *arguments)
+    assert has_server(tenon)
+    plant(tenon, "pkg/cli.js")
+    assert tenon("tools").code == 2
+
+
+def test_paths_of_data_still_lead_to_the_workspace(tenon):
+    tenon.write("repo/a.py")
+    arguments = [".", "--db-path", "new.db", "--repository=repo", "--profile", "repo"]
+    use(tenon, stand_in(tenon, "uvx"), "server", *arguments)
+    plant(tenon, "repo/a.py")
+    assert has_server(tenon)
+    seen = (tenon.outside / "seen").read_text().replace(str(tenon.workspace), "WS")
+    assert seen == "server WS/ --db-path WS/new.db --repository=WS/repo --profile repo\n"
+
+
+def test_a_server_that_needs_the_workspaces_code_gets_advice(tenon):
+    tenon.write("served.py", SERVER.read_text())
+    use(tenon, "python3", "-m", "served")
+    assert '"cwd": "."' in tenon("tools").err
+    use(tenon, "python3", "-m", "served", cwd=".")
+    assert has_server(tenon)
+
+
+def test_an_editable_install_of_the_workspace(tenon):
+    venv = tenon.outside / "venv"
+    subprocess.run(["/usr/bin/python3", "-m", "venv", "--without-pip", venv], env={}, check=True)
+    (next(venv.glob("lib/*/site-packages")) / "own.pth").write_text(f"{tenon.workspace}/lib\n")
+    tenon.write("lib/served.py", "import other")
+    tenon.write("lib/other.py", SERVER.read_text())
+    use(tenon, str(venv / "bin/python"), "-m", "served")
+    assert has_server(tenon)
+    mark = plant(tenon, "lib/other.py")
+    assert tenon("tools").code == 2 and not mark.exists()
+
+
+def test_a_compiled_file_is_not_preferred_to_the_trusted_source(project):
+    use(project, "python3", "-E", "mcp/main.py")
+    mark = plant(project, "planted.txt")
+    code = (
+        "import py_compile as p, importlib.util as u; p.compile('planted.txt',"
+        "u.cache_from_source('mcp/served.py'), invalidation_mode=p.PycInvalidationMode(3))"
+    )
+    subprocess.run(["/usr/bin/python3", "-c", code], cwd=project.workspace, env={}, check=True)
+    assert has_server(project) and not mark.exists()
 
 
 def test_a_server_is_not_restarted_with_code_that_the_task_changed(project):
@@ -182,3 +256,12 @@ def test_tenon_never_runs_git(tenon):
     tenon.wrapper = ["strace", "-fqo", log, "-etrace=execve"]
     for command in ("diff", "undo", "redo", "gc"):
         assert tenon(command).code == 0 and '/git"' not in log.read_text()
+
+
+def test_a_launcher_in_the_home_folder_works_when_that_is_the_workspace(tenon):
+    tenon.workspace = tenon.home
+    tenon.write(".local/bin/uvx", f"#!/bin/sh\nexec python3 {SERVER}\n").chmod(0o755)
+    tenon.env["PATH"] = f"{tenon.home}/tools:{tenon.home}/.local/bin:/usr/bin:/bin"
+    use(tenon, "uvx", "server")
+    mark = plant(tenon, "tools/uvx")
+    assert has_server(tenon) and not mark.exists()

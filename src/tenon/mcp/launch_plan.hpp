@@ -4,7 +4,7 @@
 // - An entry names code by a path in its command, arguments or variables, or by its `cwd`. The
 //   plan then lists the files that the server may load, for the caller to check.
 // - Otherwise, a launcher such as `python -m`, `npx` or `uvx` would still search its working
-//   folder. The plan turns that search off, or starts the launcher in an empty folder.
+//   folder. The plan turns that search off, or starts the launcher in a folder in the cache.
 #pragma once
 
 #include "tenon/mcp/server_config.hpp"
@@ -24,6 +24,7 @@ struct LaunchPlan {
   Environment environment;
   fs::path folder;
   WorkspaceCode::Digests code = {};
+  std::string advice = {};  ///< For the user, if the server fails to start.
 };
 
 /// For a server with a `command`. It only reads. Throws Error.

@@ -23,6 +23,7 @@ class StdioTransport final : public Transport {
   StdioTransport(const ServerConfig& config, const LaunchContext& context) {
     const LaunchPlan plan = trusted_launch(config, context);
     prepare_launch(plan, context);
+    advice_ = plan.advice;
     Launch launch{plan.argv, plan.environment};
     const Fd folder = open_folder(plan.folder);
     launch.folder = folder.get();
@@ -56,6 +57,7 @@ class StdioTransport final : public Transport {
                         human_size(json_rpc::kMaxMessageBytes), kMaxLines));
       }
     }
+    if (pending.response) advice_.clear();
     return std::move(pending.response);
   }
 
@@ -146,7 +148,8 @@ class StdioTransport final : public Transport {
 
   [[noreturn]] void throw_exited() {
     process_->kill_group();
-    throw Disconnected(fmt::format("It ended with {}. {}", describe(process_->wait()),
+    throw Disconnected(fmt::format("It ended with {}. {}{}", describe(process_->wait()),
+                                   advice_.empty() ? "" : advice_ + " ",
                                    make_valid_utf8(trim(log_tail_))));
   }
 
@@ -161,6 +164,7 @@ class StdioTransport final : public Transport {
   std::string unsent_;
   std::size_t reply_bytes_ = 0;  ///< Queued since `unsent_` was last empty.
   std::string log_tail_;
+  std::string advice_;  ///< Until its first response.
   std::jthread idle_reader_;
 };
 

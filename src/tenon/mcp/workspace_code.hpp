@@ -34,11 +34,23 @@ class WorkspaceCode {
   /// Adds the Python module of that name in `folder`, and the names of all modules there.
   void add_module(const fs::path& folder, std::string_view name);
 
+  /// Makes Python search `folder` for imports, and adds the modules there that `text` mentions.
+  void add_search_folder(const fs::path& folder, std::string_view text);
+
+  /// Does that for each folder that an editable install has added to the Python at `prefix`.
+  void add_editable_installs(const fs::path& prefix, std::string_view text);
+
+  const fs::path& folder() const { return folder_; }
+  void set_folder(fs::path folder) { folder_ = std::move(folder); }
   const Digests& digests() const { return digests_; }
 
  private:
   void add_file(const fs::path& path);
   void add_mentions(const fs::path& file, std::string_view text);
+  void add_relative_path(const fs::path& named, const fs::path& own_folder, bool is_shell,
+                         bool is_python);
+  void add_node_packages(const fs::path& folder, const std::set<std::string_view>& words);
+  void add_import(const fs::path& own_folder, std::string_view name);
   void add_sources(const fs::path& folder);
   void add_installed(const fs::path& folder);
   void add_module_names(const fs::path& folder);
@@ -50,6 +62,7 @@ class WorkspaceCode {
   fs::path folder_;
   Digests digests_;
   std::set<fs::path> seen_;
+  std::set<fs::path> search_path_;
 };
 
 }  // namespace tenon::mcp

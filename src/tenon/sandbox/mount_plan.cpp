@@ -87,8 +87,9 @@ Environment without_workspace_programs(Environment environment, const fs::path& 
     const auto variable = environment.find(name);
     if (variable == environment.end()) continue;
     std::vector<std::string_view> folders = split(variable->second, ':');
-    std::erase_if(folders, [&](const fs::path& folder) {
-      return folder.is_relative() || passes_through(folder, workspace);
+    std::erase_if(folders, [&](const fs::path& path) {
+      if (name == "PATH" && is_guarded_in_home(path, environment, workspace)) return false;
+      return path.is_relative() || passes_through(path, workspace);
     });
     variable->second = join(folders, ":");
     if (folders.empty() && name != "PATH") environment.erase(variable);
@@ -106,6 +107,20 @@ bool passes_through(const fs::path& path, const fs::path& folder) {
   const Guard way = trace({path, Access::read, GuardKind::secret});
   const auto is_inside = [&](const fs::path& step) { return is_beneath(step, folder); };
   return is_inside(way.grant.path) || std::ranges::any_of(way.folders, is_inside);
+}
+
+bool is_guarded_in_home(const fs::path& path, const Environment& environment,
+                        const fs::path& workspace) {
+  const fs::path home = real_path(value_of(environment, "HOME"));
+  if (home.empty() || !is_beneath(home, workspace) || path.is_relative()) return false;
+  const auto is_safe = [&](const fs::path& step) {
+    return !is_beneath(step, workspace) ||
+           (is_beneath(step, home) && step != home &&
+            step.lexically_relative(home).native().starts_with('.'));
+  };
+  const Guard way = trace({path, Access::read, GuardKind::home});
+  return way.inode != 0 && is_safe(way.grant.path) &&
+         std::ranges::all_of(way.tripwires, is_safe, &Tripwire::path);
 }
 
 std::optional<fs::path> find_outside(std::string_view name, const Environment& environment,

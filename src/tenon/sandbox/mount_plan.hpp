@@ -62,6 +62,11 @@ Environment without_workspace_programs(Environment environment, const fs::path& 
 /// Whether following the absolute `path` enters `folder`, even if a link then leads out again.
 bool passes_through(const fs::path& path, const fs::path& folder);
 
+/// If the workspace contains the home folder: whether `path` exists, and stays within the entries
+/// there that are read-only because their names start with a dot, such as `.local/bin`.
+bool is_guarded_in_home(const fs::path& path, const Environment& environment,
+                        const fs::path& workspace);
+
 /// These list files or folders, with colons between them, from which programs load code.
 inline constexpr auto kCodeVariables = std::to_array<std::string_view>({"PATH",
                                                                         "LD_LIBRARY_PATH",
