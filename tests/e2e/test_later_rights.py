@@ -317,3 +317,98 @@ def test_a_program_that_is_linked_into_the_workspace_is_not_run_by_tenon(tenon):
     session(tenon, "true", call("find_files", pattern="a"))
     tenon.task("--provider", "local", "-m", tenon.write("model.gguf", "GGUF"))
     assert not (tenon.outside / "ran").exists()
+
+
+@pytest.mark.parametrize("name", [".env", "id_rsa", ".pgpass"])
+@pytest.mark.parametrize(
+    "trick", ["mkdir .a; ln -s ../app/$f .a/.npmrc", "mkdir -p x/.git; mv app x/.git/objects"]
+)
+def test_another_name_does_not_reveal_a_secret(tenon, name, trick):
+    tenon.write(f"app/{name}", "needle")
+    results = session(tenon, f"f={name}; {trick}", f"cat app/{name} x/.git/objects/{name}")
+    assert results[0]["outcome"] == "executed" and "needle" not in str(results)
+
+
+def test_secrets_and_sockets_in_a_repository_are_guarded_but_branches_are_not(tenon):
+    make_repository(tenon)
+    git(tenon, "branch", "prod.env")
+    tenon.write(".git/.git-credentials", "needle")
+    tenon.wrapper = NO_LANDLOCK
+    with listening(tenon.workspace / ".git/daemon"):
+        results = session(tenon, "cat .git/.git-c*", connect(".git/daemon"), "git log prod.env")
+    assert "needle" not in str(results) and "First" in results[2]["content"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".npmrc", 'key="-----BEGIN PRIVATE KEY-----\\nneedle\\n-----END PRIVATE KEY-----"'),
+        (".npmrc", "registry=https://me:needle$1@a.invalid/"),
+        (".npmrc", "//a/:_password=$needle"),
+        ("pip.conf", "extra-index-url = https://a.invalid/s https://me:needle@b.invalid/s"),
+        (".yarnrc.yml", "npmAuthToken:\n  needle"),
+        (".envrc", "export DB_PASS=needle\nexport OPENAI_APIKEY=needle"),
+        (".envrc", "export K='-----BEGIN PRIVATE KEY-----\nneedle\n-----END PRIVATE KEY-----'"),
+        (".aws/config", "aws_secret_access_key = needle"),
+    ],
+)
+def test_each_way_to_write_a_secret_in_a_settings_file(tenon, name, text):
+    tenon.write(name, text + "\nother_token=${PUBLIC}\n")
+    results = session(tenon, f"cat {name}", call("read_file", path=name))
+    assert "needle" not in str(results) and "${PUBLIC}" in results[0]["content"]
+
+
+def test_a_credential_folder_that_is_a_link(tenon):
+    tenon.write("conf/aws/credentials", "needle")
+    (tenon.workspace / ".aws").symlink_to("conf/aws")
+    reads = [call("read_file", path=f"{folder}/credentials") for folder in (".aws", "conf/aws")]
+    assert "needle" not in str(session(tenon, "rm .aws", "cat conf/aws/*", *reads))
+
+
+def test_a_socket_is_not_taken_for_a_commands_own_of_the_same_name(tenon):
+    tenon.wrapper = NO_LANDLOCK
+    code = "import socket as s, time; a = s.socket(s.AF_UNIX); a.bind('/tmp/late'); time.sleep(60)"
+    with contextlib.ExitStack() as stack:
+
+        def listen():
+            stack.enter_context(listening(tenon.workspace / "late"))
+            return connect("late")
+
+        bind = f'python3 -c "{code}" & until [ -S /tmp/late ]; do sleep .01; done'
+        assert session(tenon, bind, listen)[1]["outcome"] == "failed"
+
+
+@pytest.mark.parametrize("how", ["global", "variable", "local", "hooks", "top", "nested"])
+def test_git_settings_that_lead_into_the_workspace_are_read_only(tenon, how):
+    file = tenon.write("pre-commit" if how == "top" else "kept/config", "# mine\n")
+    if how == "nested":
+        git(tenon, "init", "-q", "--bare", "kept")
+        file.write_text("# mine\n")
+    links = {
+        "global": (tenon.home / ".gitconfig", file),
+        "local": (tenon.workspace / ".git/config", file),
+        "nested": (tenon.workspace / "sub/.git", file.parent),
+    }
+    if how in links:
+        links[how][0].parent.mkdir(exist_ok=True)
+        links[how][0].symlink_to(links[how][1])
+    elif how == "variable":
+        tenon.env["GIT_CONFIG_GLOBAL"] = file
+    elif how == "hooks":
+        (tenon.home / ".gitconfig").write_text(f"[core]\nhooksPath={file.parent}\n")
+    else:
+        tenon.write(".git/config", "[core]\nhooksPath = .")
+    prepare = "rm sub/.git; touch t; for n in {1..70}; do ln -s t l$n; done"
+    session(tenon, prepare, f"echo x >> {file}", call("write_file", path=str(file), content="x"))
+    assert file.read_text() == "# mine\n"
+
+
+@pytest.mark.parametrize("name", ["dotfiles/a.fish", "zsh/.zshrc", "go/bin/tool", ".kube/config"])
+def test_what_the_users_shell_loads_from_elsewhere_in_home(tenon, name):
+    at_home(tenon)
+    for path in ("dotfiles/a.fish", "zsh/.zshrc", "go/bin/tool", ".config/fish/conf.d/other"):
+        tenon.write(path, "# mine")
+    (tenon.home / ".config/fish/conf.d/a.fish").symlink_to(tenon.home / "dotfiles/a.fish")
+    tenon.env.update(ZDOTDIR=tenon.home / "zsh", PATH=f"/usr/bin:/bin:{tenon.home}/go/bin")
+    session(tenon, f"mkdir -p $(dirname {name}); echo planted > {name}")
+    assert not tenon.has(name) or tenon.read(name) == b"# mine"

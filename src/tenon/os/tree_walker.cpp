@@ -33,7 +33,7 @@ std::vector<TreeWalker::Entry> TreeWalker::sorted_entries(const InsidePath& fold
   try {
     const Fd& fd = open(folder);
     if (::faccessat(fd.get(), ".", R_OK | X_OK, 0) != 0) throw_errno(folder.text);
-    if (watch_ != nullptr) watch_->add(folder, fd);
+    if (watch_ != nullptr && needs_watch(folder)) watch_->add(folder, fd);
     entries = list(folder, fd);
   } catch (const std::system_error& error) {
     on_skipped(folder, error.code());

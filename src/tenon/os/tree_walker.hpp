@@ -33,6 +33,7 @@ class TreeWalker {
   /// Called in place of a folder's entries. `error` is set if the folder could not be listed.
   virtual void on_skipped(const InsidePath& folder, std::error_code error) = 0;
   virtual bool is_finished() const = 0;
+  virtual bool needs_watch(const InsidePath& /*folder*/) const { return true; }
 
   /// Returns nothing if the entry no longer exists.
   std::optional<FileStatus> status_of_entry(const InsidePath& folder, const Entry& entry);

@@ -39,21 +39,35 @@ class HookFinder {
   std::vector<Protection> find() {
     const fs::path own = git_folder_of(worktree_);
     const fs::path common = own / read_git_file(own / "commondir");
-    const std::string xdg = value_of(environment_, "XDG_CONFIG_HOME");
-    for (const fs::path& file :
-         {common / "config", own / "config.worktree", home_ / ".gitconfig",
-          (xdg.empty() ? home_ / ".config" : fs::path(xdg)) / "git/config",
-          fs::path(value_of(environment_, "GIT_CONFIG_GLOBAL")), fs::path("/etc/gitconfig")}) {
+    for (const fs::path& file : {common / "config", own / "config.worktree"}) {
+      if (fs::is_symlink(file, ignored_)) add(file);
       read_config(file);
     }
+    for (const fs::path& file : users_files()) read_config(file);
     if (fs::is_symlink(common / "hooks", ignored_)) add(common / "hooks");
     add_linked_hooks(common / "hooks");
     return std::move(found_);
   }
 
+  /// With no worktree, a relative path in the settings names nothing.
+  std::vector<Protection> find_for_user() {
+    for (const fs::path& file : users_files()) {
+      add(file);
+      read_config(file);
+    }
+    return std::move(found_);
+  }
+
  private:
+  std::vector<fs::path> users_files() const {
+    const std::string xdg = value_of(environment_, "XDG_CONFIG_HOME");
+    return {home_ / ".gitconfig", (xdg.empty() ? home_ / ".config" : fs::path(xdg)) / "git/config",
+            value_of(environment_, "GIT_CONFIG_GLOBAL"), "/etc/gitconfig"};
+  }
+
   void add(const fs::path& path) {
-    if (found_.size() < kMaxPerRepository) found_.push_back({path, Access::read, GuardKind::git});
+    if (path.is_absolute() && found_.size() < kMaxPerRepository)
+      found_.push_back({path, Access::read, GuardKind::git});
   }
 
   fs::path resolved(const std::string& value, const fs::path& base) const {
@@ -94,14 +108,15 @@ class HookFinder {
   }
 
   void add_hook_folder(const fs::path& folder) {
-    add_linked_hooks(folder);
-    if (real_path(folder) == worktree_) {
+    if (folder.is_relative()) return;
+    if (!worktree_.empty() && real_path(folder) == worktree_) {
       for (const char* name : kHookNames) add(folder / name);
     } else {  // Husky's `.husky/_` only runs the scripts in its parent.
       const fs::path plain = (folder / "").parent_path();
       add(plain.filename() == "_" && real_path(plain.parent_path()) != worktree_
               ? plain.parent_path()
               : plain);
+      add_linked_hooks(folder);
     }
   }
 
@@ -123,6 +138,10 @@ class HookFinder {
 
 std::vector<Protection> hook_protections(const fs::path& worktree, const Environment& environment) {
   return HookFinder(worktree, environment).find();
+}
+
+std::vector<Protection> users_git_protections(const Environment& environment) {
+  return HookFinder({}, environment).find_for_user();
 }
 
 std::vector<fs::path> worktree_repository(const fs::path& workspace) {

@@ -75,7 +75,9 @@ bool GuardFinder::was_made_by_command(const InsidePath& path) const {
 
 void GuardFinder::add_repository(std::vector<Guard>& guards, const fs::path& worktree) const {
   const Protection name{worktree / ".git", Access::read, GuardKind::git};
-  guards.push_back(worktree == workspace_.root() ? trace(name) : movable(name));
+  std::error_code missing;
+  const bool needs_name = worktree == workspace_.root() || fs::is_symlink(name.path, missing);
+  guards.push_back(needs_name ? trace(name) : movable(name));
   if (const fs::path folder = git_folder_of(worktree); folder != name.path)
     guards.push_back(trace(
         {folder.lexically_normal(), Access::read, GuardKind::git, worktree == workspace_.root()}));
@@ -99,8 +101,10 @@ void GuardFinder::add_secret(std::vector<Guard>& guards, const InsidePath& path)
                              !is_secret(secret_likelihood(target.text), paths_.head_of(target)));
     const Protection secret{workspace_.root() / path.text, Access::none, GuardKind::secret, false};
     Guard& guard = guards.emplace_back(needs_name ? trace(secret) : movable(secret));
-    const std::string head =
-        secret_likelihood(path.text) == SecretLikelihood::mixed ? paths_.head_of(target) : "";
+    // A link's name says nothing about the format of its target.
+    const bool is_mixed =
+        secret_likelihood(path.text) == SecretLikelihood::mixed && target.text == path.text;
+    const std::string head = is_mixed ? paths_.head_of(target) : "";
     if (!head.empty() && head.find('\0') == std::string::npos)
       guard.grant.content = without_secret_lines(head);
   }
@@ -148,14 +152,16 @@ std::vector<Guard> GuardFinder::in_workspace(const std::stop_token& stop) {
     // These paths come from the workspace's files, so they must have no effect outside it.
     for (Guard& guard : guards) {
       if (guard.grant.path == root || !is_beneath(guard.grant.path, root)) guard.inode = 0;
-      std::erase_if(guard.folders, [&](const fs::path& folder) {
-        return folder == root || !is_beneath(folder, root);
-      });
+      std::erase_if(guard.folders,
+                    [&](const fs::path& step) { return step == root || !is_beneath(step, root); });
       std::erase_if(guard.tripwires,
                     [&](const Tripwire& wire) { return !is_beneath(wire.path, root); });
     }
     std::erase_if(guards,
                   [](const Guard& guard) { return guard.inode == 0 && guard.tripwires.empty(); });
+    // The first guard of a file wins, and a filtered copy hides less.
+    std::stable_partition(guards.begin(), guards.end(),
+                          [](const Guard& guard) { return !guard.grant.content; });
     if (guards.size() <= kMaxGuards) return guards;
   }
   throw_past_limit(kMaxGuards, "repositories and secret files");

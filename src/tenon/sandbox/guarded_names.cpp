@@ -43,23 +43,36 @@ bool is_credential_file(std::string_view path) {
   });
 }
 
-/// `key = value` with a literal secret, or a URL with credentials.
-bool has_secret(std::string_view line) {
-  const std::string lower = ascii_lower(line);
-  if (const std::size_t scheme = lower.find("://"); scheme != std::string::npos) {
-    const std::string authority =
-        lower.substr(scheme + 3, lower.find('/', scheme + 3) - scheme - 3);
-    if (contains(authority, "@") && !contains(authority, "$")) return true;
-  }
-  for (const std::string_view word :
-       {"token", "password", "secret", "_auth", "authident", "_key"}) {
-    for (auto at = lower.find(word); at != std::string::npos; at = lower.find(word, at + 1)) {
-      const std::size_t value =
-          lower.find_first_not_of("=: \t\r\n\"'", lower.find_first_of("=: \t", at));
-      if (value != std::string::npos && lower[value] != '$') return true;
-    }
+/// `${NAME}`, `$(command)` or `$NAME`. A password may start with a dollar sign too.
+bool is_reference(std::string_view value) {
+  const std::size_t end = value.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789", 1);
+  return value.starts_with("${") || value.starts_with("$(") ||
+         (value.starts_with('$') &&
+          (end == std::string_view::npos || contains(" \t\r\n\"'/", value.substr(end, 1))));
+}
+
+bool has_url_with_credentials(std::string_view line) {
+  for (auto at = line.find("://"); at != std::string_view::npos; at = line.find("://", at + 1)) {
+    const std::string_view authority = line.substr(at + 3, line.find('/', at + 3) - at - 3);
+    const std::string_view user = authority.substr(0, authority.rfind('@'));
+    if (user != authority && !is_reference(user.substr(user.find(':') + 1))) return true;
   }
   return false;
+}
+
+/// What follows each key that names a secret. It is empty if the value is on later lines.
+std::vector<std::string_view> secret_values(std::string_view line) {
+  const std::string lower = ascii_lower(line);
+  std::vector<std::string_view> values;
+  for (const std::string_view word : {"token", "passw", "_pass", "secret", "_auth", "authident",
+                                      "_key", "apikey", "private key"}) {
+    for (auto at = lower.find(word); at != std::string::npos; at = lower.find(word, at + 1)) {
+      const std::size_t value =
+          lower.find_first_not_of("=: \t\r\n\"'|>", lower.find_first_of("=: \t", at));
+      values.push_back(line.substr(std::min(value, line.size())));
+    }
+  }
+  return values;
 }
 
 }  // namespace
@@ -96,12 +109,30 @@ bool is_secret_by_folder(std::string_view path) {
 }
 
 std::string without_secret_lines(std::string_view text) {
-  std::vector<std::string_view> lines = split_lines(text);
-  std::erase_if(lines, has_secret);
-  return join(lines, "");
+  std::string kept;
+  bool is_in_key = false;
+  std::size_t block_indent = std::string_view::npos;  // Of a key whose value is on the next lines.
+  for (const std::string_view line : split_lines(text)) {
+    const std::size_t indent = line.size() - trim_start(line).size();
+    if (block_indent != std::string_view::npos && indent > block_indent) continue;
+    const std::vector<std::string_view> values = secret_values(line);
+    const bool opens_block = std::ranges::count(values, "") > 0 && !trim(line).starts_with('#') &&
+                             !trim(line).starts_with('[');
+    block_indent = opens_block ? indent : std::string_view::npos;
+    const bool is_literal = std::ranges::any_of(
+        values, [](auto value) { return !value.empty() && !is_reference(value); });
+    if (!is_in_key && !is_literal && !has_url_with_credentials(line)) kept += line;
+    is_in_key = (is_in_key || contains(line, "PRIVATE KEY-----")) && !contains(line, "-----END");
+  }
+  return kept;
 }
 
 bool is_git_name(std::string_view name) { return name.size() == 4 && ascii_lower(name) == ".git"; }
+
+bool is_git_reference(std::string_view path, std::string_view first_bytes) {
+  const std::size_t digits = first_bytes.find_first_not_of("0123456789abcdef");
+  return contains(path, ".git/") && contains(path, "/refs/") && (digits == 40 || digits == 64);
+}
 
 bool is_read_only_name(std::string_view name) {
   if (!name.starts_with('.')) return false;
@@ -116,7 +147,8 @@ SecretLikelihood secret_likelihood(std::string_view path) {
     return SecretLikelihood::certain;
   }
   const Affixes settings = {".npmrc", ".yarnrc", ".yarnrc.yml", "pip.conf", ".condarc", ".envrc"};
-  if (std::ranges::count(settings, name) > 0) return SecretLikelihood::mixed;
+  if (std::ranges::count(settings, name) > 0 || path.ends_with(".aws/config"))
+    return SecretLikelihood::mixed;
   if (ends_with_any(name, {".pem", ".key"})) return SecretLikelihood::likely;
   const Affixes parts = {"key", "secret", "credential", "account", "_rsa", "_ecdsa", "_ed25519"};
   const bool hints = std::ranges::any_of(parts, [&](auto part) { return contains(name, part); }) ||
@@ -128,7 +160,7 @@ bool is_secret(SecretLikelihood likelihood, std::string_view first_bytes) {
   if (likelihood == SecretLikelihood::certain) return true;
   if (likelihood == SecretLikelihood::mixed)  // UTF-16 has NULs, and its lines can't be judged.
     return first_bytes.find('\0') != std::string_view::npos ||
-           std::ranges::any_of(split_lines(first_bytes), has_secret);
+           without_secret_lines(first_bytes).size() != first_bytes.size();
   if (likelihood == SecretLikelihood::likely) {
     return contains(first_bytes, "PRIVATE KEY") || !contains(first_bytes, "-----BEGIN ");
   }

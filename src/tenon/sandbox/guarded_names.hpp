@@ -9,6 +9,9 @@
 namespace tenon {
 
 bool is_git_name(std::string_view name);
+
+/// For a branch, a tag or its log, whose name may look like a secret's: `.git/refs/heads/prod.env`.
+bool is_git_reference(std::string_view path, std::string_view first_bytes);
 bool is_read_only_name(std::string_view name);
 
 enum class SecretLikelihood {

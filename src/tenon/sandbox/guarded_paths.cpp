@@ -12,12 +12,25 @@
 namespace tenon {
 namespace {
 
+/// With a link `.aws`, the file that `.aws/credentials` leads to has a name that gives no hint.
+std::vector<Protection> linked_credentials(const fs::path& root) {
+  std::vector<Protection> found;
+  for (const fs::path name : credential_file_names()) {
+    std::error_code missing;
+    if (name.has_parent_path() && fs::is_symlink(root / *name.begin(), missing))
+      found.push_back({root / name, Access::none, GuardKind::secret, false});
+  }
+  return found;
+}
+
 std::vector<Protection> all_protections(const GuardOptions& options, const fs::path& home,
                                         bool home_is_writable) {
   std::vector<Protection> all = own_protections(options.own_folders);
   if (!options.env_file.empty())
     all.push_back({options.env_file, Access::none, GuardKind::secret, false});
-  std::ranges::move(home_protections(home, home_is_writable), std::back_inserter(all));
+  std::ranges::move(home_protections(home, options.environment, home_is_writable),
+                    std::back_inserter(all));
+  std::ranges::move(users_git_protections(options.environment), std::back_inserter(all));
   return all;
 }
 
@@ -33,7 +46,9 @@ GuardedPaths::GuardedPaths(const Workspace& workspace, GuardOptions options)
       home_(real_path(value_of(options_.environment, "HOME"))) {
   const fs::path& root = workspace.root();
   const auto is_inside = [&](const fs::path& step) { return is_beneath(step, root); };
-  for (Protection& protection : all_protections(options_, home_, contains_home())) {
+  std::vector<Protection> all = all_protections(options_, home_, contains_home());
+  std::ranges::move(linked_credentials(root), std::back_inserter(all));
+  for (Protection& protection : all) {
     Guard guard = trace(protection);
     if (is_beneath(root, guard.grant.path)) {
       // The user chose to work there. But a task must still not change tenon's own settings.
@@ -102,6 +117,10 @@ bool GuardedPaths::is_run_by_git(const InsidePath& path) const {
   const fs::path whole = workspace_.root() / path.text;
   for (fs::path folder = whole; folder.has_relative_path();) {
     folder = folder.parent_path();
+    // A `.git` anywhere may refer to a repository that has another name.
+    if ((whole == folder / "config" || is_beneath(whole, folder / "hooks")) &&
+        path_exists(folder / "HEAD") && path_exists(folder / "objects"))
+      return true;
     if (!path_exists(folder / ".git")) continue;
     std::vector<Protection> parts = hook_protections(folder, options_.environment);
     parts.push_back({git_folder_of(folder), Access::read, GuardKind::git});
@@ -134,7 +153,8 @@ bool GuardedPaths::is_hidden(const InsidePath& path) const {
   if (status && status->is_folder()) return false;  // `.env` is also a name for a virtualenv.
   const SecretLikelihood likelihood = secret_likelihood(path.text);
   if (!status) return likelihood == SecretLikelihood::certain;
-  if (is_secret(likelihood, head_of(path))) return true;
+  const std::string head = head_of(path);
+  if (is_secret(likelihood, head) && !is_git_reference(path.text, head)) return true;
   const auto dotenv = workspace_.status({".env"});
   return dotenv && dotenv->kind == FileKind::link &&
          real_path(workspace_.root() / ".env") == workspace_.root() / path.text;
@@ -153,7 +173,11 @@ InsidePath GuardedPaths::for_reading(std::string_view path) const {
   const SecretLikelihood by_link = linked ? secret_likelihood(named.text) : SecretLikelihood::none;
   const bool secret_link = by_link >= SecretLikelihood::mixed && !(status && status->is_folder()) &&
                            is_secret(by_link, head_of(resolved));
-  if (secret_link || is_hidden(resolved)) {
+  const std::string as_given = fs::path(path).lexically_normal();
+  const bool has_secret_folder = is_secret_by_folder(as_given) &&
+                                 secret_likelihood(as_given) == SecretLikelihood::certain &&
+                                 !options_.is_revealed(resolved.text);
+  if (secret_link || has_secret_folder || is_hidden(resolved)) {
     throw Refusal(fmt::format("{} is hidden from every tool, because it may contain secrets. {}",
                               path, how_to_allow(secret_link ? named : resolved)));
   }

@@ -5,6 +5,7 @@
 
 #include <deque>
 
+#include "tenon/core/text.hpp"
 #include "tenon/sandbox/guarded_names.hpp"
 
 namespace tenon {
@@ -93,6 +94,38 @@ constexpr std::array kStartupNames = {".bashrc",
                                       ".cargo",
                                       ".ssh",
                                       ".agents",
+                                      ".zsh_aliases",
+                                      ".aliases",
+                                      ".bash_env",
+                                      ".zshrc.d",
+                                      ".profile.d",
+                                      ".curlrc",
+                                      ".wgetrc",
+                                      ".Rprofile",
+                                      ".Renviron",
+                                      ".psqlrc",
+                                      ".sqliterc",
+                                      ".pdbrc",
+                                      ".lldbinit",
+                                      ".irbrc",
+                                      ".gemrc",
+                                      ".yarnrc",
+                                      ".yarnrc.yml",
+                                      ".condarc",
+                                      ".mavenrc",
+                                      ".ipython",
+                                      ".jupyter",
+                                      ".gradle",
+                                      ".m2",
+                                      ".gnupg",
+                                      ".kube",
+                                      ".aws",
+                                      ".docker",
+                                      ".claude",
+                                      ".claude.json",
+                                      ".codex",
+                                      ".gemini",
+                                      ".qwen",
                                       ".config",
                                       ".local",
                                       ".cache",
@@ -155,6 +188,7 @@ void apply_guard(MountPlan& mounts, const Guard& guard) {
 
 std::vector<Protection> own_protections(const std::vector<fs::path>& folders) {
   std::vector<Protection> protections;
+  protections.reserve(folders.size());
   for (const fs::path& folder : folders)
     protections.push_back({folder, Access::none, GuardKind::tenon});
   if (folders.empty()) return protections;
@@ -166,7 +200,8 @@ std::vector<Protection> own_protections(const std::vector<fs::path>& folders) {
   return protections;
 }
 
-std::vector<Protection> home_protections(const fs::path& home, bool is_writable) {
+std::vector<Protection> home_protections(const fs::path& home, const Environment& environment,
+                                         bool is_writable) {
   std::vector<Protection> protections;
   if (!home.is_absolute()) return protections;
   for (const char* name : kCredentialStores)
@@ -182,8 +217,15 @@ std::vector<Protection> home_protections(const fs::path& home, bool is_writable)
     if (name.starts_with('.') && !is_git_name(name)) paths.insert(entry.path());
   }
   // Tools such as GNU Stow link these to a folder of the user's.
-  for (const char* folder : {".config", ".ssh", ".local/bin", "bin"}) {
-    for (fs::path& link : links_in(home / folder, 1)) paths.insert(std::move(link));
+  for (const char* folder : {".config", ".ssh", ".local/bin", "bin", ".bashrc.d", ".zshrc.d",
+                             ".profile.d", ".vim", ".emacs.d"}) {
+    for (fs::path& link : links_in(home / folder, 3)) paths.insert(std::move(link));
+  }
+  for (const char* name : {"PATH", "ZDOTDIR", "BASH_ENV", "ENV", "PYTHONSTARTUP"}) {
+    const std::string value = value_of(environment, name);
+    for (const fs::path path : split(value, ':')) {
+      if (is_beneath(path, home) && real_path(path) != home) paths.insert(path);
+    }
   }
   for (const fs::path& path : paths) protections.push_back({path, Access::read, GuardKind::home});
   return protections;

@@ -48,7 +48,8 @@ void apply_guard(MountPlan& mounts, const Guard& guard);
 std::vector<Protection> own_protections(const std::vector<fs::path>& folders);
 
 /// For credential stores. With `is_writable`, also for what the user's programs load from there.
-std::vector<Protection> home_protections(const fs::path& home, bool is_writable);
+std::vector<Protection> home_protections(const fs::path& home, const Environment& environment,
+                                         bool is_writable);
 
 bool is_tripped(const Tripwire& tripwire);
 

@@ -58,6 +58,17 @@ void make_unattended(Environment& environment) {
   environment["PYTHONUNBUFFERED"] = "1";  // Otherwise a timeout loses buffered output.
 }
 
+/// /proc/net/unix has each path as it was bound, so it may be relative to an unknown folder.
+bool lists_socket(std::string_view table, const fs::path& socket) {
+  for (std::string_view rest = socket.native(); !rest.empty();
+       rest.remove_prefix(std::min(rest.find('/'), rest.size() - 1) + 1)) {
+    for (const std::string_view start : {" ", " ./", " ../"}) {
+      if (contains(table, fmt::format("{}{}\n", start, rest))) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Sandbox::Sandbox(const GuardedPaths& guarded, SandboxOptions options)
@@ -214,8 +225,7 @@ void Sandbox::drop_own_sockets(Guards& guards, const std::stop_token& stop) {
                    return true;
                  });
   std::erase_if(guards, [&](const Guard& guard) {
-    const std::string name = guard.grant.path.filename().string() + "\n";
-    return is_new(guard) && (contains(table, " " + name) || contains(table, "/" + name));
+    return is_new(guard) && lists_socket(table, guard.grant.path);
   });
 }
 

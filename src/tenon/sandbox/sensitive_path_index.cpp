@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tenon/core/text.hpp"
 #include "tenon/sandbox/guarded_names.hpp"
 
 namespace tenon {
@@ -45,15 +46,19 @@ class SensitivePathIndex::Walker final : public TreeWalker {
     return listing.entries;
   }
 
+  /// git changes its files all the time. A folder that is moved there is noticed where it left.
+  bool needs_watch(const InsidePath& folder) const override {
+    return std::ranges::none_of(split(folder.text, '/'), is_git_name);
+  }
+
   Step visit(const InsidePath& folder, const Entry& entry) override {
     const bool is_folder = entry.kind == FileKind::folder;
     if (!is_folder || is_read_only_name(entry.name))
       index_.candidates_.insert((folder / entry.name).text);
-    const bool enters = is_folder && !is_git_name(entry.name);
-    if (enters) ++folders_;
+    if (is_folder) ++folders_;
     has_started_watch_ =
         folders_ + index_.candidates_.size() > kWorthWatching && index_.watch_.start();
-    return enters ? Step::enter_folder : Step::next;
+    return is_folder ? Step::enter_folder : Step::next;
   }
 
   void on_skipped(const InsidePath& folder, std::error_code error) override {
