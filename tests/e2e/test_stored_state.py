@@ -79,6 +79,8 @@ def test_a_disk_that_is_not_mounted_is_not_gone(tenon):
 def test_the_sweep_frees_what_has_been_gone_for_30_days(tenon, days, is_kept):
     gone, kept = work_in(tenon, tenon.outside / "a"), work_in(tenon, tenon.outside / "b")
     shutil.rmtree(gone)
+    age(tenon, 90)
+    tenon.ok("list_files")  # The days count from now, and not from its last use.
     age(tenon, days)
     tenon.ok("list_files")
     assert (str(gone) in stored(tenon)) == is_kept and str(kept) in stored(tenon)
@@ -179,3 +181,67 @@ def test_listing_sessions_does_not_read_them_whole(tenon, model, is_finished):
     tenon.wrapper = ["strace", "-qo", log, "-etrace=read,pread64", "-P", path]
     assert expected.items() <= sessions(tenon)[0].items()
     assert 0 < sum(map(int, re.findall(r"= (\d+)$", log.read_text(), re.MULTILINE))) < 20_000
+
+
+def test_the_cap_deletes_nothing_when_that_would_not_help(tenon):
+    small = work_in(tenon, tenon.outside / "a")
+    tenon.write("large", os.urandom(5_000_000))
+    age(tenon, 1)
+    session(tenon, "touch made", flags=["--max-state-mb", "3"])
+    assert len(sessions(tenon, "-C", small)) == 1 and tenon("undo", "-C", small).code == 0
+    undo(tenon)
+
+
+def test_a_workspace_cannot_set_the_cap(tenon):
+    tenon.write(".tenon/config.toml", "max_state_mb = 1")
+    assert "all workspaces" in tenon("tools", "--trust").err
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_workspace_that_was_moved_into_an_archive_is_present(tenon, is_linked):
+    old = work_in(tenon, tenon.outside / "project")
+    archive = tenon.home / "far/away" if is_linked else tenon.outside / "archive"
+    archive.mkdir(parents=True)
+    new = old.rename(archive / "project")
+    if is_linked:
+        old.symlink_to(new)
+    tenon("gc", "--yes")
+    assert len(sessions(tenon, "-C", new)) == 1
+
+
+def without_markers(tenon):
+    """As the first release leaves the state."""
+    for marker in state(tenon).glob("workspaces/*/workspace"):
+        marker.unlink()
+    shutil.rmtree(state(tenon) / "identities")
+
+
+def test_old_state_of_a_disk_that_may_be_unmounted_is_kept(tenon):
+    shutil.rmtree(work_in(tenon, tenon.outside / "mount/project"))
+    without_markers(tenon)
+    tenon("gc", "--yes")
+    assert [entry["status"] for entry in stored(tenon).values()] == ["unknown"]
+
+
+@pytest.mark.parametrize("is_copied", [False, True])
+def test_old_or_copied_state_follows_a_rename_too(tenon, is_copied):
+    old = work_in(tenon, tenon.outside / "a")
+    if is_copied:
+        subprocess.run(
+            ["cp", "-a", state(tenon).rename(tenon.home / "b"), state(tenon)], check=True
+        )
+        sessions(tenon, "-C", old)
+    else:
+        without_markers(tenon)
+        age(tenon, 1)
+        tenon.ok("list_files")
+    new = old.rename(tenon.outside / "b")
+    old.mkdir()
+    (old / "made").touch()
+    assert tenon("undo", "-C", old).code == 1 and tenon("undo", "-C", new).code == 0
+
+
+def test_gc_works_in_a_folder_that_was_deleted(tenon):
+    session(tenon, "touch made")
+    tenon.wrapper = ["sh", "-c", 'rm -r "$PWD" && exec "$@"', "sh"]
+    assert "Freed" in tenon("gc", "--yes").err and not list(state(tenon).rglob("*.jsonl"))

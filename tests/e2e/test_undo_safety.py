@@ -393,3 +393,93 @@ def test_what_has_no_copy_is_kept_on_another_file_system(tenon):
     script += ' && [ ! -e .git ] && "$0" recover .git'
     tenon.wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", script]
     assert tenon('{"command": "git init -q"}').code == 0 and tenon.has(".git/HEAD")
+
+
+@pytest.mark.parametrize(
+    ("source", "marker", "content"),
+    [
+        (
+            "app/src/main.c",
+            "app/CMakeCache.txt",
+            "CMAKE_HOME_DIRECTORY:INTERNAL=/a/src\nCMAKE_CACHEFILE_DIR:INTERNAL=/a\n",
+        ),
+        ("debugger/core/main.c", "debugger/CMakeCache.txt", ""),
+        ("release/src/main.c", "release/CMakeCache.txt", ""),
+        ("builder/main.cxx", "builder/CACHEDIR.TAG", ""),
+        ("tool/bin/deploy.sh", "tool/pyvenv.cfg", ""),
+    ],
+)
+def test_sources_deeper_beside_a_marker_are_covered(tenon, source, marker, content):
+    tenon.write(source, "mine")
+    tenon.write(marker, content)
+    there_and_back(tenon, f"rm {source}")
+
+
+def test_the_files_of_a_database_server_that_is_not_running_stop_nothing(tenon):
+    tenon.write("src/main.c", "mine")
+    there_and_back(tenon, "rm src/main.c; echo 1 | tee src/postmaster.pid src/PG_VERSION")
+
+
+def test_the_folder_of_a_running_database_server_is_left_alone(tenon):
+    folder = tenon.write("data/PG_VERSION").parent
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, cwd=folder) as server:
+        tenon.write("data/postmaster.pid", str(server.pid))
+        session(tenon, "touch data/table")
+        assert "left alone data/table" in undo(tenon)
+
+
+def test_keep_refuses_a_typo_and_keeps_what_belongs_together(tenon):
+    session(tenon, "mkdir -p node_modules/p; touch a a.db a.db-wal node_modules/p/patch.js")
+    assert tenon("undo", "--keep", "a.bd").code == 2 and tenon.has("a")
+    assert tenon("undo", "--keep", "a.db", "--keep", "node_modules/p/patch.js").code == 0
+    assert not tenon.has("a") and tenon.has("a.db-wal") and tenon.has("node_modules/p/patch.js")
+    assert tenon("redo", "--list").code == 2 and not tenon.has("a")
+
+
+def test_a_compiled_file_is_removed_but_does_not_use_up_an_undo(tenon):
+    tenon.write("__pycache__/old.pyc")
+    tenon.write("__pycache__/other.pyc")
+    session(tenon, write("a.py", ""))
+    session(tenon, "echo planted | tee __pycache__/old.pyc __pycache__/new.pyc")
+    assert (
+        "a.py" in tenon("diff").out and len(json.loads(tenon("undo", "--list", "--json").out)) == 1
+    )
+    assert "pyc" not in undo(tenon) and not tenon.has("a.py")
+    assert os.listdir(tenon.workspace / "__pycache__") == ["other.pyc"]
+
+
+def test_recover_leaves_an_open_file_alone_and_cleans_up_after_a_kill(tenon):
+    tenon.write("f", "old")
+    session(tenon, "echo new > f")
+    undo(tenon)
+    with open(tenon.workspace / "f", "a"):
+        assert "has it open" in tenon("recover", "f").out and tenon.read("f") == b"old"
+    tenon.wrapper = killed_at("renameat,renameat2")
+    tenon("recover", "f")
+    tenon.wrapper = []
+    assert len(tree(tenon.workspace)) == 2
+    assert tenon("recover", "f").code == 0 and set(tree(tenon.workspace)) == {"f"}
+
+
+def test_diff_masks_the_keys_in_dotenv_and_says_when_it_ignores_its_workspace(tenon):
+    key = "zq81needle0123456789"
+    tenon.write("conf.py", f"key = '{key}'\n")
+    session(tenon, "echo more >> conf.py")
+    tenon.write(".env", f"OPENAI_API_KEY={key}\nAGENT_WORKSPACE_ROOT={tenon.outside}\n")
+    run = tenon("diff")
+    assert "+more" in run.out and key not in run.out and "not trusted" in run.err
+
+
+def test_a_script_that_redirects_the_input_is_not_asked(tenon):
+    session(tenon, "touch made")
+    child = tenon.terminal("-c", f"{tenon.binary} undo </dev/null", program="/bin/sh")
+    assert exit_code(child) == 0 and not tenon.has("made")
+
+
+def test_housekeeping_in_git_is_not_a_commit(tenon):
+    make_repository(tenon)
+    time.sleep(1.1)  # git's log counts whole seconds.
+    session(tenon, write("b", ""))
+    git(tenon, "checkout", "-qb", "other")
+    git(tenon, "gc", "-q")
+    assert "commit" not in undo(tenon)

@@ -67,6 +67,6 @@ def test_an_edit_of_the_wrong_file_suggests_a_search(tenon):
     tenon.write("go.mod", "module shop\n")
     tenon.write("dial.go", "const limit = 4\n")
     edit = {"old_text": "limit = 3", "new_text": "limit = 5"}
-    assert "search_files" in tenon.fails("edit_file", "--mode", "edit", path="go.mod", **edit)
-    near = tenon.fails("edit_file", "--mode", "edit", path="dial.go", **edit)
+    assert "search_files" in tenon.fails("edit_file", "--mode", "auto", path="go.mod", **edit)
+    near = tenon.fails("edit_file", "--mode", "auto", path="dial.go", **edit)
     assert "const limit = 4" in near and "search_files" not in near

@@ -5,6 +5,7 @@
 #include "tenon/cli/invocation.hpp"
 #include "tenon/cli/printable.hpp"
 #include "tenon/cli/reports.hpp"
+#include "tenon/cli/terminal/input.hpp"
 #include "tenon/cli/undo_dialog.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
@@ -15,7 +16,9 @@ namespace {
 struct OpenHistory {
   explicit OpenHistory(Invocation& invocation)
       : config(invocation.configure(Load::location)),
-        history(open_undo_history(config, invocation.quiet_frontend())) {}
+        history(open_undo_history(config, invocation.quiet_frontend())) {
+    if (!config.caution.empty()) invocation.console.note(config.caution);
+  }
 
   /// A path that the user typed is relative to the current folder if that is in the workspace.
   std::string inside(const std::string& typed) const {
@@ -37,6 +40,11 @@ struct OpenHistory {
   Configuration config;
   std::shared_ptr<UndoHistory> history;
 };
+
+/// A script that redirects the input is not asked, even if it was started from a terminal.
+bool can_ask(Invocation& invocation) {
+  return input_is_terminal() && invocation.questioner.has_terminal();
+}
 
 void list_tasks(Invocation& invocation, const OpenHistory& open) {
   const std::vector<UndoableTask> tasks = open.history->tasks(invocation.stop());
@@ -86,7 +94,7 @@ int undo(Invocation& invocation) {
       for (const std::string& caution : plan.cautions) invocation.console.note(caution);
       return std::vector<std::string>();
     };
-  } else if (invocation.questioner.has_terminal()) {
+  } else if (can_ask(invocation)) {
     request.confirm = [&](const UndoPlan& plan) { return ask_about(plan, reply_to); };
   }
   const auto print = [&](const std::string& text) { invocation.console.out(text); };
@@ -96,6 +104,8 @@ int undo(Invocation& invocation) {
 }
 
 int redo(Invocation& invocation) {
+  if (invocation.arguments.lists || !invocation.arguments.kept_paths.empty())
+    throw config_error("--list and --keep work only with `tenon undo`.");
   const auto report = OpenHistory(invocation).history->redo("", invocation.stop());
   report ? invocation.console.out(describe_redo(report))
          : invocation.console.note(describe_redo(report));
@@ -124,7 +134,8 @@ int recover(Invocation& invocation) {
                        abbreviate(number, 40));
   const UndoReport report = open.history->recover(
       open.inside(invocation.operand(0)), version,
-      open.config.settings.yes ? nullptr : invocation.frontend().confirm, invocation.stop());
+      open.config.settings.yes || !can_ask(invocation) ? nullptr : invocation.frontend().confirm,
+      invocation.stop());
   if (!report.cancelled && report.restored.empty() && report.skipped.empty())
     throw task_error(ErrorKind::storage,
                      "Undo has kept no such version of {}. `tenon recover` lists what there is.",

@@ -9,6 +9,8 @@
 namespace tenon::cli {
 
 int gc(Invocation& invocation) {
+  invocation.arguments.sources.flags["workspace"] = {{"/"},
+                                                     "gc"};  // The current folder may be gone.
   const Configuration config = invocation.configure(Load::location);
   const Settings& settings = config.settings;
   Console& console = invocation.console;
@@ -28,14 +30,14 @@ int gc(Invocation& invocation) {
     total += one.bytes;
     gone += one.status == "gone" ? one.bytes : 0;
   }
-  text += fmt::format("{} in all, of at most {}. Workspaces that are gone have {}.\n",
+  text += fmt::format("Total: {} (limit: {}). Workspaces that are gone use {}.\n",
                       human_size(total), human_size(settings.max_state_bytes), human_size(gone));
   settings.json ? console.out_json(listing) : console.out(text);
   const bool has_garbage = gone > 0 || total > settings.max_state_bytes;
   const bool can_ask = invocation.questioner.has_terminal();
   const std::string question =
       total - gone > settings.max_state_bytes
-          ? "Delete that, and the oldest undo history and sessions above the limit?"
+          ? "Delete their data, and then the oldest undo history and sessions, down to the limit?"
           : "Delete their sessions and undo data?";
   if (settings.yes ||
       (can_ask && (!has_garbage || invocation.questioner.confirm(question, invocation.stop())))) {

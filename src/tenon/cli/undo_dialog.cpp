@@ -57,13 +57,13 @@ std::optional<std::vector<std::string>> ask_about(
     question += fmt::format("      and {} more, which `tenon diff` lists\n",
                             plan.steps.size() - kMaxListed);
   for (const std::string& caution : plan.cautions) question += caution + "\n";
-  question += "To undo all but some paths, type their numbers or names.\nUndo?";
+  question += "To keep some paths as they are, type their numbers or names.\nUndo?";
   while (true) {
     const Answer answer = answer_in(reply_to(question));
     if (answer.choice == Answer::yes) return std::vector<std::string>();
     if (answer.words.empty()) return std::nullopt;
     if (auto paths = paths_in(answer.words, plan); paths && !paths->empty()) return paths;
-    question = "That is not among the numbers or paths. Undo?";
+    question = "Type y, n, or numbers or paths from the list, with spaces between them. Undo?";
   }
 }
 
@@ -92,9 +92,9 @@ bool undo_tasks(UndoHistory& history, const UndoRequest& request, const std::str
     std::string text = describe_restored("Undid", *report);
     if (report->cancelled && !report->cautions.empty()) text += "To undo it, run `tenon undo`.\n";
     if (!report->cancelled && report->restored.empty())
-      text +=
-          "No file was changed. If these paths return to what the task left, the next undo tries "
-          "them again.\n";
+      text += report->can_retry ? "No file was changed. If its files return to what the task left, "
+                                  "the next undo tries again.\n"
+                                : "No file was changed.\n";
     print(text);
     if (report->cancelled || report->failed) return false;
   }

@@ -38,6 +38,7 @@ struct UndoReport {
   std::vector<std::string> cautions = {};
   bool failed = false;  ///< True if a retry could restore more.
   bool cancelled = false;
+  bool can_retry = false;  ///< A later undo may return to some of its paths.
 };
 
 struct UndoableTask {

@@ -2,20 +2,12 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+
 #include "tenon/core/text.hpp"
 
 namespace tenon {
-
-std::string read_git_file(const fs::path& path) {
-  return std::string(trim(without_bom(read_or_empty(path))));
-}
-
-fs::path git_folder_of(const fs::path& worktree) {
-  constexpr std::string_view kStart = "gitdir:";
-  const std::string pointer = read_git_file(worktree / ".git");
-  return pointer.starts_with(kStart) ? worktree / trim(pointer.substr(kStart.size()))
-                                     : worktree / ".git";
-}
+namespace {
 
 std::int64_t branch_change_time(const fs::path& worktree) {
   constexpr std::string_view kStart = "ref: ";
@@ -29,6 +21,34 @@ std::int64_t branch_change_time(const fs::path& worktree) {
     if (const auto status = status_at(AT_FDCWD, file)) return nanoseconds(status->modified);
   }
   return 0;
+}
+
+}  // namespace
+
+std::string read_git_file(const fs::path& path) {
+  return std::string(trim(without_bom(read_or_empty(path))));
+}
+
+fs::path git_folder_of(const fs::path& worktree) {
+  constexpr std::string_view kStart = "gitdir:";
+  const std::string pointer = read_git_file(worktree / ".git");
+  return pointer.starts_with(kStart) ? worktree / trim(pointer.substr(kStart.size()))
+                                     : worktree / ".git";
+}
+
+bool has_head_moved_since(const fs::path& worktree, std::int64_t time) {
+  const fs::path own = git_folder_of(worktree);
+  const auto head = status_at(AT_FDCWD, own / "HEAD");
+  if (branch_change_time(worktree) <= time && !(head && nanoseconds(head->modified) > time))
+    return false;
+  const std::string log = read_git_file(own / "logs/HEAD");
+  // `git gc` changes those times too, but adds no line "OLD NEW AUTHOR <ADDRESS> SECONDS ZONE".
+  return log.empty() || std::ranges::any_of(split_lines(log), [&](std::string_view line) {
+           const std::vector<std::string_view> words = split(line, ' ');
+           const std::string rest(line.substr(line.find('>') + 1));
+           return words.size() > 2 && words[0] != words[1] &&
+                  std::atoll(rest.c_str()) >= time / 1'000'000'000;
+         });
 }
 
 }  // namespace tenon

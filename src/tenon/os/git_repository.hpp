@@ -12,7 +12,7 @@ std::string read_git_file(const fs::path& path);
 /// Returns the repository that `worktree/.git` is or refers to. It may not exist.
 fs::path git_folder_of(const fs::path& worktree);
 
-/// When the checked-out branch last moved, in nanoseconds since 1970, or 0.
-std::int64_t branch_change_time(const fs::path& worktree);
+/// Whether another commit was made or checked out after `time`, in nanoseconds since 1970.
+bool has_head_moved_since(const fs::path& worktree, std::int64_t time);
 
 }  // namespace tenon

@@ -127,13 +127,20 @@ class ConfigurationLoader {
     return config;
   }
 
-  /// A trusted `.env` may name the workspace. Any problem with it is ignored.
+  /// A trusted `.env` may name the workspace, and any `.env` has keys to mask. A problem with it is
+  /// never an error.
   Configuration load_location() const {
     const fs::path user_file = folders_.config / "config.toml";
+    const fs::path env_file =
+        real_path(".") / (sources_.env_file.empty() ? ".env" : sources_.env_file);
+    Environment dotenv;
     SettingLayer named;
     try {
-      const fs::path env_file =
-          fs::absolute(sources_.env_file.empty() ? ".env" : sources_.env_file);
+      const std::string text = decode_marked(read_or_empty(env_file));
+      dotenv = parse_dotenv(text, env_file, sources_.environment, key_names_in(text));
+    } catch (const std::runtime_error&) {
+    }
+    try {
       const SettingLayer all = variable_layer(read_dotenv(env_file, {}), env_file.string() + ": ");
       if (all.contains("workspace")) named["workspace"] = all.at("workspace");
     } catch (const std::runtime_error&) {
@@ -143,6 +150,12 @@ class ConfigurationLoader {
                parse_config(decode_marked(read_small_file(user_file).value_or("")), user_file)},
               sources_.environment);
     config.settings.workspace = Workspace(config.settings.workspace).root();
+    add_secrets_in(dotenv, *config.redactor);
+    if (variable_layer(dotenv, "").contains("workspace") && !config.origins.contains("workspace"))
+      config.caution = fmt::format(
+          "{} names a workspace, but it is not trusted as it is now. The workspace is {}. Use -C "
+          "for another.",
+          env_file.string(), config.settings.workspace.string());
     return config;
   }
 
@@ -260,6 +273,10 @@ class ConfigurationLoader {
       throw Error(ErrorKind::config,
                   layer["workspace"].origin + ": a workspace can't move itself. Use -C.");
     }
+    if (layer.contains("max_state_mb"))
+      throw config_error(
+          "{}: this limit applies to all workspaces, so it belongs in your own settings.",
+          layer["max_state_mb"].origin);
     return layer;
   }
 

@@ -30,6 +30,7 @@ struct Configuration {
   fs::path env_file;     ///< The one that --env-file named.
   SettingLayer origins;  ///< For diagnostics: each value that is set, and where it came from.
   std::shared_ptr<Redactor> redactor;  ///< The one in ConfigurationSources.
+  std::string caution = {};            ///< What the user should know about the choice of workspace.
 };
 
 struct ConfigurationSources {

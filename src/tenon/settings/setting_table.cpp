@@ -70,7 +70,7 @@ constexpr auto kSettings = std::to_array<SettingSpec>({
      [](Value v, Settings& s) { s.encoding = checked_encoding(v); }},
     {"context_window", "TOKENS", "Default: the model's", "", "", Shape::value,
      [](Value v, Settings& s) { s.model.context_window = v.number(kMinWindow, kMaxWindow); }},
-    {"max_state_mb", "MB", "The most that sessions and undo store in all (default: 10000)", "", "", Shape::value, [](Value v, Settings& s) { s.max_state_bytes = static_cast<std::size_t>(v.number(1, 100'000'000).value_or(10'000)) * 1'000'000; }},
+    {"max_state_mb", "MB", "Size limit for all sessions and undo data (default: 10000)", "", "", Shape::value, [](Value v, Settings& s) { s.max_state_bytes = static_cast<std::size_t>(v.number(1, 100'000'000).value_or(10'000)) * 1'000'000; }},
 {"yes", "", "Answer yes to the question of undo, recover or gc", "", "", Shape::toggle, [](Value v, Settings& s) { s.yes = v.toggle(); }},
 {"trace", "", "Show each step, call and result in full", "", "", Shape::toggle,
      [](Value v, Settings& s) { s.trace = v.toggle(); }},

@@ -10,10 +10,15 @@
 namespace tenon {
 namespace {
 
-using Status = WorkspaceLocation::Status;
+/// An empty file. Its time says when the workspace was first found to be gone.
+constexpr const char* kGoneName = "gone";
+
+bool is_gone(const WorkspaceUsage& usage) {
+  return usage.location.status == WorkspaceLocation::Status::gone;
+}
 
 void measure(WorkspaceUsage& usage, const std::stop_token& stop) {
-  usage.bytes = usage.sessions = 0;
+  usage.bytes = usage.sessions = usage.session_bytes = usage.replaced_bytes = 0;
   std::error_code error;
   for (fs::recursive_directory_iterator
            entry(usage.folder, fs::directory_options::skip_permission_denied, error),
@@ -23,8 +28,13 @@ void measure(WorkspaceUsage& usage, const std::stop_token& stop) {
     const auto status = status_at(-1, entry->path());
     if (!status || !status->is_file()) continue;
     usage.bytes += status->size;
-    if (entry.depth() == 1 && entry->path().extension() == ".jsonl") ++usage.sessions;
-    if (entry.depth() <= 1)
+    const fs::path top = *entry->path().lexically_relative(usage.folder).begin();
+    if (top == "replaced") usage.replaced_bytes += status->size;
+    if (top == "sessions" && entry->path().extension() == ".jsonl") {
+      ++usage.sessions;
+      usage.session_bytes += status->size;
+    }
+    if (entry.depth() <= 1 && top != kGoneName && top != kMarkerName)
       usage.last_used = std::max<std::int64_t>(usage.last_used, status->modified.tv_sec);
   }
 }
@@ -34,7 +44,11 @@ bool is_in_use(const fs::path& folder) {
   std::ranges::move(SessionFolder(folder / "sessions").all(), std::back_inserter(locks));
   locks.push_back(folder / "undoing");
   return std::ranges::any_of(locks, [](const fs::path& path) {
-    return path_exists(path) && !try_lock(open_for_reading(path), LockType::shared);
+    try {
+      return !try_lock(open_for_reading(path), LockType::shared);
+    } catch (const std::system_error&) {
+      return path_exists(path);
+    }
   });
 }
 
@@ -72,6 +86,92 @@ void remove_stale_trust(const fs::path& state, const fs::path& workspace) {
   }
 }
 
+/// Records what was found, and returns for how many seconds the workspace has been gone.
+std::int64_t note_location(const WorkspaceUsage& usage) {
+  const fs::path note = usage.folder / kGoneName;
+  if (usage.location.status == WorkspaceLocation::Status::present)
+    mark_workspace_folder(usage.folder, usage.location.path);
+  const auto status = status_at(-1, note);
+  if (status && !is_gone(usage)) try_remove(note);
+  if (!status && is_gone(usage)) write_private_file(note, "");
+  return status ? std::time(nullptr) - status->modified.tv_sec : 0;
+}
+
+class StateCleaner {
+ public:
+  StateCleaner(const fs::path& state, const std::stop_token& stop) : state_(state), stop_(stop) {}
+
+  std::size_t total() const {
+    return sum([](auto& usage) { return usage.bytes; });
+  }
+
+  void remove_expired(std::chrono::seconds grace) {
+    each([&](const WorkspaceUsage& usage) {
+      if (note_location(usage) >= grace.count() && is_gone(usage)) return remove(usage);
+      const bool is_idle = std::time(nullptr) - usage.last_used >
+                           std::chrono::seconds(ReplacedFiles::kKeptFor).count();
+      if (!is_idle || !path_exists(usage.folder / "undoing")) return false;
+      trim_undo(usage.folder, false);
+      try_remove(usage.folder / "undoing");
+      return true;
+    });
+  }
+
+  /// Nothing is deleted for a limit that deleting can't reach.
+  void apply_limit(std::size_t limit) {
+    if (total() <= limit) return;
+    const std::size_t fixed = sum([](const WorkspaceUsage& usage) {
+      return is_in_use(usage.folder) ? usage.bytes : is_gone(usage) ? 0 : usage.replaced_bytes;
+    });
+    if (fixed >= limit) limit += fixed;
+    each([&](const WorkspaceUsage& usage) {
+      return is_gone(usage) && total() > limit && remove(usage);
+    });
+    each([&](const WorkspaceUsage& usage) {
+      if (total() <= limit) return false;
+      trim_undo(usage.folder, true);
+      return true;
+    });
+    const std::size_t sessions = sum([](const WorkspaceUsage& usage) {
+      return is_in_use(usage.folder) ? 0 : usage.session_bytes;
+    });
+    if (total() - sessions > limit) return;
+    each([&](const WorkspaceUsage& usage) {
+      if (total() <= limit) return false;
+      remove_oldest_sessions(usage.folder, total() - limit);
+      return true;
+    });
+  }
+
+ private:
+  std::size_t sum(const std::function<std::size_t(const WorkspaceUsage&)>& bytes_of) const {
+    std::size_t bytes = 0;
+    for (const WorkspaceUsage& usage : all_) bytes += bytes_of(usage);
+    return bytes;
+  }
+
+  /// For the workspaces that are not in use. `step` returns true if it deleted something.
+  void each(const std::function<bool(const WorkspaceUsage&)>& step) {
+    for (WorkspaceUsage& usage : all_) {
+      try {
+        if (!path_exists(usage.folder) || is_in_use(usage.folder) || !step(usage)) continue;
+      } catch (const std::runtime_error&) {  // Its store is damaged, or another process removed it.
+      }
+      measure(usage, stop_);
+    }
+  }
+
+  bool remove(const WorkspaceUsage& usage) const {
+    remove_workspace_folder(usage.folder);
+    remove_stale_trust(state_, usage.location.path);
+    return true;
+  }
+
+  const fs::path& state_;
+  const std::stop_token& stop_;
+  std::vector<WorkspaceUsage> all_ = state_usage(state_, stop_);
+};
+
 }  // namespace
 
 std::vector<WorkspaceUsage> state_usage(const fs::path& state, const std::stop_token& stop) {
@@ -84,48 +184,11 @@ std::vector<WorkspaceUsage> state_usage(const fs::path& state, const std::stop_t
 
 std::size_t free_state(const fs::path& state, std::size_t max_bytes, std::chrono::seconds grace,
                        const std::stop_token& stop) {
-  std::vector<WorkspaceUsage> all = state_usage(state, stop);
-  std::size_t total = 0;
-  for (const WorkspaceUsage& usage : all) total += usage.bytes;
-  const std::size_t before = total;
-  const auto each = [&](const auto& applies, const auto& free) {
-    for (WorkspaceUsage& usage : all) {
-      try {
-        if (!applies(usage) || !path_exists(usage.folder) || is_in_use(usage.folder)) continue;
-        free(usage);
-      } catch (const std::runtime_error&) {  // Its store is damaged, or another process removed it.
-      }
-      total -= usage.bytes;
-      measure(usage, stop);
-      total += usage.bytes;
-    }
-  };
-  const std::int64_t now = std::time(nullptr);
-  const auto is_over = [&](const WorkspaceUsage& /*usage*/) { return total > max_bytes; };
-  const auto remove = [&](const WorkspaceUsage& usage) {
-    remove_workspace_folder(usage.folder);
-    remove_stale_trust(state, usage.location.path);
-  };
-  each(
-      [&](auto& usage) {
-        return usage.location.status == Status::gone &&
-               (now - usage.last_used >= grace.count() || grace.count() == 0);
-      },
-      remove);
-  each(
-      [&](auto& usage) {
-        return now - usage.last_used > std::chrono::seconds(ReplacedFiles::kKeptFor).count() &&
-               path_exists(usage.folder / "undoing");
-      },
-      [](auto& usage) {
-        trim_undo(usage.folder, false);
-        try_remove(usage.folder / "undoing");
-      });
-  each([&](auto& usage) { return is_over(usage) && usage.location.status == Status::gone; },
-       remove);
-  each(is_over, [](auto& usage) { trim_undo(usage.folder, true); });
-  each(is_over, [&](auto& usage) { remove_oldest_sessions(usage.folder, total - max_bytes); });
-  return before - std::min(before, total);
+  StateCleaner cleaner(state, stop);
+  const std::size_t before = cleaner.total();
+  cleaner.remove_expired(grace);
+  cleaner.apply_limit(max_bytes);
+  return before - std::min(before, cleaner.total());
 }
 
 void sweep_state(const fs::path& state, std::size_t max_bytes) noexcept {

@@ -13,13 +13,15 @@ struct WorkspaceUsage {
   WorkspaceLocation location;
   std::size_t sessions = 0;
   std::size_t bytes = 0;
-  std::int64_t last_used = 0;  ///< In seconds since 1970.
+  std::size_t session_bytes = 0;
+  std::size_t replaced_bytes = 0;  ///< Moved here by undo, for `tenon recover`.
+  std::int64_t last_used = 0;      ///< In seconds since 1970.
 };
 
 /// The least recently used first. Throws Interrupted.
 std::vector<WorkspaceUsage> state_usage(const fs::path& state, const std::stop_token& stop);
 
-/// Deletes the state of workspaces that have been gone and unused for `grace`, and what undo has
+/// Deletes the state of workspaces that have been gone for `grace`, and what undo has
 /// kept for too long. Then, while the total is above `max_bytes`, it deletes from the least
 /// recently used: the other workspaces that are gone, then undo history, then sessions. What `tenon
 /// recover` can bring back stays. Returns the bytes freed. Throws Interrupted.

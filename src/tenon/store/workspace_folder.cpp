@@ -9,7 +9,6 @@ namespace tenon {
 namespace {
 
 constexpr int kMarkerVersion = 1;
-constexpr const char* kMarkerName = "workspace";
 
 /// The path is not in the JSON, because it need not be UTF-8.
 struct Marker {
@@ -56,7 +55,9 @@ void write_marker(const fs::path& folder, const fs::path& root) {
 void set_aside_unless_ours(const fs::path& folder, const fs::path& root,
                            const std::string& identity) {
   const std::optional<Marker> marker = read_marker(folder);
-  if (!path_exists(folder) || (marker && marker->identity == identity)) return;
+  if (!path_exists(folder)) return;
+  if (marker && marker->identity == identity)
+    return write_marker(folder, root);  // The state was copied.
   // Without identities that can be compared, the path is all that there is to go by.
   if (!marker || marker->identity.empty() ||
       marker->state_identity != file_identity(folder.parent_path())) {
@@ -80,7 +81,7 @@ void move_in_if_renamed(const fs::path& folder, const fs::path& root, const std:
   write_marker(folder, root);
 }
 
-/// Tries the other names of each folder on the path.
+/// Finds the workspace if a folder on its path was renamed, or moved into a folder next to it.
 fs::path find_renamed(const Marker& marker) {
   constexpr std::size_t kMaxTried = 20'000;
   std::size_t tried = 0;
@@ -92,6 +93,8 @@ fs::path find_renamed(const Marker& marker) {
                            ? entry->path()
                            : entry->path() / marker.path.lexically_relative(folder);
       if (file_identity(other) == marker.identity) return other;
+      other = entry->path() / marker.path.lexically_relative(folder.parent_path());
+      if (file_identity(other) == marker.identity) return other;
     }
   }
   return {};
@@ -102,7 +105,9 @@ fs::path find_renamed(const Marker& marker) {
 void follow_workspace(const fs::path& folder, const fs::path& root) {
   const std::string identity = file_identity(root);
   const std::optional<Marker> marker = read_marker(folder);
-  if (identity.empty() || (marker && marker->identity == identity)) return;
+  const bool is_current = marker && marker->identity == identity &&
+                          marker->state_identity == file_identity(folder.parent_path());
+  if (identity.empty() || is_current) return;
   if (!path_exists(folder) && !status_at(-1, link_for(folder, identity))) return;
   try {
     const Fd lock = wait_for_lock(folder.parent_path().parent_path() / "workspaces.lock");
@@ -133,10 +138,14 @@ WorkspaceLocation locate_workspace(const fs::path& folder) {
   if (status.type() == fs::file_type::none) return {path, Status::unknown};
   const bool can_compare =
       !marker.identity.empty() && marker.state_identity == file_identity(folder.parent_path());
-  if (fs::is_directory(status) && (!can_compare || file_identity(path) == marker.identity))
+  if (fs::is_directory(status) &&
+      (!can_compare || file_identity(real_path(path)) == marker.identity))
     return {path, Status::present};
   if (fs::path renamed = can_compare ? find_renamed(marker) : fs::path(); !renamed.empty())
     return {renamed, Status::present};
+  // Without a marker the mount point is not known, but an unmounted one is empty or missing.
+  if (marker.path.empty() && newest_first(path.parent_path()).empty())
+    return {path, Status::unknown};
   const fs::path mount = path.native().substr(0, marker.mount_size);
   return {path, mount_point_of(mount) == mount ? Status::gone : Status::unknown};
 }

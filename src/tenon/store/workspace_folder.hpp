@@ -7,6 +7,8 @@
 
 namespace tenon {
 
+inline constexpr const char* kMarkerName = "workspace";
+
 /// Makes `folder` the state of the workspace that is now at `root`. The state of another workspace
 /// that was at that path is set aside, and the state of a renamed workspace is moved in.
 void follow_workspace(const fs::path& folder, const fs::path& root);
@@ -24,7 +26,7 @@ struct WorkspaceLocation {
   Status status;
 };
 
-/// Also finds a workspace that was renamed within its parent folder.
+/// Also finds a workspace that was renamed, or moved into a folder next to it.
 WorkspaceLocation locate_workspace(const fs::path& folder);
 
 /// Deletes a workspace's state.

@@ -81,7 +81,7 @@ void print_changes(UndoStore& store, const std::vector<Change>& changes, const D
   std::size_t caches = 0;
   for (const Change& change : changes) {
     throw_if_stopped(stop);
-    if (!change.uncopied_folder.empty()) {
+    if (!change.uncopied_folder.empty() && !is_cache(change.path)) {
       uncopied.push_back(change);
     } else if (is_cache(change.path) &&
                (change.before.is_unstored() || change.after.is_unstored())) {

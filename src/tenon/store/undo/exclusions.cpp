@@ -1,5 +1,7 @@
 #include "tenon/store/undo/exclusions.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "tenon/os/git_repository.hpp"
@@ -8,15 +10,24 @@
 namespace tenon {
 namespace {
 
-constexpr std::array<std::string_view, 5> kJournalEndings = {"-wal", "-shm", "-journal", ".wal",
-                                                             "-lock"};
+constexpr std::array<std::string_view, 4> kJournalEndings = {"-wal", "-shm", "-journal", ".wal"};
 
 /// Servers keep these in a folder of data files, most of which they open only now and then.
 constexpr std::array kDataFolderLocks = {"LOCK", "lock.mdb", "mongod.lock", "WiredTiger.lock",
                                          "ibdata1"};
 
+/// PostgreSQL locks no file. The process of another user's server may not be visible.
+bool has_running_postgres(const fs::path& folder) {
+  const auto status = status_at(-1, folder / "postmaster.pid");
+  if (!status || !path_exists(folder / "PG_VERSION")) return false;
+  const long pid = std::atol(read_or_empty(folder / "postmaster.pid").c_str());
+  const auto self = status_at(-1, "/proc/self/task");
+  return (self && status->owner != self->owner) ||
+         real_path(fmt::format("/proc/{}/cwd", pid)) == folder;
+}
+
 bool is_data_folder_in_use(const fs::path& folder, const OpenFiles& open) {
-  return path_exists(folder / "postmaster.pid") ||
+  return has_running_postgres(folder) ||
          std::ranges::any_of(kDataFolderLocks,
                              [&](const char* name) { return open.has(folder / name); });
 }
@@ -59,7 +70,7 @@ bool has_commit_since(const Workspace& workspace, const std::vector<Change>& cha
       folder = folder.parent_path();
       if (!seen.insert(folder).second) break;
       if (!path_exists(folder / ".git")) continue;
-      if (branch_change_time(folder) > time) return true;
+      if (has_head_moved_since(folder, time)) return true;
       break;
     }
   }

@@ -1,6 +1,7 @@
 #include "tenon/store/undo/replaced_files.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "tenon/os/entry_editor.hpp"
 #include "tenon/os/replace_file.hpp"
@@ -88,6 +89,16 @@ void ReplacedFiles::recover(const Workspace& workspace, const Entry& entry) {
   if (now.exists() && now.kind != FileState::Kind::file && now.kind != FileState::Kind::link)
     move_out(workspace, entry.path);
   put_back(workspace, entry);
+}
+
+void ReplacedFiles::clean_up_after_kill(const Workspace& workspace) {
+  const auto mark = status_at(-1, recovery_mark());
+  if (!mark) return;
+  std::set<std::string> folders;
+  for (const Entry& entry : entries({"."})) folders.insert(entry.path.parent().text);
+  for (const std::string& folder : folders)
+    remove_leftovers(workspace, {folder}, nanoseconds(mark->modified));
+  end_recovery();
 }
 
 bool ReplacedFiles::expire() {

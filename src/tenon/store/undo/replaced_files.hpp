@@ -46,10 +46,16 @@ class ReplacedFiles {
   /// Like `put_back`, but first moves out whatever has no copy.
   void recover(const Workspace& workspace, const Entry& entry);
 
+  /// Between these calls, a kill could leave a temporary file. `clean_up_after_kill` removes it.
+  void begin_recovery() { write_private_file(recovery_mark(), ""); }
+  void end_recovery() { try_remove(recovery_mark()); }
+  void clean_up_after_kill(const Workspace& workspace);
+
   /// Forgets what is older than kKeptFor. Returns true if there was any.
   bool expire();
 
  private:
+  fs::path recovery_mark() const { return folder_.parent_path() / "recovering"; }
   fs::path place_of(std::int64_t id) const { return folder_ / std::to_string(id); }
 
   UndoStore& store_;

@@ -164,7 +164,8 @@ class Restorer {
       return;
     if (item.before.kind == Kind::unstored_folder &&
         has_newer_files(workspace_, item.path, job_.ended))
-      return skip(item, "its content has changed since the task");
+      return skip(item, job_.ended == 0 ? "undo can't tell if it has changed since the task"
+                                        : "its content has changed since the task");
     job_.replaced.move_out(workspace_, item.path);
     item.before = {};
   }

@@ -28,7 +28,8 @@ bool is_virtual_environment(const fs::path& folder) {
   const auto is_pythons = [&](const std::string& name) {
     return path_exists(folder / "lib" / name / "site-packages");
   };
-  return std::ranges::all_of(names_in(folder), is_usual) &&
+  const bool has_python = !names_in(folder / "lib").empty() || path_exists(folder / "bin/python");
+  return has_python && std::ranges::all_of(names_in(folder), is_usual) &&
          std::ranges::all_of(names_in(folder / "lib"), is_pythons);
 }
 
@@ -40,28 +41,36 @@ bool is_out_of_source_build(const fs::path& folder) {
     return rest.substr(0, rest.find('\n')).substr(std::min(rest.size(), key.size()));
   };
   const std::string_view sources = value("CMAKE_HOME_DIRECTORY:INTERNAL=");
-  return !sources.empty() && sources != value("CMAKE_CACHEFILE_DIR:INTERNAL=");
+  const std::string output(value("CMAKE_CACHEFILE_DIR:INTERNAL="));
+  return !sources.empty() && sources != output && !sources.starts_with(output + "/");
 }
 
 bool is_build_output(const fs::path& folder) {
   const Words projects = {"CMakeLists.txt", "Cargo.toml", "package.json",
                           "pyproject.toml", "setup.py",   "go.mod"};
-  const Words sources = {".c", ".cc", ".cpp", ".py", ".rs", ".go", ".js", ".ts", ".java", ".sh"};
-  const Words usual_names = {"build", "target", "cache", "debug", "release"};
+  const Words sources = {".c",     ".cc", ".cpp", ".cxx", ".cs", ".kt", ".rb",   ".php",
+                         ".swift", ".py", ".rs",  ".go",  ".js", ".ts", ".java", ".sh"};
+  const Words usual_names = {"build", "target", "cache", "debug", "release", "out"};
   const std::vector<std::string> names = names_in(folder);
   if (std::ranges::find_first_of(names, projects) != names.end()) return false;
-  const std::string name = ascii_lower(folder.filename().native());
+  const std::string name = replace_all(ascii_lower(folder.filename().native()), "_", "-");
+  const std::vector<std::string_view> words = split(name, '-');
   const bool is_named =
-      name == "out" || name.starts_with('.') ||
-      std::ranges::any_of(usual_names, [&](auto word) { return contains(name, word); });
+      name.starts_with('.') || std::ranges::find_first_of(words, usual_names) != words.end();
   const bool is_proven = is_out_of_source_build(folder);
   const bool has_sources = std::ranges::any_of(names, [&](const fs::path& file) {
-    return std::ranges::count(sources, file.extension().native()) > 0;
+    return file == "src" || std::ranges::count(sources, file.extension().native()) > 0;
   });
   return has_sources ? is_named && is_proven : is_named || is_proven;
 }
 
-/// Visits what is beneath a folder, without caches. The visitor says whether to enter a folder.
+/// Python runs what is in __pycache__, so that is the one cache which is searched.
+bool is_skipped(const InsidePath& folder) {
+  return is_cache(folder) && folder.name() != "__pycache__";
+}
+
+/// Visits what is beneath a folder, without most caches. The visitor says whether to enter a
+/// folder.
 class ContentWalker final : public TreeWalker {
  public:
   using Status = std::function<std::optional<FileStatus>()>;
@@ -76,7 +85,7 @@ class ContentWalker final : public TreeWalker {
     ++entries_;
     const InsidePath path = folder / entry.name;
     const bool is_folder = entry.kind == FileKind::folder;
-    if (is_folder && is_cache(path)) return Step::next;
+    if (is_folder && is_skipped(path)) return Step::next;
     const bool enters = visitor_(path, [&] { return status_of_entry(folder, entry); });
     return enters && is_folder ? Step::enter_folder : Step::next;
   }
@@ -118,7 +127,8 @@ void add_changes(const Workspace& workspace, const InsidePath& folder,
     if (!status) return false;
     const bool is_new = names && unseen.erase(path.text) == 0;
     if (!counts(nanoseconds(status->changed)) || (status->is_folder() && !is_new)) return true;
-    add(path, is_new ? FileState() : unknown, unstored_state(*status));
+    // Undo removes a changed cache file too, since it can be made again.
+    add(path, is_new || is_cache(path) ? FileState() : unknown, unstored_state(*status));
     return false;
   };
   const std::stop_token never;
@@ -126,7 +136,7 @@ void add_changes(const Workspace& workspace, const InsidePath& folder,
   walker.walk(folder);
   for (const std::string& text : walker.is_finished() ? std::set<std::string>() : unseen) {
     const InsidePath path{text};
-    if (unseen.contains(path.parent().text)) continue;
+    if (unseen.contains(path.parent().text) || is_cache(path)) continue;
     const auto parent = status_if_reachable(workspace, path.parent());
     if (parent && counts(nanoseconds(parent->changed))) add(path, unknown, {});
   }
@@ -145,15 +155,17 @@ bool is_generated_folder(const fs::path& folder) {
          is_build_output(folder);
 }
 
-bool is_cache(const InsidePath& folder) {
-  const std::string name = folder.name();
-  return name == "__pycache__" || (name.starts_with('.') && name.ends_with("cache"));
+bool is_cache(const InsidePath& path) {
+  const std::string name = path.name();
+  return name == "__pycache__" || path.parent().name() == "__pycache__" ||
+         (name.starts_with('.') && name.ends_with("cache"));
 }
 
 bool has_newer_files(const Workspace& workspace, const InsidePath& folder, std::int64_t time) {
   bool found = false;
   const auto check = [&](const InsidePath& path, const ContentWalker::Status& status_of) {
-    if (found || path.text.ends_with(".git/index")) return false;  // Even `git status` writes it.
+    // Even `git status` writes the index.
+    if (found || is_cache(path) || path.text.ends_with(".git/index")) return false;
     const auto status = status_of();
     found = status && !status->is_folder() && nanoseconds(status->changed) > time;
     return true;
@@ -167,7 +179,7 @@ Inventory::Inventory(const Workspace& workspace, const std::vector<InsidePath>& 
     : workspace_(workspace) {
   std::size_t count = lists_names ? 0 : kMaxNames;
   for (const InsidePath& folder : folders) {
-    if (is_cache(folder)) continue;
+    if (is_skipped(folder)) continue;
     std::set<std::string> names;
     const auto add = [&](const InsidePath& path, const ContentWalker::Status& /*status*/) {
       return is_listed(folder, path) && ++count < kMaxNames && names.insert(path.text).second;

@@ -18,7 +18,7 @@ bool is_rebuildable_name(std::string_view name);
 bool is_generated_folder(const fs::path& folder);
 
 /// For caches that change at every test run, and are not worth a line in a report.
-bool is_cache(const InsidePath& folder);
+bool is_cache(const InsidePath& path);
 
 /// Whether a file beneath `folder` changed after `time`, apart from caches. Throws Interrupted.
 bool has_newer_files(const Workspace& workspace, const InsidePath& folder, std::int64_t time);

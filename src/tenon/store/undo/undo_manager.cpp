@@ -338,6 +338,7 @@ void UndoManager::remove_stale_files() {
   for (const auto& entry : fs::directory_iterator(folder_ / "running", gone)) {
     if (entry.path().filename() != owner_ && try_lock(entry.path())) try_remove(entry.path());
   }
+  ReplacedFiles(store(), folder_).clean_up_after_kill(workspace_);
   for (const StoredTask& task : store().partial_tasks()) {
     std::set<std::string> folders;
     for (const Change& change : store().changes(task.id)) folders.insert(change.path.parent().text);
@@ -368,7 +369,7 @@ TaskChanges UndoManager::latest_changes() {
       return state.exists() && state.kind != FileState::Kind::folder;
     };
     if (!change.uncopied_folder.empty()) {
-      folders.insert(change.uncopied_folder);
+      if (!is_cache(change.path)) folders.insert(change.uncopied_folder);
     } else if (either_is(FileState::Kind::unstored_folder)) {
       if (!is_cache(change.path)) folders.insert(change.path.text);
     } else if (is_leaf(change.before) || is_leaf(change.after)) {

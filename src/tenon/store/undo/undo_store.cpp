@@ -199,6 +199,12 @@ std::optional<StoredTask> UndoStore::task_to_redo(const std::string& session) {
   return tasks.empty() ? std::nullopt : std::optional(tasks.front());
 }
 
+bool UndoStore::has_changes_within(const InsidePath& path) {
+  // '0' follows '/'.
+  return db_.integer("SELECT 1 FROM changes WHERE path = ? OR (path > ? AND path < ?)",
+                     {path.text, path.text + "/", path.text + "0"}) != 0;
+}
+
 void UndoStore::begin_restore(std::int64_t task, std::int64_t time) {
   db_.run("UPDATE tasks SET standing = 1, restored = ? WHERE id = ?", {time, task});
 }

@@ -101,6 +101,7 @@ class UndoStore {
   /// Merges the change with the task's earlier change to that path. Discards the redo history.
   void add_change(std::int64_t task, const Change& change);
   std::vector<Change> changes(std::int64_t task);
+  bool has_changes_within(const InsidePath& path);  ///< By any task.
 
   /// Those of `session` come first. This includes undone tasks with pending changes.
   std::vector<StoredTask> tasks_to_undo(const std::string& session);

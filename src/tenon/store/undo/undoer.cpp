@@ -10,17 +10,24 @@
 namespace tenon {
 namespace {
 
-using Status = StoredTask::Status;
 using Kind = FileState::Kind;
 
 constexpr const char* kKept = "you chose to keep it";
 
 bool is_retry(const StoredTask& task) {
-  return task.status == Status::undone || task.status == Status::dormant;
+  return task.status == StoredTask::Status::undone || task.status == StoredTask::Status::dormant;
 }
 
 bool has_content(const FileState& state) {
   return state.kind == Kind::file || state.kind == Kind::link || state.is_unstored();
+}
+
+bool is_cache_change(const Change& change) {
+  return is_cache(change.path) && (change.before.is_unstored() || change.after.is_unstored());
+}
+
+bool are_all_caches(const std::vector<Change>& changes) {
+  return std::ranges::all_of(changes, is_cache_change);
 }
 
 std::string note_for_model(bool is_undo, const UndoReport& report) {
@@ -37,6 +44,7 @@ UndoReport report_of(const std::string& goal, const std::vector<Change>& changes
   std::vector<Change> restored;
   std::vector<Change> skipped;
   for (const Change& change : changes) {
+    if (is_cache_change(change) && !change.uncopied_folder.empty()) continue;
     if (result.restored.contains(change.path.text)) restored.push_back(change);
     if (result.skipped.contains(change.path.text)) skipped.push_back(change);
   }
@@ -102,14 +110,14 @@ std::optional<Undoer::Work> Undoer::undo_work(const StoredTask& task, bool can_a
   for (Change& change : work.changes) {
     std::swap(change.before, change.after);
     if (change.origin == Origin::overlap_other)
-      work.excluded[change.path.text] = "another session's command names it";
+      work.excluded[change.path.text] = "its name is in another session's command";
     if (change.origin == Origin::overlap && !can_ask)
       work.excluded[change.path.text] = "it may be another session's; `tenon undo --yes` undoes it";
   }
   find_ready(work);
   const auto is_restorable = [](const Change& change) {
-    return change.before.kind != Kind::folder && change.before.kind != Kind::unstored_folder &&
-           !change.after.is_unstored();
+    return !is_cache_change(change) && change.before.kind != Kind::folder &&
+           change.before.kind != Kind::unstored_folder && !change.after.is_unstored();
   };
   return is_retry(task) && std::ranges::none_of(work.ready, is_restorable) ? std::nullopt
                                                                            : std::optional(work);
@@ -119,8 +127,9 @@ UndoPlan Undoer::plan_for(const Work& work, const std::string& session) const {
   UndoPlan plan{work.task.goal};
   std::set<std::string> folders;
   for (const Change& change : work.ready) {
+    if (is_cache_change(change)) continue;
     if (change.uncopied_folder.empty()) {
-      if (!is_cache(change.path)) plan.steps.push_back(step_for(change));
+      plan.steps.push_back(step_for(change));
     } else if (folders.insert(change.uncopied_folder).second) {
       plan.steps.push_back(
           {change.uncopied_folder, "remove what is new in " + change.uncopied_folder});
@@ -145,42 +154,65 @@ UndoPlan Undoer::plan_for(const Work& work, const std::string& session) const {
   return plan;
 }
 
+void Undoer::Work::keep(const std::vector<std::string>& paths) {
+  const auto is_kept = [&](const Change& change) {
+    return std::ranges::any_of(paths, [&](const std::string& path) {
+      return change.path.is_within({path}) || database_of(change.path.text) == database_of(path) ||
+             (change.before.kind == Kind::unstored_folder &&
+              InsidePath{path}.is_within(change.path));
+    });
+  };
+  for (const Change& change : changes) {
+    if (is_kept(change)) excluded[change.path.text] = kKept;
+  }
+  std::erase_if(ready, is_kept);
+}
+
+/// A misspelt path would leave the intended one unprotected.
+void Undoer::require_known(const std::string& path) {
+  if (!status_if_reachable(workspace_, {path}) && !manager_.store().has_changes_within({path}))
+    throw config_error("{} can't be kept: there is no such path, and no task has changed it.",
+                       path);
+}
+
+/// Returns nothing if the work turns out to be no reason to stop at this task.
+std::optional<UndoReport> Undoer::confirm_and_undo(Work& work, const UndoRequest& request,
+                                                   const std::stop_token& stop) {
+  const UndoPlan plan = plan_for(work, request.session);
+  const bool is_plain = plan.cautions.empty() && std::ranges::all_of(work.ready, [](auto& change) {
+                          return change.origin == Origin::file_tool || is_cache_change(change);
+                        });
+  UndoReport cancelled{.goal = work.task.goal, .cancelled = true};
+  if (request.confirm && !is_plain) {
+    const auto kept = request.confirm(plan);
+    if (!kept) return cancelled;
+    work.keep(*kept);
+    work.excluded.merge(paths_in_use(workspace_, work.changes));  // Time has passed.
+    return apply(work, true, stop);
+  }
+  cancelled.cautions = plan.cautions;
+  if (plan.is_other_session) return cancelled;
+  UndoReport report = apply(work, true, stop);
+  report.cautions = plan.cautions;
+  return is_retry(work.task) && report.restored.empty() ? std::nullopt : std::optional(report);
+}
+
 std::optional<UndoReport> Undoer::undo(const UndoRequest& request, const std::stop_token& stop) {
   if (!has_store()) return std::nullopt;
-  Fd lock = lock_for_restoring(stop);
+  const Fd lock = lock_for_restoring(stop);
+  for (const std::string& path : request.kept_paths) require_known(path);
+  std::optional<UndoReport> of_caches;
   for (const StoredTask& task : manager_.store().tasks_to_undo(request.session)) {
     std::optional<Work> work = undo_work(task, static_cast<bool>(request.confirm));
     if (!work) continue;
-    const auto keep = [&](const std::vector<std::string>& paths) {
-      for (const std::string& path : paths) {
-        const auto is_kept = [&](const Change& change) { return change.path.is_within({path}); };
-        if (std::ranges::none_of(work->changes, is_kept)) continue;
-        for (const Change& change : work->changes) {
-          if (is_kept(change)) work->excluded[change.path.text] = kKept;
-        }
-        std::erase_if(work->ready, is_kept);
-      }
-    };
-    keep(request.kept_paths);
-    const UndoPlan plan = plan_for(*work, request.session);
-    const bool is_plain =
-        plan.cautions.empty() && std::ranges::all_of(work->ready, [](auto& change) {
-          return change.origin == Origin::file_tool || is_cache(change.path);
-        });
-    const bool asks = request.confirm && !is_plain;
-    const auto kept = asks ? request.confirm(plan) : std::vector<std::string>();
-    if (!kept || (!asks && plan.is_other_session))
-      return UndoReport{.goal = task.goal,
-                        .cautions = asks ? std::vector<std::string>() : plan.cautions,
-                        .cancelled = true};
-    keep(*kept);
-    if (asks) work->excluded.merge(paths_in_use(workspace_, work->changes));  // Time has passed.
-    UndoReport report = apply(*work, true, stop);
-    if (is_retry(task) && report.restored.empty() && !asks) continue;
-    if (!asks) report.cautions = plan.cautions;
-    return report;
+    work->keep(request.kept_paths);
+    if (are_all_caches(work->changes)) {  // A test run must not use up an undo.
+      of_caches = apply(*work, true, stop);
+    } else if (auto report = confirm_and_undo(*work, request, stop)) {
+      return report;
+    }
   }
-  return std::nullopt;
+  return of_caches;
 }
 
 std::optional<UndoReport> Undoer::redo(const std::string& session, const std::stop_token& stop) {
@@ -190,7 +222,7 @@ std::optional<UndoReport> Undoer::redo(const std::string& session, const std::st
   if (!task) return std::nullopt;
   Work work{*task, manager_.store().changes(task->id)};
   std::erase_if(work.changes, [&](const Change& change) {
-    return change.is_pending && task->status != Status::partial;
+    return change.is_pending && task->status != StoredTask::Status::partial;
   });
   find_ready(work);
   return apply(work, false, stop);
@@ -217,7 +249,7 @@ UndoReport Undoer::apply(const Work& work, bool is_undo, const std::stop_token& 
                          replaced,
                          rewrites_,
                          work.excluded,
-                         work.task.status == Status::partial,
+                         work.task.status == StoredTask::Status::partial,
                          is_undo ? work.task.ended : work.task.restored};
     const RestoreResult result = restore(job, work.changes);
     for (const auto& [path, id] : announced) {
@@ -225,6 +257,10 @@ UndoReport Undoer::apply(const Work& work, bool is_undo, const std::stop_token& 
     }
     record_result(work, result, is_undo);
     report = report_of(work.task.goal, work.changes, result);
+    report.can_retry = std::ranges::any_of(store.changes(work.task.id), [](const Change& change) {
+      return change.is_pending && !change.before.is_unstored() &&
+             change.after.kind != Kind::unstored_folder;
+    });
     if (!report.restored.empty())
       store.add_note(work.task.session, note_for_model(is_undo, report));
   });
@@ -235,7 +271,7 @@ void Undoer::record_result(const Work& work, const RestoreResult& result, bool i
   UndoStore& store = manager_.store();
   const StoredTask& task = work.task;
   if (result.failed) return;
-  store.set_status(task.id, is_undo ? Status::undone : Status::applied);
+  store.set_status(task.id, is_undo ? StoredTask::Status::undone : StoredTask::Status::applied);
   if (!is_undo)
     store.set_end(
         task.id,
@@ -245,8 +281,8 @@ void Undoer::record_result(const Work& work, const RestoreResult& result, bool i
   for (const Change& change : is_undo ? work.changes : store.changes(task.id)) {
     const std::string& path = change.path.text;
     const bool is_skipped = result.skipped.contains(path);
-    const bool is_done =
-        result.restored.contains(path) || (task.status == Status::partial && !is_skipped);
+    const bool is_done = result.restored.contains(path) ||
+                         (task.status == StoredTask::Status::partial && !is_skipped);
     // A retry that fails again is given up, or it would stand in the way of earlier tasks for ever.
     const bool is_given_up = is_skipped && (result.skipped.at(path) == kKept ||
                                             (is_retry(task) && tried.contains(path)));
@@ -265,6 +301,7 @@ std::optional<std::string> Undoer::diff(const std::string& session, const DiffSi
     std::vector<Change> changes = manager_.store().changes(task.id);
     std::erase_if(changes,
                   [&](const Change& change) { return is_retry(task) && !change.is_pending; });
+    if (are_all_caches(changes)) continue;
     print_changes(manager_.store(), changes, print, stop);
     return task.goal;
   }
@@ -278,9 +315,11 @@ std::vector<UndoableTask> Undoer::tasks(const std::stop_token& stop) {
   for (const StoredTask& task : manager_.store().tasks_to_undo("")) {
     const std::optional<Work> retry = is_retry(task) ? undo_work(task, true) : std::nullopt;
     if (is_retry(task) && !retry) continue;
-    found.push_back({task.goal, task.session, task.started / 1'000'000'000,
-                     retry ? retry->ready.size() : manager_.store().changes(task.id).size(),
-                     is_retry(task)});
+    std::vector<Change> changes = retry ? retry->ready : manager_.store().changes(task.id);
+    std::erase_if(changes, is_cache_change);
+    if (changes.empty()) continue;
+    found.push_back(
+        {task.goal, task.session, task.started / 1'000'000'000, changes.size(), is_retry(task)});
   }
   return found;
 }
@@ -303,7 +342,14 @@ UndoReport Undoer::recover(const std::string& path, std::size_t version,
   if (!has_store()) return report;
   const Fd lock = lock_for_restoring(stop);
   ReplacedFiles replaced = replaced_files();
-  const std::vector<ReplacedFiles::Entry> entries = replaced.chosen({path}, version);
+  std::vector<ReplacedFiles::Entry> entries = replaced.chosen({path}, version);
+  std::vector<Change> changes;
+  changes.reserve(entries.size());
+  for (const ReplacedFiles::Entry& entry : entries) changes.push_back({entry.path, {}, {}});
+  const std::map<std::string, std::string> in_use = paths_in_use(workspace_, changes);
+  for (const auto& [used, reason] : in_use)
+    report.skipped.push_back(fmt::format("{}: {}", used, reason));
+  std::erase_if(entries, [&](const auto& entry) { return in_use.contains(entry.path.text); });
   std::vector<std::string> existing;
   for (const ReplacedFiles::Entry& entry : entries) {
     if (status_if_reachable(workspace_, entry.path)) existing.push_back(entry.path.text);
@@ -317,6 +363,7 @@ UndoReport Undoer::recover(const std::string& path, std::size_t version,
     for (const ReplacedFiles::Entry& entry : entries) replaced.announce_current(workspace_, entry);
   });
   manager_.transact(stop, Durability::on_disk, [&] {
+    replaced.begin_recovery();
     for (const ReplacedFiles::Entry& entry : entries) {
       try {
         replaced.recover(workspace_, entry);
@@ -325,6 +372,7 @@ UndoReport Undoer::recover(const std::string& path, std::size_t version,
         report.skipped.push_back(entry.path.text + ": " + error.what());
       }
     }
+    replaced.end_recovery();
   });
   return report;
 }

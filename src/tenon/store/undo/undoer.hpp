@@ -30,6 +30,8 @@ class Undoer final : public UndoHistory {
     std::vector<Change> changes;
     std::map<std::string, std::string> excluded = {};  ///< By path, with the reason.
     std::vector<Change> ready = {};                    ///< Those that can be made now.
+
+    void keep(const std::vector<std::string>& paths);
   };
 
   bool has_store() const { return path_exists(manager_.folder() / UndoStore::kFileName); }
@@ -38,6 +40,9 @@ class Undoer final : public UndoHistory {
   std::optional<Work> undo_work(const StoredTask& task, bool can_ask);
   void find_ready(Work& work) const;
   UndoPlan plan_for(const Work& work, const std::string& session) const;
+  void require_known(const std::string& path);
+  std::optional<UndoReport> confirm_and_undo(Work& work, const UndoRequest& request,
+                                             const std::stop_token& stop);
   UndoReport apply(const Work& work, bool is_undo, const std::stop_token& stop);
   void record_result(const Work& work, const RestoreResult& result, bool is_undo);
 
