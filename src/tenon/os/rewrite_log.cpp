@@ -121,8 +121,15 @@ void RewriteLog::rewrite(const Fd& file, const fs::path& path, std::string_view 
   std::string before;
   std::string after;
   try {
-    after = std::string(bytes) + appended();
-    before = read_from_start(file.get(), SIZE_MAX);
+    // Both must describe the same moment, or a line that is appended between them would be cut off.
+    constexpr int kMaxReads = 100;
+    for (int reads = 1;; ++reads) {
+      before = read_from_start(file.get(), SIZE_MAX);
+      after = std::string(bytes) + appended();
+      if (status_of(file.get()).size == before.size()) break;
+      if (reads == kMaxReads)
+        throw std::system_error(std::make_error_code(std::errc::device_or_resource_busy), what);
+    }
   } catch (...) {
     fs::remove(record_path);
     throw;
