@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import socket
 import subprocess
 import sys
 import tempfile
@@ -12,9 +13,10 @@ from pathlib import Path
 
 from workflows import report
 from workflows.catalog import WORKFLOWS
-from workflows.home import environment, remove
+from workflows.home import environment, remove, write_files
 from workflows.mirrors import serve_mirrors
 from workflows.runners import CODEX, Codex
+from workflows.sites import REMOTE, SITES
 from workflows.tenon import Tenon
 from workflows.trial import BrokenWorkflow, MakeRunner, World, compare
 
@@ -23,7 +25,9 @@ USER_ID = 1000
 # Java and PostgreSQL take the user's name and home from /etc/passwd, so they get their own copy.
 # The shell stays as process 1, to collect orphans. When it ends, so does every server.
 ISOLATE = f"""
-    ip link set lo up && mount --bind "$0" /etc/passwd && mount -t tmpfs shm /dev/shm &&
+    ip link set lo up && ip address add {REMOTE.address}/32 dev lo &&
+    mount --bind "$0/passwd" /etc/passwd && mount --bind "$0/hosts" /etc/hosts &&
+    mount -t tmpfs shm /dev/shm &&
     unshare --map-user={USER_ID} --map-group={USER_ID} "$@"
     exit
 """
@@ -52,11 +56,12 @@ def run_isolated() -> int:
     # Not in /tmp, which sandboxes treat specially, and not in this checkout, which git would find.
     scratch = Path(tempfile.mkdtemp(prefix="tenon-workflows-", dir="/var/tmp")).resolve()
     try:
-        passwd = scratch / "passwd"
-        passwd.write_text(f"dana:x:{USER_ID}:{USER_ID}::{World(scratch).home}:/bin/bash\n")
+        user = f"dana:x:{USER_ID}:{USER_ID}::{World(scratch).home}:/bin/bash\n"
+        hosts = f"127.0.0.1 localhost {socket.gethostname()}\n{REMOTE.address} {REMOTE.host}\n"
+        write_files(scratch, {"passwd": user, "hosts": hosts})
         namespaces = [*UNSHARE.split(), "sh", "-c", ISOLATE]
         again = [sys.executable, "-m", "workflows", "--scratch", str(scratch), *sys.argv[1:]]
-        return subprocess.call([*namespaces, str(passwd), *again])
+        return subprocess.call([*namespaces, str(scratch), *again])
     finally:
         remove(scratch)
 
@@ -76,7 +81,8 @@ def measure(arguments: argparse.Namespace) -> None:
     if not arguments.no_codex:
         agents[f"{Codex.name} {version(CODEX, arguments.scratch)}"] = Codex
     world = World(arguments.scratch)
-    serve_mirrors(arguments.scratch / "mirrors", world.repositories)
+    for site in SITES:
+        serve_mirrors(site, arguments.scratch / "mirrors" / site.host, world.repositories)
     verdicts = {}
     for name in arguments.only or WORKFLOWS:
         if arguments.small and WORKFLOWS[name].is_large:

@@ -15,7 +15,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from workflows.home import CARGO, GIT, GO, MAVEN, NPM, PYPI, SECRET, write_files
+from workflows.home import SECRET, write_files
+from workflows.sites import PORTS, Site
 
 MAVEN_REPOSITORY = Path("/usr/share/maven-repo")  # Debian's, with the plugins.
 LOGINS = (f"Bearer {SECRET}", "Basic " + base64.b64encode(f"dana:{SECRET}".encode()).decode())
@@ -101,27 +102,29 @@ def make_pypi(folder: Path) -> None:
     zipped(folder / "simple/greeting/greeting-1.0.0-py3-none-any.whl", files)
 
 
-def make_npm_package(folder: Path, name: str, files: Mapping[str, str], **fields: object) -> None:
+def make_npm_package(
+    folder: Path, url: str, name: str, files: Mapping[str, str], **fields: object
+) -> None:
     manifest = {"name": name, "version": "1.0.0", **fields}
     prefix = "private/" if name.startswith("@corp/") else ""
     tarball = f"{prefix}tarballs/{name}-1.0.0.tgz"
     data = tarred(folder / tarball, "package", {"package.json": json.dumps(manifest), **files})
     integrity = "sha512-" + base64.b64encode(hashlib.sha512(data).digest()).decode()
-    version = manifest | {"dist": {"tarball": f"{NPM}/{tarball}", "integrity": integrity}}
+    version = manifest | {"dist": {"tarball": f"{url}/{tarball}", "integrity": integrity}}
     document = {"name": name, "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0": version}}
     write_files(folder, {prefix + name: json.dumps(document)})
 
 
-def make_npm(folder: Path) -> None:
+def make_npm(folder: Path, url: str) -> None:
     code = {"index.js": "module.exports = 'hello from the mirror';\n"}
     program = {"cli.js": "#!/usr/bin/env node\nconsole.log(require('./index.js'));\n"}
-    make_npm_package(folder, "greeting", code | program, bin={"greet": "cli.js"})
-    make_npm_package(folder, "@corp/greeting", code)
+    make_npm_package(folder, url, "greeting", code | program, bin={"greet": "cli.js"})
+    make_npm_package(folder, url, "@corp/greeting", code)
     keys = {f"test/fixtures/{number}.key": FIXTURE_KEY for number in range(320)}
-    make_npm_package(folder, "tls-helper", code | keys)
+    make_npm_package(folder, url, "tls-helper", code | keys)
 
 
-def make_cargo(folder: Path) -> None:
+def make_cargo(folder: Path, url: str) -> None:
     files = {
         "Cargo.toml": '[package]\nname = "greeting"\nversion = "1.0.0"\n',
         "src/lib.rs": 'pub const HELLO: &str = "hello from the mirror";\n',
@@ -130,7 +133,7 @@ def make_cargo(folder: Path) -> None:
     checksum = hashlib.sha256(data).hexdigest()
     entry = {"name": "greeting", "vers": "1.0.0", "deps": [], "features": {}, "cksum": checksum}
     index = {
-        "config.json": json.dumps({"dl": f"{CARGO}/crates"}),
+        "config.json": json.dumps({"dl": f"{url}/crates"}),
         "gr/ee/greeting": json.dumps(entry) + "\n",
     }
     write_files(folder / "index.git", index)  # Every version of cargo reads an index in git.
@@ -154,16 +157,13 @@ def make_go(folder: Path) -> None:
     write_files(versions, {"list": "v1.0.0\n", "v1.0.0.mod": manifest, "v1.0.0.info": info})
 
 
-def serve(url: str, folder: Path) -> None:
-    address = ("127.0.0.1", urlsplit(url).port or 0)
-    server = ThreadingHTTPServer(address, partial(Handler, directory=str(folder)))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-
-
-def serve_mirrors(folder: Path, repositories: Path) -> None:
+def serve_mirrors(site: Site, folder: Path, repositories: Path) -> None:
     """They answer until the process ends."""
-    for url, make in ((PYPI, make_pypi), (NPM, make_npm), (CARGO, make_cargo), (GO, make_go)):
-        make(folder / make.__name__)
-        serve(url, folder / make.__name__)
-    serve(MAVEN, MAVEN_REPOSITORY)
-    serve(GIT, repositories)
+    make_pypi(folder / "pypi")
+    make_npm(folder / "npm", site.url("npm"))
+    make_cargo(folder / "cargo", site.url("cargo"))
+    make_go(folder / "go")
+    for service, port in PORTS.items():
+        files = {"maven": MAVEN_REPOSITORY, "git": repositories}.get(service, folder / service)
+        server = ThreadingHTTPServer((site.address, port), partial(Handler, directory=str(files)))
+        threading.Thread(target=server.serve_forever, daemon=True).start()

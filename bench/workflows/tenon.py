@@ -17,6 +17,7 @@ from workflows.runners import MAX_SECONDS, Result, Runner, end
 from workflows.workflow import Run, Start
 
 MAX_REQUESTS = 3  # For one command.
+EXIT_CODE = re.compile(r"Error: The command ended with exit code (\d+)")
 HINT = re.compile(r'needs: (\[".*?"\])')
 # What tenon puts around a command's output: a first line if it failed, and notes at the end.
 FRAME = re.compile(r"\AError: The command ended with .*\n?|(^\[[A-Z].*[.\]]\]\n?)+\Z", re.MULTILINE)
@@ -133,7 +134,8 @@ class Tenon(Runner):
             return Result(None, ""), []
         events = map(json.loads, self._events.read_text().split("\n")[:-1])
         event = [event for event in events if event["type"] == "tool_result"][-1]
-        code = event.get("exit_code", 0 if event["outcome"] == "executed" else None)
+        failure = EXIT_CODE.match(message)
+        code = 0 if event["outcome"] == "executed" else int(failure[1]) if failure else None
         self.log.append(f"{' '.join([*needs, '$'])} {command}\n{message.rstrip()}\n[exit {code}]")
         hints = HINT.findall(message)
         return Result(code, FRAME.sub("", message)), json.loads(hints[-1]) if hints else []

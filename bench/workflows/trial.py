@@ -54,7 +54,7 @@ class World:
     def set_up(self, workflow: Workflow) -> None:
         remove(self.folder)
         remove(self._saved)
-        make_home(self.home)
+        make_home(self.home, workflow.site)
         self.repositories.mkdir()
         project = self.home / workflow.project
         write_files(project, {"README.md": "# App\n", **workflow.files})

@@ -1,7 +1,9 @@
 """What a workflow is made of."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+from workflows.sites import LOCAL, REMOTE, Site
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,13 @@ class Workflow:
     # What the user's shell exports, besides the usual. `~` stands for the home folder.
     variables: Mapping[str, str] = field(default_factory=dict)
     service: Start | None = None  # A server that the user has running already.
+    site: Site = LOCAL  # The mirrors that the home folder's settings name.
     is_large: bool = False  # It needs Go, Maven, PostgreSQL or uv.
+
+
+def over_network(workflow: Workflow, name: str, title: str) -> Workflow:
+    """The same work, with mirrors that have a host name."""
+    return replace(workflow, name=name, title=title, site=REMOTE)
 
 
 def quiet(command: str) -> Run:

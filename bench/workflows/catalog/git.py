@@ -1,8 +1,9 @@
 """Version control."""
 
-from workflows.home import GIT
+from workflows.sites import LOCAL, REMOTE
 from workflows.workflow import Run, User, Workflow, quiet
 
+GIT = LOCAL.url("git")
 HISTORY = User("git log --format='%an <%ae> %s' --name-status && git status --short --branch")
 MONOREPO = {
     ".gitignore": "*.log\n",
@@ -19,10 +20,10 @@ FEATURE = """
 """
 
 
-def with_remote(path: str) -> str:
+def with_remote(path: str, server: str = GIT) -> str:
     return f"""
         git clone -q --bare . ~/../git/{path}
-        git remote add origin {GIT}/{path}
+        git remote add origin {server}/{path}
         git fetch -q
         git branch -qu origin/main
     """
@@ -158,11 +159,11 @@ GIT_WORK = [
     ),
     Workflow(
         "git-pull",
-        "git: pull over HTTP",
+        "git: pull from another host",
         [quiet("git pull"), HISTORY],
         setup=f"""
             echo More >> README.md; git commit -qam 'Say more'
-            {with_remote("app.git")}
+            {with_remote("app.git", REMOTE.url("git"))}
             git reset -q --hard HEAD~
         """,
     ),

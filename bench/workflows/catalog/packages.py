@@ -5,9 +5,10 @@ import shlex
 import sysconfig
 from pathlib import Path
 
-from workflows.home import PATH, PYPI
+from workflows.home import PATH
 from workflows.mirrors import MAVEN_REPOSITORY
-from workflows.workflow import Run, User, Workflow, quiet
+from workflows.sites import LOCAL, REMOTE
+from workflows.workflow import Run, User, Workflow, over_network, quiet
 
 PYTHON = {
     ".gitignore": ".venv/\n",
@@ -26,6 +27,7 @@ UV_PROJECT = PYTHON | {
         """
 }
 INSTALL_UV = f"cp {shlex.quote(str(Path(sysconfig.get_path('scripts'), 'uv')))} ~/.local/bin/"
+NVM_BIN = "~/.nvm/versions/node/v20.0.0/bin"
 RUST = {
     ".gitignore": "target/\n",
     "Cargo.toml": """
@@ -125,7 +127,11 @@ PACKAGES = [
         [quiet(".venv/bin/python -m pip install greeting"), Run(".venv/bin/python main.py")],
         files=PYTHON,
         setup=f"{VENV}; rm ~/.config/pip/pip.conf",
-        variables={"PIP_INDEX_URL": f"{PYPI}/simple/", "PIP_DISABLE_PIP_VERSION_CHECK": "1"},
+        variables={
+            "PIP_INDEX_URL": f"{LOCAL.url('pypi')}/simple/",
+            "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+            "PIP_RETRIES": "1",
+        },
     ),
     Workflow(
         "pip-activated",
@@ -134,6 +140,13 @@ PACKAGES = [
         files=PYTHON,
         setup=f"{VENV.replace('.venv', '$VIRTUAL_ENV')}; python -m pip install -q greeting",
         variables={"VIRTUAL_ENV": "~/.virtualenvs/app", "PATH": f"~/.virtualenvs/app/bin:{PATH}"},
+    ),
+    Workflow(
+        "pip-user",
+        "pip: run a package that the user installed with `--user`",
+        [Run("python3 main.py && greet")],
+        files=PYTHON,
+        setup="PIP_BREAK_SYSTEM_PACKAGES=1 python3 -m pip install -q --user greeting",
     ),
     Workflow(
         "uv-sync",
@@ -196,6 +209,19 @@ PACKAGES = [
         [Run("greet")],
         setup="echo prefix=~/.npm-global >> ~/.npmrc; npm install --global greeting",
         variables={"PATH": f"~/.npm-global/bin:{PATH}"},
+    ),
+    Workflow(
+        "npm-nvm",
+        "npm: use a Node.js and a global tool in `~/.nvm`",
+        [Run("node -p process.execPath && greet && npm test")],
+        files=node_project("greeting"),
+        setup="""
+            mkdir -p "$NVM_BIN"
+            cp /usr/bin/node "$NVM_BIN"
+            npm install --global --prefix "$NVM_BIN/.." greeting
+            npm install
+        """,
+        variables={"NVM_DIR": "~/.nvm", "NVM_BIN": NVM_BIN, "PATH": f"{NVM_BIN}:{PATH}"},
     ),
     Workflow(
         "npm-workspace",
@@ -276,4 +302,21 @@ PACKAGES = [
         setup="mvn -B -q compile; rm -r target",
         is_large=True,
     ),
+]
+
+BY_NAME = {workflow.name: workflow for workflow in PACKAGES}
+PACKAGES += [
+    Workflow(
+        "pip-host",
+        "pip: install from another host",
+        [quiet(".venv/bin/python -m pip install greeting"), Run(".venv/bin/python main.py")],
+        files=PYTHON,
+        setup=VENV,
+        site=REMOTE,
+    ),
+    over_network(BY_NAME["uv-sync"], "uv-host", "uv: sync from another host"),
+    over_network(BY_NAME["npm-install"], "npm-host", "npm: add a package from another host"),
+    over_network(BY_NAME["cargo-mirror"], "cargo-host", "cargo: fetch from another host"),
+    over_network(BY_NAME["go-mirror"], "go-host", "Go: `mod tidy` from another host"),
+    over_network(BY_NAME["maven-mirror"], "maven-host", "Maven: get plugins from another host"),
 ]
