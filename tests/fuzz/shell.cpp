@@ -1,5 +1,5 @@
 // The input is a command, which is only ever read. A second section is a rule, and a third a path.
-#include "tenon/policy/shell.hpp"
+#include "tenon/core/shell.hpp"
 
 #include <algorithm>
 

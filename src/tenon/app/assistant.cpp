@@ -21,10 +21,12 @@ Configuration configuration_of(const AssistantOptions& options) {
     layer[key].origin = "The setting " + key;
   }
   const auto& given = options.environment;
-  return load_configuration(
+  Configuration config = load_configuration(
       {.flags = layer,
        .environment = given ? Environment(given->begin(), given->end()) : current_environment()},
       options.reads_configuration ? Load::everything : Load::no_files);
+  config.is_workspace_named = true;
+  return config;
 }
 
 }  // namespace

@@ -28,10 +28,11 @@ const Registry& DirectTools::registry() const { return parts_->tools.registry();
 
 ToolResult DirectTools::call(const ToolCall& call, const std::stop_token& stop) {
   WorkspaceRuntime& workspace = parts_->workspace;
-  const UndoManager::Task task(workspace.undo_manager, {"", "", call.name + " " + call.arguments},
-                               stop);
+  const auto task = workspace.undo.begin_task({"", "", call.name + " " + call.arguments}, stop);
   return parts_->tools.dispatcher().dispatch(
       call, {stop, workspace.frontend.emit, parts_->max_result_bytes});
 }
+
+void DirectTools::end_jobs() { parts_->tools.end_jobs(); }
 
 }  // namespace tenon

@@ -19,6 +19,8 @@ class DirectTools {
 
   /// Undo treats each call as a task of its own.
   ToolResult call(const ToolCall& call, const std::stop_token& stop);
+  /// Stops the jobs, with a warning for each.
+  void end_jobs();
 
  private:
   struct Parts;

@@ -29,14 +29,18 @@ std::string path_at_start(std::string_view text, const fs::path& root) {
 
 }  // namespace
 
-std::vector<std::string> mentioned_paths(std::string_view prompt, const fs::path& root) {
+std::vector<std::string> mentioned_paths(std::string_view prompt, const fs::path& root,
+                                         const std::string& home) {
   constexpr std::size_t kMaxTried = 1000;
   std::vector<std::string> paths;
   std::size_t tried = 0;
   for (auto at = prompt.find('@'); at != std::string_view::npos; at = prompt.find('@', at + 1)) {
     if (at > 0 && continues_name(prompt[at - 1])) continue;  // An email address.
     if (++tried > kMaxTried || paths.size() == kMaxMentions) break;
-    const std::string path = path_at_start(prompt.substr(at + 1), root);
+    const bool is_in_home = prompt.substr(at + 1).starts_with("~/");
+    std::string path =
+        path_at_start(prompt.substr(at + (is_in_home ? 3 : 1)), is_in_home ? fs::path(home) : root);
+    if (is_in_home && !path.empty()) path = fs::path(home) / path;
     if (!path.empty() && std::ranges::count(paths, path) == 0) paths.push_back(path);
   }
   return paths;

@@ -20,8 +20,12 @@ std::string system_prompt(const std::vector<std::string>& additions) {
   return prompt;
 }
 
-std::string workspace_preamble(const std::filesystem::path& root) {
-  return fmt::format("(You are in {}. Use relative paths.)", root.string());
+std::string workspace_preamble(const std::filesystem::path& root, const OtherFolders& folders) {
+  std::string others;
+  for (const auto& [role, path] : folders)
+    others += fmt::format(" {}: {}{}.", role, path.string(),
+                          role == "Repository" ? " (the rest of it is read-only)" : "");
+  return fmt::format("(You are in {}. Use relative paths.{})", root.string(), others);
 }
 
 std::string files_preamble(const std::string& overview) { return "Files: " + overview; }

@@ -10,8 +10,11 @@ namespace tenon {
 /// With `additions` at its end. Nothing else in it varies, so that providers keep it cached.
 std::string system_prompt(const std::vector<std::string>& additions);
 
+/// The folders besides the workspace that can be used, each after its role, such as "Repository".
+using OtherFolders = std::vector<std::pair<std::string, std::filesystem::path>>;
+
 /// Goes with the first prompt.
-std::string workspace_preamble(const std::filesystem::path& root);
+std::string workspace_preamble(const std::filesystem::path& root, const OtherFolders& folders);
 
 /// The alternative for a small model, which mistakes the workspace's name for a subfolder, and
 /// invents file names that it has not been told.

@@ -57,8 +57,7 @@ ReplayOutcome replay_recording(const Recording& recording, const Configuration& 
     return [&](ToolResult& result) { result = std::exchange(delegated, {}).value_or(result); };
   };
   const Dispatcher dispatcher = tools.dispatcher(nullptr, {keep_delegated_result});
-  const UndoManager::Task undoable(workspace.undo_manager, {"", "", "replay " + recording.id},
-                                   stop);
+  const auto undoable = workspace.undo.begin_task({"", "", "replay " + recording.id}, stop);
   const Folders& folders = config.folders;
   const auto here = [&](const std::string& text) {
     return moved(moved(text, folders.of_workspace(recording.workspace),

@@ -9,6 +9,7 @@
 #include "tenon/core/agent.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/render.hpp"
+#include "tenon/core/scope_exit.hpp"
 #include "tenon/providers/guided/offer.hpp"
 #include "tenon/providers/repair/repairing.hpp"
 #include "tenon/store/read_recording.hpp"
@@ -43,6 +44,27 @@ AgentRole agent_role(const Registry& registry, const ModelProfile& profile, bool
   if (profile.guided_calls && !profile.one_call_only)
     role.stop_checks.emplace_back(check_guided_answer);
   return role;
+}
+
+OtherFolders other_folders(const Areas& areas) {
+  OtherFolders folders;
+  const auto& repository = areas.repository();
+  if (repository && repository->top != areas.workspace().root())
+    folders.emplace_back("Repository", repository->top);
+  for (const Area& area : areas.folders()) {
+    if (&area == &areas.workspace()) continue;
+    if (area.access == Access::write)
+      folders.emplace_back("Writable", area.root());
+    else if (!repository || area.root() != repository->top)
+      folders.emplace_back("Readable", area.root());
+  }
+  return folders;
+}
+
+/// For paths that the user has typed.
+auto open_everywhere(Areas& areas) {
+  areas.open_everywhere(true);
+  return ScopeExit([&areas] { areas.open_everywhere(false); });
 }
 
 }  // namespace
@@ -108,8 +130,9 @@ struct Session::Parts {
     const ModelProfile& profile = model->profile();
     AgentOptions made{
         .system_prompt = system_prompt({options.instructions, tools->instructions(config)}),
-        .preamble = profile.file_overview ? files_preamble(tools->overview())
-                                          : workspace_preamble(settings.workspace),
+        .preamble = profile.file_overview
+                        ? files_preamble(tools->overview())
+                        : workspace_preamble(settings.workspace, other_folders(workspace->areas)),
         .max_steps = settings.max_steps,
         .role = agent_role(tools->registry(), profile, profile.organising_tools),
         .max_output_tokens = settings.model.max_output_tokens,
@@ -125,6 +148,17 @@ struct Session::Parts {
     return made;
   }
 
+  void finish_task() {
+    untold_news += options.has_one_task ? tools->end_jobs() : tools->take_news();
+    workspace->undo.finish_task();
+  }
+
+  /// Between tasks only.
+  void tell_news(const std::string& latest) {
+    if (std::string news = std::exchange(untold_news, {}) + latest; !news.empty())
+      agent->add({{Role::user, {Text{config.redactor->mask(std::move(news))}}}});
+  }
+
   void start_agent(Recording recording) {
     AgentOptions made = agent_options(recording);
     tools->set_profile(model->profile());
@@ -132,7 +166,7 @@ struct Session::Parts {
     dispatcher.emplace(tools->dispatcher(file.get(), options.interceptors));
     agent.emplace(model->provider(), *dispatcher, std::move(made), [this](const Event& event) {
       // `done` is the last event, so undo's warnings must come before it.
-      if (std::holds_alternative<DoneEvent>(event)) workspace->undo_manager.finish_task();
+      if (std::holds_alternative<DoneEvent>(event)) finish_task();
       frontend().emit(event);
     });
     moved_from = recording.workspace == config.settings.workspace ? "" : recording.workspace;
@@ -148,7 +182,8 @@ struct Session::Parts {
   SessionOptions options;
   std::string model_label;
   std::string unfinished_goal;
-  std::string moved_from;  ///< The workspace's earlier path, until the model has been told.
+  std::string moved_from;   ///< The workspace's earlier path, until the model has been told.
+  std::string untold_news;  ///< What the user has been told about jobs, and the model has not.
   std::unique_ptr<SessionFile> file;
   std::optional<WorkspaceRuntime> workspace;
   std::optional<ToolRuntime> tools;
@@ -166,7 +201,7 @@ Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
 TaskState Session::run(const std::string& prompt, const std::stop_token& stop) {
-  UndoManager& undo = parts_->workspace->undo_manager;
+  UndoFolders& undo = parts_->workspace->undo;
   const SessionFile& file = *parts_->file;
   Agent& agent = *parts_->agent;
   if (!agent.transcript().entries().empty()) {  // A new session need not open the undo store.
@@ -174,9 +209,12 @@ TaskState Session::run(const std::string& prompt, const std::stop_token& stop) {
       agent.add({{Role::user, {Text{std::move(note)}}}});
   }
   if (!std::exchange(parts_->moved_from, "").empty())
-    agent.add({{Role::user, {Text{workspace_preamble(parts_->config.settings.workspace)}}}});
-  const UndoManager::Task undoable(undo, {file.id(), file.next_task_id(), prompt}, stop);
+    agent.add({{Role::user,
+                {Text{workspace_preamble(parts_->config.settings.workspace, status().folders)}}}});
+  parts_->tell_news(parts_->tools->take_news());
+  const auto undoable = undo.begin_task({file.id(), file.next_task_id(), prompt}, stop);
   TaskState task = agent.run(prompt, stop);
+  if (parts_->options.has_one_task) parts_->tell_news("");
   if (task.error) task.error->reword(parts_->config.redactor->mask_message(task.error->what()));
   return task;
 }
@@ -184,7 +222,11 @@ TaskState Session::run(const std::string& prompt, const std::stop_token& stop) {
 void Session::attach_mentioned(const std::string& prompt, const std::stop_token& stop) {
   const fs::path& root = parts_->config.settings.workspace;
   Agent& agent = *parts_->agent;
-  for (const std::string& path : mentioned_paths(prompt, root)) {
+  const std::vector<std::string> paths =
+      mentioned_paths(prompt, root, value_of(parts_->config.environment, "HOME"));
+  if (paths.empty()) return;
+  const auto opened = open_everywhere(parts_->workspace->areas);
+  for (const std::string& path : paths) {
     std::error_code missing;
     const ToolResult result =
         parts_->tools->dispatcher(nullptr, parts_->options.interceptors)
@@ -223,7 +265,19 @@ void Session::reload(const Configuration& fresh, const std::stop_token& stop) {
   parts_->start_agent(std::move(recording));
 }
 
-void Session::set_mode(Mode mode) { parts_->tools->set_mode(mode); }
+void Session::set_mode(Mode mode) {
+  parts_->tools->set_mode(mode);
+  parts_->untold_news += parts_->tools->take_news();
+}
+
+std::vector<JobStatus> Session::jobs() const { return parts_->workspace->sandbox.jobs().list(); }
+
+void Session::stop_job(int number) {
+  parts_->workspace->sandbox.jobs().stop(number, "by the user");
+  parts_->untold_news += parts_->tools->take_news();
+}
+
+void Session::end_jobs() { parts_->tell_news(parts_->tools->end_jobs()); }
 
 UndoHistory& Session::changes() { return parts_->workspace->undoer; }
 
@@ -234,7 +288,8 @@ SessionStatus Session::status() const {
           parts_->tools->mode(),
           std::string(name_of(parts_->workspace->sandbox.tier())),
           parts_->agent->tokens_used(),
-          parts_->agent->window()};
+          parts_->agent->window(),
+          other_folders(parts_->workspace->areas)};
 }
 
 const Configuration& Session::configuration() const { return parts_->config; }
@@ -243,6 +298,7 @@ const std::string& Session::unfinished_goal() const { return parts_->unfinished_
 void Session::emit(const Event& event) const { parts_->frontend().emit(event); }
 
 std::vector<std::string> Session::paths_from(const std::string& typed) const {
+  const auto opened = open_everywhere(parts_->workspace->areas);
   return parts_->tools->paths_from(typed);
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "tenon/app/frontend.hpp"
+#include "tenon/app/prompt.hpp"
 #include "tenon/core/interceptor.hpp"
+#include "tenon/core/job_status.hpp"
 #include "tenon/core/model_profile.hpp"
 #include "tenon/core/stop_check.hpp"
 #include "tenon/core/undo_history.hpp"
@@ -18,6 +20,7 @@ struct SessionOptions {
   std::vector<Interceptor> interceptors = {};  ///< They run before tenon's own.
   std::vector<StopCheck> stop_checks = {};     ///< For the main agent. They run after tenon's own.
   std::function<void(ModelProfile&)> adjust_profile = {};
+  bool has_one_task = false;  ///< Jobs are then stopped before the `done` event.
 };
 
 struct SessionStatus {
@@ -28,6 +31,7 @@ struct SessionStatus {
   std::string sandbox;
   std::int64_t tokens_used;  ///< An estimate for the next request.
   std::int64_t window;
+  OtherFolders folders;
 };
 
 /// The one interface through which the terminal, `--json` and `Assistant` drive an agent. It owns
@@ -45,6 +49,7 @@ class Session {
   /// Does one task. A failure is reported in the state.
   TaskState run(const std::string& prompt, const std::stop_token& stop);
   /// Gives the model each path that `prompt` names as `@path`, with the checks of any other read.
+  /// The user has typed it, so it may lie outside the workspace.
   void attach_mentioned(const std::string& prompt, const std::stop_token& stop);
   /// Summarises the history now. False if it can't be made smaller.
   bool compact(const std::stop_token& stop);
@@ -58,6 +63,12 @@ class Session {
   /// Takes the tools, the MCP servers and the instructions from `fresh`.
   void reload(const Configuration& fresh, const std::stop_token& stop);
   void set_mode(Mode mode);
+
+  std::vector<JobStatus> jobs() const;
+  /// The model is told at the next task. Throws ToolError if no such job runs.
+  void stop_job(int number);
+  /// Call it before the session ends, so that the user and a resumed session learn of the jobs.
+  void end_jobs();
 
   UndoHistory& changes();
   SessionStatus status() const;

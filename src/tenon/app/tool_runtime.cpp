@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tenon/app/tool_choice.hpp"
+#include "tenon/core/text.hpp"
 #include "tenon/mcp/launch_plan.hpp"
 #include "tenon/mcp/remote_tools.hpp"
 #include "tenon/settings/secret_variables.hpp"
@@ -40,17 +41,33 @@ bool uses_sandbox(const Action& action) {
 }
 
 PolicyOptions policy_options(WorkspaceRuntime& workspace, Mode mode) {
-  return {
-      mode,
-      workspace.allow,
-      workspace.deny,
-      workspace.frontend.ask,
-      [&](const std::string& path) {
-        return workspace.outputs.folder_of(path) != nullptr ? path
-                                                            : workspace.files.resolve(path).text;
-      },
-      [&] { return workspace.sandbox.tier() != Tier::off; },
-      [&](const std::stop_token& stop) { return workspace.undo_manager.covers_commands(stop); }};
+  return {mode,
+          workspace.allow,
+          workspace.deny,
+          workspace.frontend.ask,
+          [&](const std::string& path) { return workspace.areas.locate(path).name(); },
+          [&] { return workspace.sandbox.tier() != Tier::off; },
+          [&](const std::stop_token& stop) { return workspace.undo.covers_commands(stop); },
+          [&](const Need& need) { return workspace.sandbox.remark_on(need); }};
+}
+
+bool escapes_undo(const Need& need) {
+  return need.kind != Need::Kind::read && need.kind != Need::Kind::secrets &&
+         need.kind != Need::Kind::publish && need.kind != Need::Kind::host;
+}
+
+/// The effects that undo must record in `tree`, with paths from its root.
+std::vector<Effect> effects_in(const Workspace& tree, const Action& action, const Areas& areas) {
+  std::vector<Effect> effects;
+  for (const Effect& effect : action.effects) {
+    if (effect.kind != Effect::Kind::write || effect.target == ".") {
+      effects.push_back(effect);
+    } else if (const Place place = areas.locate(effect.target); &place.tree() == &tree) {
+      const Place link = areas.locate(effect.target, Workspace::LastLink::keep);
+      effects.push_back({effect.kind, (link.area == place.area ? link : place).path.text});
+    }
+  }
+  return effects;
 }
 
 }  // namespace
@@ -61,7 +78,7 @@ ToolRuntime::ToolRuntime(WorkspaceRuntime& workspace, const Configuration& confi
     : workspace_(workspace),
       added_(std::move(added)),
       env_{workspace.files,
-           workspace.guarded,
+           workspace.areas,
            workspace.sandbox,
            workspace.outputs,
            workspace.rewrites,
@@ -69,9 +86,10 @@ ToolRuntime::ToolRuntime(WorkspaceRuntime& workspace, const Configuration& confi
            config.settings.commands,
            config.extensions.skill_folders,
            workspace.frontend.emit,
-           [&workspace](const std::string& name, const std::string& value) {
+           [&workspace, passed = config.settings.passed_variables](const std::string& name,
+                                                                   const std::string& value) {
              workspace.redactor->add(value);
-             workspace.sandbox.withhold(name);
+             if (std::ranges::count(passed, name) == 0) workspace.sandbox.withhold(name);
            }},
       policy_(policy_options(workspace, config.settings.mode)) {
   load(config, stop, only_wanted);
@@ -105,6 +123,7 @@ void ToolRuntime::load(const Configuration& config, const std::stop_token& stop,
 
 Dispatcher ToolRuntime::dispatcher(Journal* journal, std::vector<Interceptor> first) {
   std::vector<Interceptor> interceptors = std::move(first);
+  interceptors.push_back(news_interceptor());
   interceptors.push_back(policy_.interceptor());
   interceptors.push_back(context_interceptor(env_));
   interceptors.push_back(sandbox_warning_interceptor());
@@ -120,18 +139,46 @@ Interceptor ToolRuntime::sandbox_warning_interceptor() {
   };
 }
 
+/// The parts of an inner call's result may never reach the model, so news waits for the outer one.
+Interceptor ToolRuntime::news_interceptor() {
+  return [this](const Call& call) -> AfterCall {
+    if (!call.parent.empty()) return {};
+    return [this](ToolResult& result) {
+      if (const std::string news = take_news(); !news.empty())
+        result.parts.push_back({ResultPart::Kind::notice, "\n" + news});
+    };
+  };
+}
+
+std::string ToolRuntime::take_news() {
+  std::vector<std::string> notices;
+  for (const std::string& sentence : workspace_.sandbox.take_news()) {
+    env_.warn(warning(sentence));
+    notices.push_back("[" + sentence + " ]");
+  }
+  return join(notices, "\n");
+}
+
+std::string ToolRuntime::end_jobs() {
+  workspace_.sandbox.jobs().stop_all("because tenon ended");
+  return take_news();
+}
+
 Interceptor ToolRuntime::undo_interceptor() {
   return [this](const Call& call) -> AfterCall {
-    if (mode() == Mode::read_only) return {};
+    if (mode() == Mode::read_only || call.context.is_read_only) return {};
     for (const Effect& effect : call.action.effects) {
-      if (effect.kind != Effect::Kind::need || !warned_needs_.insert(effect.target).second)
+      if (effect.kind != Effect::Kind::need || !escapes_undo(Need::named(effect.target)) ||
+          !warned_needs_.insert(effect.target).second)
         continue;
       call.context.emit(warning(
           fmt::format("Undo does not cover what is done through needs:{}.", effect.target)));
     }
-    UndoManager& undo = workspace_.undo_manager;
-    if (!undo.begin_action(call.action.effects, call.context.stop)) return {};
-    return [&](ToolResult&) { undo.end_action(call.context.stop); };
+    const auto end = workspace_.undo.begin_action(
+        [&](const Workspace& tree) { return effects_in(tree, call.action, workspace_.areas); },
+        call.context.stop);
+    if (!end) return {};
+    return [end](ToolResult&) { end(); };
   };
 }
 
@@ -139,6 +186,10 @@ void ToolRuntime::warn_of_weak_sandbox() {
   if (std::exchange(has_warned_of_sandbox_, true)) return;
   if (const std::string gaps = workspace_.sandbox.shortfall(); !gaps.empty())
     env_.warn(warning(gaps));
+  if (workspace_.sandbox.tier() != Tier::bubblewrap &&
+      workspace_.areas.workspace().paths.options().allowed_by_rules)
+    env_.warn(warning(
+        "Without bubblewrap, a --deny rule over a path in the workspace does not bind commands."));
 }
 
 void ToolRuntime::set_mode(Mode mode) {

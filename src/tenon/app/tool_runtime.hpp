@@ -34,6 +34,12 @@ class ToolRuntime {
   /// Forgets the `always` answers, and which files the model has read.
   void start_new_session();
 
+  /// Shows the user which jobs and background processes have ended since the last call, and returns
+  /// the same as a notice for the model, or "".
+  std::string take_news();
+  /// Stops the jobs because tenon is about to end, and returns the news.
+  std::string end_jobs();
+
   /// Warns once. The first call that needs the sandbox does it, if nothing has before.
   void warn_of_weak_sandbox();
 
@@ -49,6 +55,7 @@ class ToolRuntime {
   void load(const Configuration& config, const std::stop_token& stop,
             const std::string& only_wanted);
   Interceptor sandbox_warning_interceptor();
+  Interceptor news_interceptor();
   Interceptor undo_interceptor();
   bool may_all_show(std::string_view path) const;
 

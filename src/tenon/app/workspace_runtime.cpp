@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "tenon/app/boundary.hpp"
 #include "tenon/core/redact_events.hpp"
-#include "tenon/settings/secret_variables.hpp"
 #include "tenon/store/workspace_folder.hpp"
 
 namespace tenon {
@@ -16,40 +16,41 @@ std::vector<Rule> parse_rules(const std::vector<std::string>& texts, const Works
   return rules;
 }
 
-/// A change to these could grant trust or rights, and reading them could show other workspaces. The
-/// default ones count too, because the next run may not have the XDG variables.
-std::vector<fs::path> own_folders(const Configuration& config) {
-  std::vector<fs::path> folders = config.folders.all();
-  const std::string home = value_of(config.environment, "HOME");
-  for (const fs::path& usual :
-       home.starts_with('/') ? Folders::of({{"HOME", home}}).all() : folders) {
-    if (std::ranges::count(folders, usual) == 0) folders.push_back(usual);
-  }
-  return folders;
-}
-
-GuardOptions guard_options(const Configuration& config, const std::vector<Rule>& allow) {
-  for (const fs::path& folder : config.folders.all()) {
+/// A mount can hide only what exists.
+void create_exposed_folders(const Folders& folders, const fs::path& writable) {
+  for (const fs::path& folder : folders.all()) {
     std::error_code unwritable;  // Then a tripwire guards its name, in place of a mount.
-    if (passes_through(folder, config.settings.workspace)) make_private_folders(folder, unwritable);
+    if (passes_through(folder, writable)) make_private_folders(folder, unwritable);
   }
-  return {
-      own_folders(config), config.env_file, config.environment, [&allow](const std::string& path) {
-        return std::ranges::any_of(allow, [&](const Rule& rule) { return rule.names_file(path); });
-      }};
 }
 
-SandboxOptions sandbox_options(const Configuration& config, UndoManager& undo) {
+AreaOptions area_options(const Configuration& config, WorkspaceRuntime& runtime) {
+  ExtraFolders extra = extra_folders(config);
+  AreaOptions options{.guards = guard_options(config, runtime.allow, runtime.deny),
+                      .repository = repository_of(config),
+                      .readable = std::move(extra.readable),
+                      .outputs = runtime.state() / "output"};
+  options.guards.secret_files = &runtime.secret_files;
+  options.has_private_tmp = [&runtime] { return runtime.sandbox.tier() == Tier::bubblewrap; };
+  create_exposed_folders(config.folders, runtime.files.root());
+  for (const fs::path& folder : extra.writable) {
+    create_exposed_folders(config.folders, folder);
+    options.added.push_back(&runtime.undo.add(folder));
+  }
+  return options;
+}
+
+SandboxOptions sandbox_options(const Configuration& config, WorkspaceRuntime& runtime) {
   SandboxOptions options{std::nullopt, config.settings.mode == Mode::read_only,
-                         without_secrets(config.environment)};
+                         command_environment(config), runtime.state() / "home",
+                         config.folders.cache / "bubblewrap"};
   for (const Tier tier : {Tier::bubblewrap, Tier::landlock, Tier::off}) {
     if (config.settings.sandbox == name_of(tier)) options.tier = tier;
   }
-
-  options.outputs = undo.folder() / "output";
-  options.probe_cache = config.folders.cache / "bubblewrap";
-  options.liveness_fd = [&undo] { return undo.liveness_fd(); };
-  options.was_in_command = [&undo](std::int64_t time) { return undo.was_in_command(time); };
+  options.liveness_fd = [&runtime] { return runtime.undo.workspace().manager.liveness_fd(); };
+  options.is_denied = [&runtime](const Need& need) {
+    return std::ranges::any_of(runtime.deny, [&](const Rule& rule) { return rule.forbids(need); });
+  };
   return options;
 }
 
@@ -65,9 +66,9 @@ WorkspaceHistory::WorkspaceHistory(const Configuration& config, const Frontend& 
     : redactor(config.redactor),
       frontend{redacting(redactor, unmasked.emit), redacting(redactor, unmasked.ask),
                unmasked.confirm, unmasked.interjection},
-      files(config.settings.workspace),
       rewrites(config.folders.state / "rewrites"),
-      undo_manager(files, workspace_folder(config), own_folders(config), frontend.emit) {
+      undo(config.settings.workspace, workspace_folder(config), own_folders(config), rewrites,
+           frontend.emit) {
   for (std::string& message : rewrites.recover()) frontend.emit(warning(std::move(message)));
 }
 
@@ -76,11 +77,20 @@ WorkspaceRuntime::WorkspaceRuntime(const Configuration& config, const Frontend& 
       sweeper(config),
       allow(parse_rules(config.settings.allow, files)),
       deny(parse_rules(config.settings.deny, files)),
-      outputs(undo_manager.folder() / "output"),
-      guarded(files, guard_options(config, allow)),
-      sandbox(guarded, sandbox_options(config, undo_manager)) {
-  if (const std::string caution = guarded.caution(); !caution.empty())
-    frontend.emit(warning(caution));
+      outputs(state() / "output"),
+      secret_files(
+          state() / "hidden", [this](std::int64_t time) { return undo.was_in_action(time); },
+          redactor),
+      areas(files, area_options(config, *this)),
+      sandbox(areas, sandbox_options(config, *this)) {
+  for (const Area& area : areas.folders()) {
+    const std::string caution = area.access == Access::write ? area.paths.caution() : "";
+    if (!caution.empty()) frontend.emit(warning(caution));
+  }
+  for (const std::string& name : config.settings.passed_variables) {
+    if (!config.environment.contains(name))
+      frontend.emit(warning("--pass-env names " + name + ", which is not set."));
+  }
 }
 
 }  // namespace tenon

@@ -23,10 +23,12 @@ struct WorkspaceHistory {
 
   const std::shared_ptr<Redactor> redactor;
   const Frontend frontend;  ///< Masks events and questions, so everything must go through it.
-  const Workspace files;
   const RewriteLog rewrites;
-  UndoManager undo_manager;
-  Undoer undoer{files, undo_manager, rewrites};
+  UndoFolders undo;
+  const Workspace& files = undo.workspace().tree;
+  Undoer undoer{undo};
+
+  const fs::path& state() { return undo.workspace().manager.folder(); }
 };
 
 /// What lasts as long as a workspace is open, whichever session uses it. Not thread-safe.
@@ -38,7 +40,8 @@ struct WorkspaceRuntime : WorkspaceHistory {
   const std::vector<Rule> allow;
   const std::vector<Rule> deny;
   SavedOutputs outputs;
-  const GuardedPaths guarded;
+  SecretFiles secret_files;
+  Areas areas;
   Sandbox sandbox;
 };
 

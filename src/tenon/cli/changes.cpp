@@ -32,9 +32,11 @@ struct OpenHistory {
                                .parent_path();
     const fs::path real =
         is_inside(whole) ? whole : real_path(whole.parent_path()) / whole.filename();
-    if (real.is_relative() || !is_inside(real))
-      throw config_error("{} is outside the workspace.", typed);
-    return real.lexically_relative(root);
+    if (real.is_absolute() && is_inside(real)) return real.lexically_relative(root);
+    for (const std::string& added : history->added_folders()) {
+      if (is_beneath(real, added)) return real;
+    }
+    throw config_error("{} is outside the workspace.", typed);
   }
 
   Configuration config;

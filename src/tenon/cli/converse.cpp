@@ -85,6 +85,7 @@ int converse(Invocation& invocation) {
     ui->say(opening_lines(session->status()), ConversationUi::Tone::dim);
     const Conversation chat{invocation, *ui, *session};
     while (const std::optional<std::string> line = next_line(chat)) respond(chat, *line);
+    session->end_jobs();
     return must_end(invocation) ? kExitInterrupted : kExitDone;
   });
 }

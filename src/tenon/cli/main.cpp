@@ -13,6 +13,8 @@ void set_option(Arguments& arguments, const SettingSpec& spec, const std::string
   ConfigurationSources& sources = arguments.sources;
   if (spec.key == "trust") {
     sources.trust = true;
+  } else if (spec.key == "no_trust") {
+    sources.skips_untrusted = true;
   } else if (spec.key == "list") {
     arguments.lists = true;
   } else if (spec.key == "keep") {
@@ -46,6 +48,7 @@ void add_options(CLI::App& app, Arguments& arguments) {
     }
   }
   app.get_option("--resume")->excludes("--continue");
+  app.get_option("--no-trust")->excludes("--trust");
 }
 
 /// For the first argument that was not understood.

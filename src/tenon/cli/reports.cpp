@@ -21,9 +21,13 @@ std::int64_t percent(std::int64_t part, std::int64_t whole) {
 }  // namespace
 
 std::string opening_lines(const SessionStatus& status) {
-  return fmt::format("tenon {} in {}\n{} · mode: {} · sandbox: {} · /help", TENON_VERSION,
-                     status.workspace.string(), status.model.substr(status.model.rfind('/') + 1),
-                     name_of(status.mode), status.sandbox);
+  std::string others;
+  for (const auto& [role, path] : status.folders)
+    others += fmt::format("{}: {}\n", role, path.string());
+  return fmt::format("tenon {} in {}\n{}{} · mode: {} · sandbox: {} · /help", TENON_VERSION,
+                     status.workspace.string(), others,
+                     status.model.substr(status.model.rfind('/') + 1), name_of(status.mode),
+                     status.sandbox);
 }
 
 std::string closing_line(const TaskState& task, Session& session) {

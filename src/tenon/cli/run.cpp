@@ -28,7 +28,8 @@ int run(Invocation& invocation) {
     const std::optional<std::string>& resume = invocation.arguments.resume;
     std::optional<Session> session;
     if (resume || !is_blank(prompt))
-      session.emplace(config, invocation.frontend(), SessionOptions{resume}, invocation.stop());
+      session.emplace(config, invocation.frontend(),
+                      SessionOptions{.resume = resume, .has_one_task = true}, invocation.stop());
     if (session && is_blank(prompt)) prompt = resume_prompt(session->unfinished_goal());
     if (is_blank(prompt)) {
       throw config_error("There is no task. Give one: tenon run \"Read README.md\"");

@@ -32,7 +32,8 @@ int doctor(Invocation& invocation) {
 int trust(Invocation& invocation) {
   bool found = false;
   ConfigurationSources sources = invocation.arguments.sources;
-  sources.trust = false;
+  sources.trust = sources.skips_untrusted = false;
+  sources.keys = ConfigurationSources::Keys::all;
   sources.ask_trust = [&](const std::string& description) {
     invocation.console.out(description + "Trusted, until they change.\n");
     return found = true;

@@ -46,6 +46,9 @@ std::vector<SettingSpec> all_options() {
   options.insert(
       options.end(),
       {{.key = "trust", .help = "Trust this folder's settings for one run", .shape = kToggle},
+       {.key = "no_trust",
+        .help = "Go on without the settings that are not trusted",
+        .shape = kToggle},
        {"env_file", "FILE", "Read this instead of .env"},
        {.key = "continue", .help = "Continue the latest session", .shape = kToggle},
        {"resume", "ID", "Continue this session"},

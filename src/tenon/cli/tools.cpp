@@ -8,10 +8,18 @@
 #include "tenon/mcp/server.hpp"
 
 namespace tenon::cli {
+namespace {
+
+Invocation& without_model(Invocation& invocation) {
+  invocation.arguments.sources.keys = ConfigurationSources::Keys::none;
+  return invocation;
+}
+
+}  // namespace
 
 int list_tools(Invocation& invocation) {
   if (!invocation.arguments.operands.empty()) return new_tool(invocation);
-  const Configuration config = invocation.configure(Load::everything);
+  const Configuration config = without_model(invocation).configure(Load::everything);
   const DirectTools tools(config, invocation.quiet_frontend(), invocation.stop());
   Json listing = Json::array();
   std::string text;
@@ -30,7 +38,7 @@ int new_tool(Invocation& invocation) {
   if (invocation.operand(0) != "new" || invocation.operand(1).empty()) {
     throw config_error("Write `tenon tools` to list them, or `tenon tools new NAME`.");
   }
-  const Configuration config = invocation.configure(Load::without_mcp_servers);
+  const Configuration config = without_model(invocation).configure(Load::without_mcp_servers);
   const DirectTools tools(config, invocation.quiet_frontend(), invocation.stop());
   const fs::path file = write_new_tool(config, tools.registry(), invocation.operand(1));
   invocation.console.out(fmt::format(
@@ -41,7 +49,7 @@ int new_tool(Invocation& invocation) {
 }
 
 int call(Invocation& invocation) {
-  const Configuration config = invocation.configure(Load::everything);
+  const Configuration config = without_model(invocation).configure(Load::everything);
   const Settings& settings = config.settings;
   ToolCall call{"call_1", invocation.operand(0), invocation.operand(1)};
   if (call.arguments == "-") {
@@ -53,6 +61,7 @@ int call(Invocation& invocation) {
   if (!settings.json) {
     invocation.console.out(result.content + (result.content.ends_with('\n') ? "" : "\n"));
   }
+  tools.end_jobs();
   if (result.outcome == Outcome::cancelled) return kExitInterrupted;
   return result.outcome == Outcome::executed ? kExitDone : kExitFailed;
 }
@@ -60,7 +69,8 @@ int call(Invocation& invocation) {
 int serve_mcp(Invocation& invocation) {
   // Standard input is the protocol's, so nobody can be asked. And `.mcp.json` may name this very
   // command, which would then start itself without end.
-  const Configuration config = invocation.adopt(invocation.load(Load::without_mcp_servers, {}));
+  const Configuration config =
+      invocation.adopt(without_model(invocation).load(Load::without_mcp_servers, {}));
   invocation.display.style.json = false;
   DirectTools tools(config, {invocation.frontend_for_calls(config.settings.trace).emit},
                     invocation.stop());

@@ -1,8 +1,10 @@
 #include "tenon/core/redactor.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
+#include "tenon/core/secret_text.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -68,12 +70,53 @@ Json with_masked_keys(Json value, const Redactor& redactor) {
   return masked;
 }
 
+bool is_worth_masking(std::string_view line) {
+  return line.size() >= Redactor::kMinSize && !contains(Redactor::kMask, line) &&
+         !line.starts_with("-----") && !is_ordinary_word(line);
+}
+
+std::uint64_t first_eight_bytes(std::string_view text) {
+  static_assert(Redactor::kMinSize == sizeof(std::uint64_t));
+  std::uint64_t bytes = 0;
+  std::memcpy(&bytes, text.data(), sizeof bytes);
+  return bytes;
+}
+
 }  // namespace
+
+void Redactor::add_from_file(std::string_view value) {
+  const std::lock_guard lock(file_mutex_);
+  for (std::string_view line : split(value, '\n')) {
+    line = trim(line);
+    if (is_worth_masking(line) && file_value_count_ < kMaxFileValues &&
+        file_values_[first_eight_bytes(line)].emplace(line).second)
+      ++file_value_count_;
+  }
+}
+
+std::string Redactor::mask_file_values(std::string text) const {
+  const std::lock_guard lock(file_mutex_);
+  if (file_values_.empty()) return text;
+  std::string masked;
+  std::string_view rest = text;
+  while (rest.size() >= kMinSize) {
+    std::size_t size = 0;
+    if (const auto found = file_values_.find(first_eight_bytes(rest));
+        found != file_values_.end()) {
+      const auto value =
+          std::ranges::find_if(found->second, [&](auto& one) { return rest.starts_with(one); });
+      if (value != found->second.end()) size = value->size();
+    }
+    masked += size == 0 ? rest.substr(0, 1) : kMask;
+    rest.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return masked.append(rest);
+}
 
 void Redactor::insert(Values& values, std::string_view value) {
   for (std::string_view line : split(value, '\n')) {
     line = trim(line);
-    if (line.size() < kMinSize || contains(kMask, line) || line.starts_with("-----")) continue;
+    if (!is_worth_masking(line)) continue;
     if (std::ranges::find(values, line) != values.end()) continue;
     const auto shorter = std::ranges::find_if(
         values, [&](const std::string& other) { return other.size() < line.size(); });
@@ -81,7 +124,9 @@ void Redactor::insert(Values& values, std::string_view value) {
   }
 }
 
-std::string Redactor::mask(std::string text) const { return mask_all(std::move(text), values_); }
+std::string Redactor::mask(std::string text) const {
+  return mask_file_values(mask_all(std::move(text), values_));
+}
 
 std::string Redactor::mask_message(std::string text) const {
   return mask_all(mask(std::move(text)), message_values_);

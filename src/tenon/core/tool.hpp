@@ -53,6 +53,8 @@ struct Context {
   /// that only reads can call only tools that only read.
   std::function<ToolResult(const std::string& tool, const Json& arguments)> call = {};
   std::shared_ptr<detail::ResultDraft> draft = std::make_shared<detail::ResultDraft>();
+  /// The call was approved only because `Action::only_looks`, so it must run read-only.
+  bool is_read_only = false;
 
   // What these three add stays in the result even if the handler then throws.
   /// The model gets each part's text exactly as it is, after the text that the handler returns.
@@ -69,7 +71,7 @@ struct Effect {
     read,     ///< `target` is a path.
     write,    ///< `target` is a path.
     command,  ///< `target` is a shell command.
-    need,     ///< An extra permission. `target` is "network", "git" or an absolute path.
+    need,     ///< An extra permission. `target` is its name, such as "network" or "port:80".
     program,  ///< A program runs in the sandbox, with no more rights than the other effects give.
     outside,  ///< Something happens beyond the sandbox. `target` says where, for people.
   };
@@ -87,6 +89,8 @@ struct Action {
   std::vector<std::string> repairs = {};  ///< For the user: what was repaired in the arguments.
   ActionKind kind = ActionKind::other;    ///< If left as `other`, it is derived from the effects.
   std::string title = {};  ///< If empty, it is the first text argument that the schema declares.
+  /// Its command seems to change nothing, and the handler obeys `Context::is_read_only`.
+  bool only_looks = false;
 };
 
 /// What a model is told about a tool.

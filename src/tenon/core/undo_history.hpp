@@ -86,6 +86,8 @@ class UndoHistory {
                              const std::stop_token& stop) = 0;
   /// By the latest task of this process.
   virtual TaskChanges latest_changes() = 0;
+  /// The folders outside the workspace that tasks have worked in. Paths in them are absolute.
+  virtual std::vector<std::string> added_folders() = 0;
 };
 
 }  // namespace tenon

@@ -46,6 +46,10 @@ std::optional<std::string> read_small_file(const fs::path& path, std::size_t max
   return bytes;
 }
 
+bool is_beneath(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
 std::string read_or_empty(const fs::path& path) {
   try {
     return read_small_file(path).value_or("");

@@ -47,6 +47,9 @@ void remove_tree(const fs::path& path);  ///< Also removes folders that are read
 /// In nanoseconds since 1970, without following a final link. 0 if the file system has none.
 std::int64_t birth_time(const fs::path& path);
 
+bool is_beneath(const fs::path& path,
+                const fs::path& folder);  ///< Or equal. It only compares names.
+
 /// Matches a shell pattern, in which `*` also matches a slash.
 bool matches_glob(const std::string& pattern, const std::string& text);
 

@@ -1,6 +1,7 @@
 #include "tenon/os/git_repository.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -49,6 +50,32 @@ bool has_head_moved_since(const fs::path& worktree, std::int64_t time) {
            return words.size() > 2 && words[0] != words[1] &&
                   std::atoll(rest.c_str()) >= time / 1'000'000'000;
          });
+}
+
+std::optional<Repository> repository_at(const fs::path& folder) {
+  const fs::path own = real_path(git_folder_of(folder));
+  if (own.empty() || !path_exists(own / "HEAD")) return std::nullopt;
+  if (is_beneath(own, folder)) return Repository{folder, folder, own};
+  if (real_path(own / read_git_file(own / "gitdir")) != folder / ".git") return std::nullopt;
+  return Repository{folder, folder, real_path(own / read_git_file(own / "commondir"))};
+}
+
+std::optional<Repository> find_repository(const fs::path& folder, const fs::path& home) {
+  const auto start = status_at(AT_FDCWD, folder);
+  for (fs::path above = folder; start && above.has_relative_path() && !is_beneath(home, above);
+       above = above.parent_path()) {
+    const auto status = status_at(AT_FDCWD, above);
+    if (!status || (status->mode & S_ISVTX) != 0 ||
+        (status->owner != start->owner && status->owner != ::geteuid()))
+      break;
+    if (!path_exists(above / ".git")) continue;
+    if (auto own = repository_at(above)) return own;
+    const fs::path module = real_path(git_folder_of(above));
+    const std::optional<Repository> super = find_repository(above.parent_path(), home);
+    if (!super || !is_beneath(module, super->git_folder)) break;
+    return Repository{above, super->top, super->git_folder};
+  }
+  return std::nullopt;
 }
 
 }  // namespace tenon

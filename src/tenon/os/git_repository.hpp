@@ -15,4 +15,19 @@ fs::path git_folder_of(const fs::path& worktree);
 /// Whether another commit was made or checked out after `time`, in nanoseconds since 1970.
 bool has_head_moved_since(const fs::path& worktree, std::int64_t time);
 
+/// The repository that a folder belongs to. Paths are absolute, with no link in them.
+struct Repository {
+  fs::path worktree;
+  fs::path top;         ///< The work tree itself, or for a submodule that of its superproject.
+  fs::path git_folder;  ///< For a linked work tree, that of the main one, which contains its own.
+};
+
+/// Returns the repository whose top is `folder`. If its `.git` file leads outside, the other side
+/// must confirm that, because a command could have written the file.
+std::optional<Repository> repository_at(const fs::path& folder);
+
+/// Also looks above `folder`, but not at `home` or above it, in a shared folder such as /tmp, or in
+/// a folder that has another owner.
+std::optional<Repository> find_repository(const fs::path& folder, const fs::path& home);
+
 }  // namespace tenon

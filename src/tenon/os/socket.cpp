@@ -1,13 +1,30 @@
 #include "tenon/os/socket.hpp"
 
-#include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <cstring>
+
+#include "tenon/os/tcp.hpp"
 
 namespace tenon {
+namespace {
+
+struct DescriptorMessage {
+  DescriptorMessage() = default;
+  DescriptorMessage(const DescriptorMessage&) = delete;
+  DescriptorMessage& operator=(const DescriptorMessage&) = delete;
+
+  char byte = 0;
+  iovec data{&byte, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr header{nullptr, 0, &data, 1, control.data(), control.size(), 0};
+};
+
+}  // namespace
 
 SocketPair make_socket_pair(SocketType type) {
   const int flags = (type == SocketType::stream ? SOCK_STREAM : SOCK_SEQPACKET) | SOCK_CLOEXEC;
@@ -25,18 +42,26 @@ std::optional<std::size_t> send_some(int socket, std::string_view bytes, bool wa
 
 void stop_sending(int socket) { ::shutdown(socket, SHUT_WR); }
 
-int free_loopback_port() {
-  const Fd probe = checked_fd(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket");
-  sockaddr_in address{};
-  address.sin_family = AF_INET;
-  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  socklen_t size = sizeof address;
-  if (::bind(probe.get(), generic, size) != 0 || ::getsockname(probe.get(), generic, &size) != 0) {
-    throw_errno("Cannot find a free port on loopback");
-  }
-  return ntohs(address.sin_port);
+void send_descriptor(int socket, int fd) {
+  DescriptorMessage message;
+  cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
+  *rights = {CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS};
+  std::memcpy(CMSG_DATA(rights), &fd, sizeof fd);
+  if (fd < 0) message.header.msg_controllen = 0;
+  ::sendmsg(socket, &message.header, MSG_NOSIGNAL);
 }
+
+std::optional<Fd> receive_descriptor(int socket) {
+  DescriptorMessage message;
+  if (TEMP_FAILURE_RETRY(::recvmsg(socket, &message.header, MSG_CMSG_CLOEXEC)) <= 0)
+    return std::nullopt;
+  int fd = -1;
+  if (const cmsghdr* rights = CMSG_FIRSTHDR(&message.header))
+    std::memcpy(&fd, CMSG_DATA(rights), sizeof fd);
+  return Fd(fd);
+}
+
+int free_loopback_port() { return port_of(listen_on_loopback(0, local_socket).front()); }
 
 bool is_bound(const Fd& handle) {
   // A datagram socket makes no connection. A stream socket answers it with a type error.

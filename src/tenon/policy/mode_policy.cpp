@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "tenon/core/error.hpp"
@@ -13,6 +14,7 @@ namespace tenon {
 namespace {
 
 constexpr const char* kNoSandbox = "There is no sandbox: it has all of your rights.";
+constexpr const char* kReadOnly = "The mode is read-only. The user can change it with --mode.";
 constexpr const char* kNoUndo = "It cannot be undone.";
 
 /// A rule's pattern can't describe what a program does.
@@ -33,11 +35,18 @@ bool may_run(const Rule& rule, const std::string& command) {
 }
 
 std::string describe_need(const Need& need) {
-  if (need.kind == Need::Kind::network)
-    return "It asks for the network, which undo does not cover.";
-  if (need.kind == Need::Kind::git)
-    return "It asks to change the git repository, hooks included, which undo does not cover.";
-  return fmt::format("It asks to read and change {}, which undo does not cover.", need.path);
+  // In the order of Need::Kind.
+  constexpr std::array kWishes = {
+      "for the network, which undo does not cover",
+      "to change the git repository, hooks included, which undo does not cover",
+      "for the real content of hidden files, such as .env",
+      "to reach {}",
+      "to reach port {} of this machine. Undo does not cover what it changes there",
+      "to be reached at port {} of this machine",
+      "to read {}",
+      "to read and change {}, which undo does not cover"};
+  const char* wish = kWishes.at(static_cast<std::size_t>(need.kind));
+  return "It asks " + fmt::format(fmt::runtime(wish), need.target) + ".";
 }
 
 }  // namespace
@@ -52,8 +61,18 @@ Interceptor ModePolicy::interceptor() {
   };
 }
 
-void ModePolicy::authorise(const Call& call) {
+bool ModePolicy::may_look_unasked(const Call& call) const {
+  const auto needs_answer = [&](const Effect& effect) {
+    return effect.kind == Effect::Kind::command && !is_allowed(call.tool, effect);
+  };
+  return call.action.only_looks && options_.mode == Mode::ask && !always_.contains(call.tool) &&
+         std::ranges::any_of(call.action.effects, needs_answer) && options_.confined();
+}
+
+void ModePolicy::authorise(Call& call) {
   refuse_if_denied(call);
+  call.context.is_read_only = may_look_unasked(call);
+  if (call.context.is_read_only) return;
   std::vector<AskReason> reasons;
   for (const Effect& effect : call.action.effects) {
     std::optional<AskReason> reason = reason_for(call, effect);
@@ -83,8 +102,8 @@ bool ModePolicy::denies(const Rule& rule, const Effect& effect) const {
   if (is_program(effect)) return false;
   if (effect.kind == Effect::Kind::command) return may_run(rule, effect.target);
   const std::string as_written = std::filesystem::path(effect.target).lexically_normal();
-  return rule.touches_path(as_written) ||
-         (effect.kind != Effect::Kind::need && rule.touches_path(options_.resolve(effect.target)));
+  if (effect.kind == Effect::Kind::need) return rule.forbids(Need::named(as_written));
+  return rule.touches_path(as_written) || rule.touches_path(options_.resolve(effect.target));
 }
 
 bool ModePolicy::is_allowed(std::string_view tool, const Effect& effect) const {
@@ -95,8 +114,7 @@ bool ModePolicy::is_allowed(std::string_view tool, const Effect& effect) const {
   };
   if (is_program(effect)) return any_rule([](const Rule& rule) { return rule.matches_path("."); });
   if (effect.kind != Effect::Kind::command) {
-    const bool is_need = effect.kind == Effect::Kind::need;
-    const std::string path = is_need ? effect.target : options_.resolve(effect.target);
+    const std::string path = options_.resolve(effect.target);
     return any_rule([&](const Rule& rule) { return rule.matches_path(path); });
   }
   if (any_rule([](const Rule& rule) { return !rule.has_pattern(); })) return true;
@@ -110,17 +128,21 @@ std::optional<AskReason> ModePolicy::reason_for(const Call& call, const Effect& 
   if (effect.kind == Effect::Kind::read) return std::nullopt;
   if (effect.kind == Effect::Kind::command) return reason_for_command(call, effect);
   if (is_program(effect)) return reason_for_program(call, effect);
-  if (options_.mode == Mode::read_only) {
-    throw Refusal("The mode is read-only. The user can change it with --mode.");
-  }
+  if (effect.kind == Effect::Kind::need) return reason_for_need(Need::named(effect.target));
+  if (options_.mode == Mode::read_only) throw Refusal(kReadOnly);
   if (is_allowed(call.tool, effect)) return std::nullopt;
-  if (effect.kind == Effect::Kind::need) {
-    return AskReason{fmt::format("{}:{}", Rule::kNeeds, effect.target),
-                     describe_need(Need::named(effect.target))};
-  }
   if (effect.target == "." && !options_.undoable(call.context.stop))
     return AskReason{call.tool, kNoUndo};
   return options_.mode == Mode::automatic ? std::nullopt : std::optional(AskReason{call.tool});
+}
+
+std::optional<AskReason> ModePolicy::reason_for_need(const Need& need) const {
+  if (options_.mode == Mode::read_only && need.kind != Need::Kind::read) throw Refusal(kReadOnly);
+  if (std::ranges::any_of(options_.allow, [&](const Rule& rule) { return rule.grants(need); }))
+    return std::nullopt;
+  const std::string remark = options_.remark_on(need);
+  return AskReason{fmt::format("{}:{}", Rule::kNeeds, need.name()),
+                   describe_need(need) + (remark.empty() ? "" : " " + remark)};
 }
 
 std::optional<AskReason> ModePolicy::reason_for_program(const Call& call,

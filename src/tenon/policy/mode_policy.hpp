@@ -8,6 +8,7 @@
 
 #include "tenon/core/interceptor.hpp"
 #include "tenon/core/mode.hpp"
+#include "tenon/core/need.hpp"
 #include "tenon/core/question.hpp"
 #include "tenon/policy/rule.hpp"
 
@@ -19,12 +20,14 @@ struct PolicyOptions {
   std::vector<Rule> deny = {};
   Asker ask = {};  ///< Empty where there is nobody to ask: each question is then a refusal.
 
-  /// Where a path really leads, from the workspace's root. Throws Refusal if that is outside.
+  /// Where a path really leads, as rules name it. Throws Refusal if that is out of bounds.
   std::function<std::string(const std::string& path)> resolve;
   /// Whether commands run in a sandbox.
   std::function<bool()> confined;
   /// Whether what a command changes can be undone.
   std::function<bool(const std::stop_token&)> undoable;
+  /// What else the user should know before granting a need, or "".
+  std::function<std::string(const Need&)> remark_on = [](const Need&) { return ""; };
 };
 
 struct AskReason {
@@ -54,7 +57,9 @@ class ModePolicy {
   std::optional<AskReason> reason_for(const Call& call, const Effect& effect) const;
   std::optional<AskReason> reason_for_command(const Call& call, const Effect& effect) const;
   std::optional<AskReason> reason_for_program(const Call& call, const Effect& effect) const;
-  void authorise(const Call& call);
+  std::optional<AskReason> reason_for_need(const Need& need) const;
+  bool may_look_unasked(const Call& call) const;
+  void authorise(Call& call);
   void ask(const Call& call, const std::vector<AskReason>& reasons);
 
   PolicyOptions options_;

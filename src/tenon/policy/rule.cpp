@@ -43,9 +43,15 @@ bool names_match(Names pattern, Names path) {
   return true;
 }
 
+bool leads_up(std::string_view path) { return path == ".." || path.starts_with("../"); }
+
+std::string absolute_name(const fs::path& root, std::string_view path) {
+  return (root / path / "").lexically_normal().parent_path();
+}
+
 }  // namespace
 
-Rule::Rule(std::string text, std::string_view root) : text_(std::move(text)) {
+Rule::Rule(std::string text, std::string_view root) : root_(root), text_(std::move(text)) {
   const std::size_t colon = text_.find(':');
   tool_ = trim(std::string_view(text_).substr(0, colon));
   if (colon != std::string::npos) pattern_ = trim(std::string_view(text_).substr(colon + 1));
@@ -59,6 +65,7 @@ Rule::Rule(std::string text, std::string_view root) : text_(std::move(text)) {
   while (path.ends_with('/')) path.remove_suffix(1);
   const bool everything = path == "*" || (!is_for_needs() && (path.empty() || path == "."));
   path_pattern_ = everything ? "**" : path;
+  if (!is_for_needs() && leads_up(path)) path_pattern_ = absolute_name(root_, path);
 }
 
 bool Rule::is_for(std::string_view tool) const {
@@ -66,7 +73,9 @@ bool Rule::is_for(std::string_view tool) const {
 }
 
 bool Rule::matches_path(std::string_view path) const {
-  return names_match(split(path_pattern_, '/'), split(path, '/'));
+  if (is_for_needs() || !(path_pattern_.starts_with('/') || leads_up(path)))
+    return names_match(split(path_pattern_, '/'), split(path, '/'));
+  return names_match(split(path_pattern_, '/'), split(absolute_name(root_, path), '/'));
 }
 
 bool Rule::touches_path(std::string_view path) const {
@@ -90,6 +99,27 @@ bool Rule::names_file(std::string_view path) const {
   const std::string_view last = split(path_pattern_, '/').back();
   return !is_for_needs() && last.find_first_not_of("*?.") != std::string_view::npos &&
          glob_matches(last, path.substr(path.rfind('/') + 1)) && matches_path(path);
+}
+
+bool Rule::matches_need(const Need& need) const {
+  const Need own = Need::named(path_pattern_);
+  if (own.kind == Need::Kind::host && need.kind == Need::Kind::host) {
+    const auto hosts = Authority::parse(own.target);
+    const auto wanted = Authority::parse(need.target);
+    if (hosts && wanted) return hosts->covers(*wanted);
+  }
+  return matches_path(need.name());
+}
+
+bool Rule::grants(const Need& need) const {
+  return is_for_needs() && (matches_need(need) || matches_need(need.wider()));
+}
+
+bool Rule::forbids(const Need& need) const {
+  if (!is_for_needs()) return false;
+  return grants(need) ||
+         (need.kind == Need::Kind::network && Need::named(path_pattern_).is_relayed()) ||
+         (need.kind == Need::Kind::path && matches_need({Need::Kind::read, need.target}));
 }
 
 }  // namespace tenon

@@ -4,7 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "tenon/policy/shell.hpp"
+#include "tenon/core/need.hpp"
+#include "tenon/core/shell.hpp"
 
 namespace tenon {
 
@@ -21,6 +22,8 @@ class Rule {
   bool has_pattern() const { return pattern_.has_value(); }
   bool is_for_needs() const { return tool_ == kNeeds; }
   bool is_for(std::string_view tool) const;
+  /// Whether it has a pattern that, as a path, matches less than everything.
+  bool limits_paths() const { return !is_for_needs() && path_pattern_ != "**"; }
 
   // Without a pattern, these match everything.
 
@@ -36,11 +39,19 @@ class Rule {
   /// Whether the pattern names this exact file, and not a whole folder.
   bool names_file(std::string_view path) const;
 
+  /// As an allow rule: whether it names the need, or a wider one.
+  bool grants(const Need& need) const;
+  /// As a deny rule. It also forbids a wider need, through which a command could get the same.
+  bool forbids(const Need& need) const;
+
  private:
+  bool matches_need(const Need& need) const;
+
+  std::string root_;
   std::string text_;
   std::string tool_;
   std::optional<std::string> pattern_;
-  std::string path_pattern_;  ///< From the workspace's root.
+  std::string path_pattern_;  ///< From the workspace's root, or absolute.
 };
 
 }  // namespace tenon

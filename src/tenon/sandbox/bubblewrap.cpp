@@ -11,6 +11,8 @@
 namespace tenon {
 namespace {
 
+constexpr std::size_t kMaxStandIns = 300;  // Each takes a descriptor. Further files are unreadable.
+
 /// Builds bubblewrap's arguments. Sources are passed as descriptors, opened with links forbidden,
 /// so that a background process can't swap a link in and have its target mounted.
 class ArgumentBuilder {
@@ -52,9 +54,14 @@ class ArgumentBuilder {
 
   void add_namespaces() {
     add({plan_.bubblewrap, "--unshare-pid", "--as-pid-1", "--unshare-ipc", "--unshare-uts"});
-    if (!plan_.network) add({"--unshare-net"});
+    if (!plan_.network && !plan_.joins) add({"--unshare-net"});
+    const bool is_root = ::geteuid() == 0;
     // Root avoids a user namespace if possible, because in one it can't access other users' files.
-    if (::geteuid() == 0 && ::prctl(PR_CAPBSET_READ, CAP_SYS_ADMIN) != 1) add({"--unshare-user"});
+    if (is_root && ::prctl(PR_CAPBSET_READ, CAP_SYS_ADMIN) != 1) add({"--unshare-user"});
+    // In the user namespace that owns the network, any user appears as root.
+    if (!is_root && plan_.joins)
+      add({"--unshare-user", "--uid", std::to_string(::getuid()), "--gid",
+           std::to_string(::getgid()), "--cap-drop", "ALL"});
   }
 
   /// Otherwise the parents of a workspace under /tmp would be writable folders in the private /tmp.
@@ -74,10 +81,13 @@ class ArgumentBuilder {
   void mount(const Grant& grant) {
     Fd source = open_without_links(grant.path);
     if (!source) return;  // It no longer exists, and bubblewrap would create a placeholder.
-    if (grant.access != Access::none) {
+    if (grant.access == Access::write && is_beneath(grant.path, "/dev") &&
+        !is_beneath(grant.path, "/dev/shm")) {
+      add({"--dev-bind", grant.path, grant.path});  // No command can put a link there.
+    } else if (grant.access != Access::none) {
       add({grant.access == Access::write ? "--bind-fd" : "--ro-bind-fd", pass(std::move(source)),
            grant.path});
-    } else if (grant.content) {
+    } else if (grant.content && ++stand_ins_ <= kMaxStandIns) {
       add({"--ro-bind-data", pass(memory_file(*grant.content)), grant.path});
     } else if (status_of(source.get()).is_folder()) {
       add({"--tmpfs", grant.path});
@@ -107,6 +117,7 @@ class ArgumentBuilder {
   const InstancePlan& plan_;
   std::vector<std::string> arguments_;
   std::vector<Fd> opened_;
+  std::size_t stand_ins_ = 0;
   std::vector<fs::path> read_only_mounts_;
 };
 

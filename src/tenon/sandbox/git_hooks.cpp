@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tenon/core/text.hpp"
+#include "tenon/os/git_config.hpp"
 
 namespace tenon {
 namespace {
@@ -14,22 +15,6 @@ constexpr std::array kHookNames = {
     "pre-merge-commit", "prepare-commit-msg", "commit-msg",        "post-commit",
     "pre-rebase",       "post-checkout",      "post-merge",        "pre-push",
     "pre-auto-gc",      "post-rewrite",       "post-index-change", "reference-transaction"};
-
-/// Removes quotes, escapes and a final comment.
-std::string config_value(std::string_view text) {
-  std::string value;
-  bool is_quoted = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (!is_quoted && (text[at] == '#' || text[at] == ';')) break;
-    if (text[at] == '"') {
-      is_quoted = !is_quoted;
-      continue;
-    }
-    if (text[at] == '\\' && at + 1 < text.size()) ++at;
-    value += text[at];
-  }
-  return std::string(trim(value));
-}
 
 class HookFinder {
  public:
@@ -77,20 +62,8 @@ class HookFinder {
   /// Every include counts, whatever its condition, and so does every value of a key.
   void read_config(const fs::path& file) {
     if (++files_read_ > kMaxPerRepository) return;
-    const std::string text =
-        replace_all(replace_all(read_git_file(file), "\\\r\n", ""), "\\\n", "");
-    std::string section;
-    for (std::string_view line : split_lines(text)) {
-      line = trim(line);
-      if (line.starts_with('[')) {
-        section = ascii_lower(line.substr(1, line.find_first_of("] \t") - 1));
-        line.remove_prefix(line.find(']') + 1);
-      }
-      const std::size_t equals = line.find('=');
-      if (equals == std::string_view::npos) continue;
-      const std::string value = config_value(line.substr(equals + 1));
-      if (!value.empty())
-        read_setting(section + "." + ascii_lower(trim(line.substr(0, equals))), value, file);
+    for (const GitSetting& setting : parse_git_config(read_or_empty(file))) {
+      if (!setting.value.value_or("").empty()) read_setting(setting.name(), *setting.value, file);
     }
   }
 
@@ -142,14 +115,6 @@ std::vector<Protection> hook_protections(const fs::path& worktree, const Environ
 
 std::vector<Protection> users_git_protections(const Environment& environment) {
   return HookFinder({}, environment).find_for_user();
-}
-
-std::vector<fs::path> worktree_repository(const fs::path& workspace) {
-  const fs::path own = real_path(git_folder_of(workspace));
-  if (own.empty() || is_beneath(own, workspace)) return {};
-  // A command could have written the `.git` file, but not the repository's reference back to it.
-  if (real_path(own / read_git_file(own / "gitdir")) != workspace / ".git") return {};
-  return {real_path(own / read_git_file(own / "commondir"))};
 }
 
 }  // namespace tenon

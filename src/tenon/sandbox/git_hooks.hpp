@@ -14,7 +14,4 @@ std::vector<Protection> hook_protections(const fs::path& worktree, const Environ
 /// The user's and the system's git settings, and what they make git run in every repository.
 std::vector<Protection> users_git_protections(const Environment& environment);
 
-/// The folders outside the workspace that hold its repository, if it is a linked worktree.
-std::vector<fs::path> worktree_repository(const fs::path& workspace);
-
 }  // namespace tenon

@@ -8,6 +8,7 @@
 #include "tenon/os/socket.hpp"
 #include "tenon/sandbox/git_hooks.hpp"
 #include "tenon/sandbox/guarded_names.hpp"
+#include "tenon/sandbox/stand_in.hpp"
 
 namespace tenon {
 namespace {
@@ -35,22 +36,46 @@ std::vector<Guard> GuardFinder::of_user(const std::vector<fs::path>& other_folde
     Guard guard = trace(protection);
     const fs::path& target = guard.grant.path;
     if (guard.kind != GuardKind::tenon && is_inside(target) &&
-        paths_.options().is_revealed(target.lexically_relative(root)))
+        paths_.is_revealed({target.lexically_relative(root)}))
       continue;
+    if (protection.path == paths_.options().env_file && is_inside(target))
+      guard.grant.content = stand_in_for(".env", paths_.head_of({target.lexically_relative(root)}));
     guards.push_back(std::move(guard));
   }
   return guards;
 }
 
+void GuardFinder::mask_top_level() const {
+  std::error_code unreadable;
+  for (const auto& entry : fs::directory_iterator(workspace_.root(), unreadable)) {
+    if (secret_likelihood(entry.path().filename().native()) != SecretLikelihood::none)
+      paths_.is_hidden({entry.path().filename()});
+  }
+}
+
+bool GuardFinder::was_in_command(std::int64_t time) const {
+  SecretFiles* files = paths_.options().secret_files;
+  return files != nullptr && files->was_in_call(time);
+}
+
+/// Only the top of what a rule covers, since its guard covers the rest.
+bool GuardFinder::is_denied(const InsidePath& path) const {
+  const auto& allowed = paths_.options().allowed_by_rules;
+  if (!allowed) return false;
+  const Access access = allowed(paths_.name_of(path));
+  return access != Access::write &&
+         (path.parent().text == "." || access < allowed(paths_.name_of(path.parent())));
+}
+
 void GuardFinder::update_index(const std::stop_token& stop) {
   if (!index_.update(stop)) throw_past_limit(SensitivePathIndex::kMaxFolders, "folders");
-  if (index_.unreadable().size() <= kMaxGuards / 2) return;
+  if (index_.unreadable().size() <= kMaxReadOnly / 2) return;
   // A secret may have been moved into these, so they can't just be left unguarded.
   bool has_opened = false;
   for (const InsidePath& folder : index_.unreadable()) {
     const auto status = workspace_.status(folder);
     if (!status || (status->mode & S_IRWXU) == S_IRWXU ||
-        !was_in_command_(birth_time(workspace_.root() / folder.text)))
+        !was_in_command(birth_time(workspace_.root() / folder.text)))
       continue;
     change_mode(workspace_.open_handle(folder), status->mode | S_IRWXU, folder.text);
     has_opened = true;
@@ -62,15 +87,16 @@ void GuardFinder::update_index(const std::stop_token& stop) {
 /// change without an event.
 bool GuardFinder::needs_no_guard(const InsidePath& candidate) const {
   const auto status = workspace_.status(candidate);
-  return !status || (status->is_file() && status->links == 1 &&
-                     !is_read_only_name(candidate.name()) && !paths_.is_hidden(candidate));
+  return !status ||
+         (status->is_file() && status->links == 1 && !is_read_only_name(candidate.name()) &&
+          !is_denied(candidate) && !paths_.is_hidden(candidate));
 }
 
 /// A command can't set either time. The second shows that nobody has changed the file since.
 bool GuardFinder::was_made_by_command(const InsidePath& path) const {
   const auto status = workspace_.status(path);
-  return status && was_in_command_(birth_time(workspace_.root() / path.text)) &&
-         (status->kind == FileKind::fifo || was_in_command_(nanoseconds(status->changed)));
+  return status && was_in_command(birth_time(workspace_.root() / path.text)) &&
+         (status->kind == FileKind::fifo || was_in_command(nanoseconds(status->changed)));
 }
 
 void GuardFinder::add_repository(std::vector<Guard>& guards, const fs::path& worktree) const {
@@ -101,12 +127,11 @@ void GuardFinder::add_secret(std::vector<Guard>& guards, const InsidePath& path)
                              !is_secret(secret_likelihood(target.text), paths_.head_of(target)));
     const Protection secret{workspace_.root() / path.text, Access::none, GuardKind::secret, false};
     Guard& guard = guards.emplace_back(needs_name ? trace(secret) : movable(secret));
-    // A link's name says nothing about the format of its target.
-    const bool is_mixed =
-        secret_likelihood(path.text) == SecretLikelihood::mixed && target.text == path.text;
-    const std::string head = is_mixed ? paths_.head_of(target) : "";
-    if (!head.empty() && head.find('\0') == std::string::npos)
-      guard.grant.content = without_secret_lines(head);
+    // A link's name says nothing about the format of its target, unless it is `.env`.
+    const auto status = workspace_.status(target);
+    if (status && status->is_file())
+      guard.grant.content =
+          stand_in_for(is_dotenv_path(path.text) ? path.text : target.text, paths_.head_of(target));
   }
 }
 
@@ -114,6 +139,11 @@ void GuardFinder::add_guards_for(std::vector<Guard>& guards, const InsidePath& p
   const fs::path whole = workspace_.root() / path.text;
   const auto status = workspace_.status(path);
   if (!status) return;
+  if (is_denied(path) && status->kind != FileKind::link) {
+    guards.push_back(trace({whole, paths_.options().allowed_by_rules(paths_.name_of(path)),
+                            GuardKind::denied, false}));
+    if (guards.back().grant.access == Access::none) return;
+  }
   if (status->kind == FileKind::socket) {
     if (is_bound(workspace_.open_handle(path)))
       guards.push_back({{whole, Access::none}, GuardKind::socket, status->inode});
@@ -124,9 +154,29 @@ void GuardFinder::add_guards_for(std::vector<Guard>& guards, const InsidePath& p
     add_repository(guards, whole.parent_path());
     if (path.name() != ".git") guards.push_back(movable({whole, Access::read, GuardKind::git}));
   } else if (is_read_only_name(path.name())) {
-    guards.push_back(movable({whole, Access::read, GuardKind::settings}));
+    // A checkout must be able to replace what git tracks. Trust covers the new content.
+    SecretFiles* files = paths_.options().secret_files;
+    const bool is_tracked = files != nullptr && files->is_tracked(whole);
+    guards.push_back(movable(
+        {whole, Access::read, is_tracked ? GuardKind::tracked_settings : GuardKind::settings}));
   } else {
     add_secret(guards, path);
+  }
+}
+
+void GuardFinder::add_candidates(std::vector<Guard>& guards, bool spares_commands_files,
+                                 const std::stop_token& stop) {
+  const fs::path& root = workspace_.root();
+  // An unreadable folder may contain anything, and a command could make it readable again.
+  for (const InsidePath& path : index_.unreadable())
+    guards.push_back(movable({root / path.text, Access::none, GuardKind::secret}));
+  for (fs::path above = root; above.has_relative_path();) {
+    above = above.parent_path();
+    if (path_exists(above / ".git")) add_repository(guards, above);
+  }
+  for (const std::string& path : index_.candidates()) {
+    throw_if_stopped(stop);
+    if (!spares_commands_files || !was_made_by_command({path})) add_guards_for(guards, {path});
   }
 }
 
@@ -138,17 +188,7 @@ std::vector<Guard> GuardFinder::in_workspace(const std::stop_token& stop) {
   std::vector<Guard> guards;
   for (const bool spares_commands_files : {false, true}) {
     guards.clear();
-    // An unreadable folder may contain anything, and a command could make it readable again.
-    for (const InsidePath& path : index_.unreadable())
-      guards.push_back(movable({root / path.text, Access::none, GuardKind::secret}));
-    for (fs::path above = root; above.has_relative_path();) {
-      above = above.parent_path();
-      if (path_exists(above / ".git")) add_repository(guards, above);
-    }
-    for (const std::string& path : index_.candidates()) {
-      throw_if_stopped(stop);
-      if (!spares_commands_files || !was_made_by_command({path})) add_guards_for(guards, {path});
-    }
+    add_candidates(guards, spares_commands_files, stop);
     // These paths come from the workspace's files, so they must have no effect outside it.
     for (Guard& guard : guards) {
       if (guard.grant.path == root || !is_beneath(guard.grant.path, root)) guard.inode = 0;
@@ -162,9 +202,12 @@ std::vector<Guard> GuardFinder::in_workspace(const std::stop_token& stop) {
     // The first guard of a file wins, and a filtered copy hides less.
     std::stable_partition(guards.begin(), guards.end(),
                           [](const Guard& guard) { return !guard.grant.content; });
-    if (guards.size() <= kMaxGuards) return guards;
+    const auto read_only = std::ranges::count_if(
+        guards, [](const Guard& guard) { return guard.grant.access == Access::read; });
+    if (guards.size() <= kMaxGuards && std::cmp_less_equal(read_only, kMaxReadOnly)) return guards;
   }
-  throw_past_limit(kMaxGuards, "repositories and secret files");
+  if (guards.size() > kMaxGuards) throw_past_limit(kMaxGuards, "secret files");
+  throw_past_limit(kMaxReadOnly, "repositories and read-only paths");
 }
 
 }  // namespace tenon

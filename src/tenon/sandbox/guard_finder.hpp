@@ -9,13 +9,12 @@ namespace tenon {
 /// Not thread-safe.
 class GuardFinder {
  public:
-  static constexpr std::size_t kMaxGuards = 300;  ///< Each takes a descriptor and a mount.
+  static constexpr std::size_t kMaxGuards = 2000;   ///< Each takes a mount.
+  static constexpr std::size_t kMaxReadOnly = 300;  ///< Each of these takes a descriptor too.
 
-  /// Whether a command was running at that time, in nanoseconds since 1970.
-  using CommandTimes = std::function<bool(std::int64_t time)>;
-
-  GuardFinder(const GuardedPaths& paths, CommandTimes was_in_command)
-      : paths_(paths), was_in_command_(std::move(was_in_command)) {}
+  explicit GuardFinder(const GuardedPaths& paths) : paths_(paths) {}
+  GuardFinder(const GuardFinder&) = delete;
+  GuardFinder& operator=(const GuardFinder&) = delete;
 
   /// Above the limit, what commands have made is left unguarded, so that they can't block later
   /// commands. Throws ToolError if there are still too many, or Interrupted.
@@ -24,7 +23,14 @@ class GuardFinder {
   /// For tenon's own folders and the home folder. `other_folders` are writable too.
   std::vector<Guard> of_user(const std::vector<fs::path>& other_folders = {}) const;
 
+  /// Where the workspace is not searched for secrets: masks the values in those at its top.
+  void mask_top_level() const;
+
  private:
+  bool was_in_command(std::int64_t time) const;
+  bool is_denied(const InsidePath& path) const;
+  void add_candidates(std::vector<Guard>& guards, bool spares_commands_files,
+                      const std::stop_token& stop);
   void update_index(const std::stop_token& stop);
   bool needs_no_guard(const InsidePath& candidate) const;
   bool was_made_by_command(const InsidePath& path) const;
@@ -34,8 +40,7 @@ class GuardFinder {
 
   const GuardedPaths& paths_;
   const Workspace& workspace_ = paths_.workspace();
-  CommandTimes was_in_command_;
-  SensitivePathIndex index_{workspace_};
+  SensitivePathIndex index_{workspace_, [this](const InsidePath& path) { return is_denied(path); }};
 };
 
 }  // namespace tenon

@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 
+#include "tenon/core/secret_text.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -75,7 +76,36 @@ std::vector<std::string_view> secret_values(std::string_view line) {
   return values;
 }
 
+/// `*.key` is also the name of slides, translations, licences and lists of words.
+bool has_form_of_key(std::string_view bytes) {
+  if (contains(bytes, "PRIVATE KEY") || contains(bytes, "Static key") ||
+      contains(bytes, "SECRET-KEY-") || contains(bytes, "secret \""))
+    return true;
+  if (contains(bytes, "-----BEGIN ") || bytes.starts_with("PK\3\4")) return false;
+  constexpr std::size_t kMaxRawKeyBytes = 8192;
+  if (!is_valid_utf8(head_bytes(bytes, 100)) || bytes.find('\0') != std::string_view::npos)
+    return bytes.size() <= kMaxRawKeyBytes;
+  const std::vector<std::string_view> lines = split_lines(trim(bytes));
+  if (lines.size() == 1 && !contains(lines[0], " ")) return !is_ordinary_word(lines[0]);
+  return std::ranges::any_of(lines, [](std::string_view line) {
+    return looks_generated(trim(line.substr(trim(line).find_last_of(" \t") + 1)));
+  });
+}
+
 }  // namespace
+
+bool is_dotenv_path(std::string_view path) {
+  return is_dotenv_name(without_backup_ending(ascii_lower(path.substr(path.rfind('/') + 1))));
+}
+
+bool is_in_dependency_folder(std::string_view path) {
+  const std::string whole = "/" + std::string(path);
+  const Affixes folders = {
+      "/node_modules/", "/site-packages/",   "/dist-packages/", "/vendor/", "/bower_components/",
+      "/.yarn/cache/",  "/.yarn/unplugged/", "/_deps/",         "/Pods/",   "/pkg/mod/",
+      "/.pixi/envs/"};
+  return std::ranges::any_of(folders, [&](auto folder) { return contains(whole, folder); });
+}
 
 std::span<const std::string_view> credential_file_names() {
   static constexpr auto kNames =
@@ -162,7 +192,7 @@ bool is_secret(SecretLikelihood likelihood, std::string_view first_bytes) {
     return first_bytes.find('\0') != std::string_view::npos ||
            without_secret_lines(first_bytes).size() != first_bytes.size();
   if (likelihood == SecretLikelihood::likely) {
-    return contains(first_bytes, "PRIVATE KEY") || !contains(first_bytes, "-----BEGIN ");
+    return has_form_of_key(without_bom(first_bytes));
   }
   const std::string_view start = trim(without_bom(first_bytes));
   if (start.starts_with('{'))

@@ -14,10 +14,15 @@ bool is_git_name(std::string_view name);
 bool is_git_reference(std::string_view path, std::string_view first_bytes);
 bool is_read_only_name(std::string_view name);
 
+bool is_dotenv_path(std::string_view path);
+
+/// Whether a package manager has filled one of the path's folders.
+bool is_in_dependency_folder(std::string_view path);
+
 enum class SecretLikelihood {
   none,
   possible,  ///< Hidden if it starts like a private key.
-  likely,    ///< Hidden unless it is a certificate or a public key.
+  likely,    ///< Hidden if it has the form of a key.
   mixed,     ///< A file of settings. Hidden if one of its lines has a password or a token.
   certain,
 };

@@ -34,8 +34,8 @@ std::vector<Protection> all_protections(const GuardOptions& options, const fs::p
   return all;
 }
 
-std::string how_to_allow(const InsidePath& path) {
-  return fmt::format("The user can allow access with --allow {}.", shell_quote("*:" + path.text));
+std::string how_to_allow(const std::string& name) {
+  return fmt::format("The user can allow access with --allow {}.", shell_quote("*:" + name));
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ const Guard* GuardedPaths::guard_over(const InsidePath& path, Access access) con
   for (const Guard& guard : guards_) {
     if (guard.grant.access <= access &&
         is_beneath(workspace_.root() / path.text, guard.grant.path) &&
-        (guard.kind == GuardKind::tenon || !options_.is_revealed(path.text)))
+        (guard.kind == GuardKind::tenon || !is_revealed(path)))
       return &guard;
   }
   return nullptr;
@@ -136,8 +136,7 @@ bool GuardedPaths::is_run_by_git(const InsidePath& path) const {
 bool GuardedPaths::is_home_setting(const InsidePath& path) const {
   const fs::path whole = workspace_.root() / path.text;
   return contains_home() && is_beneath(whole, home_) &&
-         whole.lexically_relative(home_).native().starts_with('.') &&
-         !options_.is_revealed(path.text);
+         whole.lexically_relative(home_).native().starts_with('.') && !is_revealed(path);
 }
 
 bool GuardedPaths::is_hidden_by_name(const InsidePath& path) const {
@@ -146,18 +145,27 @@ bool GuardedPaths::is_hidden_by_name(const InsidePath& path) const {
              : is_hidden(path);
 }
 
+/// For a file that looks secret.
+bool GuardedPaths::must_hide(const InsidePath& path, std::string_view head) const {
+  return options_.hides_secrets && (options_.secret_files == nullptr ||
+                                    options_.secret_files->must_hide(workspace_, path, head));
+}
+
 bool GuardedPaths::is_hidden(const InsidePath& path) const {
   if (guard_over(path, Access::none) != nullptr) return true;
-  if (options_.is_revealed(path.text)) return false;
   const auto status = workspace_.status(path);
-  if (status && status->is_folder()) return false;  // `.env` is also a name for a virtualenv.
-  const SecretLikelihood likelihood = secret_likelihood(path.text);
-  if (!status) return likelihood == SecretLikelihood::certain;
+  if (!status || status->is_folder()) return false;  // `.env` is also a name for a virtualenv.
   const std::string head = head_of(path);
-  if (is_secret(likelihood, head) && !is_git_reference(path.text, head)) return true;
-  const auto dotenv = workspace_.status({".env"});
-  return dotenv && dotenv->kind == FileKind::link &&
-         real_path(workspace_.root() / ".env") == workspace_.root() / path.text;
+  const auto is_target_of_dotenv = [&] {
+    const auto dotenv = workspace_.status({".env"});
+    return dotenv && dotenv->kind == FileKind::link &&
+           real_path(workspace_.root() / ".env") == workspace_.root() / path.text;
+  };
+  const bool looks_secret =
+      (is_secret(secret_likelihood(path.text), head) && !is_git_reference(path.text, head)) ||
+      is_target_of_dotenv();
+  // A file that a rule reveals is recorded too, so it is hidden again without the rule.
+  return looks_secret && must_hide(path, head) && !is_revealed(path);
 }
 
 InsidePath GuardedPaths::for_reading(std::string_view path) const {
@@ -168,18 +176,19 @@ InsidePath GuardedPaths::for_reading(std::string_view path) const {
         fmt::format("{} is hidden from every tool, because it belongs to tenon itself.", path));
   const InsidePath named = workspace_.resolve(path, Workspace::LastLink::keep);
   const bool linked = named.text != resolved.text;
-  if (linked && options_.is_revealed(named.text)) return resolved;
+  if (linked && is_revealed(named)) return resolved;
   const auto status = workspace_.status(resolved);
   const SecretLikelihood by_link = linked ? secret_likelihood(named.text) : SecretLikelihood::none;
   const bool secret_link = by_link >= SecretLikelihood::mixed && !(status && status->is_folder()) &&
-                           is_secret(by_link, head_of(resolved));
+                           is_secret(by_link, head_of(resolved)) &&
+                           (!status || must_hide(resolved, head_of(resolved)));
   const std::string as_given = fs::path(path).lexically_normal();
-  const bool has_secret_folder = is_secret_by_folder(as_given) &&
-                                 secret_likelihood(as_given) == SecretLikelihood::certain &&
-                                 !options_.is_revealed(resolved.text);
+  const bool has_secret_folder =
+      is_secret_by_folder(as_given) && secret_likelihood(as_given) == SecretLikelihood::certain &&
+      !is_revealed(resolved) && (!status || must_hide(resolved, head_of(resolved)));
   if (secret_link || has_secret_folder || is_hidden(resolved)) {
     throw Refusal(fmt::format("{} is hidden from every tool, because it may contain secrets. {}",
-                              path, how_to_allow(secret_link ? named : resolved)));
+                              path, how_to_allow(name_of(secret_link ? named : resolved))));
   }
   return resolved;
 }
@@ -201,7 +210,7 @@ InsidePath GuardedPaths::for_writing(std::string_view path) const {
   }
   if (guard != nullptr || is_home_setting(resolved)) {
     throw Refusal(fmt::format("{} is read-only, because the user's programs may load it. {}", path,
-                              how_to_allow(resolved)));
+                              how_to_allow(name_of(resolved))));
   }
   return resolved;
 }

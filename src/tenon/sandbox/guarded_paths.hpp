@@ -4,6 +4,7 @@
 
 #include "tenon/os/workspace.hpp"
 #include "tenon/sandbox/protection.hpp"
+#include "tenon/sandbox/secret_files.hpp"
 
 namespace tenon {
 
@@ -15,6 +16,14 @@ struct GuardOptions {
   std::function<bool(const std::string& path)> is_revealed = [](const std::string&) {
     return false;
   };
+  /// The most that the deny rules leave to commands at a path. Empty if they limit no path.
+  std::function<Access(const std::string& path)> allowed_by_rules = {};
+  /// How the model and rules name a path. The two functions above get this name.
+  std::function<std::string(const InsidePath& path)> name_of = [](const InsidePath& path) {
+    return path.text;
+  };
+  bool hides_secrets = true;
+  SecretFiles* secret_files = nullptr;  ///< Borrowed. Without it, all that looks secret is hidden.
 };
 
 /// Decides which parts of the workspace are read-only (`.git`, hooks, `.tenon`, `.mcp.json`) or
@@ -34,6 +43,8 @@ class GuardedPaths {
   InsidePath for_writing(std::string_view path) const;
 
   const Workspace& workspace() const { return workspace_; }
+  std::string name_of(const InsidePath& path) const { return options_.name_of(path); }
+  bool is_revealed(const InsidePath& path) const { return options_.is_revealed(name_of(path)); }
   const GuardOptions& options() const { return options_; }
   /// What the user should know at the start about an unusual workspace, or "".
   std::string caution() const;
@@ -50,6 +61,7 @@ class GuardedPaths {
   /// The guard that gives `path` no more than `access`, or null.
   const Guard* guard_over(const InsidePath& path, Access access) const;
   bool is_target_of(const InsidePath& path, std::initializer_list<const char*> root_names) const;
+  bool must_hide(const InsidePath& path, std::string_view head) const;
   bool is_run_by_git(const InsidePath& path) const;
   bool is_home_setting(const InsidePath& path) const;
 

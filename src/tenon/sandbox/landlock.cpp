@@ -15,6 +15,9 @@ namespace {
 constexpr std::uint64_t kRefer = 1U << 13U;
 constexpr std::uint64_t kTruncate = 1U << 14U;
 constexpr std::uint64_t kResolveUnix = 1U << 16U;
+constexpr std::uint64_t kBindTcp = 1;
+constexpr std::uint64_t kConnectTcp = 2;
+constexpr int kPortRule = 2;
 constexpr std::uint64_t kScopeSockets = 1;
 constexpr std::uint64_t kScopeSignals = 2;
 struct RulesetAttributes {
@@ -30,8 +33,8 @@ constexpr std::uint64_t kFileRights = LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCE
 constexpr std::uint64_t kDeviceRights =
     LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK;
 
-Fd create_ruleset(std::uint64_t handled, std::uint64_t scoped) {
-  const RulesetAttributes attributes{handled, 0, scoped};
+Fd create_ruleset(std::uint64_t handled, std::uint64_t scoped, bool limits_ports = false) {
+  const RulesetAttributes attributes{handled, limits_ports ? kBindTcp | kConnectTcp : 0, scoped};
   return checked_fd(::syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0),
                     "Cannot make a Landlock ruleset");
 }
@@ -45,14 +48,22 @@ void add_rule(int ruleset, const fs::path& path, std::uint64_t rights) {
     throw_errno("Cannot grant " + path.string());
 }
 
+void allow_ports(int ruleset, const std::vector<int>& ports, std::uint64_t rights) {
+  for (const int port : ports) {
+    const std::array<std::uint64_t, 2> rule = {rights, static_cast<std::uint64_t>(port)};
+    if (::syscall(SYS_landlock_add_rule, ruleset, kPortRule, rule.data(), 0) != 0)
+      throw_errno("Cannot grant a port");
+  }
+}
+
 class RulesetBuilder {
  public:
-  explicit RulesetBuilder(const MountPlan& mounts)
+  RulesetBuilder(const MountPlan& mounts, bool limits_ports)
       : grants_(mounts.effective_grants()), tripwires_(mounts.effective_tripwires()) {
     const int version = landlock_version();
     handled_ = (kRefer - 1) | (version >= 2 ? kRefer : 0) | (version >= 3 ? kTruncate : 0);
     ruleset_ = create_ruleset(handled_ | (landlock_isolates_sockets() ? kResolveUnix : 0),
-                              version >= 6 ? kScopeSockets | kScopeSignals : 0);
+                              version >= 6 ? kScopeSockets | kScopeSignals : 0, limits_ports);
   }
 
   Fd build() {
@@ -95,7 +106,15 @@ int landlock_version() {
 
 bool landlock_isolates_sockets() { return landlock_version() >= 9; }
 
-Fd landlock_ruleset(const MountPlan& mounts) { return RulesetBuilder(mounts).build(); }
+Fd landlock_ruleset(const MountPlan& mounts, const std::optional<PortRules>& ports) {
+  Fd ruleset = RulesetBuilder(mounts, ports.has_value()).build();
+  for (const fs::path& folder : mounts.listable)
+    add_rule(ruleset.get(), folder, LANDLOCK_ACCESS_FS_READ_DIR);
+  if (!ports) return ruleset;
+  allow_ports(ruleset.get(), ports->connect, kConnectTcp);
+  allow_ports(ruleset.get(), ports->bind, kBindTcp);
+  return ruleset;
+}
 
 Fd socket_ruleset(const std::vector<fs::path>& allowed) {
   Fd ruleset = create_ruleset(kResolveUnix | kRefer, kScopeSockets);

@@ -8,10 +8,6 @@
 
 namespace tenon {
 
-bool is_beneath(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
-
 void MountPlan::add(const fs::path& path, Access access) {
   std::error_code missing;
   const fs::path real = real_path(path);
@@ -68,6 +64,7 @@ void add_system_settings(MountPlan& mounts) {
                            "/var/lib/ca-certificates", "/var/cache/fontconfig"}) {
     mounts.add(path, Access::read);
   }
+  if (fs::is_symlink("/var/run")) mounts.links.emplace_back("/var/run");  // For granted sockets.
   // File modes do not protect these from root, and root may run tenon.
   for (const char* path : {"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-",
                            "/etc/sudoers", "/etc/sudoers.d", "/etc/ssl/private", "/etc/wireguard",

@@ -33,6 +33,8 @@ struct MountPlan {
 
   std::set<fs::path> pins = {};  ///< Folders that commands must not rename.
   std::vector<Tripwire> tripwires = {};
+  /// Under Landlock, these can be listed even though some of their files are hidden.
+  std::vector<fs::path> listable = {};
 
   Access access_to(const fs::path& path) const;
 
@@ -46,11 +48,9 @@ struct MountPlan {
   std::vector<Grant> effective_grants() const;
 };
 
-bool is_beneath(const fs::path& path, const fs::path& folder);
-
-/// Grants the system's programs and libraries, and the toolchains on PATH. Files in `workspace`
-/// never add a grant, because commands can change them.
-MountPlan program_mounts(const Environment& environment, const fs::path& workspace);
+/// Grants the system's programs and libraries, and the toolchains on PATH. Files in the
+/// `writable` folders never add a grant, because commands can change them.
+MountPlan program_mounts(const Environment& environment, const std::vector<fs::path>& writable);
 
 /// Adds the system's settings, without its secrets.
 void add_system_settings(MountPlan& mounts);

@@ -12,12 +12,14 @@ namespace tenon {
 
 /// Why a path is guarded. It decides what can lift the guard.
 enum class GuardKind {
-  tenon,     ///< tenon's own settings, state and cache. Nothing lifts it.
-  secret,    ///< A rule that names the file lifts it.
-  home,      ///< A setting in the home folder. A rule that names the file lifts it.
-  settings,  ///< The workspace's `.tenon` and `.mcp.json`.
-  git,       ///< A repository or its hooks. The need `git` lifts it.
-  socket,    ///< Something listens on it.
+  tenon,             ///< tenon's own settings, state and cache. Nothing lifts it.
+  secret,            ///< A rule that names the file lifts it, and so does the need `secrets`.
+  home,              ///< A setting in the home folder. A rule that names the file lifts it.
+  settings,          ///< The workspace's `.tenon` and `.mcp.json`.
+  tracked_settings,  ///< The same, if git tracks them. The need `git` lifts it.
+  git,               ///< A repository or its hooks. The need `git` lifts it.
+  denied,            ///< A deny rule covers it. Nothing lifts it.
+  socket,            ///< Something listens on it.
 };
 
 /// A name that must keep leading to the same thing. A plain value.

@@ -97,14 +97,16 @@ std::optional<ExecRequest> receive_request(int control) {
                      Fd(fds[5])};
 }
 
-void send_status(int socket, const ExitStatus& status) {
-  ::send(socket, &status, sizeof status, MSG_NOSIGNAL);
+void send_status(int socket, const CommandStatus& status) {
+  const std::array<int, 3> words = {status.exit.code, status.exit.signal,
+                                    status.has_leftovers ? 1 : 0};
+  ::send(socket, words.data(), sizeof words, MSG_NOSIGNAL);
 }
 
-std::optional<ExitStatus> receive_status(int socket) {
-  ExitStatus status;
-  if (::recv(socket, &status, sizeof status, MSG_DONTWAIT) != sizeof status) return std::nullopt;
-  return status;
+std::optional<CommandStatus> receive_status(int socket) {
+  std::array<int, 3> words{};
+  if (::recv(socket, words.data(), sizeof words, MSG_DONTWAIT) != sizeof words) return std::nullopt;
+  return CommandStatus{{words[0], words[1]}, words[2] != 0};
 }
 
 }  // namespace tenon

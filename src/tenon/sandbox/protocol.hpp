@@ -14,6 +14,7 @@ namespace tenon {
 inline constexpr int kControlFd = 3;
 inline constexpr int kRulesetFd = 4;
 inline constexpr int kLivenessFd = 5;
+inline constexpr std::chrono::seconds kMaxKill{3};
 
 struct Command {
   std::vector<std::string> argv;  ///< The first is a program's path.
@@ -27,7 +28,8 @@ struct Command {
 /// A command as the supervisor gets it.
 struct ExecRequest {
   Command command;
-  /// Receives the ExitStatus. If tenon closes its end, a command that is still running is killed.
+  /// Receives the CommandStatus, and closes when the last process has ended. If tenon closes its
+  /// end, they are all killed. If it sends a byte, their output is discarded from then on.
   Fd reply;
   Pipe output;
   Fd input;
@@ -39,9 +41,14 @@ void send_request(int control, const Command& command, int reply, const Pipe& ou
 /// Returns nothing if tenon has closed the socket.
 std::optional<ExecRequest> receive_request(int control);
 
-void send_status(int socket, const ExitStatus& status);
+struct CommandStatus {
+  ExitStatus exit;             ///< Of its first process.
+  bool has_leftovers = false;  ///< Others still run.
+};
+
+void send_status(int socket, const CommandStatus& status);
 
 /// Returns nothing if the other end is closed.
-std::optional<ExitStatus> receive_status(int socket);
+std::optional<CommandStatus> receive_status(int socket);
 
 }  // namespace tenon

@@ -10,34 +10,11 @@
 #include "tenon/core/scope_exit.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/url.hpp"
-#include "tenon/sandbox/git_hooks.hpp"
-#include "tenon/sandbox/landlock.hpp"
+#include "tenon/sandbox/own_sockets.hpp"
+#include "tenon/sandbox/secret_backup.hpp"
 
 namespace tenon {
 namespace {
-
-bool wants(const std::vector<Need>& needs, Need::Kind kind) {
-  return std::ranges::count(needs, kind, &Need::kind) > 0;
-}
-
-std::vector<fs::path> paths_among(const std::vector<Need>& needs) {
-  std::vector<fs::path> paths;
-  for (const Need& need : needs) {
-    if (need.kind == Need::Kind::path) paths.emplace_back(need.path);
-  }
-  return paths;
-}
-
-/// A path that the user grants lifts the guards at and above it, but not those beneath it.
-bool is_lifted(const Guard& guard, const std::vector<Need>& needs) {
-  for (const fs::path& path : paths_among(needs)) {
-    if (!is_beneath(path, guard.grant.path)) continue;
-    if (guard.kind == GuardKind::tenon)
-      throw Refusal(path.string() + " belongs to tenon itself, so it can't be granted.");
-    return true;
-  }
-  return guard.kind == GuardKind::git && wants(needs, Need::Kind::git);
-}
 
 /// Without its owner's rights on the root, no later command or undo could work.
 auto keep_root_accessible(const Workspace& workspace) {
@@ -45,262 +22,237 @@ auto keep_root_accessible(const Workspace& workspace) {
   return ScopeExit([&workspace, rights] { workspace.add_root_rights(rights); });
 }
 
-/// No user is present to read a pager, close an editor or type a password.
-void make_unattended(Environment& environment) {
-  for (const char* name : {"PAGER", "GIT_PAGER", "MANPAGER"}) environment[name] = "cat";
-  for (const char* name : {"EDITOR", "VISUAL", "GIT_EDITOR"}) environment[name] = "false";
-  for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "GIT_ASKPASS", "SSH_ASKPASS",
-                           "SUDO_ASKPASS", "GPG_TTY", "TMUX", "OLDPWD", "TENON_ENGINE_INSTALLER"}) {
-    environment.erase(name);
-  }
-  environment["TERM"] = "dumb";
-  environment["GIT_TERMINAL_PROMPT"] = "0";
-  environment["PYTHONUNBUFFERED"] = "1";  // Otherwise a timeout loses buffered output.
+/// As the command sees it.
+fs::path folder_of(const ConfinedCommand& command, const Areas& areas) {
+  return without_final_slashes(
+      (areas.workspace().root() / command.folder.name()).lexically_normal());
 }
 
-/// /proc/net/unix has each path as it was bound, so it may be relative to an unknown folder.
-bool lists_socket(std::string_view table, const fs::path& socket) {
-  for (std::string_view rest = socket.native(); !rest.empty();
-       rest.remove_prefix(std::min(rest.find('/'), rest.size() - 1) + 1)) {
-    for (const std::string_view start : {" ", " ./", " ../"}) {
-      if (contains(table, fmt::format("{}{}\n", start, rest))) return true;
-    }
-  }
-  return false;
+bool can_share_instance(const Rights& rights) {
+  if (rights.tier == Tier::landlock) return rights.needs.empty() && !rights.was_not_asked;
+  return rights.tier == Tier::off || std::ranges::all_of(rights.needs, &Need::is_relayed);
 }
 
 }  // namespace
 
-Sandbox::Sandbox(const GuardedPaths& guarded, SandboxOptions options)
-    : workspace_(guarded.workspace()),
-      options_(std::move(options)),
-      finder_(guarded, options_.was_in_command),
-      env_file_(real_path(guarded.options().env_file)),
-      tier_(options_.tier) {
-  const std::string error = tier_ ? probe(*tier_) : "";
-  if (error.empty()) return;
-  throw config_error(
-      "The sandbox {} is not available: {}\nFix that, or choose another with --sandbox.",
-      name_of(*tier_), error);
+Sandbox::Sandbox(const Areas& areas, SandboxOptions options)
+    : areas_(areas), options_(std::move(options)) {
+  if (options_.tier) choice();
 }
 
-Tier Sandbox::tier() {
-  if (tier_) return *tier_;
-  const std::string no_bubblewrap = probe(Tier::bubblewrap);
-  if (no_bubblewrap.empty()) return tier_.emplace(Tier::bubblewrap);
-  const std::string no_landlock = probe(Tier::landlock);
-  shortfall_ =
-      no_landlock.empty()
-          ? fmt::format(
-                "The sandbox is Landlock, because bubblewrap is not available ({}). Commands "
-                "can change .git and .tenon, and read .env files in the workspace, and "
-                "change the modes and times of your files outside it.",
-                no_bubblewrap)
-          : fmt::format(
-                "There is no sandbox, so every command needs approval. Bubblewrap: {}. "
-                "Landlock: {}.",
-                no_bubblewrap, no_landlock);
-  return tier_.emplace(no_landlock.empty() ? Tier::landlock : Tier::off);
-}
-
-std::string Sandbox::shortfall() {
-  tier();
-  return shortfall_;
-}
-
-std::string Sandbox::probe(Tier tier) {
-  if (tier == Tier::off) return "";
-  if (tier == Tier::landlock && landlock_version() < kLandlockForCommands) {
-    return "it needs Linux 6.2 or later, with Landlock turned on";
-  }
-  if (tier == Tier::bubblewrap && probe_cache().is_valid()) return "";
-  try {
-    const InstancePlan plan = base_plan(tier);
-    if (tier == Tier::bubblewrap && plan.bubblewrap.empty()) return "bwrap is not installed";
-    const SandboxInstance instance(plan, {});
-    if (tier == Tier::bubblewrap) probe_cache().write();
-    return "";
-  } catch (const std::runtime_error& error) {
-    return error.what();
-  }
-}
-
-ProbeCache Sandbox::probe_cache() const { return {options_.probe_cache, bubblewrap_}; }
-
-std::unique_ptr<SandboxInstance> Sandbox::start_instance(const InstancePlan& plan,
-                                                         const std::stop_token& stop) const {
-  try {
-    return std::make_unique<SandboxInstance>(plan, stop);
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const std::runtime_error&) {
-    probe_cache().remove();  // The next start probes the tiers again.
-    throw;
-  }
+const TierChoice& Sandbox::choice() {
+  if (choice_) return *choice_;
+  const auto empty_plan = [this](Tier tier) {
+    return InstancePlan{.tier = tier,
+                        .mounts = planner_.programs(),
+                        .temporary = areas_.temporary(),
+                        .bubblewrap = bubblewrap_};
+  };
+  return choice_.emplace(
+      choose_tier(options_.tier, empty_plan, {options_.probe_cache, bubblewrap_}));
 }
 
 std::optional<fs::path> Sandbox::find_own_program(std::string_view name) const {
-  return find_outside(name, options_.environment, workspace_.root());
-}
-
-const MountPlan& Sandbox::programs() {
-  if (!programs_) programs_ = program_mounts(options_.environment, workspace_.root());
-  return *programs_;
-}
-
-const fs::path& Sandbox::temporary() {
-  if (!temporary_) {
-    const std::string set = value_of(options_.environment, "TMPDIR");
-    const fs::path parent = real_path(set);
-    const bool usable = !parent.empty() && !is_beneath(parent, workspace_.root());
-    temporary_.emplace((usable ? parent : fs::canonical("/tmp")) / "tenon-tmp-");
-  }
-  return temporary_->path();
-}
-
-InstancePlan Sandbox::base_plan(Tier tier) {
-  InstancePlan plan{.tier = tier};
-  if (tier == Tier::off) return plan;
-  plan.mounts = programs();
-  plan.temporary = temporary();
-  plan.bubblewrap = bubblewrap_;
-  return plan;
-}
-
-InstancePlan Sandbox::plan_for(const Guards& guards, const std::vector<Need>& needs, bool writes) {
-  InstancePlan plan = base_plan(tier());
-  plan.liveness_fd = options_.liveness_fd();
-  plan.network = wants(needs, Need::Kind::network);
-  MountPlan& mounts = plan.mounts;
-  add_system_settings(mounts);
-  const Access usual = options_.read_only || !writes ? Access::read : Access::write;
-  mounts.add(workspace_.root(), usual);
-
-  const Access git = wants(needs, Need::Kind::git) ? usual : Access::read;
-  for (const fs::path& folder : worktree_repository(workspace_.root())) mounts.add(folder, git);
-  if (wants(needs, Need::Kind::git)) {  // A commit needs the user's name and ignore rules.
-    const fs::path home = value_of(options_.environment, "HOME");
-    for (const char* name : {".gitconfig", ".gitignore", ".gitignore_global", ".config/git/config",
-                             ".config/git/ignore", ".config/git/attributes"})
-      mounts.add(home / name, Access::read);
-  }
-  plan.granted = paths_among(needs);
-  for (const fs::path& path : plan.granted) mounts.grants.push_back({path, Access::write});
-  for (const Guard& guard : guards) {
-    if (!is_lifted(guard, needs)) apply_guard(mounts, guard);
-  }
-  std::error_code unwritable;  // Commands must still run.
-  make_private_folders(options_.outputs, unwritable);
-  mounts.add(options_.outputs, Access::read);
-  return plan;
-}
-
-Sandbox::Guards Sandbox::current_guards(const std::vector<Need>& needs,
-                                        const std::stop_token& stop) {
-  if (tier() == Tier::off) return {};
-  Guards guards = finder_.of_user(paths_among(needs));
-  if (tier() == Tier::landlock) {
-    // Under Landlock a guard makes its folder unwritable, which is too much for a project's file.
-    std::erase_if(guards, [&](const Guard& guard) {
-      return guard.grant.path == env_file_ && is_beneath(env_file_, workspace_.root());
-    });
-    return guards;
-  }
-  std::ranges::move(finder_.in_workspace(stop), std::back_inserter(guards));
-  if (landlock_isolates_sockets())
-    std::erase_if(guards, [](const Guard& guard) { return guard.kind == GuardKind::socket; });
-  return guards;
-}
-
-/// The instance has its own network namespace, whose table lists the sockets that it has bound.
-void Sandbox::drop_own_sockets(Guards& guards, const std::stop_token& stop) {
-  const auto is_new = [&](const Guard& guard) {
-    return guard.kind == GuardKind::socket && std::ranges::count(instance_guards_, guard) == 0;
-  };
-  if (!instance_ || !instance_->alive() || std::ranges::none_of(guards, is_new)) return;
-  std::string table;
-  instance_->run({{"/bin/cat", "/proc/net/unix"}, "/", {}}, Clock::now() + std::chrono::seconds(10),
-                 stop, [&](std::string_view bytes) {
-                   table += bytes;
-                   return true;
-                 });
-  std::erase_if(guards, [&](const Guard& guard) {
-    return is_new(guard) && lists_socket(table, guard.grant.path);
+  return find_program(name, options_.environment, [this](const fs::path& program) {
+    return areas_.is_exposed("/usr/bin") || !areas_.is_exposed(program);
   });
 }
 
-Environment Sandbox::environment_for(const ConfinedCommand& command) {
-  Environment environment = options_.environment;
-  make_unattended(environment);
-  environment["PWD"] =
-      without_final_slashes((workspace_.root() / command.folder.text).lexically_normal());
-  if (tier() == Tier::off) return environment;
-  // The home folder is denied, and many programs fail if their cache or settings are unreadable.
-  const fs::path folder = tier() == Tier::bubblewrap ? "/tmp" : temporary();
-  environment["TMPDIR"] = environment["TMP"] = environment["TEMP"] = folder;
-  environment["XDG_CACHE_HOME"] = folder / ".cache";
-  environment["npm_config_cache"] = folder / ".cache/npm";
-  // git distrusts another user's repository because its settings can run programs. Here those
-  // programs are sandboxed.
-  if (environment.try_emplace("GIT_CONFIG_COUNT", "1").second) {
-    environment["GIT_CONFIG_KEY_0"] = "safe.directory";
-    environment["GIT_CONFIG_VALUE_0"] = workspace_.root();
-  }
-  if (!wants(command.needs, Need::Kind::git)) {
-    environment["XDG_CONFIG_HOME"] = folder / ".config";
-    environment["GIT_CONFIG_GLOBAL"] = "/dev/null";
-  }
-  return environment;
+Rights Sandbox::rights_of(const ConfinedCommand& command) {
+  return {tier(), command.needs, !options_.read_only && !command.was_not_asked,
+          command.was_not_asked};
 }
 
-CommandEnd Sandbox::run(const ConfinedCommand& command, Deadline deadline,
-                        const std::stop_token& stop, const OutputSink& sink) {
-  const auto restore_root = keep_root_accessible(workspace_);
-  Guards guards = current_guards(command.needs, stop);
-  const Command request{command.argv, workspace_.root() / command.folder.text,
-                        environment_for(command)};
+Command Sandbox::request_for(const ConfinedCommand& command, const Rights& rights,
+                             const Guards& guards) {
+  Command request{command.argv, folder_of(command, areas_), planner_.environment(rights, guards)};
+  request.environment["PWD"] = request.folder;
+  return request;
+}
+
+InstancePlan Sandbox::plan_for(const Rights& rights, const Guards& guards) {
+  InstancePlan plan = planner_.plan(rights, guards);
+  plan.bubblewrap = bubblewrap_;
+  if (!rights.was_not_asked) plan.liveness_fd = options_.liveness_fd();
+  return plan;
+}
+
+std::shared_ptr<SandboxInstance> Sandbox::start_instance(InstancePlan plan,
+                                                         const std::stop_token& stop) const {
+  try {
+    return std::make_shared<SandboxInstance>(plan, stop);
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::runtime_error&) {
+    // Some systems let only bubblewrap itself enter a namespace.
+    if (std::exchange(plan.joins, nullptr)) return start_instance(std::move(plan), stop);
+    ProbeCache(options_.probe_cache, bubblewrap_).remove();  // The next start probes again.
+    throw;
+  }
+}
+
+std::shared_ptr<SandboxInstance> Sandbox::start_on_network(InstancePlan plan,
+                                                           const std::stop_token& stop) {
+  if (!plan.network) plan.joins = network_.lock();
+  std::shared_ptr<SandboxInstance> instance = start_instance(std::move(plan), stop);
+  if (network_.expired()) network_ = instance->network();
+  return instance;
+}
+
+void Sandbox::retire_session_instance(std::string_view reason) {
+  bool had_leftovers = false;
+  for (StartedCommand& started : leftovers_)
+    had_leftovers = started.command.kill_leftovers() || had_leftovers;
+  if (had_leftovers || (!leftovers_.empty() && !session_.instance->alive()))
+    news_.push_back(
+        fmt::format("The sandbox was restarted because {}. Earlier background processes have "
+                    "ended, except jobs",
+                    reason));
+  leftovers_.clear();
+  session_ = {};
+}
+
+std::shared_ptr<SandboxInstance> Sandbox::shared_instance(const Rights& rights, Guards guards,
+                                                          const std::stop_token& stop) {
+  SharedInstance& shared = rights.was_not_asked ? looking_ : session_;
+  if (shared.instance && !rights.was_not_asked)
+    drop_own_sockets(guards, shared.guards, *shared.instance, stop);
+  if (shared.instance && shared.instance->alive() && guards == shared.guards)
+    return shared.instance;
+  if (shared.instance && !rights.was_not_asked)
+    retire_session_instance(shared.instance->alive() ? "a protected path was added or removed"
+                                                     : "it had been killed");
+  InstancePlan plan = plan_for({rights.tier, {}, rights.writes, rights.was_not_asked}, guards);
+  shared = {rights.was_not_asked ? start_instance(std::move(plan), stop)
+                                 : start_on_network(std::move(plan), stop),
+            std::move(guards)};
+  return shared.instance;
+}
+
+bool Sandbox::has_tripwires(const Rights& rights, const Guards& guards) {
+  return rights.tier == Tier::bubblewrap && rights.writes &&
+         std::ranges::any_of(guards, [](const Guard& guard) { return !guard.tripwires.empty(); }) &&
+         !planner_.plan({rights.tier}, guards).mounts.effective_tripwires().empty();
+}
+
+StartedCommand Sandbox::start(const ConfinedCommand& command, const Rights& rights,
+                              const Guards& guards, const std::stop_token& stop) {
+  std::erase_if(leftovers_, [](const StartedCommand& started) {
+    return started.instance->alive() && !started.command.has_leftovers();
+  });
+  Command request = request_for(command, rights, guards);
+  if (PrivateHome* home =
+          rights.tier == Tier::off || rights.was_not_asked ? nullptr : planner_.home())
+    home->link_downloads(join(command.argv, " "), request.folder, stop);
   // A tripwire can't tell a command from the user, so it must not outlive the command.
-  const bool has_tripwires =
-      tier() == Tier::bubblewrap &&
-      std::ranges::any_of(guards, [](const Guard& guard) { return !guard.tripwires.empty(); }) &&
-      !plan_for(guards, {}).mounts.effective_tripwires().empty();
-  if (has_tripwires) instance_.reset();
-  if (has_tripwires || (!command.needs.empty() && tier() != Tier::off))
-    return start_instance(plan_for(guards, command.needs), stop)
-        ->run_last(request, deadline, stop, sink);
-  drop_own_sockets(guards, stop);
-  if (instance_ && (guards != instance_guards_ || !instance_->alive())) {
-    sink(fmt::format(
-        "[The sandbox was restarted because {}. Earlier background processes have ended.]\n",
-        instance_->alive() ? "a protected path was added or removed" : "it had been killed"));
-    instance_.reset();
+  const bool is_wired = has_tripwires(rights, guards);
+  if (is_wired && session_.instance)
+    retire_session_instance("a protected path was added or removed");
+  std::shared_ptr<SandboxInstance> instance;
+  Relays relays;
+  if (!is_wired && can_share_instance(rights)) {
+    instance = shared_instance(rights, guards, stop);
+  } else {
+    InstancePlan plan = plan_for(rights, guards);
+    if (rights.tier == Tier::landlock)
+      relays = relays_.open_for_landlock(rights.needs, plan.ports, request.environment);
+    instance = start_on_network(std::move(plan), stop);
   }
-  if (!instance_) {
-    instance_ = start_instance(plan_for(guards, {}), stop);
-    instance_guards_ = guards;
-  }
-  const CommandEnd end = instance_->run(request, deadline, stop, sink);
-  if (end.kind == CommandEnd::Kind::lost) instance_.reset();
-  return end;
+  if (instance->network())
+    relays = relays_.open(rights.needs, instance->network(), request.environment);
+  return {instance, std::move(relays), instance->start(request)};
 }
 
-CommandEnd Sandbox::run_program(const ConfinedCommand& command, const ProgramRights& rights,
+/// Keeps what may outlive the command, and ends the rest.
+void Sandbox::finish(StartedCommand started, const Rights& rights, CommandEnd& end,
+                     const OutputSink& sink) {
+  for (const auto& bridge :
+       jobs_.any_runs() ? relays_.serving(rights.needs, started.instance->network()) : Bridges())
+    jobs_.share(bridge);
+  const bool has_leftovers = started.command.has_leftovers();
+  if (started.instance == session_.instance) {
+    if (end.kind == CommandEnd::Kind::lost) return retire_session_instance("it had been killed");
+    started.command.discard_output();
+    if (has_leftovers) leftovers_.push_back(std::move(started));
+  } else if (started.instance != looking_.instance) {
+    const std::string reverted = started.instance->shut_down();
+    if (has_leftovers)
+      news_.emplace_back(
+          "The processes that this command left in the background have ended with it. To keep one "
+          "running, start it as a job, with `background`");
+    if (reverted.empty()) return;
+    sink(reverted);
+    end = {CommandEnd::Kind::blocked};
+  }
+}
+
+CommandOutcome Sandbox::run(const ConfinedCommand& command, Deadline deadline,
+                            const std::stop_token& stop, const OutputSink& sink) {
+  const auto restore_root = keep_root_accessible(areas_.workspace().tree());
+  const Rights rights = rights_of(command);
+  const Guards guards = planner_.guards(rights, stop);
+  const SecretBackup backup(areas_, wants(rights.needs, Need::Kind::secrets) ? guards : Guards());
+  const ScopeExit restore_secrets(
+      [&] { std::ranges::move(backup.restore(), std::back_inserter(news_)); });
+  StartedCommand started = start(command, rights, guards, stop);
+  const PrivateHome* home = rights.tier == Tier::off ? nullptr : planner_.home();
+  CommandOutcome outcome{
+      started.command.wait(deadline, stop, sink),
+      {areas_, planner_.setup(), options_.environment, rights, guards, started.instance->mounts(),
+       folder_of(command, areas_), home == nullptr ? fs::path() : home->path()}};
+  if (started.relays.proxy) outcome.confinement.host_failures = started.relays.proxy->failures();
+  outcome.confinement.is_own_port = [this](int port) { return relays_.is_published(port); };
+  finish(std::move(started), rights, outcome.end, sink);
+  return outcome;
+}
+
+int Sandbox::start_job(const ConfinedCommand& command, JobLog log, const std::stop_token& stop) {
+  jobs_.require_room();
+  Rights rights = rights_of(command);
+  rights.is_job = true;
+  return jobs_.add(command.argv.back(), std::move(log),
+                   start(command, rights, planner_.guards(rights, stop), stop));
+}
+
+std::vector<std::string> Sandbox::take_news() {
+  std::ranges::move(jobs_.take_news(), std::back_inserter(news_));
+  return std::exchange(news_, {});
+}
+
+CommandEnd Sandbox::run_program(const ConfinedCommand& command, const ProgramRights& program,
                                 Deadline deadline, const std::stop_token& stop,
                                 const OutputSink& sink) {
   std::unique_lock lock(mutex_);
-  const auto restore_root = keep_root_accessible(workspace_);
-  const Guards guards = current_guards(command.needs, stop);
-  InstancePlan plan = plan_for(guards, command.needs, rights.writes);
-  plan.mounts.add(rights.code, Access::read);
-  Command request{command.argv, workspace_.root() / command.folder.text, environment_for(command),
-                  rights.input, rights.errors};
+  const auto restore_root = keep_root_accessible(areas_.workspace().tree());
+  Rights rights = rights_of(command);
+  rights.writes = rights.writes && program.writes;
+  const Guards guards = planner_.guards(rights, stop);
+  Command request = request_for(command, rights, guards);
+  InstancePlan plan = plan_for(rights, guards);
   lock.unlock();
-  for (const auto& [name, value] : rights.variables) request.environment[name] = value;
-  return start_instance(plan, stop)->run_last(request, deadline, stop, sink);
+  plan.mounts.add(program.code, Access::read);
+  request.input = program.input;
+  request.errors = program.errors;
+  for (const auto& [name, value] : program.variables) request.environment[name] = value;
+  return start_instance(std::move(plan), stop)->run_last(request, deadline, stop, sink);
 }
 
 void Sandbox::set_read_only(bool read_only) {
-  if (std::exchange(options_.read_only, read_only) != read_only) instance_.reset();
+  if (std::exchange(options_.read_only, read_only) == read_only) return;
+  if (read_only) jobs_.stop_all("because the mode became read-only");
+  if (session_.instance) retire_session_instance("the mode changed");
+}
+
+std::string Sandbox::remark_on(const Need& need) {
+  const std::optional<Repository>& repository = areas_.repository();
+  if (need.kind == Need::Kind::git && repository &&
+      repository->worktree != areas_.workspace().root())
+    return fmt::format("That includes every file in {}.", repository->worktree.string());
+  std::string remark = relays_.remark_on(need);
+  if (need.is_relayed() && tier() == Tier::landlock)
+    remark += std::string(remark.empty() ? "" : " ") +
+              "Landlock limits only the port's number, not the address.";
+  return remark;
 }
 
 std::unique_ptr<Process> Sandbox::start_reader(Launch launch, const fs::path& folder) {
@@ -313,11 +265,12 @@ std::unique_ptr<Process> Sandbox::start_reader(Launch launch, const fs::path& fo
   if (landlock_version() == 0) return std::make_unique<Process>(launch);
 
   std::unique_lock lock(mutex_);
-  MountPlan mounts = programs();
+  MountPlan mounts = planner_.programs();
   lock.unlock();
   mounts.add(*program, Access::read);
   mounts.add("/dev/null", Access::write);
   mounts.add(folder, Access::read);
+  if (areas_.repository()) mounts.add(areas_.repository()->top, Access::read);  // For ignore files.
   const Fd ruleset = landlock_ruleset(mounts);
   // Landlock restricts a thread permanently, so use a temporary thread.
   return std::async(std::launch::async,

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string_view>
 
+#include "tenon/sandbox/landlock.hpp"
 #include "tenon/sandbox/mount_plan.hpp"
+#include "tenon/sandbox/private_network.hpp"
 #include "tenon/sandbox/protocol.hpp"
+#include "tenon/sandbox/running_command.hpp"
 
 namespace tenon {
 
@@ -16,26 +20,18 @@ std::string_view name_of(Tier tier);
 struct InstancePlan {
   Tier tier;
   MountPlan mounts = {};
-  bool network = false;
+  bool network = false;     ///< Whether it may use the machine's network.
   fs::path temporary = {};  ///< The private temporary folder. Under bubblewrap it appears as /tmp.
   fs::path bubblewrap = {};
   std::vector<fs::path> granted = {};  ///< The user granted these, with their Unix sockets.
   int liveness_fd = -1;  ///< The supervisor keeps this file open, and sets its time at exit.
-};
-
-struct CommandEnd {
-  enum class Kind {
-    exited,
-    timed_out,
-    lost,     ///< The supervisor was killed.
-    blocked,  ///< It tripped a tripwire.
-  };
-  Kind kind;
-  ExitStatus status = {};
+  std::shared_ptr<PrivateNetwork> joins = {};  ///< For bubblewrap. If null, it gets a new one.
+  std::optional<PortRules> ports = {};         ///< For Landlock, without `network`.
 };
 
 /// One running sandbox with its supervisor. Every process in it ends when this is destroyed or this
-/// process dies. One command at a time.
+/// process dies. After `start`, `alive` and
+/// `shut_down` may be called on other threads.
 class SandboxInstance {
  public:
   /// Returns when the sandbox is ready. Throws std::runtime_error with the cause, or Interrupted.
@@ -44,20 +40,26 @@ class SandboxInstance {
   SandboxInstance& operator=(const SandboxInstance&) = delete;
   ~SandboxInstance();
 
-  /// Returns when the command's first process exits. Its background processes keep running. At the
-  /// deadline, or before throwing Interrupted, it kills all processes that the command started.
-  CommandEnd run(const Command& command, Deadline deadline, const std::stop_token& stop,
-                 const OutputSink& sink);
+  RunningCommand start(const Command& command) { return {control_.get(), command}; }
 
-  /// Like `run`, but then ends the sandbox, so that its tripwires are checked for the last time.
+  /// Runs a command, and then ends the sandbox, so that its tripwires are checked for the last
+  /// time.
   CommandEnd run_last(const Command& command, Deadline deadline, const std::stop_token& stop,
                       const OutputSink& sink);
 
   bool alive() const;
 
- private:
-  void shut_down();
+  /// Ends every process. Returns a message about each tripwire that was tripped.
+  std::string shut_down();
 
+  /// Null unless it has a network namespace.
+  const std::shared_ptr<PrivateNetwork>& network() const { return network_; }
+
+  const std::shared_ptr<const MountPlan>& mounts() const { return mounts_; }
+
+ private:
+  std::shared_ptr<const MountPlan> mounts_;
+  std::shared_ptr<PrivateNetwork> network_;
   Fd errors_ = memory_file();
   Fd control_;
   std::optional<Process> process_;

@@ -1,6 +1,7 @@
 #include "tenon/sandbox/seccomp.hpp"
 
 #include <linux/capability.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
@@ -76,18 +77,31 @@ void drop_capabilities(SystemCallPolicy policy) {
   if (::syscall(SYS_capset, &header, sets.data()) != 0) throw_errno("Cannot drop capabilities");
 }
 
-void restrict_sockets(Filter& filter, SystemCallPolicy policy) {
-  const bool isolated = policy.namespaces && !policy.network;
-  if (isolated) return filter.allow_only_socket_families({AF_UNIX, AF_INET, AF_INET6, AF_NETLINK});
-  if (policy.unix_sockets) {
-    return filter.allow_only_socket_families(
-        policy.network ? std::vector<scmp_datum_t>{AF_UNIX, AF_INET, AF_INET6, AF_NETLINK}
-                       : std::vector<scmp_datum_t>{AF_UNIX});
+/// Landlock's port rules cover neither other protocols, nor a connection that `send` opens.
+void allow_only_plain_tcp(Filter& filter) {
+  constexpr scmp_datum_t kTypeMask = 0xF;
+  for (const scmp_datum_t family : std::initializer_list<scmp_datum_t>{AF_INET, AF_INET6}) {
+    const scmp_arg_cmp is_family{0, SCMP_CMP_EQ, family, 0};
+    for (scmp_datum_t type = 0; type <= kTypeMask; ++type) {
+      if (type != SOCK_STREAM)
+        filter.refuse("socket", {is_family, {1, SCMP_CMP_MASKED_EQ, kTypeMask, type}});
+    }
+    filter.refuse("socket", {is_family, {2, SCMP_CMP_GT, IPPROTO_TCP, 0}});
   }
+  for (const auto& [name, flags] : {std::pair("sendto", 3U), {"sendmsg", 2U}, {"sendmmsg", 3U}})
+    filter.refuse(name, {{flags, SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, MSG_FASTOPEN}});
+}
+
+void restrict_sockets(Filter& filter, SystemCallPolicy policy) {
+  const bool isolated = policy.namespaces && policy.network == NetworkAccess::none;
+  std::vector<scmp_datum_t> families;
+  if (isolated || policy.network != NetworkAccess::none) families = {AF_INET, AF_INET6, AF_NETLINK};
   // Unix sockets would reach the user's desktop, agents and daemons, even an unconnected pair.
-  filter.allow_only_socket_families(policy.network
-                                        ? std::vector<scmp_datum_t>{AF_INET, AF_INET6, AF_NETLINK}
-                                        : std::vector<scmp_datum_t>());
+  const bool allows_unix = isolated || policy.unix_sockets;
+  if (allows_unix) families.push_back(AF_UNIX);
+  filter.allow_only_socket_families(families);
+  if (policy.network == NetworkAccess::some_ports) allow_only_plain_tcp(filter);
+  if (allows_unix) return;
   for (const scmp_datum_t type : {SOCK_DGRAM, SOCK_RAW}) {
     filter.refuse("socketpair", {{1, SCMP_CMP_MASKED_EQ, 0xF, type}});
   }

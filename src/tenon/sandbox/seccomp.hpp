@@ -2,9 +2,16 @@
 
 namespace tenon {
 
+/// How much of the machine's network a process may use.
+enum class NetworkAccess {
+  none,
+  some_ports,  ///< Only TCP, on the ports that its Landlock ruleset allows.
+  all,
+};
+
 struct SystemCallPolicy {
-  bool namespaces;    ///< Whether the process has its own network, processes and IPC.
-  bool network;       ///< Whether it may use the machine's network.
+  bool namespaces;  ///< Whether the process has its own network, processes and IPC.
+  NetworkAccess network;
   bool unix_sockets;  ///< Whether Landlock keeps it from those that are outside.
 };
 

@@ -6,14 +6,11 @@
 #include "tenon/sandbox/guarded_names.hpp"
 
 namespace tenon {
-namespace {
 
-bool is_candidate(const InsidePath& file, FileKind kind) {
+bool SensitivePathIndex::is_candidate(const InsidePath& file, FileKind kind) const {
   return kind == FileKind::socket || kind == FileKind::fifo || is_read_only_name(file.name()) ||
-         secret_likelihood(file.text) != SecretLikelihood::none;
+         secret_likelihood(file.text) != SecretLikelihood::none || is_wanted_(file);
 }
-
-}  // namespace
 
 class SensitivePathIndex::Walker final : public TreeWalker {
  public:
@@ -39,7 +36,7 @@ class SensitivePathIndex::Walker final : public TreeWalker {
     // A second change within one tick of the file system's clock would not change the time.
     const bool can_cache = std::time(nullptr) - status.changed.tv_sec > 2;
     list_folder(folder.get(), [&](std::string_view name, FileKind kind) {
-      if (kind == FileKind::folder || is_candidate(path / name, kind))
+      if (kind == FileKind::folder || index_.is_candidate(path / name, kind))
         listing.entries.push_back({std::string(name), kind});
     });
     if (can_cache) listing.version = version;
@@ -53,7 +50,7 @@ class SensitivePathIndex::Walker final : public TreeWalker {
 
   Step visit(const InsidePath& folder, const Entry& entry) override {
     const bool is_folder = entry.kind == FileKind::folder;
-    if (!is_folder || is_read_only_name(entry.name))
+    if (!is_folder || is_read_only_name(entry.name) || index_.is_wanted_(folder / entry.name))
       index_.candidates_.insert((folder / entry.name).text);
     if (is_folder) ++folders_;
     has_started_watch_ =

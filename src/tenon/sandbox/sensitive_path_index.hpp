@@ -18,7 +18,12 @@ class SensitivePathIndex {
   static constexpr std::size_t kMaxFolders = 500'000;
   static constexpr std::size_t kWorthWatching = 64;  ///< Counts folders and candidates.
 
-  explicit SensitivePathIndex(const Workspace& workspace) : workspace_(workspace) {}
+  using Filter = std::function<bool(const InsidePath&)>;
+
+  /// It also tracks the paths that `is_wanted` accepts.
+  explicit SensitivePathIndex(
+      const Workspace& workspace, Filter is_wanted = [](const InsidePath&) { return false; })
+      : workspace_(workspace), is_wanted_(std::move(is_wanted)) {}
 
   /// Returns false if there are too many folders. Throws Interrupted.
   bool update(const std::stop_token& stop);
@@ -38,10 +43,12 @@ class SensitivePathIndex {
     std::vector<TreeWalker::Entry> entries;
   };
 
+  bool is_candidate(const InsidePath& file, FileKind kind) const;
   bool apply_changes();
   bool rebuild(const std::stop_token& stop);
 
   const Workspace& workspace_;
+  Filter is_wanted_;
   TreeWatch::Cursor watch_{workspace_};
   bool is_current_ = false;
   std::map<std::string, Listing> listings_;

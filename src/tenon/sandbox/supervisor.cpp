@@ -12,6 +12,7 @@
 #include <array>
 #include <csignal>
 
+#include "tenon/os/socket.hpp"
 #include "tenon/sandbox/landlock.hpp"
 #include "tenon/sandbox/protection.hpp"
 #include "tenon/sandbox/protocol.hpp"
@@ -88,16 +89,19 @@ bool await_command(const Reaper& reaper, pid_t command, int reply) {
       if (pid == command) status = exit_status(raw);
     });
   }
-  if (status) send_status(reply, *status);
+  if (status) send_status(reply, {*status, reaper.reap()});
   return status.has_value();
 }
 
-/// Reads what background processes still print, so that they neither block nor get SIGPIPE.
-void drain_until_childless(const Reaper& reaper, int output) {
+/// Waits for what the command left in the background. When tenon no longer reads their output,
+/// this does, so that they neither block nor get SIGPIPE.
+void await_leftovers(const Reaper& reaper, int reply, int output) {
   std::array<char, 65536> buffer;
-  while (reaper.reap()) {
-    const bool printed = wait_readable({reaper.fd(), output}, kNever, {}) == 1U;
-    if (printed && ::read(output, buffer.data(), buffer.size()) == 0) output = -1;
+  for (int discarded = -1; reaper.reap();) {
+    const auto ready = wait_readable({reaper.fd(), reply, discarded}, kNever, {});
+    if (ready == 1U && ::read(reply, buffer.data(), 1) != 1) return reaper.kill_all();
+    if (ready == 1U) discarded = output;
+    if (ready == 2U && ::read(output, buffer.data(), buffer.size()) == 0) discarded = -1;
   }
 }
 
@@ -113,16 +117,15 @@ void run_request(ExecRequest request) {
                      {request.input.get(), output, request.errors.get()}});
   } catch (const std::exception& error) {
     write_all(output, fmt::format("{}\n", error.what()), "write");
-    return send_status(request.reply.get(), {kCannotRun, 0});
+    return send_status(request.reply.get(), {{kCannotRun, 0}});
   }
   request.output.write = Fd();
   request.errors = Fd();
   if (!await_command(reaper, command, request.reply.get())) {
     reaper.kill_all();
-    return send_status(request.reply.get(), {0, SIGKILL});
+    return send_status(request.reply.get(), {{0, SIGKILL}});
   }
-  wait_readable({request.reply.get()}, kNever, {});  // Until tenon has read its part of the output.
-  drain_until_childless(reaper, request.output.read.get());
+  await_leftovers(reaper, request.reply.get(), request.output.read.get());
 }
 
 /// Runs `body` in a child, which never returns into the caller.
@@ -141,13 +144,16 @@ pid_t fork_to(const std::function<void()>& body) {
 /// `lifeline` closes when the monitor dies. If either process dies, the other kills what remains.
 void serve_requests(const SupervisorOptions& options, int lifeline) {
   const std::string& tier = options.tier;
+  Fd network(tier == "bubblewrap" && options.network == NetworkAccess::none
+                 ? ::open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC)
+                 : -1);
   ::close(kLivenessFd);
   if (tier == "bubblewrap" && options.isolates_sockets) allow_moves(kRulesetFd);
   if (tier == "landlock" || options.isolates_sockets) enter_landlock(Fd(kRulesetFd).get());
   if (tier != "off")
     restrict_system_calls({tier == "bubblewrap", options.network, options.isolates_sockets});
   const Reaper reaper;
-  send_status(kControlFd, {});  // Ready.
+  send_descriptor(kControlFd, std::exchange(network, Fd()).get());  // It also means "ready".
   while (wait_readable({lifeline, kControlFd}, kNever, {}) == 1U) {
     std::optional<ExecRequest> request = receive_request(kControlFd);
     if (!request) break;
@@ -194,7 +200,8 @@ int supervise(const SupervisorOptions& options) {
 [[gnu::constructor(101)]] void supervise_if_asked(int argc, char** argv) {
   if (argc < 5 || argv[1] != kSupervisorFlag) return;
   try {
-    SupervisorOptions options{argv[2], argv[3][0] == '1', argv[4][0] == '1', {}};
+    SupervisorOptions options{
+        argv[2], static_cast<NetworkAccess>(argv[3][0] - '0'), argv[4][0] == '1', {}};
     for (int i = 5; i + 1 < argc; i += 2) options.tripwires.push_back({argv[i], argv[i + 1]});
     ::_exit(supervise(options));
   } catch (const std::exception&) {
@@ -206,7 +213,7 @@ int supervise(const SupervisorOptions& options) {
 
 std::vector<std::string> supervisor_arguments(const SupervisorOptions& options) {
   std::vector<std::string> words = {"/proc/self/exe", std::string(kSupervisorFlag), options.tier,
-                                    options.network ? "1" : "0",
+                                    std::to_string(static_cast<int>(options.network)),
                                     options.isolates_sockets ? "1" : "0"};
   for (const Tripwire& tripwire : options.tripwires)
     words.insert(words.end(), {tripwire.path, tripwire.link});

@@ -10,12 +10,13 @@
 #include <vector>
 
 #include "tenon/sandbox/mount_plan.hpp"
+#include "tenon/sandbox/seccomp.hpp"
 
 namespace tenon {
 
 struct SupervisorOptions {
   std::string tier;
-  bool network;
+  NetworkAccess network;
   bool isolates_sockets;            ///< The Landlock ruleset refuses Unix sockets from outside.
   std::vector<Tripwire> tripwires;  ///< The monitor reverts these, and reports on standard error.
 };

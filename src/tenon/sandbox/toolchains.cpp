@@ -24,10 +24,10 @@ constexpr std::array kSystemFolders = {"/usr",
 
 /// Installers put these beside `bin`. Only they are granted: ~/project/bin must not expose
 /// ~/project.
-constexpr std::array kPrefixParts = {
-    "bin",      "sbin",     "lib",      "lib64",      "libexec",    "include", "share",
-    "pkg",      "shims",    "versions", "version",    "plugins",    "pyenv.d", "rbenv.d",
-    "installs", "registry", "git",      "pyvenv.cfg", "toolchains", "Cellar",  "opt"};
+constexpr std::array kPrefixParts = {"bin",        "sbin",       "lib",     "lib64",   "libexec",
+                                     "include",    "share",      "pkg",     "shims",   "versions",
+                                     "version",    "plugins",    "pyenv.d", "rbenv.d", "installs",
+                                     "pyvenv.cfg", "toolchains", "Cellar",  "opt"};
 
 /// A prefix that contains one of these is a distribution (conda, Go, a JDK), and all of it is
 /// needed.
@@ -37,8 +37,8 @@ constexpr std::array kCredentials = {".condarc", "condarc", "etc/npmrc"};
 
 class ToolchainFinder {
  public:
-  ToolchainFinder(MountPlan& mounts, const Environment& environment, fs::path workspace)
-      : mounts_(mounts), environment_(environment), workspace_(std::move(workspace)) {
+  ToolchainFinder(MountPlan& mounts, const Environment& environment, std::vector<fs::path> writable)
+      : mounts_(mounts), environment_(environment), writable_(std::move(writable)) {
     std::error_code ignored;
     home_ = fs::weakly_canonical(value_of(environment, "HOME"), ignored);
   }
@@ -62,7 +62,9 @@ class ToolchainFinder {
 
   void grant(const fs::path& path) {
     const fs::path real = real_path(path);
-    if (!real.empty() && !is_too_wide(real) && !is_beneath(real, workspace_))
+    if (!real.empty() && !is_too_wide(real) &&
+        std::ranges::none_of(writable_,
+                             [&](const fs::path& folder) { return is_beneath(real, folder); }))
       mounts_.add(path, Access::read);
   }
 
@@ -109,10 +111,9 @@ class ToolchainFinder {
     };
     if (find_program("cargo", environment_)) {
       grant(folder("RUSTUP_HOME", ".rustup"));
-      for (const char* part : {"registry", "git", "config.toml"}) {
-        grant(folder("CARGO_HOME", ".cargo") / part);
-      }
     }
+    if (const fs::path java = value_of(environment_, "JAVA_HOME"); java.is_absolute())
+      add_folder(java / "bin");
     if (find_program("uv", environment_)) {
       grant(folder("UV_PYTHON_INSTALL_DIR", ".local/share/uv/python"));
     }
@@ -120,17 +121,19 @@ class ToolchainFinder {
 
   MountPlan& mounts_;
   const Environment& environment_;
-  fs::path workspace_;
+  std::vector<fs::path> writable_;
   fs::path home_;
   std::set<fs::path> seen_;
 };
 
 }  // namespace
 
-MountPlan program_mounts(const Environment& environment, const fs::path& workspace) {
+MountPlan program_mounts(const Environment& environment, const std::vector<fs::path>& writable) {
   MountPlan mounts;
-  const Environment trusted = without_workspace_programs(environment, workspace);
-  ToolchainFinder(mounts, trusted, workspace).find();
+  Environment trusted = environment;
+  for (const fs::path& folder : writable)
+    trusted = without_workspace_programs(std::move(trusted), folder);
+  ToolchainFinder(mounts, trusted, writable).find();
   return mounts;
 }
 

@@ -14,6 +14,7 @@
 #include "tenon/settings/dotenv.hpp"
 #include "tenon/settings/secret_variables.hpp"
 #include "tenon/settings/trust.hpp"
+#include "tenon/settings/unused_keys.hpp"
 #include "tenon/settings/user_presets.hpp"
 
 namespace tenon {
@@ -58,8 +59,7 @@ std::string describe_servers(Json servers) {
     for (const char* part : {"env", "headers"}) {
       if (!member(entry, part).is_object()) continue;
       for (const auto& [key, value] : entry[part].items()) {
-        const bool is_key =
-            looks_secret(replace_all(key, "-", "_"), "") || ascii_lower(key) == "authorization";
+        const bool is_key = looks_secret(key, "") || ascii_lower(key) == "authorization";
         if (is_key && !contains(to_text(value), "${")) value = "(a key)";
       }
     }
@@ -99,7 +99,19 @@ class ConfigurationLoader {
     const fs::path user_file = folders_.config / "config.toml";
     const SettingLayer user =
         parse_config(decode_marked(read_small_file(user_file).value_or("")), user_file);
-    const Environment dotenv = read_dotenv(env_file, own_key_variables(user));
+    const std::vector<std::string> keys = own_key_variables(user);
+    if (const std::vector<std::string> names = untrusted_keys(env_file, keys); !names.empty()) {
+      Configuration config = load_with({}, env_file, user, with_servers);
+      const bool uses_model = sources_.keys != ConfigurationSources::Keys::none;
+      if (std::ranges::none_of(names,
+                               [&](auto& name) { return would_use(name, config, uses_model); }))
+        return config;
+    }
+    return load_with(read_dotenv(env_file, keys), env_file, user, with_servers);
+  }
+
+  Configuration load_with(const Environment& dotenv, const fs::path& env_file,
+                          const SettingLayer& user, bool with_servers) const {
     Environment environment = sources_.environment;
     for (const auto& [name, value] : dotenv) {
       if (value_of(environment, name).empty()) environment[name] = value;
@@ -117,6 +129,7 @@ class ConfigurationLoader {
 
     Configuration config = merge(layers, environment);
     config.settings.workspace = workspace;
+    config.is_workspace_named = !named.empty();
     if (!sources_.env_file.empty()) config.env_file = env_file;
     config.extensions = read_extensions(folder, environment);
     if (with_servers)
@@ -224,8 +237,26 @@ class ConfigurationLoader {
     }
     std::erase_if(names,
                   [&](const std::string& name) { return config.environment.contains(name); });
-    if (!names.empty() && !declined_.contains(env_file))
+    if (names.empty()) return;
+    const std::vector<std::string> present =
+        own_variables_in(decode_marked(read_or_empty(env_file)), names);
+    if (std::ranges::find_first_of(names, present) != names.end())
       config.environment.merge(read_dotenv(env_file, names));
+  }
+
+  /// The variables of a `.env` that is not trusted, if they may all turn out to be unused.
+  std::vector<std::string> untrusted_keys(const fs::path& path,
+                                          const std::vector<std::string>& more_keys) const {
+    if (sources_.trust || !sources_.env_file.empty() ||
+        sources_.keys == ConfigurationSources::Keys::all)
+      return {};
+    const std::string bytes = read_or_empty(path);
+    const std::vector<std::string> names = own_variables_in(decode_marked(bytes), more_keys);
+    const bool names_workspace = std::ranges::count(names, find_setting("workspace")->variable) > 0;
+    return names.empty() || names_workspace ||
+                   TrustStore(folders_.state).trusts({path, {{"", bytes}}})
+               ? std::vector<std::string>()
+               : names;
   }
 
   Environment read_dotenv(const fs::path& path, const std::vector<std::string>& more_keys) const {
@@ -235,6 +266,7 @@ class ConfigurationLoader {
     const std::optional<std::string> bytes = read_small_file(path);
     if (named && !bytes)
       throw Error(ErrorKind::config, "--env-file: there is no file " + path.string());
+    if (!named && is_skipped({path, {{"", bytes.value_or("")}}})) return {};
     const std::string text = decode_marked(bytes.value_or(""));
     Environment variables = parse_dotenv(text, path, sources_.environment, more_keys);
     if (named || variables.empty()) return variables;
@@ -252,7 +284,7 @@ class ConfigurationLoader {
 
   SettingLayer read_servers(const fs::path& path) const {
     const std::optional<std::string> bytes = read_small_file(path);
-    if (!bytes || is_blank(decode_marked(*bytes))) return {};
+    if (!bytes || is_skipped({path, {{"", *bytes}}}) || is_blank(decode_marked(*bytes))) return {};
     try {
       const Json servers = member(parse_json(decode_marked(*bytes)), "mcpServers");
       if (!servers.is_null() && !servers.is_object())
@@ -285,14 +317,20 @@ class ConfigurationLoader {
         subject, fmt::format("{} holds settings for tenon:\n{}", subject.path.string(), details));
   }
 
+  bool is_skipped(const TrustSubject& subject) const {
+    return sources_.skips_untrusted && !TrustStore(folders_.state).trusts(subject);
+  }
+
   bool is_trusted_as(const TrustSubject& subject, const std::string& description) const {
     const TrustStore store(folders_.state);
     if (sources_.trust || store.trusts(subject)) return true;
+    if (sources_.skips_untrusted || declined_.contains(subject.path)) return false;
     if (!sources_.ask_trust) {
       throw Error(ErrorKind::config,
                   description +
                       "They are not trusted, or have changed since they were. If you trust them, "
-                      "run `tenon trust`, or pass --trust or --env-file FILE for one run.");
+                      "run `tenon trust`, or pass --trust or --env-file FILE for one run. To go on "
+                      "without them, pass --no-trust.");
     }
     if (!sources_.ask_trust(description)) {
       declined_.insert(subject.path);

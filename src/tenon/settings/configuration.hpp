@@ -31,6 +31,8 @@ struct Configuration {
   SettingLayer origins;  ///< For diagnostics: each value that is set, and where it came from.
   std::shared_ptr<Redactor> redactor;  ///< The one in ConfigurationSources.
   std::string caution = {};            ///< What the user should know about the choice of workspace.
+  /// False if it is just the current folder, which may lie in a larger repository.
+  bool is_workspace_named = true;
 };
 
 struct ConfigurationSources {
@@ -43,6 +45,10 @@ struct ConfigurationSources {
   std::function<bool(const std::string& description)> ask_trust = {};
   /// Every secret that is found is added to it.
   std::shared_ptr<Redactor> redactor = std::make_shared<Redactor>();
+  bool skips_untrusted = false;  ///< Leaves them out, without a question or an error.
+  /// Which keys for a model's service count, when `.env` is not trusted. If none of its variables
+  /// counts, it is left out without a question.
+  enum class Keys { none, used, all } keys = Keys::used;
 };
 
 /// How much is read. A file that is not read needs no trust.

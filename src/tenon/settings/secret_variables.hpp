@@ -3,15 +3,10 @@
 #pragma once
 
 #include "tenon/core/redactor.hpp"
+#include "tenon/core/secret_text.hpp"
 #include "tenon/os/environment.hpp"
 
 namespace tenon {
-
-/// The password in "scheme://user:password@host", or "".
-std::string_view url_password(std::string_view value);
-
-/// By its name (API_KEY, GITHUB_TOKEN, PGPASSWORD), or because it is a URL with a password.
-bool looks_secret(std::string_view name, std::string_view value);
 
 /// The names in capitals in `text` that look like those of secret variables.
 std::vector<std::string> key_names_in(std::string_view text);

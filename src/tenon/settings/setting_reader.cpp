@@ -82,6 +82,28 @@ std::vector<std::string> SettingReader::all() const {
   return words;
 }
 
+std::vector<fs::path> SettingReader::all_paths() const {
+  std::vector<fs::path> paths;
+  for (const SettingValue& one : all_values()) {
+    const fs::path path = expand_home(one.words.front(), environment_);
+    if (path.empty()) throw config_error("{} is empty. Name a folder.", one.origin);
+    paths.push_back(one.origin.starts_with("--") ? fs::absolute(path) : path);
+  }
+  return paths;
+}
+
+std::vector<std::string> SettingReader::variable_names() const {
+  std::vector<std::string> names;
+  for (const SettingValue& one : all_values()) {
+    for (const std::string_view name : split(one.words.front(), ',')) {
+      if (!is_valid_tool_name(trim(name)))  // It is not quoted, because it may be the secret.
+        throw config_error("{} takes the name of a variable, without its value.", one.origin);
+      names.emplace_back(trim(name));
+    }
+  }
+  return names;
+}
+
 // The messages of these two never quote a value, because it may hold a key.
 std::vector<std::string> SettingReader::headers() const {
   std::vector<std::string> headers;

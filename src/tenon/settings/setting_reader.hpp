@@ -7,6 +7,7 @@
 
 #include "tenon/core/json.hpp"
 #include "tenon/os/environment.hpp"
+#include "tenon/os/files.hpp"
 
 namespace tenon {
 
@@ -40,6 +41,9 @@ class SettingReader {
 
   // These collect the values of all layers.
   std::vector<std::string> all() const;
+  /// A flag's path is made absolute. Others stay as they are written.
+  std::vector<fs::path> all_paths() const;
+  std::vector<std::string> variable_names() const;
   /// The highest priority comes last.
   std::vector<std::string> headers() const;
   std::vector<Json> json_objects() const;

@@ -6,6 +6,7 @@
 #include "tenon/core/json.hpp"
 #include "tenon/store/session_folder.hpp"
 #include "tenon/store/undo/replaced_files.hpp"
+#include "tenon/store/undo/undo_folders.hpp"
 
 namespace tenon {
 namespace {
@@ -28,8 +29,11 @@ void measure(WorkspaceUsage& usage, const std::stop_token& stop) {
     const auto status = status_at(-1, entry->path());
     if (!status || !status->is_file()) continue;
     usage.bytes += status->size;
-    const fs::path top = *entry->path().lexically_relative(usage.folder).begin();
-    if (top == "replaced") usage.replaced_bytes += status->size;
+    const fs::path inside = entry->path().lexically_relative(usage.folder);
+    const fs::path top = *inside.begin();
+    if (top == "replaced" || (top == kAddedFoldersName && entry.depth() > 2 &&
+                              *std::next(inside.begin(), 2) == "replaced"))
+      usage.replaced_bytes += status->size;
     if (top == "sessions" && entry->path().extension() == ".jsonl") {
       ++usage.sessions;
       usage.session_bytes += status->size;
@@ -43,19 +47,22 @@ bool is_in_use(const fs::path& folder) {
   std::vector<fs::path> locks = newest_first(folder / "running");
   std::ranges::move(SessionFolder(folder / "sessions").all(), std::back_inserter(locks));
   locks.push_back(folder / "undoing");
-  return std::ranges::any_of(locks, [](const fs::path& path) {
-    try {
-      return !try_lock(open_for_reading(path), LockType::shared);
-    } catch (const std::system_error&) {
-      return path_exists(path);
-    }
-  });
+  return std::ranges::any_of(newest_first(folder / kAddedFoldersName), is_in_use) ||
+         std::ranges::any_of(locks, [](const fs::path& path) {
+           try {
+             return !try_lock(open_for_reading(path), LockType::shared);
+           } catch (const std::system_error&) {
+             return path_exists(path);
+           }
+         });
 }
 
 /// With `clears`, only what `tenon recover` needs stays.
 void trim_undo(const fs::path& folder, bool clears) {
   const fs::path file = folder / UndoStore::kFileName;
   if (clears) remove_tree(folder / "output");
+  if (clears) remove_tree(folder / "home");
+  for (const fs::path& added : newest_first(folder / kAddedFoldersName)) trim_undo(added, clears);
   if (!path_exists(file)) return;
   const fs::file_time_type last_used = fs::last_write_time(file);
   {

@@ -1,8 +1,9 @@
+#include <algorithm>
 
-#include "tenon/core/make_error.hpp"
 #include "tenon/core/make_tool.hpp"
-#include "tenon/core/text.hpp"
 #include "tenon/tools/support/command.hpp"
+#include "tenon/tools/support/job_commands.hpp"
+#include "tenon/tools/support/need_argument.hpp"
 
 namespace tenon::tools {
 namespace {
@@ -14,41 +15,29 @@ struct BashArgs {
   std::optional<Positive> timeout;
   std::optional<Path> cwd;
   Needs needs;
+  std::optional<bool> background;
 };
 
-/// A path is shown, matched and granted as where it really leads. It must be written that way, so
-/// that no link can be changed between the question and the command.
-std::string checked_need(const std::string& need) {
-  if (Need::named(need).kind != Need::Kind::path) return need;
-  if (!need.starts_with('/') || contains(need, std::string(1, '\0'))) {
-    throw tool_error(R"(needs takes "network", "git" or absolute paths, not "{}".)",
-                     abbreviate(need, 80));
-  }
-  std::error_code error;
-  const fs::path real = fs::canonical(need, error);
-  if (error) {
-    throw tool_error("needs names {}: {}. Name a folder that exists.", need, error.message());
-  }
-  if (real / "" != fs::path(need) / "") {
-    throw tool_error("needs names {}, which leads to {}. Name that.", need, real.string());
-  }
-  return real;
+std::vector<Need> checked_needs(const ToolEnvironment& env, const Needs& names) {
+  return parse_needs(names.value_or(std::vector<std::string>()), env.areas);
 }
 
-std::vector<Effect> need_effects(const Needs& needs) {
+std::vector<Effect> need_effects(const ToolEnvironment& env, const Needs& names) {
   std::vector<Effect> effects;
-  for (const std::string& need : needs.value_or(std::vector<std::string>())) {
-    effects.push_back({Effect::Kind::need, checked_need(need)});
-  }
+  for (const Need& need : checked_needs(env, names))
+    effects.push_back({Effect::Kind::need, need.name()});
   return effects;
 }
 
 std::string run_shell(ToolEnvironment& env, const BashArgs& args, const Context& context) {
   const std::string shell = env.sandbox.find_own_program("bash").value_or("/bin/bash");
-  CommandCall call{{shell, "-c", "--", args.command}, args.cwd, args.timeout};
-  for (const Effect& need : need_effects(args.needs))
-    call.needs.push_back(Need::named(need.target));
-  return run_command_call(env, call, context);
+  const CommandCall call{{shell, "--norc", "-c", "--", args.command},
+                         args.cwd,
+                         args.timeout,
+                         checked_needs(env, args.needs),
+                         true};
+  return args.background.value_or(false) ? start_job(env, call, context)
+                                         : run_command_call(env, call, context);
 }
 
 }  // namespace
@@ -56,18 +45,24 @@ std::string run_shell(ToolEnvironment& env, const BashArgs& args, const Context&
 std::optional<Tool> bash(ToolEnvironment& env) {
   if (!env.commands.empty()) return std::nullopt;
   using Args = BashArgs;
-  return make_tool(
+  Tool tool = make_tool(
       "bash",
       "Run a shell command in the workspace, with no terminal and no input. Its sandbox has no "
       "network, and .git is read-only.",
       {runs("command", &Args::command), arg("timeout", &Args::timeout, "Seconds, default 120"),
        reads("cwd", &Args::cwd),
        affects("needs", &Args::needs,
-               "Extra rights for this command alone, which the user is asked for: network, git (to "
-               "commit), or an absolute path outside the workspace",
-               need_effects)},
+               "Extra rights for this command alone, which the user is asked for: git (to commit), "
+               "network:HOST, port:N (a local service), publish:N (for the user's browser), "
+               "secrets (the real .env), read:/PATH, /PATH (to write), network",
+               [&](const Needs& needs) { return need_effects(env, needs); }),
+       arg("background", &Args::background, "Keep it running as a job, such as a server")},
       [&](const Args& args, Context& context) { return run_shell(env, args, context); },
-      [&](const Args& args) { return command_preview(env, args.command, args.cwd); });
+      [&](const Args& args) {
+        return command_preview(env, args.command, args.cwd) +
+               (args.background.value_or(false) ? "(in the background)\n" : "");
+      });
+  return with_job_commands(env, with_command_checks(std::move(tool)));
 }
 
 }  // namespace tenon::tools

@@ -1,9 +1,17 @@
 #pragma once
 
+#include <array>
+
 #include "tenon/core/registry.hpp"
 #include "tenon/tools/tool_environment.hpp"
 
 namespace tenon {
+
+// A deny rule over a path binds commands too, if it names one of these.
+inline constexpr std::array kReadingTools = {"read_file", "search_files", "list_files",
+                                             "find_files"};
+inline constexpr std::array kWritingTools = {"write_file", "edit_file"};
+inline constexpr std::array kCommandTools = {"bash", "run_command"};
 
 /// The tools borrow `env`.
 void add_builtin_tools(Registry& registry, ToolEnvironment& env);

@@ -22,16 +22,16 @@ struct EditArgs {
 };
 
 struct PlannedEdit {
-  InsidePath path;
+  Place place;
   TextFile before;
   EditedText after = {};
   std::string bytes = {};
 };
 
 PlannedEdit plan_edit(ToolEnvironment& env, const EditArgs& args) {
-  const InsidePath path = env.paths.for_writing(args.path.text);
-  PlannedEdit plan{path, TextFile::load(env.workspace.open_file(path).get(), path,
-                                        env.encoding_for(args.encoding))};
+  const Place place = env.areas.for_writing(args.path.text);
+  PlannedEdit plan{place, TextFile::load(place.open_file().get(), place.name(),
+                                         env.encoding_for(args.encoding))};
   plan.before.require_writable(args.old_text + args.new_text);
   plan.after =
       apply_edit(plan.before, {args.old_text, args.new_text, args.replace_all.value_or(false)});
@@ -43,9 +43,9 @@ std::string edit_text(ToolEnvironment& env, const EditArgs& args, const Context&
   constexpr std::size_t kShownLines = 40;
   const PlannedEdit plan = plan_edit(env, args);
   const std::string old_bytes = plan.before.to_bytes(plan.before.text);
-  save_file(env, plan.path, plan.bytes, Expected{old_bytes, true});
-  std::string result =
-      fmt::format("Edited {} in {}.\n", plan.path.text, count_of(plan.after.replacements, "place"));
+  save_file(env, plan.place, plan.bytes, Expected{old_bytes, true});
+  std::string result = fmt::format("Edited {} in {}.\n", plan.place.name(),
+                                   count_of(plan.after.replacements, "place"));
   if (plan.after.loose) {
     result +=
         "old_text was not an exact match: it differed in trailing blanks, quotation marks or "
@@ -73,7 +73,7 @@ std::optional<Tool> edit_file(ToolEnvironment& env) {
        arg("replace_all", &Args::replace_all, "Replace every occurrence"),
        arg("encoding", &Args::encoding)},
       [&](const Args& args, Context& context) {
-        return update_file(env, env.paths.for_writing(args.path.text),
+        return update_file(env, env.areas.for_writing(args.path.text),
                            [&] { return edit_text(env, args, context); });
       },
       [&](const Args& args) {

@@ -21,12 +21,10 @@ struct FolderEntries {
 };
 
 /// Keeps only the names that could be shown, so that a huge folder costs no memory.
-FolderEntries read_entries(const ToolEnvironment& env, const InsidePath& path,
-                           const Context& context) {
+FolderEntries read_entries(const Place& folder, const Context& context) {
   FolderEntries entries;
-  env.workspace.list(path, [&](std::string_view name, FileKind type) {
-    const InsidePath entry = path / name;
-    if (env.paths.is_hidden_by_name(entry) || !context.may_show(entry.text)) return;
+  folder.tree().list(folder.path, [&](std::string_view name, FileKind type) {
+    if (!is_listed(folder / name, context.may_show)) return;
     ++entries.count;
     entries.first.emplace(name, type);
     if (entries.first.size() > kMaxListed) entries.first.erase(std::prev(entries.first.end()));
@@ -36,11 +34,11 @@ FolderEntries read_entries(const ToolEnvironment& env, const InsidePath& path,
 
 class Listing {
  public:
-  Listing(const ToolEnvironment& env, const Context& context) : env_(env), context_(context) {}
+  explicit Listing(const Context& context) : context_(context) {}
 
-  void add(const InsidePath& folder, std::size_t depth, const std::string& indent) {
+  void add(const Place& folder, std::size_t depth, const std::string& indent) {
     throw_if_stopped(context_.stop);
-    const FolderEntries entries = read_entries(env_, folder, context_);
+    const FolderEntries entries = read_entries(folder, context_);
     entries_ += entries.count;
     for (const auto& [name, type] : entries.first) {
       if (entry_ends_.size() == kMaxListed || text_.size() > context_.max_result_bytes) break;
@@ -65,7 +63,7 @@ class Listing {
   }
 
  private:
-  void descend(const InsidePath& folder, std::size_t depth, const std::string& indent) {
+  void descend(const Place& folder, std::size_t depth, const std::string& indent) {
     try {
       add(folder, depth - 1, indent + "  ");
     } catch (const std::system_error& error) {
@@ -73,7 +71,6 @@ class Listing {
     }
   }
 
-  const ToolEnvironment& env_;
   const Context& context_;
   std::string text_;
   std::size_t entries_ = 0;              ///< In the folders that were read.
@@ -91,8 +88,8 @@ std::optional<Tool> list_files(ToolEnvironment& env) {
       make_tool("list_files", "List a folder.",
                 {reads("path", &Args::path), arg("depth", &Args::depth, "Over 1 draws a tree")},
                 [&](const Args& args, Context& context) {
-                  Listing listing(env, context);
-                  listing.add(env.paths.for_reading(path_text(args.path)),
+                  Listing listing(context);
+                  listing.add(env.areas.for_reading(path_text(args.path)),
                               std::min(value_or(args.depth, 1), kMaxListDepth), "");
                   return listing.finish();
                 });

@@ -80,15 +80,15 @@ class HeadingCollector {
 };
 
 std::string outline_of(ToolEnvironment& env, const std::string& given, const Context& context) {
-  const InsidePath path = env.paths.for_reading(given);
-  const TextFile file = TextFile::load(env.workspace.open_file(path).get(), path, env.encoding);
+  const Place place = env.areas.for_reading(given);
+  const TextFile file = TextFile::load(place.open_file().get(), place.name(), env.encoding);
   const std::string markdown = with_lf(file.text);
   std::string text;
   for (const std::string& heading : HeadingCollector(markdown).collect()) text += heading;
-  if (text.empty()) add_notice(context, fmt::format("[{} has no Markdown headings.]", path.text));
+  if (text.empty()) add_notice(context, fmt::format("[{} has no Markdown headings.]", file.name));
   if (!is_valid_utf8(text)) {
     add_notice(context, fmt::format("[{} is not valid {}. Read it with the `encoding` argument.]",
-                                    path.text, file.encoding.name));
+                                    file.name, file.encoding.name));
   }
   notice_when_cut(context,
                   "[Cut here. For the rest, search the file for the regex ^#, or read on.]");

@@ -8,19 +8,18 @@
 namespace tenon::tools {
 namespace {
 
-std::string link_target(const Workspace& workspace, const InsidePath& target) {
-  const auto status = workspace.status(target);
-  return fmt::format("{} ({})", target.text, status ? kind_of(*status) : "missing");
+std::string link_target(const Place& target) {
+  const auto status = target.status();
+  return fmt::format("{} ({})", target.name(), status ? kind_of(*status) : "missing");
 }
 
 std::string describe_path(const ToolEnvironment& env, const std::string& given) {
-  const Workspace& workspace = env.workspace;
-  const InsidePath target = env.paths.for_reading(given);
-  const InsidePath path = workspace.resolve(given, Workspace::LastLink::keep);
-  const auto status = workspace.status(path);
-  if (!status) return path.text + ": missing";
-  std::string text = fmt::format("{}: {}", path.text, kind_of(*status));
-  if (status->kind == FileKind::link) text += " to " + link_target(workspace, target);
+  const Place target = env.areas.for_reading(given);
+  const Place place = env.areas.locate(given, Workspace::LastLink::keep);
+  const auto status = place.status();
+  if (!status) return place.name() + ": missing";
+  std::string text = fmt::format("{}: {}", place.name(), kind_of(*status));
+  if (status->kind == FileKind::link) text += " to " + link_target(target);
   if (status->is_file()) {
     text += ", " + count_of(status->size, "byte");
   }

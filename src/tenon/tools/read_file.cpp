@@ -87,10 +87,10 @@ std::string continuation_notice(Position at, std::string_view shown) {
                      at.column > 1 ? fmt::format(" and column={}", at.column) : "");
 }
 
-std::string shown_part(TextStream& stream, const InsidePath& path, const ReadArgs& args,
+std::string shown_part(TextStream& stream, const std::string& name, const ReadArgs& args,
                        const Context& context) {
   if (stream.peek().empty()) {
-    add_notice(context, fmt::format("[{} is empty.]", path.text));
+    add_notice(context, fmt::format("[{} is empty.]", name));
     return "";
   }
   const Position start{value_or(args.offset, 1), value_or(args.column, 1)};
@@ -100,15 +100,16 @@ std::string shown_part(TextStream& stream, const InsidePath& path, const ReadArg
   context.facts().cut = !stream.peek().empty();
   context.when_cut([start](std::string_view shown) { return continuation_notice(start, shown); });
   if (!stream.clean() && contains(text, kReplacementMark))
-    add_notice(context, fmt::format("\n[{}]", wrong_encoding_notice(path.text, stream.encoding())));
+    add_notice(context, fmt::format("\n[{}]", wrong_encoding_notice(name, stream.encoding())));
   return text;
 }
 
 std::string read_text(ToolEnvironment& env, const ReadArgs& args, const Context& context) {
-  const auto [tree, path] = env.readable(args.path.text);
-  TextStream stream(tree.open_file(path), path, env.encoding_for(args.encoding));
-  std::string text = shown_part(stream, path, args, context);
-  if (&tree == &env.workspace) env.seen.remember(path, stream.fd());
+  const Place place = env.areas.for_reading(args.path.text);
+  const std::string name = place.name();
+  TextStream stream(place.open_file(), name, env.encoding_for(args.encoding));
+  std::string text = shown_part(stream, name, args, context);
+  if (place.area->access == Access::write) env.seen.remember(name, stream.fd());
   return text;
 }
 

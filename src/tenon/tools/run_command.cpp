@@ -53,13 +53,14 @@ std::optional<Tool> run_command(ToolEnvironment& env) {
   if (!env.commands.empty()) {
     description += fmt::format(" Only: {}.", join(env.commands, ", "));
   }
-  return make_tool(
+  Tool tool = make_tool(
       "run_command", description,
       {affects("args", &Args::args, "The program, then each argument",
                [&](const Words& words) { return program_effects(env, words); }),
        reads("cwd", &Args::cwd), arg("timeout", &Args::timeout, "Seconds, default 120")},
       [&](const Args& args, Context& context) { return run_program(env, args, context); },
       [&](const Args& args) { return command_preview(env, as_command(args.args), args.cwd); });
+  return with_command_checks(std::move(tool));
 }
 
 }  // namespace tenon::tools

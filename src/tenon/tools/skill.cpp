@@ -74,7 +74,7 @@ std::string part_of(std::string_view text, std::size_t wanted, const Context& co
 }
 
 void require_shown(const ToolEnvironment& env, const fs::path& path, const Context& context) {
-  if (path.is_relative() && !context.may_show(env.paths.for_reading(path.native()).text)) {
+  if (path.is_relative() && !context.may_show(env.areas.for_reading(path.native()).name())) {
     throw Refusal("A --deny rule forbids this.");
   }
 }
@@ -87,8 +87,8 @@ std::string read_other_file(const ToolEnvironment& env, const fs::path& folder, 
   require_shown(env, folder / path.text, context);
   if (!tree.status(path)) throw tool_error("The skill has no file {}.", path.text);
   if (folder.is_absolute()) return read_instructions(tree, path, "");
-  return read_instructions(env.workspace, env.paths.for_reading((folder / path.text).native()),
-                           env.encoding);
+  const Place place = env.areas.for_reading((folder / path.text).native());
+  return read_instructions(place.tree(), place.path, env.encoding);
 }
 
 std::string load_skill(const ToolEnvironment& env, const Skills& skills, const SkillArgs& args,

@@ -2,19 +2,19 @@
 
 namespace tenon {
 
-void save_file(ToolEnvironment& env, const InsidePath& path, std::string_view bytes,
+void save_file(ToolEnvironment& env, const Place& place, std::string_view bytes,
                const std::optional<Expected>& expected) {
-  const auto open = [&] { return env.workspace.open_file(path); };
-  const bool up_to_date = !env.workspace.status(path) ||
-                          (env.seen.knows(path) && !env.seen.has_changed(path, open().get()));
-  replace_file(env.workspace, path, bytes, env.rewrites, expected);
-  if (up_to_date) env.seen.remember(path, open().get());
+  const std::string name = place.name();
+  const bool up_to_date = !place.status() || (env.seen.knows(name) &&
+                                              !env.seen.has_changed(name, place.open_file().get()));
+  replace_file(place.tree(), place.path, bytes, env.rewrites, expected);
+  if (up_to_date) env.seen.remember(name, place.open_file().get());
 }
 
-std::string update_file(ToolEnvironment& env, const InsidePath& path,
+std::string update_file(ToolEnvironment& env, const Place& place,
                         const std::function<std::string()>& update) {
   constexpr int kMaxTries = 10;
-  const Fd lock = env.rewrites.lock(env.workspace.root() / path.text);
+  const Fd lock = env.rewrites.lock(place.tree().root() / place.path.text);
   for (int tries = 1;; ++tries) {
     try {
       return update();

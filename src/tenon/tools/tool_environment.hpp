@@ -15,17 +15,11 @@
 
 namespace tenon {
 
-/// A place that may be read. `tree` belongs to the env.
-struct Readable {
-  const Workspace& tree;
-  InsidePath path;
-};
-
 /// What the built-in tools work with. They borrow it, so it must outlive them, and what it refers
 /// to must outlive it. Tools that only read may use it on several threads.
 struct ToolEnvironment {
   const Workspace& workspace;
-  const GuardedPaths& paths;  ///< Every path from a model goes through this.
+  const Areas& areas;  ///< Every path from a model goes through this.
   Sandbox& sandbox;
   SavedOutputs& outputs;
   const RewriteLog& rewrites;
@@ -39,24 +33,18 @@ struct ToolEnvironment {
   ModelProfile profile = {};
   SeenFiles seen = {};  ///< By the agent that is running. A sub-agent starts with none.
 
-  /// A path in the workspace, or that of a command's saved output.
-  Readable readable(const std::string& path) {
-    if (const Workspace* folder = outputs.folder_of(path)) return {*folder, folder->resolve(path)};
-    return {workspace, paths.for_reading(path)};
-  }
-
   std::string encoding_for(const std::optional<std::string>& argument) const {
     return argument && !argument->empty() ? *argument : encoding;
   }
 };
 
 /// Writes a file, all or nothing. The model need not read its own change again.
-void save_file(ToolEnvironment& env, const InsidePath& path, std::string_view bytes,
+void save_file(ToolEnvironment& env, const Place& place, std::string_view bytes,
                const std::optional<Expected>& expected = {});
 
 /// Runs `update`, which reads a file and saves it, while no other tenon changes that file. If
 /// another program changes it in between, `update` runs again.
-std::string update_file(ToolEnvironment& env, const InsidePath& path,
+std::string update_file(ToolEnvironment& env, const Place& place,
                         const std::function<std::string()>& update);
 
 }  // namespace tenon

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "tenon/app/recordings.hpp"
 #include "tenon/cli/printable.hpp"
 #include "tenon/cli/reports.hpp"
@@ -126,11 +128,40 @@ std::string resume(const Conversation& chat, const std::string& argument) {
 
 std::string show_status(const Conversation& chat, const std::string& /*argument*/) {
   const SessionStatus status = chat.session.status();
+  std::string others;
+  for (const auto& [role, path] : status.folders)
+    others += fmt::format("{:<11}{}\n", role, path.string());
   return fmt::format(
-      "Session    {}\nWorkspace  {}\nModel      {}\nMode       {}\nSandbox    {}\nContext    about "
+      "Session    {}\nWorkspace  {}\n{}Model      {}\nMode       {}\nSandbox    {}\nContext    "
+      "about "
       "{} of {} tokens",
-      status.id, status.workspace.string(), status.model, name_of(status.mode), status.sandbox,
-      status.tokens_used, status.window);
+      status.id, status.workspace.string(), others, status.model, name_of(status.mode),
+      status.sandbox, status.tokens_used, status.window);
+}
+
+void stop_jobs(Session& session, std::string_view which) {
+  if (which == "all") {
+    for (const JobStatus& job : session.jobs()) {
+      if (job.ending.empty()) session.stop_job(job.number);
+    }
+    return;
+  }
+  if (which.starts_with('%')) which.remove_prefix(1);
+  int number = 0;
+  if (which.empty() || std::from_chars(which.begin(), which.end(), number).ptr != which.end())
+    throw config_error("Write /jobs to list the jobs, or /jobs stop and a number or `all`.");
+  session.stop_job(number);
+}
+
+std::string manage_jobs(const Conversation& chat, const std::string& argument) {
+  if (!argument.empty()) {
+    const bool stops = argument.starts_with("stop") || argument.starts_with("kill");
+    stop_jobs(chat.session, stops ? trim(std::string_view(argument).substr(4)) : "");
+    return "";
+  }
+  std::string text;
+  for (const JobStatus& job : chat.session.jobs()) text += job.describe() + "\n";
+  return text.empty() ? "There are no jobs." : text + "/jobs stop N stops one.";
 }
 
 std::string toggle_trace(const Conversation& chat, const std::string& /*argument*/) {
@@ -149,6 +180,7 @@ std::span<const SlashCommand> slash_commands() {
       {"/diff", "", "Show what the latest task changed", show_diff},
       {"/undo", "[N | --list]", "Undo those changes, or those of N tasks", undo_changes},
       {"/redo", "", "Redo them", redo_changes},
+      {"/jobs", "[stop N]", "List the background jobs, or stop one", manage_jobs},
       {"/compact", "", "Summarise the conversation, to free context", compact},
       {"/new", "", "Start a new session", start_new_session},
       {"/resume", "[ID]", "List the sessions, or resume one", resume},

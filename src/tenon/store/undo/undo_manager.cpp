@@ -270,7 +270,7 @@ void UndoManager::end_action(const std::stop_token& stop) {
         };
         record_changes(action.scope, author, {});
         store().set_end(action.task, ended);
-        if (action.scope.text == ".") store().add_command_time(action.started, ended);
+        store().add_command_time(action.started, ended);
       }
       store().close_actions(owner_);
     });
@@ -380,7 +380,8 @@ TaskChanges UndoManager::latest_changes() {
   return summary;
 }
 
-bool UndoManager::was_in_command(std::int64_t time) {
+bool UndoManager::was_in_any_action(std::int64_t time) {
+  if (was_in_action(time)) return true;
   try {
     return path_exists(folder_ / UndoStore::kFileName) && store().was_in_command(time);
   } catch (const Error&) {

@@ -76,8 +76,8 @@ class UndoManager {
   std::vector<std::string> take_notes(const std::string& session);
 
   TaskChanges latest_changes();
-  /// Whether a command was running at that time, in nanoseconds since 1970.
-  bool was_in_command(std::int64_t time);
+  /// Whether any task's action was running at that time, in nanoseconds since 1970.
+  bool was_in_any_action(std::int64_t time);
 
   // For Undoer. These throw Error or Interrupted.
   const fs::path& folder() const { return folder_; }

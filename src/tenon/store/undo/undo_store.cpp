@@ -180,7 +180,7 @@ std::vector<StoredTask> UndoStore::tasks_where(const std::string& condition_and_
           [&](const Database::Rows& row) {
             tasks.push_back({row.integer(0), row.bytes(1), row.bytes(2),
                              static_cast<StoredTask::Status>(row.integer(3)), row.integer(5),
-                             row.integer(6), row.integer(7)});
+                             row.integer(6), row.integer(7), row.bytes(4)});
           });
   return tasks;
 }

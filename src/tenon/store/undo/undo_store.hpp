@@ -37,7 +37,7 @@ class IndexReader {
 /// Which task a set of changes belongs to.
 struct TaskLabel {
   std::string session;  ///< "" for a call outside any session.
-  std::string id;       ///< The same as in the session's file; "" where there is none.
+  std::string id;       ///< The same as in the session's file, if there is one.
   std::string goal;
 };
 
@@ -52,6 +52,10 @@ struct StoredTask {
   std::int64_t started;
   std::int64_t ended;
   std::int64_t restored;  ///< When the latest undo or redo of it began.
+  std::string label;      ///< TaskLabel::id.
+
+  /// It was undone, so only its pending changes are left.
+  bool is_retry() const { return status == Status::undone || status == Status::dormant; }
 };
 
 /// An action that has begun, and whose changes are not recorded yet.

@@ -1,16 +1,14 @@
 #pragma once
 
-#include "tenon/store/undo/restore.hpp"
-#include "tenon/store/undo/undo_manager.hpp"
+#include "tenon/store/undo/undo_folders.hpp"
 
 namespace tenon {
 
-/// Chooses a recorded task, asks if needed, and reverts it. A path that is not restored stays
-/// pending: the next undo returns to it as soon as it can be restored. Borrows its arguments.
+/// Chooses a recorded task, asks if needed, and reverts it in each folder that it changed. Paths in
+/// added folders are absolute. Borrows the folders.
 class Undoer final : public UndoHistory {
  public:
-  Undoer(const Workspace& workspace, UndoManager& manager, const RewriteLog& rewrites)
-      : workspace_(workspace), manager_(manager), rewrites_(rewrites) {}
+  explicit Undoer(UndoFolders& folders) : folders_(folders) {}
 
   std::optional<UndoReport> undo(const UndoRequest& request, const std::stop_token& stop) override;
   std::optional<UndoReport> redo(const std::string& session, const std::stop_token& stop) override;
@@ -21,34 +19,13 @@ class Undoer final : public UndoHistory {
   UndoReport recover(const std::string& path, std::size_t version,
                      const std::function<bool(const std::string&)>& confirm,
                      const std::stop_token& stop) override;
-  TaskChanges latest_changes() override { return manager_.latest_changes(); }
+  TaskChanges latest_changes() override;
+  std::vector<std::string> added_folders() override;
 
  private:
-  /// A task's changes, turned so that each goes from `before` to `after`.
-  struct Work {
-    StoredTask task;
-    std::vector<Change> changes;
-    std::map<std::string, std::string> excluded = {};  ///< By path, with the reason.
-    std::vector<Change> ready = {};                    ///< Those that can be made now.
+  std::vector<UndoFolder*> stored_folders();
 
-    void keep(const std::vector<std::string>& paths);
-  };
-
-  bool has_store() const { return path_exists(manager_.folder() / UndoStore::kFileName); }
-  ReplacedFiles replaced_files() { return {manager_.store(), manager_.folder()}; }
-  Fd lock_for_restoring(const std::stop_token& stop);
-  std::optional<Work> undo_work(const StoredTask& task, bool can_ask);
-  void find_ready(Work& work) const;
-  UndoPlan plan_for(const Work& work, const std::string& session) const;
-  void require_known(const std::string& path);
-  std::optional<UndoReport> confirm_and_undo(Work& work, const UndoRequest& request,
-                                             const std::stop_token& stop);
-  UndoReport apply(const Work& work, bool is_undo, const std::stop_token& stop);
-  void record_result(const Work& work, const RestoreResult& result, bool is_undo);
-
-  const Workspace& workspace_;
-  UndoManager& manager_;
-  const RewriteLog& rewrites_;
+  UndoFolders& folders_;
 };
 
 }  // namespace tenon

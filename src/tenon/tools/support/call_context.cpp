@@ -11,24 +11,25 @@ namespace {
 
 void give_file_access(ToolEnvironment& env, const Action& action, Context& context) {
   context.read = [&env, may_show = context.may_show](const std::string& given) {
-    const InsidePath path = env.paths.for_reading(given);
-    if (!may_show(path.text)) throw Refusal("A --deny rule forbids this.");
-    std::string bytes =
-        read_up_to(env.workspace.open_file(path).get(), kMaxTextFileBytes + 1, path.text);
+    const Place place = env.areas.for_reading(given);
+    const std::string name = place.name();
+    if (!may_show(name)) throw Refusal("A --deny rule forbids this.");
+    std::string bytes = read_up_to(place.open_file().get(), kMaxTextFileBytes + 1, name);
     if (bytes.size() > kMaxTextFileBytes)
-      throw ToolError(path.text + " is larger than " + human_size(kMaxTextFileBytes) + ".");
+      throw ToolError(name + " is larger than " + human_size(kMaxTextFileBytes) + ".");
     return bytes;
   };
   context.write = [&env, &action](const std::string& given, std::string_view bytes) {
-    const InsidePath path = env.paths.for_writing(given);
+    const Place place = env.areas.for_writing(given);
     const auto covers = [&](const Effect& effect) {
-      return effect.kind == Effect::Kind::write &&
-             path.is_within(env.workspace.resolve(effect.target));
+      if (effect.kind != Effect::Kind::write) return false;
+      const Place declared = env.areas.locate(effect.target);
+      return declared.area == place.area && place.path.is_within(declared.path);
     };
     if (std::ranges::none_of(action.effects, covers))
-      throw Refusal("The tool did not declare that it writes " + path.text + ".");
-    const Fd lock = env.rewrites.lock(env.workspace.root() / path.text);
-    save_file(env, path, bytes);
+      throw Refusal("The tool did not declare that it writes " + place.name() + ".");
+    const Fd lock = env.rewrites.lock(place.tree().root() / place.path.text);
+    save_file(env, place, bytes);
   };
 }
 

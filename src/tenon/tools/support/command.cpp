@@ -3,29 +3,29 @@
 #include <fmt/format.h>
 
 #include "tenon/core/make_error.hpp"
+#include "tenon/core/redactor.hpp"
 #include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/tools/support/looking_commands.hpp"
 #include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/output_capture.hpp"
 
 namespace tenon {
 namespace {
 
-/// Only ever a hint: nothing is run again with more rights unless the model asks and the user
-/// agrees.
-std::string sandbox_hint(ToolEnvironment& env, std::string_view output) {
-  if (contains(output, "unsupported file type") || contains(output, "can only add regular files")) {
-    return "\n[git can't read a file that is hidden as a secret. Leave it out: git diff -- "
-           "':!PATH']";
-  }
-  constexpr std::array kSigns = {
-      "Read-only file system", "Permission denied",    "not permitted",         "name resolution",
-      "not resolve",           "not a git repository", "Network is unreachable"};
-  if (env.sandbox.tier() == Tier::off || !env.commands.empty() ||
-      std::ranges::none_of(kSigns, [&](const char* sign) { return contains(output, sign); })) {
-    return "";
-  }
-  return "\n[If the sandbox is the cause, bash's `needs` can ask for network, git or a path.]";
+void refuse_mask(std::string_view command) {
+  // Without its brackets, which a command may have to escape.
+  if (!contains(command, Redactor::kMask.substr(1, Redactor::kMask.size() - 3))) return;
+  throw tool_error(
+      "{} stands for a value that you were not shown, and writing it would destroy that value. "
+      "Nothing was run. Change only the text around it.",
+      Redactor::kMask);
+}
+
+std::string job_hint(std::string_view command, std::string_view output) {
+  return contains(command, "%") && contains(output, "no such job")
+             ? "\n[To stop a job, run `kill %N` with no other command.]"
+             : "";
 }
 
 /// Shows the end of a command's output, at most ten times a second.
@@ -51,15 +51,34 @@ class LiveOutput {
 
 }  // namespace
 
+Tool with_command_checks(Tool tool) {
+  tool.prepare = [prepare = std::move(tool.prepare)](const Json& arguments) {
+    Action action = prepare(arguments);
+    const std::string& command =
+        std::ranges::find(action.effects, Effect::Kind::command, &Effect::kind)->target;
+    const bool looks = only_looks(command);
+    if (!looks) refuse_mask(command);
+    action.only_looks = looks && member(arguments, "background") != true &&
+                        std::ranges::count(action.effects, Effect::Kind::need, &Effect::kind) == 0;
+    return action;
+  };
+  return tool;
+}
+
+ConfinedCommand confined(const ToolEnvironment& env, const CommandCall& call,
+                         const Context& context) {
+  const Place folder = env.areas.locate(path_text(call.cwd));
+  folder.tree().open_folder(folder.path);
+  return {call.argv, folder, call.needs, context.is_read_only};
+}
+
 std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
                              const Context& context) {
   const std::size_t seconds = value_or(call.timeout, CommandCall::kDefaultSeconds);
   if (seconds > CommandCall::kMaxSeconds) {
     throw tool_error("timeout is in seconds, at most {}.", CommandCall::kMaxSeconds);
   }
-  const InsidePath folder = env.workspace.resolve(path_text(call.cwd));
-  env.workspace.open_folder(folder);
-
+  const ConfinedCommand command = confined(env, call, context);
   OutputCapture capture(context.max_result_bytes - kNoticeRoom, env.outputs);
   LiveOutput live(context.emit);
   const OutputSink keep = [&](std::string_view bytes) {
@@ -67,21 +86,26 @@ std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
     live.add(bytes);
     return true;
   };
-  CommandEnd end{};
+  std::optional<CommandOutcome> outcome;
   try {
-    end = env.sandbox.run({call.argv, folder, call.needs},
-                          Clock::now() + std::chrono::seconds(seconds), context.stop, keep);
+    outcome.emplace(
+        env.sandbox.run(command, Clock::now() + std::chrono::seconds(seconds), context.stop, keep));
   } catch (const Interrupted&) {
     throw Interrupted("The user ended the command.\n" + capture.finish(context));
   }
   if (capture.is_empty()) add_notice(context, "[The command printed nothing.]");
   std::string output = capture.finish(context);
+  const CommandEnd& end = outcome->end;
+  const std::string text = call.is_shell ? call.argv.back() : join(call.argv, " ");
+  const bool has_failed = end.kind != CommandEnd::Kind::exited || !end.status.ok();
+  add_notice(context,
+             sandbox_hint(outcome->confinement, {text, output}, has_failed, env.commands.empty()));
   require_exit(end, seconds, output);
   constexpr int kSignalBase = 128;  // As a shell reports a signal.
   context.facts().exit_code =
       end.status.signal != 0 ? kSignalBase + end.status.signal : end.status.code;
   if (end.status.ok()) return output;
-  add_notice(context, sandbox_hint(env, output));
+  add_notice(context, job_hint(text, output));
   throw tool_error("The command ended with {}.\n{}", describe(end.status), output);
 }
 
@@ -99,8 +123,8 @@ void require_exit(const CommandEnd& end, std::size_t seconds, const std::string&
 
 std::string command_preview(const ToolEnvironment& env, const std::string& command,
                             const std::optional<Path>& cwd) {
-  const InsidePath folder = env.workspace.resolve(path_text(cwd));
-  return fmt::format("{}$ {}\n", folder.text == "." ? "" : folder.text + " ", command);
+  const std::string folder = env.areas.locate(path_text(cwd)).name();
+  return fmt::format("{}$ {}\n", folder == "." ? "" : folder + " ", command);
 }
 
 }  // namespace tenon

@@ -19,7 +19,16 @@ struct CommandCall {
   std::optional<Path> cwd;
   std::optional<Positive> timeout;
   std::vector<Need> needs = {};
+  bool is_shell = false;  ///< The last argument is a shell command.
 };
+
+/// For a tool with an effect of the kind `command`. Marks a command that only looks, and refuses
+/// one that could write the mask in place of a secret.
+Tool with_command_checks(Tool tool);
+
+/// Throws if the folder to run in can't be used.
+ConfinedCommand confined(const ToolEnvironment& env, const CommandCall& call,
+                         const Context& context);
 
 /// Returns the output. Throws ToolError with it, if the command fails or runs out of time.
 std::string run_command_call(ToolEnvironment& env, const CommandCall& call, const Context& context);

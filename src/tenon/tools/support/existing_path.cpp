@@ -52,10 +52,10 @@ std::vector<InsidePath> same_but_for_spaces(const Workspace& workspace, const In
 }
 
 /// Nothing if the path exists, or has another problem that the tool will report.
-std::optional<InsidePath> missing_path(ToolEnvironment& env, const std::string& given) {
+std::optional<Place> missing_path(ToolEnvironment& env, const std::string& given) {
   try {
-    const auto [tree, path] = env.readable(given);
-    if (&tree == &env.workspace && !tree.status(path)) return path;
+    const Place place = env.areas.for_reading(given);
+    if (!place.status()) return place;
   } catch (const std::runtime_error&) {
   }
   return std::nullopt;
@@ -64,25 +64,29 @@ std::optional<InsidePath> missing_path(ToolEnvironment& env, const std::string& 
 Action prepare_existing(ToolEnvironment& env, const Tool& tool, Json arguments) {
   Action action = tool.prepare(arguments);
   const std::string given = string_member(arguments, "path");
-  const std::optional<InsidePath> missing = missing_path(env, given);
+  const std::optional<Place> missing = missing_path(env, given);
   if (!missing) return action;
-  const auto matches =
-      is_ascii(given) ? std::vector<InsidePath>() : same_but_for_spaces(env.workspace, *missing);
+  const auto matches = is_ascii(given) ? std::vector<InsidePath>()
+                                       : same_but_for_spaces(missing->tree(), missing->path);
   if (matches.size() == 1) {
-    arguments["path"] = matches.front().text;
+    const std::string name = Place{missing->area, matches.front()}.name();
+    arguments["path"] = name;
     action = tool.prepare(arguments);
-    action.repairs.push_back(fmt::format(
-        R"("{}" is treated as "{}", which differs only in spaces.)", given, matches.front().text));
+    action.repairs.push_back(
+        fmt::format(R"("{}" is treated as "{}", which differs only in spaces.)", given, name));
     return action;
   }
   // Suggestions come with the run, which knows what the rules hide. There is nothing to ask about.
   for (Effect& effect : action.effects) {
-    if (effect.kind == Effect::Kind::write) env.paths.for_writing(given);  // It may refuse.
+    if (effect.kind == Effect::Kind::write) env.areas.for_writing(given);  // It may refuse.
     effect.kind = Effect::Kind::read;
   }
-  action.run = [&env, path = *missing](Context& context) -> std::string {
-    throw tool_error("{} does not exist. {}", path.text,
-                     suggest_paths(env, path, context.may_show));
+  // Other folders may be huge, and are not the model's subject.
+  action.run = [&env, name = missing->name(), path = missing->path,
+                is_inside =
+                    missing->area == &env.areas.workspace()](Context& context) -> std::string {
+    throw tool_error("{} does not exist.{}", name,
+                     is_inside ? " " + suggest_paths(env, path, context.may_show) : "");
   };
   return action;
 }

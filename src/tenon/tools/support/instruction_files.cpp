@@ -42,7 +42,8 @@ std::optional<std::string> read_instructions(const ToolEnvironment& env, const f
   const std::optional<fs::path> found = existing_spelling(env.workspace.root(), path);
   if (!found) return std::nullopt;
   if (found->is_relative()) {
-    return read_instructions(env.workspace, env.paths.for_reading(found->native()), env.encoding);
+    const Place place = env.areas.for_reading(found->native());
+    return read_instructions(place.tree(), place.path, env.encoding);
   }
   return decoded(read_small_file(*found, kMaxInstructionBytes).value_or(""), "");
 }

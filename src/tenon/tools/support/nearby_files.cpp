@@ -23,7 +23,7 @@ std::vector<std::string> first_paths(const ToolEnvironment& env, const InsidePat
       env.workspace.list(folder, [&](std::string_view name, FileKind type) {
         const InsidePath path = folder / name;
         if (paths.size() == most || is_bulky_folder(name) || name == ".tenon") return;
-        if (env.paths.is_hidden_by_name(path) || !may_show(path.text)) return;
+        if (!is_listed({&env.areas.workspace(), path}, may_show)) return;
         paths.push_back(type == FileKind::folder ? path.text + "/" : path.text);
         if (type == FileKind::folder && path.text != start.text) folders.push_back(path);
       });
@@ -35,6 +35,10 @@ std::vector<std::string> first_paths(const ToolEnvironment& env, const InsidePat
 }
 
 }  // namespace
+
+bool is_listed(const Place& place, const MayShow& may_show) {
+  return !place.area->paths.is_hidden_by_name(place.path) && may_show(place.name());
+}
 
 bool is_bulky_folder(std::string_view name) {
   return name == ".git" || name == "node_modules" || name == "__pycache__" || name == ".venv";
@@ -65,10 +69,10 @@ std::vector<std::string> paths_starting_with(const ToolEnvironment& env, const s
   const std::string_view part = std::string_view(start).substr(written_folder.size());
   std::vector<std::string> paths;
   try {
-    const InsidePath folder = env.paths.for_reading(written_folder + ".");
-    env.workspace.list(folder, [&](std::string_view name, FileKind type) {
+    const Place folder = env.areas.for_reading(written_folder + ".");
+    folder.tree().list(folder.path, [&](std::string_view name, FileKind type) {
       if (!name.starts_with(part) || (part.empty() && name.starts_with('.'))) return;
-      if (env.paths.is_hidden_by_name(folder / name) || !may_show((folder / name).text)) return;
+      if (!is_listed(folder / name, may_show)) return;
       paths.push_back(
           fmt::format("{}{}{}", written_folder, name, type == FileKind::folder ? "/" : ""));
     });

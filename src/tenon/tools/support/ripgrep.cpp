@@ -84,13 +84,17 @@ class RipgrepRun {
  public:
   RipgrepRun(ToolEnvironment& env, const RipgrepJob& job, const Context& context,
              const RipgrepSink& sink)
-      : env_(env), job_(job), context_(context), sink_(sink), place_(env.readable(job.path)) {}
+      : env_(env),
+        job_(job),
+        context_(context),
+        sink_(sink),
+        place_(env.areas.for_reading(job.path)) {}
 
   std::string run() {
-    const auto& [tree, path] = place_;
-    const auto status = tree.status(path);
-    if (!status) throw tool_error("{} does not exist.", path.text);
-    if (!status->is_folder()) tree.open_file(path);
+    const InsidePath& path = place_.path;
+    const auto status = place_.status();
+    if (!status) throw tool_error("{} does not exist.", place_.name());
+    if (!status->is_folder()) place_.open_file();
     const std::string target = path.text == "." ? "./" : "./" + path.text;
     if (job_.search.empty()) {
       spawn({"--files"}, target, -1, [this](auto... found) { return pass_on(found...); });
@@ -102,7 +106,7 @@ class RipgrepRun {
 
  private:
   bool pass_on(std::string_view path, std::string_view line) {
-    return is_hidden(path) || sink_(path, line);
+    return is_hidden(path) || sink_(last_name_, line);
   }
 
   /// False if ripgrep ran out of memory.
@@ -135,9 +139,10 @@ class RipgrepRun {
   bool is_hidden(std::string_view path) {
     if (path != last_.text) {
       last_.text = path;
-      const GuardedPaths& paths = env_.paths;
+      const GuardedPaths& paths = place_.area->paths;
+      last_name_ = paths.name_of(last_);
       last_hidden_ =
-          !context_.may_show(path) ||
+          !context_.may_show(last_name_) ||
           (job_.search.empty() ? paths.is_hidden_by_name(last_) : paths.is_hidden(last_));
     }
     return last_hidden_;
@@ -156,7 +161,7 @@ class RipgrepRun {
 
   void search_large(const InsidePath& path) {
     if (ended_) return;
-    const Fd file = place_.tree.open_file(path);
+    const Fd file = place_.tree().open_file(path);
     const std::string start = read_up_to(file.get(), 4096, path.text);
     if (start.find('\0') != std::string::npos && encoding_of(start, "").bom.empty())
       return;  // Binary.
@@ -192,7 +197,7 @@ class RipgrepRun {
     const Fd errors = memory_file();
     const std::unique_ptr<Process> process = env_.sandbox.start_reader(
         {.argv = argv, .folder = root_.get(), .fds = {input, output.write.get(), errors.get()}},
-        place_.tree.root());
+        place_.tree().root());
     if (memory) process->limit_memory(*memory);
     RecordSplitter records(options.front() != "--files", sink);
     const PumpEnd end = pump_output(output.read.get(), process->exit_fd(), deadline_, context_.stop,
@@ -223,11 +228,12 @@ class RipgrepRun {
   const RipgrepJob& job_;
   const Context& context_;
   const RipgrepSink& sink_;
-  Readable place_;
-  Fd root_ = place_.tree.open_folder({"."});
+  Place place_;
+  Fd root_ = place_.tree().open_folder({"."});
   Deadline deadline_ = Clock::now() + RipgrepJob::kMaxTime;
   std::map<std::string, std::size_t, std::less<>> passed_on_;  ///< Lines, by path.
   InsidePath last_;
+  std::string last_name_;
   bool last_hidden_ = false;
   bool ended_ = false;
   std::string notice_;
@@ -237,7 +243,7 @@ class RipgrepRun {
 
 std::string_view ignored_files_hint(const ToolEnvironment& env) {
   const Workspace& workspace = env.workspace;
-  const bool ignores = workspace.status({".gitignore"}) || workspace.status({".git"});
+  const bool ignores = workspace.status({".gitignore"}) || env.areas.repository();
   return ignores ? " What .gitignore lists is skipped unless it is given as `path`." : "";
 }
 

@@ -20,7 +20,7 @@ struct RipgrepJob {
 /// `line` is empty unless the job is a search. Returns false when it wants no more.
 using RipgrepSink = std::function<bool(std::string_view path, std::string_view line)>;
 
-/// Runs ripgrep in the workspace, on hidden files too, but not on `.git` or on what ignore files
+/// Runs ripgrep, on hidden files too, but not on `.git` or on what ignore files
 /// list. Returns a notice if the results may lack something, else "". Throws ToolError.
 std::string run_ripgrep(ToolEnvironment& env, const RipgrepJob& job, const Context& context,
                         const RipgrepSink& sink);

@@ -3,6 +3,14 @@
 namespace tenon {
 namespace {
 
+bool is_being_written(const fs::path& path) {
+  try {
+    return !try_lock(open_for_reading(path), LockType::exclusive);
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
 void prune_outputs(const fs::path& folder) {
   std::error_code gone;  // Another tenon may be pruning too.
   std::size_t bytes = SavedOutputs::kMaxFileBytes;
@@ -10,7 +18,8 @@ void prune_outputs(const fs::path& folder) {
   for (const fs::path& path : newest_first(folder)) {
     const std::size_t size = fs::file_size(path, gone);
     bytes += gone ? 0 : size;
-    if (bytes > SavedOutputs::kMaxFolderBytes || fs::last_write_time(path, gone) < oldest_kept)
+    if ((bytes > SavedOutputs::kMaxFolderBytes || fs::last_write_time(path, gone) < oldest_kept) &&
+        !is_being_written(path))
       try_remove(path);
   }
 }
@@ -21,14 +30,9 @@ SavedOutputs::File SavedOutputs::create() const {
   make_private_folders(path_);
   prune_outputs(path_);
   fs::path path = path_ / (random_hex(8) + ".txt");
-  Fd fd = create_file(path);
+  Fd fd = open_for_appending(path);
+  try_lock(fd, LockType::shared);
   return {std::move(path), std::move(fd)};
-}
-
-const Workspace* SavedOutputs::folder_of(const std::string& path) {
-  if (fs::path(path).parent_path() != path_ || !fs::is_directory(path_)) return nullptr;
-  const std::lock_guard lock(opening_);
-  return folder_ ? &*folder_ : &folder_.emplace(path_);
 }
 
 }  // namespace tenon

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <mutex>
-#include <optional>
-#include <string>
+#include <chrono>
 
 #include "tenon/os/files.hpp"
-#include "tenon/os/workspace.hpp"
 
 namespace tenon {
 
@@ -23,16 +20,12 @@ class SavedOutputs {
     Fd fd;
   };
 
-  /// A new file. Makes room for it by deleting the oldest.
+  /// A new file, open for reading and appending. Makes room for it by deleting the oldest that
+  /// are no longer open.
   File create() const;
-
-  /// The folder, if `path` is in it; else null. Lasts as long as this.
-  const Workspace* folder_of(const std::string& path);
 
  private:
   fs::path path_;
-  std::mutex opening_;
-  std::optional<Workspace> folder_;
 };
 
 }  // namespace tenon

@@ -4,8 +4,6 @@
 #include <mutex>
 #include <string>
 
-#include "tenon/os/workspace.hpp"
-
 namespace tenon {
 
 /// What each file held when the model last saw it, so that it can't overwrite a later change by
@@ -13,19 +11,19 @@ namespace tenon {
 /// on several threads.
 class SeenFiles {
  public:
-  void remember(const InsidePath& path, int fd) {
+  void remember(const std::string& name, int fd) {
     const std::size_t content = fingerprint(fd);
     const std::lock_guard lock(remembering_);
-    seen_[path.text] = content;
+    seen_[name] = content;
   }
   /// Used when control passes to another agent.
   void swap(SeenFiles& other) { seen_.swap(other.seen_); }
 
-  bool knows(const InsidePath& path) const { return seen_.contains(path.text); }
+  bool knows(const std::string& name) const { return seen_.contains(name); }
 
   /// False for a file that was never seen.
-  bool has_changed(const InsidePath& path, int fd) const {
-    return knows(path) && seen_.at(path.text) != fingerprint(fd);
+  bool has_changed(const std::string& name, int fd) const {
+    return knows(name) && seen_.at(name) != fingerprint(fd);
   }
 
  private:

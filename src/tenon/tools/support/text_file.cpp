@@ -30,9 +30,9 @@ std::string_view first_unencodable(std::string_view text, const Encoding& encodi
 
 }  // namespace
 
-TextStream::TextStream(Fd file, const InsidePath& path, std::string_view declared_encoding)
+TextStream::TextStream(Fd file, std::string name, std::string_view declared_encoding)
     : file_(std::move(file)),
-      name_(path.text),
+      name_(std::move(name)),
       piece_(read_up_to(file_.get(), kPieceBytes, name_)),
       encoding_(encoding_of(piece_, declared_encoding)),
       decoder_(encoding_) {
@@ -55,15 +55,15 @@ void TextStream::decode_piece(std::string_view bytes) {
   consumed_ = 0;
 }
 
-TextFile TextFile::load(int fd, const InsidePath& path, std::string_view declared_encoding) {
+TextFile TextFile::load(int fd, const std::string& name, std::string_view declared_encoding) {
   const auto size = status_of(fd).size;
   std::string bytes;
-  if (size <= kMaxTextFileBytes) bytes = read_up_to(fd, kMaxTextFileBytes + 1, path.text);
+  if (size <= kMaxTextFileBytes) bytes = read_up_to(fd, kMaxTextFileBytes + 1, name);
   if (std::max(size, bytes.size()) > kMaxTextFileBytes) {
-    throw tool_error("{} is too large for this tool: its size is {}, and the limit is {}.",
-                     path.text, human_size(size), human_size(kMaxTextFileBytes));
+    throw tool_error("{} is too large for this tool: its size is {}, and the limit is {}.", name,
+                     human_size(size), human_size(kMaxTextFileBytes));
   }
-  TextFile file{path.text, encoding_of(bytes, declared_encoding)};
+  TextFile file{name, encoding_of(bytes, declared_encoding)};
   bytes.erase(0, file.encoding.bom.size());
   file.text = Decoder(file.encoding).decode(bytes, true);
   require_text(file.text, file.name, fd);

@@ -16,7 +16,7 @@ inline constexpr std::size_t kMaxTextFileBytes = 32'000'000;
 class TextStream {
  public:
   /// Throws ToolError for a binary file.
-  TextStream(Fd file, const InsidePath& path, std::string_view declared_encoding);
+  TextStream(Fd file, std::string name, std::string_view declared_encoding);
 
   /// Returns the unconsumed part of the current piece. It is empty at the end of the file.
   std::string_view peek();
@@ -48,7 +48,7 @@ struct TextFile {
   bool decoded = true;
 
   /// Throws ToolError for a file that is binary or too large.
-  static TextFile load(int fd, const InsidePath& path, std::string_view declared_encoding);
+  static TextFile load(int fd, const std::string& name, std::string_view declared_encoding);
 
   /// Throws ToolError if `addition` contains a masked secret, or if it has non-ASCII text and the
   /// file is not decoded.

@@ -126,7 +126,7 @@ class ToolProgram {
 
   ConfinedCommand command() const {
     const fs::path file = copies_->path() / tool_.file;
-    ConfinedCommand command{{file}, {"."}};
+    ConfinedCommand command{{file}, {&env_.areas.workspace(), {"."}}};
     if (tool_.is_function)
       command.argv = python_call(env_, file, tool_.spec.name, loads_workspace_code());
     if (tool_.uses_network) command.needs = {{Need::Kind::network}};

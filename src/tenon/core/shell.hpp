@@ -12,8 +12,9 @@ namespace tenon {
 /// A program and its arguments, with their quotes removed.
 using ShellWords = std::vector<std::string>;
 
-/// The parts of a command that is plain words joined by `&&`, `||`, `;`, `|` or line ends. Nothing
-/// for any other: one with a redirection, a substitution, a variable, a subshell or a comment.
+/// The parts of a command that is plain words joined by `&&`, `||`, `;`, `|` or line ends. It
+/// omits `2>&1` and redirections to /dev/null. Nothing for any other command: one with another
+/// redirection, a substitution, a variable, a subshell or a comment.
 std::optional<std::vector<ShellWords>> parse_plain_command(std::string_view command);
 
 /// Every part of a command that might run as a program with arguments. It may return too many.

@@ -1,4 +1,4 @@
-#include "tenon/policy/shell.hpp"
+#include "tenon/core/shell.hpp"
 
 #include <algorithm>
 
@@ -37,7 +37,25 @@ class PlainParser {
       end_part();
       return true;
     }
-    return read_word();
+    return take_harmless_redirection() || read_word();
+  }
+
+  /// One that only merges or discards output, or empties the input.
+  bool take_harmless_redirection() {
+    const std::string_view before = rest_;
+    const auto take_any = [this](std::initializer_list<std::string_view> tokens) {
+      return std::ranges::any_of(tokens, [this](std::string_view token) { return take(token); });
+    };
+    const bool is_harmless = take_any({"2>&1", "1>&2", ">&2"}) ||
+                             (take_any({"&>>", "&>", "1>>", "1>", "2>>", "2>", ">>", ">", "<"}) &&
+                              take_any({"/dev/null", " /dev/null"}));
+    if (is_harmless && !words_.empty() && at_word_end()) return true;
+    rest_ = before;
+    return false;
+  }
+
+  bool at_word_end() const {
+    return rest_.empty() || is_one_of(rest_.front(), " \t\n;|") || rest_.starts_with("&&");
   }
 
   /// False if there is no part to end.
@@ -51,7 +69,9 @@ class PlainParser {
   bool read_word() {
     std::string word;
     if (rest_.starts_with('#')) return false;
-    while (!rest_.empty() && !is_one_of(rest_.front(), " \t\n;|") && !rest_.starts_with("&&")) {
+    while (!at_word_end()) {
+      if (rest_.starts_with('>') && word.find_first_not_of("0123456789") != std::string::npos)
+        break;
       if (!read_piece(word)) return false;
     }
     // The program must be a literal name, with no assignment, pattern or space.

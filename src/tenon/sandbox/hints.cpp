@@ -1,0 +1,128 @@
+#include "tenon/sandbox/hints.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tenon/core/json.hpp"
+#include "tenon/core/secret_text.hpp"
+#include "tenon/core/shell.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/sandbox/guarded_names.hpp"
+#include "tenon/sandbox/stand_in.hpp"
+
+namespace tenon {
+namespace {
+
+bool runs_git(std::string_view command, std::string_view subcommands) {
+  return std::ranges::any_of(possible_commands(command), [&](const ShellWords& words) {
+    return fs::path(words[0]).filename() == "git" &&
+           std::ranges::any_of(words, [&](const std::string& word) {
+             return contains(subcommands, " " + word + " ");
+           });
+  });
+}
+
+std::vector<Withheld> withheld_git(const Confinement& confinement, FailedCommand failed) {
+  const auto& repository = confinement.areas.repository();
+  if (!repository && contains(failed.output, "not a git repository")) {
+    if (const auto above =
+            find_repository(confinement.areas.workspace().root(), confinement.setup.home()))
+      return {{fmt::format("the repository {}, because the user named a workspace inside it",
+                           above->top.string()),
+               "read:" + above->top.string()}};
+  }
+  // git stash says nothing, or little, when it can't lock the index.
+  const bool is_silent = is_blank(failed.output) ||
+                         has_sign(failed.output, "could not write index|unable to write new index");
+  if (repository && is_silent &&
+      confinement.mounts->access_to(repository->git_folder) != Access::write &&
+      runs_git(failed.command, " stash add commit checkout switch restore reset merge rebase "))
+    return {{"writing to the git repository", "git"}};
+  return {};
+}
+
+std::vector<Withheld> withheld_secrets(const Confinement& confinement, FailedCommand failed) {
+  if (wants(confinement.rights.needs, Need::Kind::secrets) ||
+      contains(failed.output, "must not be committed"))
+    return {};
+  const bool rejects_value =
+      has_sign(failed.output,
+               "hidden-by-tenon|authentication failed|unauthorized|invalid api key|incorrect api "
+               "key|invalid token|access denied for user|wrongpass");
+  std::vector<std::string> names;
+  for (const Guard& guard : confinement.guards) {
+    if (!guard.grant.content || !contains(*guard.grant.content, kStandInMark)) continue;
+    const std::string name = guard.grant.path.filename();
+    const bool is_named =
+        contains(failed.output, name) || (!is_dotenv_path(name) && contains(failed.command, name));
+    // A stand-in for `.env` is well formed, so its name alone is no sign.
+    if (rejects_value || (is_named && !is_dotenv_path(name)))
+      names.push_back(guard.grant.path.lexically_relative(confinement.folder));
+  }
+  if (names.empty()) return {};
+  return {{fmt::format("the real content of {}", first_few(names, 3)), "secrets"}};
+}
+
+std::vector<Withheld> withheld_variables(const Confinement& confinement, FailedCommand failed) {
+  std::vector<Withheld> found;
+  for (const auto& [name, value] : confinement.areas.workspace().paths.options().environment) {
+    if (confinement.variables.contains(name) || name.size() < 4) continue;
+    if (contains(failed.output, name) || contains(failed.command, "$" + name) ||
+        contains(failed.command, "${" + name))
+      found.push_back(
+          {fmt::format("the variable {0}, which the user can pass with --pass-env {0}", name)});
+  }
+  return found;
+}
+
+std::string hint_text(const std::vector<Withheld>& all, const Rights& rights, bool offers_needs) {
+  constexpr std::size_t kMaxNamed = 5;
+  std::vector<std::string> things;
+  std::vector<std::string> needs;
+  for (const Need& need : rights.needs) needs.push_back(to_text(need.name()));
+  for (const auto& [what, need] : all) {
+    if (things.size() == kMaxNamed || std::ranges::count(things, what) > 0) continue;
+    things.push_back(what);
+    if (!need.empty() && std::ranges::count(needs, to_text(need)) == 0)
+      needs.push_back(to_text(need));
+  }
+  if (things.empty()) return "";
+  std::string advice =
+      fmt::format(" To get it, run the command again with needs: [{}].", join(needs, ", "));
+  const auto only_reads = [](const std::string& need) { return need.starts_with("\"read:"); };
+  if (!rights.writes && !rights.was_not_asked && !std::ranges::all_of(needs, only_reads))
+    advice = " The mode is read-only.";
+  if (!offers_needs || needs.size() == rights.needs.size()) advice.clear();
+  return fmt::format("\n[The sandbox withheld {}.{}]", join(things, "; "), advice);
+}
+
+}  // namespace
+
+bool has_sign(std::string_view text, std::string_view signs) {
+  const std::string lower = ascii_lower(text);
+  return std::ranges::any_of(split(signs, '|'),
+                             [&](std::string_view sign) { return contains(lower, sign); });
+}
+
+std::string sandbox_hint(const Confinement& confinement, FailedCommand failed, bool has_failed,
+                         bool offers_needs) {
+  std::vector<Withheld> all;
+  std::string other_failures;
+  for (const auto& [message, need] : confinement.host_failures) {
+    if (need.empty())
+      other_failures += fmt::format("\n[{}.]", message);
+    else
+      all.push_back({"a host: " + message, need});
+  }
+  if (has_failed) {
+    std::ranges::move(withheld_variables(confinement, failed), std::back_inserter(all));
+    for (const auto find : {withheld_network, withheld_paths, withheld_git, withheld_secrets}) {
+      if (confinement.rights.tier != Tier::off)
+        std::ranges::move(find(confinement, failed), std::back_inserter(all));
+    }
+  }
+  return other_failures + hint_text(all, confinement.rights, offers_needs);
+}
+
+}  // namespace tenon

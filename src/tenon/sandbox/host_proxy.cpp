@@ -1,0 +1,145 @@
+#include "tenon/sandbox/host_proxy.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tenon/core/error.hpp"
+#include "tenon/os/upstream_proxy.hpp"
+
+namespace tenon {
+namespace {
+
+constexpr std::chrono::seconds kMaxHeadWait{30};
+
+struct HostRefused : std::runtime_error {
+  explicit HostRefused(const std::string& message, std::string wanted = "")
+      : std::runtime_error(message), need(std::move(wanted)) {}
+  std::string need;
+};
+
+/// A host with no port is granted on every port, so the need is that of the host alone.
+std::string need_for_host(const std::string& host) { return Need{Need::Kind::host, host}.name(); }
+
+void send_error(const Fd& client, std::string_view status, const std::string& message,
+                const std::stop_token& stop) {
+  send_all(client,
+           fmt::format("HTTP/1.1 {}\r\nContent-Type: text/plain\r\nContent-Length: "
+                       "{}\r\nConnection: close\r\n\r\n{}\n",
+                       status, message.size() + 1, message),
+           stop);
+}
+
+}  // namespace
+
+HostProxy::HostProxy(HostRules rules, const SocketMaker& make)
+    : rules_(std::move(rules)),
+      server_(listen_on_loopback(0, make),
+              [this](const Fd& client, const std::stop_token& stop) { serve(client, stop); }) {}
+
+std::vector<HostFailure> HostProxy::failures() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<HostFailure> all;
+  all.reserve(failures_.size());
+  for (const auto& [host, failure] : failures_) all.push_back(failure);
+  return all;
+}
+
+void HostProxy::serve(const Fd& client, const std::stop_token& stop) {
+  constexpr std::string_view kHeadEnd = "\r\n\r\n";
+  const Deadline deadline = Clock::now() + kMaxHeadWait;
+  std::string bytes;
+  while (bytes.find(kHeadEnd) == std::string::npos && bytes.size() < ProxyRequest::kMaxHeadBytes) {
+    const std::string more = receive_some(client, deadline, stop);
+    if (more.empty()) return;
+    bytes += more;
+  }
+  const std::size_t end = bytes.find(kHeadEnd);
+  const auto request =
+      end == std::string::npos ? std::nullopt : ProxyRequest::parse(bytes.substr(0, end));
+  if (!request)
+    return send_error(client, "400 Bad Request", "This is not a request for an HTTP proxy.", stop);
+  try {
+    forward(*request, std::string_view(bytes).substr(end + kHeadEnd.size()), client, stop);
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const HostRefused& error) {
+    refuse(client, request->target, {error.what(), error.need}, "403 Forbidden", stop);
+  } catch (const std::runtime_error& error) {
+    const std::string message =
+        fmt::format("{} is granted, but was not reached: {}", request->target.text(), error.what());
+    refuse(client, request->target, {message}, "502 Bad Gateway", stop);
+  }
+}
+
+void HostProxy::refuse(const Fd& client, const Authority& target, HostFailure failure,
+                       std::string_view status, const std::stop_token& stop) {
+  const std::string message = "tenon's sandbox: " + failure.message;
+  {
+    const std::lock_guard lock(mutex_);
+    if (failures_.size() < kMaxFailures) failures_.emplace(target.host, std::move(failure));
+  }
+  send_error(client, status, message, stop);
+}
+
+bool HostProxy::is_granted(const Authority& target) const {
+  return std::ranges::any_of(rules_.granted,
+                             [&](const Authority& one) { return one.covers(target); });
+}
+
+void HostProxy::require_granted(const Authority& target) const {
+  if (rules_.is_denied(target))
+    throw HostRefused(fmt::format("A --deny rule forbids {}", target.host));
+  if (!is_granted(target))
+    throw HostRefused(target.host + " is not granted", need_for_host(target.host));
+}
+
+/// The addresses that are checked are those that are used, so a name can't change in between.
+std::vector<IpAddress> HostProxy::addresses_of(const Authority& target,
+                                               const std::stop_token& stop) {
+  if (const auto literal = IpAddress::parse(target.host)) return {*literal};
+  if (target.host == "localhost") return loopback_addresses();
+  const std::vector<IpAddress> all = resolve_host(target.host, stop);
+  if (all.empty()) throw std::runtime_error("its name is unknown");
+  std::vector<IpAddress> usable = all;
+  std::erase_if(usable, [&](const IpAddress& address) {
+    const Authority literal{address.text(), target.port};
+    return rules_.is_denied(literal) || (address.is_private() && !is_granted(literal));
+  });
+  if (!usable.empty()) return usable;
+  const std::string address = all.front().text();
+  if (rules_.is_denied({address, target.port}))
+    throw HostRefused(fmt::format("A --deny rule forbids {}", address));
+  throw HostRefused(fmt::format("{} leads to the private address {}", target.host, address),
+                    need_for_host(address));
+}
+
+/// `early` is what the client has sent after the head.
+void HostProxy::forward(const ProxyRequest& request, std::string_view early, const Fd& client,
+                        const std::stop_token& stop) {
+  const Authority& target = request.target;
+  require_granted(target);
+  const auto upstream = UpstreamProxy::choose(rules_.environment, target, request.is_tunnel());
+  const bool asks_upstream = upstream && upstream->speaks_http() && !request.is_tunnel();
+  // Another proxy would obey a second request on the connection, so the first must have a known
+  // end.
+  if (asks_upstream && !request.body_bytes)
+    throw std::runtime_error("a request through your proxy needs a Content-Length");
+  Fd server;
+  if (upstream)
+    server = asks_upstream ? upstream->connect(stop) : upstream->open_tunnel(target, stop);
+  else
+    server = connect_to(addresses_of(target, stop), target.port, stop);
+  if (request.is_tunnel())
+    send_all(client, "HTTP/1.1 200 Connection established\r\n\r\n", stop);
+  else
+    send_all(server,
+             asks_upstream ? request.for_proxy(upstream->authorization()) : request.for_server(),
+             stop);
+  const std::size_t limit = request.is_tunnel() ? SIZE_MAX : request.body_bytes.value_or(SIZE_MAX);
+  early = early.substr(0, limit);
+  send_all(server, early, stop);
+  relay(client, server, stop, limit - early.size());
+}
+
+}  // namespace tenon

@@ -1,0 +1,56 @@
+#include "tenon/sandbox/running_command.hpp"
+
+#include "tenon/core/error.hpp"
+#include "tenon/os/socket.hpp"
+
+namespace tenon {
+
+RunningCommand::RunningCommand(int control, const Command& command) {
+  SocketPair reply = make_socket_pair(SocketType::packets);
+  send_request(control, command, reply.theirs.get(), output_);
+  reply_ = std::move(reply.ours);
+}
+
+/// Until the supervisor has something to say.
+PumpEnd RunningCommand::pump(Deadline deadline, const std::stop_token& stop,
+                             const OutputSink& sink) {
+  const auto kill_and_drain = [&] {
+    stop_sending(reply_.get());
+    pump_output(output_.read.get(), reply_.get(), Clock::now() + kMaxKill, {}, sink);
+  };
+  try {
+    const PumpEnd end = pump_output(output_.read.get(), reply_.get(), deadline, stop, sink);
+    if (end == PumpEnd::timed_out) kill_and_drain();
+    return end;
+  } catch (const Interrupted&) {
+    kill_and_drain();
+    throw;
+  }
+}
+
+CommandEnd RunningCommand::wait(Deadline deadline, const std::stop_token& stop,
+                                const OutputSink& sink) {
+  if (pump(deadline, stop, sink) == PumpEnd::timed_out) return {CommandEnd::Kind::timed_out};
+  const std::optional<CommandStatus> status = receive_status(reply_.get());
+  if (!status) return {CommandEnd::Kind::lost};
+  has_leftovers_ = status->has_leftovers;
+  return {CommandEnd::Kind::exited, status->exit};
+}
+
+void RunningCommand::wait_for_leftovers(const std::stop_token& stop, const OutputSink& sink) {
+  if (has_leftovers_) pump(kNever, stop, sink);
+}
+
+bool RunningCommand::kill_leftovers() {
+  if (!has_leftovers()) return false;
+  stop_sending(reply_.get());
+  wait_readable({reply_.get()}, Clock::now() + kMaxKill, {});
+  return true;
+}
+
+void RunningCommand::discard_output() {
+  send_some(reply_.get(), "d", false);
+  output_ = {};
+}
+
+}  // namespace tenon
