@@ -151,7 +151,11 @@ PACKAGES = [
     Workflow(
         "uv-sync",
         "uv: sync from the mirror, and run",
-        [quiet("uv sync"), Run("uv run -q main.py"), User("grep registry uv.lock")],
+        [
+            quiet("uv sync"),
+            Run("uv run -q main.py"),
+            User(".venv/bin/greet && grep registry uv.lock"),
+        ],
         files=UV_PROJECT,
         setup=INSTALL_UV,
         is_large=True,
@@ -182,7 +186,7 @@ PACKAGES = [
     Workflow(
         "uv-tool-install",
         "uv: install a tool for the user",
-        [quiet("uv tool install greeting"), User("greet")],
+        [quiet("uv tool install greeting"), User("greet && uv tool list")],
         setup=INSTALL_UV,
         is_large=True,
     ),
