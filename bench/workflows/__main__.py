@@ -16,7 +16,7 @@ from workflows.catalog import WORKFLOWS
 from workflows.home import environment, remove, write_files
 from workflows.mirrors import serve_mirrors
 from workflows.runners import CODEX, Codex
-from workflows.sites import REMOTE, SITES
+from workflows.sites import REMOTE
 from workflows.tenon import Tenon
 from workflows.trial import BrokenWorkflow, MakeRunner, World, compare
 
@@ -43,7 +43,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("--tenon", type=Path, metavar="PATH", help="measure this program, and build nothing")
-    add("--only", nargs="+", choices=WORKFLOWS, metavar="NAME", help="run only these workflows")
+    add("--only", nargs="+", action="extend", choices=WORKFLOWS, metavar="NAME", help="run these")
     add("--no-codex", action="store_true", help="skip Codex")
     add("--small", action="store_true", help="skip those that need Go, Maven, PostgreSQL or uv")
     add("--verbose", action="store_true", help="show every command and its result")
@@ -74,6 +74,10 @@ def version(program: Path, home: Path) -> str:
 
 
 def measure(arguments: argparse.Namespace) -> None:
+    named = (WORKFLOWS[name] for name in arguments.only or WORKFLOWS)
+    chosen = [workflow for workflow in named if not (arguments.small and workflow.is_large)]
+    if not chosen:
+        sys.exit("--small leaves out every workflow that --only names.")
     program = (arguments.tenon or ROOT / "build/bin/tenon").resolve()
     agents: dict[str, MakeRunner] = {
         f"{Tenon.name} {version(program, arguments.scratch)}": partial(Tenon, program=program)
@@ -81,19 +85,16 @@ def measure(arguments: argparse.Namespace) -> None:
     if not arguments.no_codex:
         agents[f"{Codex.name} {version(CODEX, arguments.scratch)}"] = Codex
     world = World(arguments.scratch)
-    for site in SITES:
+    for site in {workflow.site for workflow in chosen}:
         serve_mirrors(site, arguments.scratch / "mirrors" / site.host, world.repositories)
     verdicts = {}
-    for name in arguments.only or WORKFLOWS:
-        if arguments.small and WORKFLOWS[name].is_large:
-            continue
-        verdicts[name] = compare(WORKFLOWS[name], world, list(agents.values()))
+    for workflow in chosen:
+        name = workflow.name
+        verdicts[name] = compare(workflow, world, list(agents.values()))
         for agent, verdict in zip(agents, verdicts[name], strict=True):
             result = "same" if verdict.is_same else "DIFFERS"
             line = f"{name}, {agent}: {result}, asked {verdict.questions}, secret {verdict.secret}"
             print(f"{line}\n{verdict.log}\n" if arguments.verbose else line, file=sys.stderr)
-    if not verdicts:
-        sys.exit("--small leaves out every workflow that --only names.")
     if arguments.json:
         rows = {name: [asdict(verdict) for verdict in row] for name, row in verdicts.items()}
         return print(json.dumps(rows))

@@ -129,8 +129,8 @@ class Shell(Runner):
 
 
 class Codex(Shell):
-    """Codex has one way to get more rights: the user approves, and the command runs with no
-    sandbox. Its model is taken to know when that helps, so it never asks in vain."""
+    """By default, Codex gets more rights in one way: the user approves, and the command runs with
+    no sandbox. Its model is taken to know when that helps, so it never asks in vain."""
 
     name = "Codex"
     SANDBOX = (str(CODEX), "sandbox", "-c", 'sandbox_mode="workspace-write"', "--")

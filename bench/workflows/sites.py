@@ -18,4 +18,3 @@ LOCAL = Site("127.0.0.1", "127.0.0.1")
 # To programs it is another machine. The name and the address are reserved for examples, and exist
 # only in the benchmark's namespaces, on the loopback device.
 REMOTE = Site("mirror.example", "203.0.113.10")
-SITES = (LOCAL, REMOTE)

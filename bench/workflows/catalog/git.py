@@ -166,6 +166,7 @@ GIT_WORK = [
             {with_remote("app.git", REMOTE.url("git"))}
             git reset -q --hard HEAD~
         """,
+        site=REMOTE,
     ),
     Workflow(
         "git-push",
