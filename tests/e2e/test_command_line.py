@@ -73,7 +73,7 @@ def test_tools_lists_the_built_in_ones_with_valid_schemas(tenon):
         "find_files": "pattern path max_results",
         "search_files": "query path regex ignore_case glob context max_results encoding",
         "outline": "path",
-        "bash": "command timeout cwd needs",
+        "bash": "command timeout cwd needs background",
         "run_command": "args cwd timeout",
         "todo": "items",
         "task": "prompt",

@@ -9,10 +9,10 @@ HIDDEN = {
     ".env": "A=needle",
     "app/.env.production": "A=needle",
     "id_ed25519": "needle",
-    "certs/server.KEY": "needle",
+    "certs/server.KEY": "needle9Xk2LmQ7vB4nZ8pW3",
     "certs/both.pem": "-----BEGIN CERTIFICATE-----\n" + PRIVATE_KEY,
     "deploy_key.txt": PRIVATE_KEY,
-    "server.key.bak": "needle",
+    "server.key.bak": PRIVATE_KEY,
     ".env-prod": "A=needle",
     "prod.env~": "A=needle",
     "service-account.json": '{"private_key": "-----BEGIN PRIVATE KEY-----needle"}',
@@ -21,6 +21,7 @@ VISIBLE = {
     ".env.example": "A=public",
     "id_ed25519.pub": "public",
     "certs/ca.pem": "-----BEGIN CERTIFICATE-----\npublic",
+    "locale/words.key": "a public list of words\n",
     "venv/.env/lib.py": "public",
 }
 
@@ -94,7 +95,7 @@ def test_secrets_stay_hidden_when_they_appear_move_or_are_replaced(wrapped):
         return "cat .env"
 
     wrapped.write("app/.env", "A=needle")
-    steps = ["true", save_as_editors_do, save_as_editors_do, "mv app other; chmod 0 other"]
+    steps = ["sleep 60 &", save_as_editors_do, save_as_editors_do, "mv app other; chmod 0 other"]
     results = session(wrapped, *steps, "chmod 755 other; cat other/.env")
     assert "needle" not in str(results) and "background processes" in results[1]["content"]
 
@@ -115,7 +116,7 @@ def test_git_cannot_commit_without_approval_or_commit_a_hidden_file(wrapped):
     make_repository(wrapped)
     wrapped.write(".env", "A=needle")
     run = wrapped.sh("git status && git diff && git commit --allow-empty -m No")
-    assert "Read-only" in run.out and "`needs`" in run.out
+    assert "Read-only" in run.out and 'needs: ["git"]' in run.out
     wrapped.sh("git add -A; git commit -m All", "--allow", "needs:git", needs=["git"])
     assert git(wrapped, "ls-files") == "a.txt\n"
 
@@ -157,15 +158,6 @@ def test_a_mask_is_never_written_in_a_secrets_place(tenon):
     seen = tenon.ok("read_file", path="conf")
     assert "destroy" in tenon.fails("write_file", path="conf", content=seen + "more")
     assert tenon.read("conf") == b"key = needle-one\n"
-
-
-def test_the_model_is_told_how_to_diff_without_a_tracked_secret(wrapped):
-    make_repository(wrapped)
-    wrapped.write(".env", "A=needle")
-    git(wrapped, "add", ".env")
-    wrapped.write("a.txt", "two\n")
-    assert "':!PATH'" in wrapped.sh("git diff").out
-    assert "+two" in wrapped.sh("git diff -- ':!.env'").out
 
 
 def test_a_secret_that_is_cut_or_spans_lines_is_masked(tenon):

@@ -53,7 +53,8 @@ def test_a_denied_command_does_not_run_in_disguise(tenon):
 
 def test_run_command_is_matched_word_for_word(tenon):
     steps = [
-        call("run_command", args=args) for args in (["echo", "$a; it's"], ["echo a"], ["true"])
+        call("run_command", args=args)
+        for args in (["echo", "$a; it's"], ["echo a"], ["touch", "a"])
     ]
     assert outcomes(tenon, ["--allow", "run_command:echo *"], *steps) == [
         "executed",

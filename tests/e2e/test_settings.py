@@ -78,7 +78,7 @@ def test_a_bad_setting_is_named_with_its_place(tenon, name, text, words):
     [
         (".env", "TENON_MODE=auto"),
         (".env", "AGENT_WORKSPACE_ROOT=.."),
-        (".env", "HF_ENDPOINT=http://127.0.0.1"),
+        (".env", "TENON_PROVIDER=local\nHF_ENDPOINT=http://127.0.0.1"),
         (".tenon/config.toml", "mode = 'auto'"),
         (".tenon/tools/x.py", "print()"),
     ],

@@ -90,8 +90,9 @@ def test_a_path_is_attached_through_the_usual_checks(tenon, model):
         "@../outside/b.txt @no/such.py me@example.com @all"
     )
     text = model.requests[0].text()
-    assert re.findall(r"inside [^\\]+", text) == ["inside 设计 稿.md"] and "a.txt" in text
-    assert text.index("You are in") < text.index("<attached") and terminal.text.count("✗") == 4
+    assert re.findall(r"inside [^\\]+", text) == ["inside 设计 稿.md", "inside ../outside/b.txt"]
+    assert "a.txt" in text
+    assert text.index("You are in") < text.index("<attached") and terminal.text.count("✗") == 3
 
 
 @pytest.mark.parametrize(

@@ -53,10 +53,10 @@ def test_the_network_asks_even_in_auto_and_gives_no_more(boxed):
 
 def test_guarded_paths_stay_guarded(wrapped):
     shell_tool(wrapped, 'effects = ["write"]')
-    wrapped.write(".env", "OTHER=hidden")
+    wrapped.write(".env", "OTHER=needle")
     wrapped.write(".git/config")
     result = wrapped.fails("probe", code="cat .env; echo x > .git/config")
-    assert "hidden" not in result and wrapped.read(".git/config") == b""
+    assert "needle" not in result and wrapped.read(".git/config") == b""
 
 
 def test_with_no_sandbox_it_asks(tenon):

@@ -54,10 +54,10 @@ def inotify_watches(tenon):
 
 @pytest.mark.parametrize(("limit", "expected"), [(10_000, 113), (90, 72)])
 def test_undo_and_the_guards_share_one_watch_but_not_their_folders(tenon, limit, expected):
-    def add_a_secret():
+    def add_a_repository():
         watches.extend(inotify_watches(tenon))
-        tenon.write("node_modules/7/.env", "A=needle")
-        return "cat node_modules/7/.env; touch node_modules/8/built ours"
+        tenon.write("node_modules/7/.git/config", "kept")
+        return "echo x > node_modules/7/.git/config; touch node_modules/8/built ours"
 
     watches = []
     pad(tenon)
@@ -65,10 +65,10 @@ def test_undo_and_the_guards_share_one_watch_but_not_their_folders(tenon, limit,
         tenon.write(f"node_modules/{number}/index.js")
     tenon.wrapper = limited("max_inotify_watches", limit)
     flags = ["--sandbox", "bubblewrap", "--workspace", tenon.workspace]
-    results = session(tenon, "true", add_a_secret, flags=flags)
-    assert watches == [expected] and "needle" not in str(results)
+    session(tenon, "true", add_a_repository, flags=flags)
+    assert watches == [expected] and tenon.read("node_modules/7/.git/config") == b"kept"
     assert tenon("undo").code == 0 and not tenon.has("ours")
-    assert tenon.has("node_modules/7/.env") and not tenon.has("node_modules/8/built")
+    assert tenon.has("node_modules/7/.git") and not tenon.has("node_modules/8/built")
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -38,6 +38,8 @@ constexpr auto kTargets = std::to_array<Target>({
     {"journal", with_text<journal>},
     {"edit", with_text<edit>},
     {"renderer", with_text<renderer>},
+    {"proxy", with_text<proxy>},
+    {"project_files", with_text<project_files>},
     {"small_parsers", with_text<small_parsers>},
 });
 

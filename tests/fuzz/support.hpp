@@ -21,6 +21,8 @@ void tool_header(std::string_view input);
 void journal(std::string_view input);
 void edit(std::string_view input);
 void renderer(std::string_view input);
+void proxy(std::string_view input);
+void project_files(std::string_view input);
 void small_parsers(std::string_view input);
 
 void require(bool holds, std::string_view property);

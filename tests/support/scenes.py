@@ -1,5 +1,6 @@
 """Setups that several test files need."""
 
+import socket
 import subprocess
 import textwrap
 
@@ -56,6 +57,11 @@ def make_repository(tenon):
     git(tenon, "init", "-q")
     git(tenon, "add", "a.txt")
     git(tenon, "commit", "-qm", "First")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def killed_at(system_call, when=1):

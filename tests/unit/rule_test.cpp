@@ -34,10 +34,36 @@ TEST(Shell, PlainCommands) {
   EXPECT_EQ(parse_plain_command("a 'b c' \"d e\" f\\;&&\n g *.py|h;i ''\n"), expected);
 }
 
+TEST(Shell, RedirectionsThatOnlyMergeOrDiscardArePlain) {
+  const std::vector<ShellWords> expected = {{"a", "b"}, {"c"}};
+  for (const char* command : {"a b 2>&1 | c", "a b >/dev/null && c", "a b > /dev/null 2>&1; c",
+                              "a 2>/dev/null b|c", "a b &>/dev/null || c </dev/null"})
+    EXPECT_EQ(parse_plain_command(command), expected) << command;
+}
+
 TEST(Shell, CommandsThatAreNotPlain) {
-  for (const char* command :
-       {"", "a &&", "| a", "a;;b", "a 'b", "a \"$b\"", "a {b,c}", "a 2>&1", "a #b", "a |& b", "(a)",
-        "a\\\nb", "a\rb", "* a", "a=b", "a <<b", "! a"}) {
+  for (const char* command : {"",
+                              "a &&",
+                              "| a",
+                              "a;;b",
+                              "a 'b",
+                              "a \"$b\"",
+                              "a {b,c}",
+                              "a 2>&3",
+                              "a >b",
+                              "a >/dev/nullx",
+                              "a >/dev/null/../b",
+                              ">/dev/null",
+                              "a &",
+                              "a #b",
+                              "a |& b",
+                              "(a)",
+                              "a\\\nb",
+                              "a\rb",
+                              "* a",
+                              "a=b",
+                              "a <<b",
+                              "! a"}) {
     EXPECT_EQ(parse_plain_command(command), std::nullopt) << command;
   }
 }

@@ -32,6 +32,15 @@ bool is_pronounceable(std::string_view word) {
   return true;
 }
 
+/// Not short, round like 86400000 or 16777216, or a pattern like 12345678.
+bool is_random_number(std::string_view digits) {
+  constexpr std::size_t kShortest = 8;
+  return digits.size() >= kShortest && !digits.ends_with("00") &&
+         (std::stoull(std::string(digits)) + 1) % 1024 > 1 &&
+         !contains("01234567890 9876543210", digits) &&
+         digits.find_first_not_of(digits.front()) != std::string_view::npos;
+}
+
 }  // namespace
 
 std::string_view url_password(std::string_view value) {
@@ -67,7 +76,8 @@ bool looks_secret(std::string_view name, std::string_view value) {
 bool is_ordinary_word(std::string_view value) {
   constexpr std::size_t kMaxDigits = 10;
   constexpr std::size_t kMaxLetters = 14;
-  if (std::ranges::all_of(value, is_ascii_digit)) return value.size() <= kMaxDigits;
+  if (std::ranges::all_of(value, is_ascii_digit))
+    return value.size() <= kMaxDigits && !is_random_number(value);
   const bool has_one_case = std::ranges::all_of(value, is_upper_letter) ||
                             ((is_lower_letter(value[0]) || is_upper_letter(value[0])) &&
                              std::ranges::all_of(value.substr(1), is_lower_letter));

@@ -15,7 +15,7 @@ std::string without_url_credentials(std::string text);
 /// By its name (API_KEY, github.token, PGPASSWORD), or because it is a URL with a password.
 bool looks_secret(std::string_view name, std::string_view value);
 
-/// A word such as "postgres", or a number of up to ten digits. As a password it hides nothing, and
+/// A word such as "postgres", or a small or round number. As a password it hides nothing, and
 /// masking it would damage source code.
 bool is_ordinary_word(std::string_view value);
 

@@ -114,6 +114,14 @@ struct Flow {
   }
 };
 
+/// The address is in hexadecimal, as 32-bit words in the machine's byte order.
+bool answers_on_loopback(std::string_view address_and_port) {
+  const std::string_view address = address_and_port.substr(0, address_and_port.find(':'));
+  return address.find_first_not_of('0') == std::string_view::npos ||
+         address.ends_with(fmt::format("{:08X}", htonl(INADDR_LOOPBACK))) ||
+         address == fmt::format("{:032X}", htonl(1));
+}
+
 }  // namespace
 
 Fd local_socket(bool is_v6) {
@@ -163,7 +171,7 @@ std::set<int> listening_ports() {
     for (const std::string_view line : split_lines(table)) {
       const std::vector<std::string_view> fields =
           split(trim(line), ' ');  // "0: ADDRESS:PORT PEER STATE".
-      if (fields.size() > 3 && fields[3] == kListening)
+      if (fields.size() > 3 && fields[3] == kListening && answers_on_loopback(fields[1]))
         ports.insert(std::stoi(std::string(split(fields[1], ':').back()), nullptr, 16));
     }
   }

@@ -23,7 +23,7 @@ constexpr auto kEcosystems = std::to_array<Ecosystem>({
      .hosts = "pypi.org files.pythonhosted.org",
      .settings = ".config/uv/uv.toml",
      .variables = "UV_INDEX UV_INDEX_URL UV_DEFAULT_INDEX UV_EXTRA_INDEX_URL",
-     .downloads = ".cache/uv/archive-v*=1 .cache/uv/wheels-v*=9 .cache/uv/simple-v*=9"},
+     .downloads = ".cache/uv/archive-v*=-1 .cache/uv/wheels-v*=9 .cache/uv/simple-v*=9"},
     {.programs = "conda mamba micromamba",
      .markers = "",
      .hosts = "conda.anaconda.org repo.anaconda.com",

@@ -20,6 +20,10 @@ struct Ecosystem {
   std::string_view downloads;
 };
 
+// Depths with a special meaning.
+inline constexpr int kReadInPlace = 0;      ///< Gradle is told to read it where it is.
+inline constexpr int kUnpackedWheels = -1;  ///< See WheelCache.
+
 /// A variable by which users move a path. For commands, it is in their own home.
 struct Relocation {
   std::string_view variable;

@@ -42,6 +42,41 @@ std::vector<Withheld> withheld_git(const Confinement& confinement, FailedCommand
   return {};
 }
 
+/// To fetch or push, git needs both its own folder and the remote. One question should cover both.
+std::vector<Withheld> withheld_from_transfer(const Confinement& confinement, FailedCommand failed) {
+  const auto& repository = confinement.areas.repository();
+  const std::vector<Need>& needs = confinement.rights.needs;
+  if (!repository || !runs_git(failed.command, " pull fetch push ")) return {};
+  std::vector<Withheld> found;
+  if (!wants(needs, Need::Kind::git)) found.push_back({"writing to the git repository", "git"});
+  const std::string settings = read_git_file(repository->git_folder / "config");
+  const std::size_t origin = settings.find("[remote \"origin\"]");
+  if (origin == std::string::npos || wants(needs, Need::Kind::network) ||
+      std::ranges::any_of(needs, &Need::is_relayed))
+    return found;
+  const std::vector<std::string> urls =
+      urls_in(settings.substr(origin, settings.find("\n[", origin) - origin));
+  if (const auto remote = urls.empty() ? std::nullopt : authority_of(urls.front()))
+    found.push_back(withheld_server(*remote));
+  return found;
+}
+
+std::vector<Withheld> withheld_credentials(const Confinement& confinement, FailedCommand failed) {
+  if (!has_sign(
+          failed.output,
+          "could not read username|could not read password|permission denied (publickey|host key "
+          "verification failed|e401|eneedauth|401 client error|401 error|401 unauthorized"))
+    return {};
+  const auto exists = [&](std::string_view name) {
+    return path_exists(confinement.setup.home() / name);
+  };
+  if (std::ranges::none_of(credential_file_names(), exists) &&
+      std::ranges::none_of(words_of(".ssh .npmrc .gitconfig"), exists))
+    return {};
+  return {
+      {"the user's credentials. The user can run the command, or pass a token with --pass-env"}};
+}
+
 std::vector<Withheld> withheld_secrets(const Confinement& confinement, FailedCommand failed) {
   if (wants(confinement.rights.needs, Need::Kind::secrets) ||
       contains(failed.output, "must not be committed"))
@@ -101,8 +136,15 @@ std::string hint_text(const std::vector<Withheld>& all, const Rights& rights, bo
 
 bool has_sign(std::string_view text, std::string_view signs) {
   const std::string lower = ascii_lower(text);
-  return std::ranges::any_of(split(signs, '|'),
-                             [&](std::string_view sign) { return contains(lower, sign); });
+  const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
+  return std::ranges::any_of(split(signs, '|'), [&](std::string_view sign) {
+    for (auto at = lower.find(sign); at != std::string::npos; at = lower.find(sign, at + 1)) {
+      if (at == 0 || !is_letter(lower[at - 1]) || !is_letter(sign.front()) ||
+          sign.starts_with("t "))
+        return true;
+    }
+    return false;
+  });
 }
 
 std::string sandbox_hint(const Confinement& confinement, FailedCommand failed, bool has_failed,
@@ -117,11 +159,14 @@ std::string sandbox_hint(const Confinement& confinement, FailedCommand failed, b
   }
   if (has_failed) {
     std::ranges::move(withheld_variables(confinement, failed), std::back_inserter(all));
-    for (const auto find : {withheld_network, withheld_paths, withheld_git, withheld_secrets}) {
+    for (const auto find :
+         {withheld_network, withheld_paths, withheld_git, withheld_secrets, withheld_credentials}) {
       if (confinement.rights.tier != Tier::off)
         std::ranges::move(find(confinement, failed), std::back_inserter(all));
     }
   }
+  if (has_failed && std::ranges::any_of(all, [](const Withheld& one) { return !one.need.empty(); }))
+    std::ranges::move(withheld_from_transfer(confinement, failed), std::back_inserter(all));
   return other_failures + hint_text(all, confinement.rights, offers_needs);
 }
 

@@ -35,13 +35,16 @@ struct FailedCommand {
 
 std::vector<Withheld> withheld_paths(const Confinement& confinement, FailedCommand failed);
 std::vector<Withheld> withheld_network(const Confinement& confinement, FailedCommand failed);
+/// By the need that reaches it.
+Withheld withheld_server(const Authority& server);
 
 /// Returns a notice for the model, or "" if the sandbox is not the cause. The hosts that the proxy
 /// refused are named even if the command succeeded.
 std::string sandbox_hint(const Confinement& confinement, FailedCommand failed, bool has_failed,
                          bool offers_needs);
 
-/// Whether the text, in lower case, has one of the parts that `|` separates in `signs`.
+/// Whether the text, in lower case, has one of the parts that `|` separates in `signs`. A part must
+/// start a word, except one such as "t open", which is for "can't", "cannot" and "could not".
 bool has_sign(std::string_view text, std::string_view signs);
 
 }  // namespace tenon

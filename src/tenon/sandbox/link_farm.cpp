@@ -21,15 +21,16 @@ Listing listing_of(const Fd& folder) {
 }
 
 /// A lock that is a link could not be taken, and an unfinished download is of no use.
-bool is_transient(std::string_view name) {
-  return name.ends_with(".lock") || name.ends_with(".lck") || name == ".locks" || name == "lock" ||
+bool is_transient(std::string_view name, FileKind kind) {
+  if (kind == FileKind::folder) return name == ".locks";
+  return name.ends_with(".lock") || name.ends_with(".lck") || name == "lock" ||
          name.ends_with(".part") || name.ends_with(".incomplete") ||
          name.ends_with(".lastUpdated") || name == "urls.txt" || name == "urls";
 }
 
 class LinkFarmer {
  public:
-  explicit LinkFarmer(const std::stop_token& stop) : stop_(stop) {}
+  LinkFarmer(bool is_whole, const std::stop_token& stop) : is_whole_(is_whole), stop_(stop) {}
 
   void fill(const Fd& folder, const fs::path& source, int depth) {
     throw_if_stopped(stop_);
@@ -42,7 +43,7 @@ class LinkFarmer {
       if (kind == FileKind::link && !theirs.contains(name)) remove_if_dangling(folder, name);
     }
     for (const auto& [name, kind] : theirs) {
-      if (is_transient(name)) continue;
+      if (!is_whole_ && is_transient(name, kind)) continue;
       if (kind == FileKind::folder && depth > 1) {
         if (!ours.contains(name)) ::mkdirat(folder.get(), name.c_str(), 0777);
         fill(Fd(::openat(folder.get(), name.c_str(),
@@ -75,6 +76,7 @@ class LinkFarmer {
     }
   }
 
+  bool is_whole_;
   const std::stop_token& stop_;
   std::size_t entries_ = 0;
 };
@@ -94,7 +96,8 @@ void mirror_with_links(const Workspace& tree, const InsidePath& folder, const fs
                        int depth, const std::stop_token& stop) {
   try {
     tree.make_folders(folder);
-    LinkFarmer(stop).fill(tree.open(folder, O_RDONLY | O_DIRECTORY), source, depth);
+    LinkFarmer(depth == kWholeTree, stop)
+        .fill(tree.open(folder, O_RDONLY | O_DIRECTORY), source, depth);
   } catch (const Interrupted&) {
     throw;
   } catch (const std::runtime_error&) {  // The program downloads what it does not find.

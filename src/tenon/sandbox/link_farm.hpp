@@ -12,6 +12,9 @@ namespace tenon {
 /// Makes a link, unless something else is at that path. Ignores failures.
 void link_if_missing(const Workspace& tree, const InsidePath& path, const fs::path& target);
 
+/// As a depth: every folder is real, and nothing is left out as a lock or an unfinished download.
+inline constexpr int kWholeTree = 100;
+
 /// Gives `folder` the shape of `source`, so that a program finds the user's downloads and can add
 /// its own. Folders down to `depth` are real, and the rest are links. Small files are copied, since
 /// programs update those in place. It keeps what is there, except links whose target is gone, and

@@ -5,6 +5,7 @@
 #include "tenon/core/text.hpp"
 #include "tenon/os/ip_address.hpp"
 #include "tenon/sandbox/hints.hpp"
+#include "tenon/sandbox/stand_in.hpp"
 
 namespace tenon {
 namespace {
@@ -15,7 +16,8 @@ constexpr std::string_view kNoRoute =
     "unknown host|dns error|failed to lookup|name or service not known|dial udp|no such "
     "host|域名解析|无法解析|网络不可达";
 constexpr std::string_view kNoServer =
-    "refused|failed to connect|not connect|t connect|unable to connect|error connecting|connection "
+    "refused|econnrefused|failed to connect|not connect|t connect|unable to connect|error "
+    "connecting|connection "
     "error|no response|"
     "connection failed|fetch failed|cannot assign requested|拒绝连接";
 constexpr std::string_view kNoSockets =
@@ -50,10 +52,11 @@ std::vector<Authority> hosts_of_urls(std::string_view text) {
 std::vector<Authority> failing_hosts(std::string_view output) {
   std::vector<Authority> hosts;
   for (const std::string_view line : split_lines(output)) {
-    if (!has_sign(line, kNoRoute)) continue;
+    if (!has_sign(line, kNoRoute) && !has_sign(line, kNoServer)) continue;
     std::ranges::move(hosts_of_urls(line), std::back_inserter(hosts));
-    for (const std::string_view lead : {"host='", "resolve host: ", "resolve '", "EAI_AGAIN ",
-                                        "ENOTFOUND ", "lookup ", "UnknownHostException: "}) {
+    for (const std::string_view lead :
+         {"host='", "resolve host: ", "resolve '", "EAI_AGAIN ", "ENOTFOUND ", "lookup ",
+          "connect to ", "UnknownHostException: "}) {
       if (!contains(line, lead)) continue;
       const std::string_view rest = line.substr(line.find(lead) + lead.size());
       const auto host = Authority::parse(rest.substr(0, rest.find_first_not_of(kHostCharacters)));
@@ -87,12 +90,24 @@ std::vector<Withheld> withheld_hosts(const Confinement& confinement, FailedComma
     std::vector<Withheld> found;
     for (const Authority& host : hosts) {
       const bool is_new = std::ranges::count(found, "network:" + host.host, &Withheld::need) == 0;
-      if (is_new && found.size() < kMaxHosts)
-        found.push_back({"the host " + host.host, "network:" + host.host});
+      if (is_new && found.size() < kMaxHosts) found.push_back(withheld_server(host));
     }
     if (!found.empty()) return found;
   }
   return {everything};
+}
+
+/// Whether a stand-in has a URL with that port, in which the password was replaced.
+bool has_hidden_password(const Confinement& confinement, int port) {
+  const auto has_url = [&](std::string_view line) {
+    return contains(line, std::string(kStandInMark) + "@") &&
+           contains(line, fmt::format(":{}", port));
+  };
+  return !wants(confinement.rights.needs, Need::Kind::secrets) &&
+         std::ranges::any_of(confinement.guards, [&](const Guard& guard) {
+           return guard.grant.content &&
+                  std::ranges::any_of(split_lines(*guard.grant.content), has_url);
+         });
 }
 
 /// Only ports on which something listens on the user's machine.
@@ -114,13 +129,22 @@ std::vector<Withheld> withheld_ports(const Confinement& confinement, FailedComma
   for (const int port : listening_ports()) {
     const Need need{Need::Kind::port, std::to_string(port)};
     if (named.contains(port) && !confinement.is_own_port(port) &&
-        std::ranges::count(confinement.rights.needs, need) == 0)
-      found.push_back({fmt::format("port {} of the user's machine", port), need.name()});
+        std::ranges::count(confinement.rights.needs, need) == 0) {
+      found.push_back(withheld_server({"localhost", port}));
+      if (has_hidden_password(confinement, port))
+        found.push_back({"the password in .env", "secrets"});
+    }
   }
   return found;
 }
 
 }  // namespace
+
+Withheld withheld_server(const Authority& server) {
+  if (!is_loopback(server)) return {"the host " + server.host, "network:" + server.host};
+  const int port = server.port == 0 ? 80 : server.port;
+  return {fmt::format("port {} of the user's machine", port), fmt::format("port:{}", port)};
+}
 
 std::vector<Withheld> withheld_network(const Confinement& confinement, FailedCommand failed) {
   if (wants(confinement.rights.needs, Need::Kind::network)) return {};
@@ -129,7 +153,9 @@ std::vector<Withheld> withheld_network(const Confinement& confinement, FailedCom
                               has_sign(failed.output, "socket|connect|bind|listen|urlopen|dial ");
   const bool is_silent = is_blank(failed.output);
   const bool has_no_server = has_sign(failed.output, kNoServer);
-  if (has_no_server || has_no_sockets || is_silent) {
+  const bool misses_host = has_no_server && !wants(confinement.rights.needs, Need::Kind::host) &&
+                           !std::ranges::all_of(failing_hosts(failed.output), is_loopback);
+  if (!misses_host && (has_no_server || has_no_sockets || is_silent)) {
     if (std::vector<Withheld> ports = withheld_ports(confinement, failed); !ports.empty())
       return ports;
   }
@@ -137,7 +163,7 @@ std::vector<Withheld> withheld_network(const Confinement& confinement, FailedCom
   const bool misses_url = (is_silent || has_no_server) && has_sign(failed.command, "curl |wget ") &&
                           !wants(confinement.rights.needs, Need::Kind::host) &&
                           !std::ranges::all_of(hosts_of_urls(failed.command), is_loopback);
-  if (has_no_sockets || misses_url || has_sign(failed.output, kNoRoute))
+  if (has_no_sockets || misses_host || misses_url || has_sign(failed.output, kNoRoute))
     return confinement.host_failures.empty() ? withheld_hosts(confinement, failed)
                                              : std::vector<Withheld>();
   return {};

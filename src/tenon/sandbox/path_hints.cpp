@@ -47,6 +47,13 @@ fs::path nearest_existing(fs::path path) {
   return path;
 }
 
+/// A program that reads one goes on to read the project around it.
+bool is_manifest(const fs::path& path) {
+  return std::ranges::count(
+             words_of("Cargo.toml go.mod package.json pom.xml pyproject.toml CMakeLists.txt"),
+             path.filename().native()) > 0;
+}
+
 class PathExplainer {
  public:
   PathExplainer(const Confinement& confinement, std::string_view command)
@@ -139,6 +146,8 @@ class PathExplainer {
     if (!target.has_relative_path() || ::access(target.c_str(), needs_write ? W_OK : R_OK) != 0)
       return std::nullopt;
     if (needs_write) return Withheld{(writes ? "writing to " : "") + target.string(), target};
+    if (is_manifest(target) && target.parent_path() != confinement_.setup.home())
+      return Withheld{target, "read:" + target.parent_path().string()};
     return Withheld{target, "read:" + target.string()};
   }
 
@@ -153,11 +162,16 @@ std::vector<Withheld> withheld_paths(const Confinement& confinement, FailedComma
   const PathExplainer explainer(confinement, failed.command);
   std::vector<Withheld> found;
   std::size_t examined = 0;
+  std::string_view subject;  // Rust programs name the path first, and the cause some lines later.
   for (const std::string_view line : split_lines(failed.output)) {
+    if (contains(line, "/")) subject = line;
     if (!has_sign(line, kReadOnly) && !has_sign(line, kForbidden) && !has_sign(line, kMissing))
       continue;
     if (++examined > kMaxLines) break;
-    if (auto withheld = explainer.explain(line)) found.push_back(std::move(*withheld));
+    const bool is_bare_cause = contains(line, "(os error") && !contains(line, "/");
+    if (auto withheld = explainer.explain(is_bare_cause ? fmt::format("{}: {}", trim(subject), line)
+                                                        : std::string(line)))
+      found.push_back(std::move(*withheld));
   }
   return found;
 }

@@ -145,13 +145,16 @@ InstancePlan Planner::plan(const Rights& rights, const Guards& guards) {
   if (rights.tier == Tier::off) return plan;
   plan.network = wants(rights.needs, Need::Kind::network);
   plan.temporary = areas_.temporary();
-  plan.granted = {plan.temporary};
   for (const std::string& path : targets_of(rights.needs, Need::Kind::path))
     plan.granted.emplace_back(path);
   MountPlan& mounts = plan.mounts = programs();
   add_system_settings(mounts);
   if (home() != nullptr) home()->add_downloads(mounts);
   add_folders(mounts, rights);
+  // Jobs in other instances have their sockets there. The rule would cover what is mounted beneath.
+  if (std::ranges::none_of(mounts.grants,
+                           [](const Grant& grant) { return is_beneath(grant.path, "/tmp"); }))
+    plan.granted.push_back(plan.temporary);
   for (Guard guard : guards) {
     guard.grant.access = std::max(guard.grant.access, granted_at(guard, rights));
     if (guard.grant.access != Access::write) apply_guard(mounts, guard);

@@ -47,8 +47,10 @@ PrivateHome::PrivateHome(const fs::path& folder, const UsersSetup& setup)
       copy_settings(std::string(name), setup.settings_at(name));
     for (UsersSetup::Download& download : setup.downloads_of(ecosystem)) {
       readable_.add(download.source, Access::read);
-      if (download.depth == 0)
+      if (download.depth == kReadInPlace)
         gradle_cache_ = download.source.parent_path();
+      else if (download.depth == kUnpackedWheels)
+        wheels_.emplace(&ecosystem, WheelCache(download.name, download.source));
       else
         unlinked_[&ecosystem].push_back(std::move(download));
     }
@@ -94,12 +96,18 @@ void PrivateHome::link_grants(const MountPlan& mounts) {
 
 void PrivateHome::link_downloads(std::string_view command, const fs::path& folder,
                                  const std::stop_token& stop) {
+  const auto is_in_use = [&](const Ecosystem& ecosystem) {
+    const auto is_there = [&](std::string_view marker) { return path_exists(folder / marker); };
+    return is_used_by(ecosystem, command) ||
+           std::ranges::any_of(words_of(ecosystem.markers), is_there);
+  };
+  for (auto& [ecosystem, wheels] : wheels_) {
+    if (is_in_use(*ecosystem))
+      wheels.mirror_wanted(tree_, is_used_by(*ecosystem, command) ? command : "", folder, stop);
+  }
   std::erase_if(unlinked_, [&](const auto& item) {
     const auto& [ecosystem, downloads] = item;
-    const auto is_there = [&](std::string_view marker) { return path_exists(folder / marker); };
-    if (!is_used_by(*ecosystem, command) &&
-        std::ranges::none_of(words_of(ecosystem->markers), is_there))
-      return false;
+    if (!is_in_use(*ecosystem)) return false;
     for (const UsersSetup::Download& download : downloads)
       mirror_with_links(tree_, {download.name}, download.source, download.depth, stop);
     return true;
@@ -114,6 +122,7 @@ void PrivateHome::set_variables(Environment& environment, const Areas& areas) co
         found->second != "/dev/null" && !areas.is_exposed(found->second))
       found->second = path() / name;
   }
+  environment["UV_LINK_MODE"] = "copy";  // A link in a project must not lead into this folder.
   // Java takes the home folder from the user database.
   environment["MAVEN_OPTS"] += " -Duser.home=" + path().string();
   environment.try_emplace("GRADLE_USER_HOME", path() / ".gradle");

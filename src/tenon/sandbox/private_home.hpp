@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tenon/sandbox/users_setup.hpp"
+#include "tenon/sandbox/wheel_cache.hpp"
 
 namespace tenon {
 
@@ -38,6 +39,7 @@ class PrivateHome {
   Workspace tree_;
   MountPlan readable_;
   std::map<const Ecosystem*, std::vector<UsersSetup::Download>> unlinked_;
+  std::multimap<const Ecosystem*, WheelCache> wheels_;
   fs::path gradle_cache_;
   std::set<fs::path> linked_;
 };

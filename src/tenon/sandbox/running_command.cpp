@@ -37,6 +37,12 @@ CommandEnd RunningCommand::wait(Deadline deadline, const std::stop_token& stop,
   return {CommandEnd::Kind::exited, status->exit};
 }
 
+bool RunningCommand::has_lasting_leftovers() const {
+  constexpr std::chrono::milliseconds kMoment{200};
+  if (has_leftovers_) wait_readable({reply_.get()}, Clock::now() + kMoment, {});
+  return has_leftovers();
+}
+
 void RunningCommand::wait_for_leftovers(const std::stop_token& stop, const OutputSink& sink) {
   if (has_leftovers_) pump(kNever, stop, sink);
 }

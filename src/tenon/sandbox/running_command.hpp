@@ -32,6 +32,8 @@ class RunningCommand {
 
   /// Whether processes that the command left in the background still run.
   bool has_leftovers() const { return has_leftovers_ && !is_readable_now(reply_.get()); }
+  /// The same, but it first gives helpers that are about to exit, such as git's, a moment.
+  bool has_lasting_leftovers() const;
   /// Waits for those. Kills them before throwing Interrupted.
   void wait_for_leftovers(const std::stop_token& stop, const OutputSink& sink);
   /// Returns false if there were none.

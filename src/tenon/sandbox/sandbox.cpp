@@ -169,12 +169,12 @@ void Sandbox::finish(StartedCommand started, const Rights& rights, CommandEnd& e
   for (const auto& bridge :
        jobs_.any_runs() ? relays_.serving(rights.needs, started.instance->network()) : Bridges())
     jobs_.share(bridge);
-  const bool has_leftovers = started.command.has_leftovers();
   if (started.instance == session_.instance) {
     if (end.kind == CommandEnd::Kind::lost) return retire_session_instance("it had been killed");
     started.command.discard_output();
-    if (has_leftovers) leftovers_.push_back(std::move(started));
+    if (started.command.has_leftovers()) leftovers_.push_back(std::move(started));
   } else if (started.instance != looking_.instance) {
+    const bool has_leftovers = started.command.has_lasting_leftovers();
     const std::string reverted = started.instance->shut_down();
     if (has_leftovers)
       news_.emplace_back(
