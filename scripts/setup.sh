@@ -10,7 +10,7 @@ PROGRAM_PACKAGES=(
 TEST_PACKAGES=(
   cargo ccache clang clang-format clang-tidy dpkg-dev file fish git iproute2 libclang-rt-dev
   libgtest-dev librapidcheck-dev make man-db nodejs openssl
-  python3-pytest python3-venv strace time zsh
+  python3-pip python3-pytest python3-venv strace time zsh
 )
 # Other builds of Node.js include npx, and conflict with Debian's package of it.
 command -v npx >/dev/null || TEST_PACKAGES+=(npm)
