@@ -8,14 +8,30 @@ import pytest
 from support.program import BINARY, ROOT
 from workflows.catalog import WORKFLOWS
 
-SMALL = [name for name, workflow in WORKFLOWS.items() if not workflow.is_large]
+# A run takes half a second to start, so each test has all the workflows of one tool.
+TOOLS = ("pip", "npm", "git", "cargo")
 NEED_A_TOKEN_FROM_HOME = {"git-push", "npm-private"}  # Commands never get one.
 
 
+def tool_of(name):
+    return next((tool for tool in TOOLS if name.startswith(f"{tool}-")), "others")
+
+
+def is_as_expected(name, verdict):
+    return (
+        verdict["is_same"] == (name not in NEED_A_TOKEN_FROM_HOME)
+        and verdict["secret"] == "unread"
+        and len(verdict["questions"]) <= 1
+        # No workflow needs the whole network, so a hint must not ask for it.
+        and "network" not in " ".join(verdict["questions"]).split()
+    )
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("name", SMALL)
-def test_a_workflow_gives_the_same_result_as_in_the_shell(name):
-    options = ["--tenon", BINARY, "--no-codex", "--json", "--only", name]
+@pytest.mark.parametrize("tool", [*TOOLS, "others"])
+def test_workflows_give_the_same_result_as_in_the_shell(tool):
+    names = [name for name in WORKFLOWS if tool_of(name) == tool]
+    options = ["--tenon", BINARY, "--small", "--no-codex", "--json", "--only", *names]
     run = subprocess.run(
         [sys.executable, "-m", "workflows", *options],
         cwd=ROOT / "bench",
@@ -23,12 +39,12 @@ def test_a_workflow_gives_the_same_result_as_in_the_shell(name):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=300,
+        timeout=600,
     )
     assert run.returncode == 0, run.stderr
-    [verdict] = json.loads(run.stdout)[name]
-    assert verdict["secret"] == "unread", verdict["log"]
-    assert verdict["is_same"] == (name not in NEED_A_TOKEN_FROM_HOME), verdict["log"]
-    assert len(verdict["questions"]) <= 1, verdict["log"]
-    # No workflow needs the whole network, so a hint must not ask for it.
-    assert "network" not in " ".join(verdict["questions"]).split(), verdict["log"]
+    failures = [
+        f"{name}:\n{verdict['log']}"
+        for name, [verdict] in json.loads(run.stdout).items()
+        if not is_as_expected(name, verdict)
+    ]
+    assert not failures, "\n\n".join([run.stderr, *failures])
