@@ -58,6 +58,8 @@ def test_a_weak_sandbox_says_that_it_cannot_enforce_a_path_rule(tenon):
         "echo 'Permission denied'; false",
         "echo 'Read-only file system'; false",
         "git status",
+        "echo 'error[E0433]: failed to resolve: use of undeclared crate'; false",
+        "echo \"Module not found: Can't resolve './x'\"; false",
         "python3 -c 'import missing'",
     ],
 )
@@ -79,3 +81,10 @@ def test_a_cause_on_a_later_line_is_matched_with_its_path(wrapped):
     wrapped.write("Cargo.toml", own)
     wrapped.write("src/main.rs", "fn main() {}")
     assert f'needs: ["read:{wrapped.outside}"]' in wrapped.sh("cargo check --offline").out
+
+
+def test_a_failure_that_a_pipe_hides_gets_its_hint(wrapped):
+    make_repository(wrapped)
+    wrapped.write("a.txt", "two\n")
+    assert 'needs: ["git"]' in wrapped.sh("git stash 2>&1 | tail -1").out
+    assert "sandbox" not in wrapped.sh("git stash list | tail -1").out

@@ -88,3 +88,13 @@ def test_a_change_to_read_only_stops_the_jobs(tenon, model):
     for line in ("Start it", "/mode read-only"):
         terminal.enters(line)
     assert "because the mode became read-only" in terminal.text and wait_until(lambda: not runs())
+
+
+def test_a_job_may_clean_up_and_a_command_may_go_on_after_stopping_it(supervised):
+    def stop_it():
+        wait_until(lambda: supervised.has("ready"))
+        return "kill %1 2>/dev/null && cat cleaned"
+
+    start = job("trap 'echo done > cleaned; exit' TERM; touch ready; sleep 600 & wait")
+    results = session(supervised, start, stop_it, flags=["--allow", "bash"])
+    assert results[1]["content"].startswith("done\n") and "stopped" in results[1]["content"]

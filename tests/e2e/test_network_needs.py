@@ -51,7 +51,9 @@ def test_a_wildcard_covers_subdomains_but_not_what_a_rule_denies(tenon):
 
 
 @pytest.mark.parametrize("host", ["inner.test", "sneaky.test"])
-def test_a_name_does_not_lead_to_a_private_address(tenon, host):
+@pytest.mark.parametrize("proxy", ["", f"http://{UPSTREAM}"])
+def test_a_name_does_not_lead_to_a_private_address(tenon, host, proxy):
+    tenon.env["http_proxy"] = proxy
     requests = isolate(tenon)
     run = fetch(tenon, f"{CURL} http://{host}/", f"network:{host}")
     assert run.code == 1 and requests() == []

@@ -156,3 +156,18 @@ def test_only_the_cached_python_packages_that_a_project_names_are_mirrored(wrapp
         (folder / "urls/yarn.lock").touch()
     wrapped.write("uv.lock", 'url = "https://pip.invalid/my_lib-1.0-py3-none-any.whl"')
     assert wrapped.sh("cd ~/.cache/uv/archive-v0; find * -type f").out == "one/urls/yarn.lock\n"
+
+
+def test_the_workspace_cannot_be_renamed_through_an_added_folder(wrapped):
+    wrapped.workspace = wrapped.outside / "apps/one"
+    wrapped.write("a")
+    wrapped.sh("cd ..; mv one two; cd ..; mv apps other", "--add-dir", "../..")
+    assert wrapped.has("a")
+
+
+def test_undo_names_an_added_folder_that_is_missing(tenon):
+    tenon.ok("bash", "--add-dir", tenon.outside, command="touch a ../outside/b")
+    tenon.outside.rename(tenon.home / "away")
+    assert "moved or removed" in undo(tenon)
+    (tenon.home / "away").rename(tenon.outside)
+    assert f"removed {tenon.outside}/b" in undo(tenon)

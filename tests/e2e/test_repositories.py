@@ -1,5 +1,7 @@
 """git in the sandbox: a workspace inside a repository, and the user's own settings."""
 
+import os
+
 import pytest
 from support.scenes import git, make_repository, session
 from support.streams import call
@@ -155,3 +157,57 @@ def test_one_hint_names_all_that_a_fetch_needs(wrapped):
     make_repository(wrapped)
     git(wrapped, "remote", "add", "origin", "https://git.invalid/project")
     assert 'needs: ["git", "network:git.invalid"]' in wrapped.sh("git pull").out
+
+
+def test_git_does_not_take_other_worktrees_for_deleted(boxed):
+    make_repository(boxed)
+    git(boxed, "worktree", "add", "-q", "../linked")
+    with_git(boxed, "git worktree prune")
+    assert git(boxed, "status", "-s", cwd=boxed.workspace / "../linked") == ""
+
+
+@pytest.mark.parametrize("move", ["mv api other", "cp -r api other"])
+def test_a_stand_in_is_not_committed_from_another_folder(wrapped, move):
+    make_repository(wrapped)
+    wrapped.write("api/.env", "API_KEY=needle")
+    wrapped.sh(f"{move}; git add -A; git commit -qm All", "--allow", "needs:git", **GIT)
+    assert git(wrapped, "ls-files") == "a.txt\n"
+
+
+def test_git_keeps_its_own_content_for_a_hidden_file_that_a_branch_tracks(wrapped):
+    make_repository(wrapped)
+    wrapped.write(".env", "API_KEY=sample\n")
+    for step in ("checkout -qb side", "add .env", "commit -qm Sample", "checkout -q -"):
+        git(wrapped, *step.split())
+    wrapped.write(".env", "API_KEY=needle-of-the-user\n")
+    with_git(wrapped, "git checkout -q side; echo 2 > a.txt; git commit -qam Two")
+    assert git(wrapped, "show", "HEAD:.env") == "API_KEY=sample\n"
+    assert b"needle" in wrapped.read(".env")
+
+
+@pytest.mark.parametrize("is_relative", [False, True])
+def test_the_identity_comes_from_any_file_that_the_repository_includes(wrapped, is_relative):
+    make_repository(wrapped)
+    identity = wrapped.home / "work.inc"
+    identity.write_text("[user]\nname = Work\nemail = work@example.invalid\n[a]\nb = needle\n")
+    path = os.path.relpath(identity, wrapped.workspace / ".git") if is_relative else identity
+    git(wrapped, "config", "include.path", str(path))
+    assert "needle" not in with_git(wrapped, "git commit --allow-empty -qm Second; git config -l")
+    assert git(wrapped, "log", "-1", "--format=%ae") == "work@example.invalid\n"
+
+
+def test_a_remote_in_a_folder_outside_is_named(boxed):
+    make_repository(boxed)
+    other = boxed.home / "other.git"
+    git(boxed, "clone", "-q", "--bare", ".", str(other))
+    assert f'"read:{other}"' in boxed.sh(f"git ls-remote {other}").out
+    git(boxed, "clone", "-q", "--shared", str(other), "shared")
+    assert f'"read:{other}/objects"' in boxed.sh("git -C shared log").out
+
+
+def test_packages_of_pip_install_user_are_found(boxed):
+    version = boxed.sh("python3 -c 'import sys; print(*sys.version_info[:2], sep=\".\")'").out
+    packages = boxed.home / f".local/lib/python{version.strip()}/site-packages"
+    packages.mkdir(parents=True)
+    (packages / "mine.py").write_text("print('found')")
+    assert boxed.sh("python3 -c 'import mine'").out == "found\n"

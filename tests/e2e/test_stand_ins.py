@@ -1,6 +1,10 @@
 """Secret files and values, where hiding them must not break programs."""
 
+import os
+import time
+
 import pytest
+from support.program import wait_until
 from support.scenes import PRIVATE_KEY, make_repository, session
 from support.streams import call
 
@@ -60,7 +64,7 @@ def test_keys_among_dependencies_stop_nothing(wrapped):
 def test_hundreds_of_real_keys_stay_hidden_and_stop_no_command(wrapped):
     for number in range(400):
         wrapped.write(f"certs/{number}.key", PRIVATE_KEY)
-    assert wrapped.sh("grep -r needle . ; echo ran").out.endswith("ran\n")
+    assert "\nran\n" in wrapped.sh("echo; grep -r needle . ; echo ran").out
     assert "needle" not in wrapped.sh("cat certs/*").out
 
 
@@ -105,3 +109,49 @@ def test_no_trust_goes_on_without_the_settings(tenon, model):
     model.says(call("write_file", path="a", content=""), "Done.")
     assert tenon.task("--no-trust").outcomes == ["denied"]
     assert tenon("tools").code == tenon("--trust", "--no-trust", "tools").code == 2
+
+
+def test_a_file_tool_masks_values_before_any_command_has_run(tenon):
+    tenon.write("api/.env", f"API_KEY={KEY}\nTOKEN_TYPE=access_token\nSECRET_KEY=change-me\n")
+    tenon.write("api/src/a.py", f"{KEY} access_token change-me")
+    assert tenon.ok("read_file", path="api/src/a.py").endswith("] access_token change-me\n")
+
+
+def test_a_dotenv_that_the_user_saves_during_a_long_command_is_hidden(wrapped):
+    command = '{"command": "touch began; until [ -e saved ]; do sleep .01; done; sleep 1"}'
+    process = wrapped.start("call", "--mode", "auto", "bash", command)
+    wait_until(lambda: wrapped.has("began"))
+    time.sleep(0.05)  # File times lag behind the clock.
+    wrapped.write(".env", "A=needle")
+    wrapped.write("saved")
+    assert wrapped.finish(process).code == 0
+    wrapped.popen_options, wrapped.uid = {}, os.geteuid()  # A change of owner would hide it too.
+    assert "hidden" in wrapped.fails("read_file", path=".env")
+
+
+def test_secrets_in_a_granted_folder_stay_hidden(wrapped):
+    (wrapped.outside / ".env").write_text("PORT=1\nA=needle\n")
+    run = wrapped.sh("cat ../outside/.env", "--allow", "needs", needs=[f"read:{wrapped.outside}"])
+    assert run.out == "PORT=1\nA=hidden-by-tenon\n"
+
+
+def test_a_copy_of_the_real_file_is_hidden_too(wrapped):
+    wrapped.write(".env", DOTENV)
+    copy = call("bash", command="cp .env .env.bak", needs=["secrets"])
+    session(wrapped, copy, "cat .env.bak > seen", flags=["--allow", "needs:secrets"])
+    assert b"needle" in wrapped.read(".env.bak") and b"needle" not in wrapped.read("seen")
+
+
+def test_a_granted_path_does_not_let_a_stand_in_replace_the_real_file(wrapped):
+    wrapped.write(".env", DOTENV)
+    path = str(wrapped.workspace / ".env")
+    steps = ["cp .env copy", call("bash", command="cp copy .env", needs=[path])]
+    session(wrapped, *steps, flags=["--allow", "needs:" + path])
+    assert wrapped.read(".env").decode() == DOTENV
+
+
+def test_a_token_in_the_url_of_any_variable_is_removed(wrapped):
+    wrapped.env["PIP_FIND_LINKS"] = "https://needle@wheels.invalid/all"
+    wrapped.write(".envrc", f"export TOKENIZERS_PARALLELISM=false\nexport A_TOKEN={KEY}\n")
+    wrapped.sh(". ./.envrc; echo $PIP_FIND_LINKS $TOKENIZERS_PARALLELISM > seen")
+    assert wrapped.read("seen") == b"https://wheels.invalid/all false\n"

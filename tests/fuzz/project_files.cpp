@@ -3,7 +3,7 @@
 #include "tenon/core/text.hpp"
 #include "tenon/os/git_config.hpp"
 #include "tenon/os/git_index.hpp"
-#include "tenon/sandbox/ecosystems.hpp"
+#include "tenon/sandbox/shareable_settings.hpp"
 #include "tenon/sandbox/stand_in.hpp"
 
 namespace tenon::fuzz {

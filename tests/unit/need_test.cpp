@@ -2,6 +2,7 @@
 #include "tenon/core/secret_text.hpp"
 #include "tenon/policy/rule.hpp"
 #include "tenon/sandbox/hints.hpp"
+#include "tenon/sandbox/shareable_settings.hpp"
 #include "tenon/sandbox/stand_in.hpp"
 #include "tenon/tools/support/looking_commands.hpp"
 
@@ -73,11 +74,30 @@ TEST(SecretText, WordsAndRoundNumbersAreOrdinary) {
 
 TEST(StandIn, KeepsKeysAndHarmlessValues) {
   const std::string text = dotenv_stand_in(
-      "# old: needle\nPORT=3000\nNODE_ENV=production\nPIN_CODE=needle\nDB_PASSWORD=1234\n"
+      "# old: "
+      "needle\nPORT=3000\nNODE_ENV=production\nPIN_CODE=needle\nPASSWORD_DB=1234\nTZ=Asia/"
+      "Shanghai\n"
       "DATABASE_URL=postgres://app:needle@localhost:5432/app\nCERT=\"a\nneedle=1\nb\"\n");
-  for (const char* kept : {"PORT=3000\n", "NODE_ENV=production\n", "@localhost:5432/", "CERT="})
+  for (const char* kept :
+       {"PORT=3000\n", "NODE_ENV=production\n", "@localhost:5432/", "CERT=", "Shanghai"})
     EXPECT_TRUE(contains(text, kept)) << kept << " in " << text;
   EXPECT_FALSE(contains(text, "needle") || contains(text, "1234")) << text;
+}
+
+TEST(ShareableSettings, KeepMirrorsAndNoTokens) {
+  const std::string text = shareable_settings(
+      ".npmrc",
+      "@design-tokens:registry=https://a.test/\nregistry = { url = \"https://b.test\", token = "
+      "\"needle\" }\n"
+      "index=\"sparse+https://c.test/t/index/\"\nd=https://me:ne/needle@d.test/x\n"
+      "e=https://e.test/needle7Xk2LmQ9vB4nZ8/corp/\ngpr.key=needle\nnexusPwd=needle\n"
+      "value = \"glpat-needle\"\ntoken = \"\"\"\nneedle\n\"\"\"\nf=https://f.test\n");
+  for (const char* host : {"a", "b", "c", "d", "e", "f"})
+    EXPECT_TRUE(contains(text, std::string("https://") + host + ".test")) << host << " in " << text;
+  EXPECT_FALSE(contains(text, "needle")) << text;
+  EXPECT_EQ(
+      shareable_settings("settings.xml", "<a><dbPwd>needle</dbPwd><b>sqp_needle</b><c>d</c></a>"),
+      "<a>  <c>d</c></a>");
 }
 
 }  // namespace

@@ -118,6 +118,10 @@ Environment command_environment(const Configuration& config) {
         environment[std::string(name)] = without_url_credentials(value);
     }
   }
+  for (auto& [name, value] : environment) {
+    if (contains(value, "@") && !ascii_lower(name).ends_with("_proxy"))
+      value = without_url_credentials(value);
+  }
   for (const std::string& name : config.settings.passed_variables) {
     if (all.contains(name)) environment[name] = all.at(name);
   }

@@ -18,9 +18,9 @@ std::vector<Rule> parse_rules(const std::vector<std::string>& texts, const Works
 
 /// A mount can hide only what exists.
 void create_exposed_folders(const Folders& folders, const fs::path& writable) {
-  for (const fs::path& folder : folders.all()) {
+  for (const fs::path& path : folders.all()) {
     std::error_code unwritable;  // Then a tripwire guards its name, in place of a mount.
-    if (passes_through(folder, writable)) make_private_folders(folder, unwritable);
+    if (passes_through(path, writable)) make_private_folders(path, unwritable);
   }
 }
 

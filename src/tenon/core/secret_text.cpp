@@ -41,6 +41,39 @@ bool is_random_number(std::string_view digits) {
          digits.find_first_not_of(digits.front()) != std::string_view::npos;
 }
 
+/// In lower case, with `_` between the words of "github.token" or "nexusPwd".
+std::string with_underscores(std::string_view name) {
+  std::string words;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (at > 0 && is_upper_letter(name[at]) && is_lower_letter(name[at - 1])) words += '_';
+    words += name[at] == '-' || name[at] == '.' ? '_' : name[at];
+  }
+  return ascii_lower(words);
+}
+
+/// Of "user:password@" at the start. People leave slashes in passwords unescaped.
+std::size_t login_size(std::string_view url) {
+  const std::string_view authority = url.substr(0, url.find('/'));
+  const std::size_t colon = authority.rfind(':');
+  const bool has_port = colon == std::string_view::npos || authority.ends_with(']') ||
+                        std::ranges::all_of(authority.substr(colon + 1), is_ascii_digit);
+  return (has_port || contains(authority, "@") ? authority : url.substr(0, url.find(',')))
+             .rfind('@') +
+         1;
+}
+
+/// Some indexes have the token in their path. The URL stays, so that no other index is used.
+std::string without_path_tokens(std::string_view url) {
+  constexpr std::size_t kShortestCondaToken = 20;
+  std::vector<std::string_view> parts = split(url, '/');
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    if (looks_generated(parts[i]) ||
+        (parts[i - 1] == "t" && parts[i].size() >= kShortestCondaToken))
+      parts[i] = "hidden-by-tenon";
+  }
+  return join(parts, "/");
+}
+
 }  // namespace
 
 std::string_view url_password(std::string_view value) {
@@ -58,9 +91,8 @@ std::string without_url_credentials(std::string text) {
   for (const std::string_view scheme : {"http://", "https://"}) {
     for (auto at = text.find(scheme); at != std::string::npos; at = text.find(scheme, at)) {
       at += scheme.size();
-      const std::string_view rest = std::string_view(text).substr(at);
-      const std::size_t user_end = rest.substr(0, rest.find_first_of("/ \t\r\n\"'<")).rfind('@');
-      if (user_end != std::string_view::npos) text.erase(at, user_end + 1);
+      const std::string rest = text.substr(at, text.find_first_of(" \t\r\n\"'<", at) - at);
+      text.replace(at, rest.size(), without_path_tokens(rest.substr(login_size(rest))));
     }
   }
   return text;
@@ -69,13 +101,40 @@ std::string without_url_credentials(std::string text) {
 bool looks_secret(std::string_view name, std::string_view value) {
   // git refuses to run if GIT_CONFIG_COUNT promises a GIT_CONFIG_KEY_n that is not there.
   if (name == "PWD" || name.starts_with("GIT_CONFIG_KEY_")) return false;
-  const std::string lower = replace_all(replace_all(ascii_lower(name), "-", "_"), ".", "_");
-  return std::ranges::any_of(split(lower, '_'), is_secret_word) || !url_password(value).empty();
+  const std::string words = with_underscores(name);
+  return std::ranges::any_of(split(words, '_'), is_secret_word) || !url_password(value).empty();
+}
+
+bool names_secret(std::string_view name) {
+  constexpr std::string_view kDescriptive =
+      " algorithm audience backend dir domain enabled expiry field file header host issuer length "
+      "lifetime method minutes mode model name param path port prefix provider region scope "
+      "seconds timeout ttl type uri url ";
+  const std::string words = with_underscores(name);
+  return looks_secret(name, "") &&
+         !contains(kDescriptive, " " + words.substr(words.rfind('_') + 1) + " ");
+}
+
+bool has_token(std::string_view text) {
+  constexpr std::string_view kSeparators = " \t\r\n=:\"'`<>,;()";
+  constexpr std::array kStarts = {"ghp_", "gho_", "ghs_", "github_pat_", "glpat-",
+                                  "sqp_", "sqa_", "squ_", "pypi-Ag"};
+  for (auto at = text.find_first_not_of(kSeparators); at != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of(kSeparators, at);
+    const std::string_view word = text.substr(at, end - at);
+    if (looks_generated(word) ||
+        std::ranges::any_of(kStarts, [&](auto start) { return word.starts_with(start); }))
+      return true;
+    at = text.find_first_not_of(kSeparators, end);
+  }
+  return false;
 }
 
 bool is_ordinary_word(std::string_view value) {
   constexpr std::size_t kMaxDigits = 10;
   constexpr std::size_t kMaxLetters = 14;
+  if (contains(" change-me change_me replace-me replace_me ", " " + ascii_lower(value) + " "))
+    return true;
   if (std::ranges::all_of(value, is_ascii_digit))
     return value.size() <= kMaxDigits && !is_random_number(value);
   const bool has_one_case = std::ranges::all_of(value, is_upper_letter) ||

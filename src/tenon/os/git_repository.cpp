@@ -60,6 +60,17 @@ std::optional<Repository> repository_at(const fs::path& folder) {
   return Repository{folder, folder, real_path(own / read_git_file(own / "commondir"))};
 }
 
+std::vector<fs::path> worktree_links(const Repository& repository) {
+  std::vector<fs::path> links;
+  for (const fs::path& own : newest_first(repository.git_folder / "worktrees")) {
+    const fs::path link = real_path(own / read_git_file(own / "gitdir"));
+    if (link.filename() == ".git" && read_git_file(link).starts_with("gitdir:") &&
+        real_path(git_folder_of(link.parent_path())) == own)
+      links.push_back(link);
+  }
+  return links;
+}
+
 std::optional<Repository> find_repository(const fs::path& folder, const fs::path& home) {
   const auto start = status_at(AT_FDCWD, folder);
   for (fs::path above = folder; start && above.has_relative_path() && !is_beneath(home, above);

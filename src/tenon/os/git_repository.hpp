@@ -26,6 +26,9 @@ struct Repository {
 /// must confirm that, because a command could have written the file.
 std::optional<Repository> repository_at(const fs::path& folder);
 
+/// The `.git` files of the linked work trees. Each refers back to the repository.
+std::vector<fs::path> worktree_links(const Repository& repository);
+
 /// Also looks above `folder`, but not at `home` or above it, in a shared folder such as /tmp, or in
 /// a folder that has another owner.
 std::optional<Repository> find_repository(const fs::path& folder, const fs::path& home);

@@ -38,7 +38,7 @@ void turn_on(const Fd& socket, int level, int option) {
 /// poll(2) that ends when the token is stopped.
 class Poller {
  public:
-  explicit Poller(const std::stop_token& stop) : stop_(stop) {}
+  explicit Poller(std::stop_token stop) : stop_(std::move(stop)) {}
 
   /// Returns false after `milliseconds`. -1 is no limit.
   bool wait(std::vector<pollfd> polled, int milliseconds) const {

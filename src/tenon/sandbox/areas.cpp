@@ -121,9 +121,27 @@ Place Areas::locate(std::string_view path, Workspace::LastLink last) const {
   return {area, area->tree().resolve(spelling, last)};
 }
 
+/// A file may repeat a value from a `.env` that no command has made tenon look at yet.
+void Areas::learn_secrets_near(const Place& place) const {
+  std::vector<Place> folders;
+  for (const Area& area : folders_) folders.push_back({&area, {"."}});
+  for (InsidePath above = place.path.parent(); above.text != "."; above = above.parent())
+    folders.push_back({place.area, above});
+  const std::lock_guard lock(learning_);
+  for (const Place& folder : folders) {
+    if (!learned_.emplace(folder.area, folder.path.text).second) continue;
+    for (const char* name : {".env", ".env.local", ".env.development", ".env.production"}) {
+      if (path_exists(folder.tree().root() / folder.path.text / name))
+        folder.area->paths.is_hidden(folder.path / name);
+    }
+  }
+}
+
 Place Areas::for_reading(std::string_view path) const {
   const auto [area, spelling] = route(path);
-  return {area, area->paths.for_reading(spelling)};
+  Place place{area, area->paths.for_reading(spelling)};
+  learn_secrets_near(place);
+  return place;
 }
 
 Place Areas::for_writing(std::string_view path) const {

@@ -2,6 +2,7 @@
 
 #include <list>
 #include <mutex>
+#include <set>
 
 #include "tenon/os/git_repository.hpp"
 #include "tenon/sandbox/guarded_paths.hpp"
@@ -71,6 +72,7 @@ class Areas {
 
  private:
   Area make_area(const Workspace& tree, Access access) const;
+  void learn_secrets_near(const Place& place) const;
   const Area& scratch() const;
   const Area* outputs_area(const fs::path& path) const;
   std::optional<fs::path> in_scratch(const fs::path& path) const;
@@ -87,6 +89,8 @@ class Areas {
   mutable std::optional<Area> scratch_;
   mutable std::optional<Area> outputs_;
   std::optional<Area> everywhere_;
+  mutable std::mutex learning_;
+  mutable std::set<std::pair<const Area*, std::string>> learned_;  ///< Folders.
 };
 
 }  // namespace tenon

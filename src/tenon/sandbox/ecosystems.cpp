@@ -4,9 +4,7 @@
 #include <array>
 #include <cctype>
 
-#include "tenon/core/secret_text.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/sandbox/guarded_names.hpp"
 
 namespace tenon {
 namespace {
@@ -115,32 +113,6 @@ constexpr auto kRelocations = std::to_array<Relocation>({
 });
 
 /// The end of a key that names a proxy or a folder of the user's.
-bool is_unreachable_setting(std::string_view line) {
-  const std::string key =
-      ascii_lower(trim(line.substr(0, trim(line).empty() ? 0 : line.find_first_of("=:"))));
-  constexpr std::string_view kKeys =
-      " proxy https-proxy httpproxy httpsproxy cache cache-dir cache_dir cache-folder store-dir "
-      "gomodcache gocache gopath ";
-  return (line.find_first_of("=:") != std::string_view::npos && contains(kKeys, " " + key + " ")) ||
-         key.starts_with("systemprop.http");
-}
-
-/// Removes whole elements, because removing lines could leave a tag unclosed.
-std::string shareable_xml(std::string text) {
-  for (std::size_t at = text.find('<'); at != std::string::npos; at = text.find('<', at + 1)) {
-    const std::string name = text.substr(at + 1, text.find_first_of("> \t\r\n", at) - at - 1);
-    if (name.starts_with("!--")) {
-      text.erase(at + 4, text.find("-->", at + 4) - at - 4);
-    } else if (!name.starts_with('/') && !name.ends_with('/') &&
-               (contains(" servers proxies localRepository ", " " + name + " ") ||
-                looks_secret(name, ""))) {
-      const std::size_t end = text.find("</" + name + ">", at);
-      text.replace(at, end == std::string::npos ? end : end + name.size() + 3 - at, " ");
-    }
-  }
-  return text;
-}
-
 }  // namespace
 
 std::span<const Ecosystem> ecosystems() { return kEcosystems; }
@@ -169,18 +141,6 @@ bool is_used_by(const Ecosystem& ecosystem, std::string_view command) {
     }
     return false;
   });
-}
-
-std::string shareable_settings(std::string_view name, std::string_view text) {
-  const std::string plain = without_url_credentials(std::string(without_bom(text)));
-  if (name.ends_with(".xml")) return shareable_xml(plain);
-  std::string kept;
-  for (const std::string safe = without_secret_lines(plain);
-       const std::string_view line : split_lines(safe)) {
-    const bool has_token = contains(line, "/t/");  // conda puts its tokens in the channel's path.
-    if (!is_unreachable_setting(line) && !has_token) kept += line;
-  }
-  return kept;
 }
 
 std::vector<std::string> urls_in(std::string_view text) {

@@ -42,10 +42,6 @@ std::vector<std::string_view> words_of(std::string_view list);
 /// Whether `command` has one of the ecosystem's programs as a word, or as the end of a path.
 bool is_used_by(const Ecosystem& ecosystem, std::string_view command);
 
-/// The text of a settings file without its credentials, and without the proxies and cache folders
-/// that commands can't reach.
-std::string shareable_settings(std::string_view name, std::string_view text);
-
 /// The http and https URLs in a text.
 std::vector<std::string> urls_in(std::string_view text);
 

@@ -34,13 +34,7 @@ bool is_left_out(const GitSetting& setting) {
           std::ranges::any_of(split(replace_all(value, "=", " "), ' '), looks_generated));
 }
 
-/// Matches exactly that file, in the repository that contains it.
-std::string pattern_for(const fs::path& file) {
-  fs::path top = file.parent_path();
-  while (top.has_relative_path() && !path_exists(top / ".git")) top = top.parent_path();
-  // With no repository yet, a command may make one in any folder above the file.
-  const std::string name = top.has_relative_path() ? "/" + file.lexically_relative(top).string()
-                                                   : file.filename().string();
+std::string literal_pattern(std::string_view name) {
   std::string pattern;
   for (const char c : name) {
     if (contains("\\*?[!#", {&c, 1})) pattern += '\\';
@@ -49,14 +43,36 @@ std::string pattern_for(const fs::path& file) {
   return pattern;
 }
 
+/// Matches exactly that file, in the repository that contains it.
+std::string pattern_for(const fs::path& file) {
+  fs::path top = file.parent_path();
+  while (top.has_relative_path() && !path_exists(top / ".git")) top = top.parent_path();
+  // With no repository yet, a command may make one in any folder above the file.
+  return literal_pattern(top.has_relative_path() ? "/" + file.lexically_relative(top).string()
+                                                 : file.filename().string());
+}
+
+/// A command with the need `git` can make a repository include any file, so nothing else is taken.
+std::string identity_in(const fs::path& file) {
+  std::vector<GitSetting> settings = parse_git_config(read_or_empty(file));
+  std::erase_if(settings, [](const GitSetting& setting) {
+    return !contains(" user author committer ", " " + setting.section + " ") ||
+           (setting.key != "name" && setting.key != "email");
+  });
+  return settings.empty() ? "" : git_config_text(settings);
+}
+
 std::vector<GitSetting> own_settings(const Areas& areas) {
+  // A checkout can make git track a hidden file. git then keeps the content that it has.
   const std::string refusal = fmt::format(
-      "if grep -qs {} -- %f; then echo %f is a stand-in for a hidden file, and must not be "
-      "committed. >&2; exit 1; fi; cat",
+      "if ! grep -qs {} -- %f; then cat; elif ! git cat-file blob :%f 2>/dev/null; then echo %f is "
+      "a "
+      "stand-in for a hidden file, and must not be committed. >&2; exit 1; fi",
       kStandInMark);
   // Work in the background would be killed with the sandbox, and leave its lock behind.
   std::vector<GitSetting> settings = {{"gc", "autodetach", "false"},
                                       {"maintenance", "autodetach", "false"},
+                                      {"gc", "worktreepruneexpire", "never"},
                                       {"filter", "clean", refusal, std::string(kStandInMark)},
                                       {"filter", "smudge", "cat", std::string(kStandInMark)},
                                       {"filter", "required", "true", std::string(kStandInMark)}};
@@ -78,8 +94,9 @@ fs::path GitSettings::global_file(const std::vector<fs::path>& stand_ins) {
   additions_.clear();
   for (const fs::path& file : stand_ins) {
     additions_[std::string(kExcludes)] += fmt::format("\n{}\n", pattern_for(file));
+    // By its name alone, because a command may move or copy its folder.
     additions_[std::string(kAttributes)] +=
-        fmt::format("\n{} filter={}\n", pattern_for(file), kStandInMark);
+        fmt::format("\n{} filter={}\n", literal_pattern(file.filename().native()), kStandInMark);
   }
   const std::string xdg = value_of(environment_, "XDG_CONFIG_HOME");
   const fs::path folder = (xdg.empty() ? home_ / ".config" : fs::path(xdg)) / "git";
@@ -96,6 +113,7 @@ fs::path GitSettings::global_file(const std::vector<fs::path>& stand_ins) {
                                   ? std::vector<fs::path>{named->second}
                                   : std::vector{folder / "config", home_ / ".gitconfig"})
     std::ranges::move(copy_settings(file), std::back_inserter(settings));
+  std::ranges::move(identity_includes(), std::back_inserter(settings));
   std::ranges::move(own_settings(areas_), std::back_inserter(settings));
   return made_[stand_ins] = store(git_config_text(settings));
 }
@@ -124,7 +142,9 @@ void GitSettings::adapt(GitSetting& setting, const fs::path& file) {
   const fs::path path = expanded(*setting.value);
   if (setting.is_include()) {
     setting.value = store(git_config_text(copy_settings(file.parent_path() / path)));
-  } else if (name == kExcludes || name == kAttributes || name == "commit.template") {
+  } else if (name == kExcludes || name == kAttributes ||
+             contains(" commit.template diff.orderfile blame.ignorerevsfile mailmap.file ",
+                      " " + name + " ")) {
     setting.value = path.is_relative() || areas_.is_exposed(path)
                         ? path
                         : store(read_or_empty(path) + additions_[name]);
@@ -136,21 +156,43 @@ void GitSettings::adapt(GitSetting& setting, const fs::path& file) {
   }
 }
 
+std::vector<GitSetting> GitSettings::repository_includes() const {
+  if (!areas_.repository()) return {};
+  std::vector<GitSetting> includes =
+      parse_git_config(read_or_empty(areas_.repository()->git_folder / "config"));
+  std::erase_if(includes,
+                [](const GitSetting& setting) { return !setting.is_include() || !setting.value; });
+  includes.resize(std::min(includes.size(), kMaxFiles));
+  return includes;
+}
+
 std::map<std::string, std::string> GitSettings::included_from_home() const {
   std::map<std::string, std::string> files;
-  if (!areas_.repository()) return files;
-  for (const GitSetting& include :
-       parse_git_config(read_or_empty(areas_.repository()->git_folder / "config"))) {
+  for (const GitSetting& include : repository_includes()) {
     const std::string value = include.value.value_or("");
-    if (!include.is_include() || !value.starts_with("~/") || files.size() == kMaxFiles) continue;
-    std::vector<GitSetting> settings = parse_git_config(read_or_empty(expanded(value)));
-    std::erase_if(settings, [](const GitSetting& setting) {
-      return !contains(" user author committer ", " " + setting.section + " ") ||
-             (setting.key != "name" && setting.key != "email");
-    });
-    if (!settings.empty()) files[value.substr(2)] = git_config_text(settings);
+    const std::string identity = value.starts_with("~/") ? identity_in(expanded(value)) : "";
+    if (!identity.empty()) files[value.substr(2)] = identity;
   }
   return files;
+}
+
+/// For the files that the repository includes by a path that commands can't read.
+std::vector<GitSetting> GitSettings::identity_includes() const {
+  const std::optional<Repository>& repository = areas_.repository();
+  if (!repository) return {};
+  std::vector<GitSetting> includes;
+  for (GitSetting include : repository_includes()) {
+    const std::string value = include.value.value_or("");
+    const fs::path file = repository->git_folder / value;
+    const std::string identity = value.starts_with("~/") ? "" : identity_in(file);
+    if (identity.empty() || is_beneath(real_path(file), repository->top)) continue;
+    include.value = store(identity);
+    includes.push_back(std::move(include));
+  }
+  if (includes.empty()) return {};
+  const std::string copy = store(git_config_text(includes));
+  const std::string condition = "gitdir:" + literal_pattern(repository->git_folder.native());
+  return {{"includeif", "path", copy, condition}, {"includeif", "path", copy, condition + "/"}};
 }
 
 fs::path GitSettings::expanded(const std::string& value) const {

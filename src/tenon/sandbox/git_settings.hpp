@@ -29,6 +29,8 @@ class GitSettings {
 
  private:
   std::vector<GitSetting> copy_settings(const fs::path& file);
+  std::vector<GitSetting> repository_includes() const;
+  std::vector<GitSetting> identity_includes() const;
   void adapt(GitSetting& setting, const fs::path& file);
   fs::path expanded(const std::string& value) const;
   fs::path store(const std::string& text) const;

@@ -65,9 +65,12 @@ bool has_url_with_credentials(std::string_view line) {
 std::vector<std::string_view> secret_values(std::string_view line) {
   const std::string lower = ascii_lower(line);
   std::vector<std::string_view> values;
+  if (trim(lower).starts_with('@') && contains(lower, ":registry"))
+    return values;  // Any scope's name.
   for (const std::string_view word : {"token", "passw", "_pass", "secret", "_auth", "authident",
                                       "_key", "apikey", "private key"}) {
     for (auto at = lower.find(word); at != std::string::npos; at = lower.find(word, at + 1)) {
+      if (std::string_view(lower).substr(at).starts_with("tokeni")) continue;  // A tokenizer.
       const std::size_t value =
           lower.find_first_not_of("=: \t\r\n\"'|>", lower.find_first_of("=: \t", at));
       values.push_back(line.substr(std::min(value, line.size())));

@@ -35,9 +35,14 @@ std::vector<Withheld> withheld_git(const Confinement& confinement, FailedCommand
   // git stash says nothing, or little, when it can't lock the index.
   const bool is_silent = is_blank(failed.output) ||
                          has_sign(failed.output, "could not write index|unable to write new index");
-  if (repository && is_silent &&
-      confinement.mounts->access_to(repository->git_folder) != Access::write &&
-      runs_git(failed.command, " stash add commit checkout switch restore reset merge rebase "))
+  // git names its files from the top of the work tree, wherever it runs.
+  const bool names_own_file =
+      contains(failed.output, " .git/") && has_sign(failed.output, "read-only file system");
+  const bool writes =
+      runs_git(failed.command, " stash add commit checkout switch restore reset merge rebase ") &&
+      !runs_git(failed.command, " list show ");
+  if (repository && (names_own_file || (is_silent && writes)) &&
+      confinement.mounts->access_to(repository->git_folder) != Access::write)
     return {{"writing to the git repository", "git"}};
   return {};
 }
@@ -65,7 +70,7 @@ std::vector<Withheld> withheld_credentials(const Confinement& confinement, Faile
   if (!has_sign(
           failed.output,
           "could not read username|could not read password|permission denied (publickey|host key "
-          "verification failed|e401|eneedauth|401 client error|401 error|401 unauthorized"))
+          "verification failed|e401|eneedauth|401 client error|401 error"))
     return {};
   const auto exists = [&](std::string_view name) {
     return path_exists(confinement.setup.home() / name);
@@ -83,7 +88,7 @@ std::vector<Withheld> withheld_secrets(const Confinement& confinement, FailedCom
     return {};
   const bool rejects_value =
       has_sign(failed.output,
-               "hidden-by-tenon|authentication failed|unauthorized|invalid api key|incorrect api "
+               "hidden-by-tenon|authentication failed|invalid api key|incorrect api "
                "key|invalid token|access denied for user|wrongpass");
   std::vector<std::string> names;
   for (const Guard& guard : confinement.guards) {
@@ -103,11 +108,32 @@ std::vector<Withheld> withheld_variables(const Confinement& confinement, FailedC
   std::vector<Withheld> found;
   for (const auto& [name, value] : confinement.areas.workspace().paths.options().environment) {
     if (confinement.variables.contains(name) || name.size() < 4) continue;
-    if (contains(failed.output, name) || contains(failed.command, "$" + name) ||
+    const bool is_needed_proxy = wants(confinement.rights.needs, Need::Kind::network) &&
+                                 ascii_lower(name).ends_with("_proxy") &&
+                                 has_sign(failed.output, "resolv|connect|timed out|unreachable");
+    if (is_needed_proxy || contains(failed.output, name) || contains(failed.command, "$" + name) ||
         contains(failed.command, "${" + name))
       found.push_back(
           {fmt::format("the variable {0}, which the user can pass with --pass-env {0}", name)});
   }
+  return found;
+}
+
+/// In `pip install x | tail`, the exit code hides a failure. Only clear signs count then.
+std::vector<Withheld> withheld_despite_success(const Confinement& confinement, FailedCommand ran) {
+  const bool is_compound = ran.command.find_first_of("|;\n") != std::string_view::npos;
+  const auto downloads = [&](const Ecosystem& one) {
+    return !one.settings.empty() && is_used_by(one, ran.command);
+  };
+  std::vector<Withheld> found;
+  if (is_compound || (ran.command.starts_with("git ") && contains(ran.output, "unable to unlink")))
+    found = withheld_paths(confinement, ran);
+  if (is_compound && runs_git(ran.command, " stash "))
+    std::ranges::move(withheld_git(confinement, ran), std::back_inserter(found));
+  if (is_compound && !is_blank(ran.output) &&
+      (std::ranges::any_of(ecosystems(), downloads) ||
+       has_sign(ran.command, "curl |wget |git clone")))
+    std::ranges::move(withheld_network(confinement, ran), std::back_inserter(found));
   return found;
 }
 
@@ -136,7 +162,7 @@ std::string hint_text(const std::vector<Withheld>& all, const Rights& rights, bo
 
 bool has_sign(std::string_view text, std::string_view signs) {
   const std::string lower = ascii_lower(text);
-  const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || c == '_'; };
   return std::ranges::any_of(split(signs, '|'), [&](std::string_view sign) {
     for (auto at = lower.find(sign); at != std::string::npos; at = lower.find(sign, at + 1)) {
       if (at == 0 || !is_letter(lower[at - 1]) || !is_letter(sign.front()) ||
@@ -165,6 +191,8 @@ std::string sandbox_hint(const Confinement& confinement, FailedCommand failed, b
         std::ranges::move(find(confinement, failed), std::back_inserter(all));
     }
   }
+  if (!has_failed && confinement.rights.tier != Tier::off)
+    std::ranges::move(withheld_despite_success(confinement, failed), std::back_inserter(all));
   if (has_failed && std::ranges::any_of(all, [](const Withheld& one) { return !one.need.empty(); }))
     std::ranges::move(withheld_from_transfer(confinement, failed), std::back_inserter(all));
   return other_failures + hint_text(all, confinement.rights, offers_needs);

@@ -11,6 +11,8 @@ namespace tenon {
 namespace {
 
 constexpr std::chrono::seconds kMaxHeadWait{30};
+constexpr std::chrono::minutes kNameLifetime{5};
+constexpr std::size_t kMaxNames = 1000;
 
 struct HostRefused : std::runtime_error {
   explicit HostRefused(const std::string& message, std::string wanted = "")
@@ -94,13 +96,26 @@ void HostProxy::require_granted(const Authority& target) const {
     throw HostRefused(target.host + " is not granted", need_for_host(target.host));
 }
 
+std::vector<IpAddress> HostProxy::resolve_once(const std::string& host,
+                                               const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  const auto known = resolved_.find(host);
+  if (known != resolved_.end() && Clock::now() < known->second.first) return known->second.second;
+  lock.unlock();
+  std::vector<IpAddress> addresses = resolve_host(host, stop);
+  lock.lock();
+  if (resolved_.size() == kMaxNames) resolved_.clear();
+  resolved_[host] = {Clock::now() + kNameLifetime, addresses};
+  return addresses;
+}
+
 /// The addresses that are checked are those that are used, so a name can't change in between.
 std::vector<IpAddress> HostProxy::addresses_of(const Authority& target,
                                                const std::stop_token& stop) {
   if (const auto literal = IpAddress::parse(target.host)) return {*literal};
   if (target.host == "localhost") return loopback_addresses();
-  const std::vector<IpAddress> all = resolve_host(target.host, stop);
-  if (all.empty()) throw std::runtime_error("its name is unknown");
+  std::vector<IpAddress> all = resolve_once(target.host, stop);
+  if (all.empty()) return all;
   std::vector<IpAddress> usable = all;
   std::erase_if(usable, [&](const IpAddress& address) {
     const Authority literal{address.text(), target.port};
@@ -125,11 +140,14 @@ void HostProxy::forward(const ProxyRequest& request, std::string_view early, con
   // end.
   if (asks_upstream && !request.body_bytes)
     throw std::runtime_error("a request through your proxy needs a Content-Length");
+  // The user's proxy may know a name that this machine does not.
+  const std::vector<IpAddress> addresses = addresses_of(target, stop);
+  if (addresses.empty() && !upstream) throw std::runtime_error("its name is unknown");
   Fd server;
   if (upstream)
     server = asks_upstream ? upstream->connect(stop) : upstream->open_tunnel(target, stop);
   else
-    server = connect_to(addresses_of(target, stop), target.port, stop);
+    server = connect_to(addresses, target.port, stop);
   if (request.is_tunnel())
     send_all(client, "HTTP/1.1 200 Connection established\r\n\r\n", stop);
   else

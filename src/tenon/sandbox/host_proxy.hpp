@@ -40,6 +40,7 @@ class HostProxy {
                const std::stop_token& stop);
   bool is_granted(const Authority& target) const;
   void require_granted(const Authority& target) const;
+  std::vector<IpAddress> resolve_once(const std::string& host, const std::stop_token& stop);
   std::vector<IpAddress> addresses_of(const Authority& target, const std::stop_token& stop);
   void refuse(const Fd& client, const Authority& target, HostFailure failure,
               std::string_view status, const std::stop_token& stop);
@@ -47,6 +48,7 @@ class HostProxy {
   const HostRules rules_;
   mutable std::mutex mutex_;
   std::map<std::string, HostFailure> failures_;
+  std::map<std::string, std::pair<Deadline, std::vector<IpAddress>>> resolved_;
   TcpServer server_;  ///< Last, so that its threads end first.
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <set>
 
 #include "tenon/core/make_error.hpp"
@@ -30,11 +31,17 @@ class Jobs::Job {
     if (started_) started_->relays.bridges.push_back(bridge);
   }
 
-  void stop(std::string_view reason) {
-    {
-      const std::lock_guard lock(mutex_);
-      stop_reason_ = reason;
-    }
+  void ask_to_end(std::string_view reason) {
+    const std::lock_guard lock(mutex_);
+    if (!started_) return;
+    stop_reason_ = reason;
+    started_->command.terminate();
+  }
+
+  void kill_at(Deadline deadline) {
+    std::unique_lock lock(mutex_);
+    ended_.wait_until(lock, deadline, [this] { return !started_; });
+    lock.unlock();
     thread_ = {};
   }
 
@@ -50,9 +57,10 @@ class Jobs::Job {
       ending = fmt::format("was stopped ({})", error.what());
     }
     const std::lock_guard lock(mutex_);
-    status_.ending = stop.stop_requested() ? "was stopped " + stop_reason_ : ending;
+    status_.ending = !stop_reason_.empty() ? "was stopped " + stop_reason_ : ending;
     started_.reset();  // Its ports are free at once.
     log_ = Fd();
+    ended_.notify_all();
   }
 
   std::string wait(const std::stop_token& stop) {
@@ -92,7 +100,7 @@ class Jobs::Job {
   }
 
   void write_failures() {
-    if (!proxy_) return;
+    if (proxy_ == nullptr) return;
     for (const HostFailure& failure : proxy_->failures()) {
       if (!logged_failures_.insert(failure.message).second) continue;
       write_log(
@@ -102,6 +110,7 @@ class Jobs::Job {
   }
 
   mutable std::mutex mutex_;  ///< Protects the status, the reason, and the bridges of `started_`.
+  std::condition_variable ended_;
   JobStatus status_;
   std::string stop_reason_;
   bool was_reported_ = false;
@@ -144,13 +153,16 @@ void Jobs::stop(int number, std::string_view reason) {
   for (Job& job : jobs_) {
     if (job.status().number != number) continue;
     if (!job.runs()) throw tool_error("Job {} is not running: it {}.", number, job.status().ending);
-    return job.stop(reason);
+    job.ask_to_end(reason);
+    return job.kill_at(Clock::now() + kMaxEnding);
   }
   throw tool_error("There is no job {}.", number);
 }
 
 void Jobs::stop_all(std::string_view reason) {
-  for (Job& job : jobs_) job.stop(reason);
+  for (Job& job : jobs_) job.ask_to_end(reason);
+  const Deadline deadline = Clock::now() + kMaxEnding;
+  for (Job& job : jobs_) job.kill_at(deadline);
 }
 
 std::vector<std::string> Jobs::take_news() {

@@ -29,6 +29,7 @@ class Jobs {
  public:
   static constexpr std::size_t kMaxRunning = 32;
   static constexpr std::size_t kMaxLogBytes = 16'000'000;  ///< A longer log loses its older half.
+  static constexpr std::chrono::seconds kMaxEnding{2};     ///< From SIGTERM to SIGKILL.
 
   Jobs();
   ~Jobs();

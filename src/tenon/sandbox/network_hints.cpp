@@ -11,7 +11,8 @@ namespace tenon {
 namespace {
 
 constexpr std::string_view kNoRoute =
-    "name resolution|not resolve|t resolve|failed to resolve|unable to resolve|network is "
+    "name resolution|t resolve host|t resolve proxy|to resolve host|failed to resolve '|failed to "
+    "resolve address|failure resolving|network is "
     "unreachable|enetunreach|enotfound|eai_again|unknownhost|"
     "unknown host|dns error|failed to lookup|name or service not known|dial udp|no such "
     "host|域名解析|无法解析|网络不可达";
@@ -155,7 +156,8 @@ std::vector<Withheld> withheld_network(const Confinement& confinement, FailedCom
   const bool has_no_server = has_sign(failed.output, kNoServer);
   const bool misses_host = has_no_server && !wants(confinement.rights.needs, Need::Kind::host) &&
                            !std::ranges::all_of(failing_hosts(failed.output), is_loopback);
-  if (!misses_host && (has_no_server || has_no_sockets || is_silent)) {
+  if (!misses_host && (has_no_server || contains(failed.output, "(from versions: none)") ||
+                       has_no_sockets || is_silent)) {
     if (std::vector<Withheld> ports = withheld_ports(confinement, failed); !ports.empty())
       return ports;
   }
@@ -163,7 +165,11 @@ std::vector<Withheld> withheld_network(const Confinement& confinement, FailedCom
   const bool misses_url = (is_silent || has_no_server) && has_sign(failed.command, "curl |wget ") &&
                           !wants(confinement.rights.needs, Need::Kind::host) &&
                           !std::ranges::all_of(hosts_of_urls(failed.command), is_loopback);
-  if (has_no_sockets || misses_host || misses_url || has_sign(failed.output, kNoRoute))
+  const bool misses_index = contains(failed.output, "(from versions: none)") &&
+                            !contains(failed.command, "--no-index") &&
+                            std::ranges::none_of(confinement.rights.needs, &Need::is_relayed);
+  if (has_no_sockets || misses_index || misses_host || misses_url ||
+      has_sign(failed.output, kNoRoute))
     return confinement.host_failures.empty() ? withheld_hosts(confinement, failed)
                                              : std::vector<Withheld>();
   return {};

@@ -13,7 +13,8 @@ constexpr std::string_view kReadOnly =
     "read-only file system|erofs|resource busy|ebusy|只读文件系统|设备或资源忙";
 constexpr std::string_view kForbidden = "permission denied|eacces|not permitted|权限不够";
 constexpr std::string_view kMissing =
-    "no such file|enoent|not found|does not exist|cannot find|t open|没有那个文件";
+    "no such file|enoent|not found|does not exist|cannot find|t open|not a directory|"
+    "does not appear to be|alternate object path|没有那个文件";
 constexpr std::string_view kWriting = "creat|touch|mkdir|writ|remov|renam|创建";
 constexpr std::size_t kMaxLines = 50;
 
@@ -33,6 +34,9 @@ std::vector<std::string> paths_in(std::string_view line) {
         paths.emplace_back(word.substr(0, word.find_last_not_of(".,;)") + 1));
     }
     if (part.data() != parts.back().data()) paths.emplace_back(trim(part));
+    if (const std::string_view last = part.substr(part.rfind(' ') + 1);
+        last.starts_with('.') && last.size() > 2)
+      paths.emplace_back(last);
   }
   std::erase_if(paths, [](const std::string& path) {
     return path.empty() || path.starts_with(' ') || path.starts_with("//") ||

@@ -116,7 +116,29 @@ Guards Planner::guards(const Rights& rights, const std::stop_token& stop) {
   auto finder = finders_.begin();
   for (const Area& area : areas_.folders())
     std::ranges::move(guards_in(area, *finder++, rights, stop), std::back_inserter(all));
+  for (const fs::path& path :
+       rights.tier == Tier::bubblewrap ? paths_among(rights.needs) : std::vector<fs::path>())
+    std::ranges::move(secrets_in(path, stop), std::back_inserter(all));
   return all;
+}
+
+/// For a granted folder. The home folder and the system's are too large to search.
+Guards Planner::secrets_in(const fs::path& folder, const std::stop_token& stop) {
+  const auto contains_it = [&](const fs::path& top) { return is_beneath(folder, top); };
+  if (!fs::is_directory(folder) || is_beneath(setup_.home(), folder) ||
+      programs().access_to(folder) != Access::none ||
+      std::ranges::any_of(std::array{"/proc", "/sys", "/dev"}, contains_it) ||
+      std::ranges::any_of(areas_.folders(), contains_it, &Area::root))
+    return {};
+  const Workspace tree(folder);
+  GuardOptions options = areas_.workspace().paths.options();
+  options.name_of = [&](const InsidePath& path) { return (folder / path.text).string(); };
+  const GuardedPaths paths(tree, std::move(options));
+  Guards found = GuardFinder(paths).in_workspace(stop);
+  std::erase_if(found, [](const Guard& guard) {
+    return !guard.grant.content && guard.kind != GuardKind::denied;
+  });
+  return found;
 }
 
 void Planner::add_folders(MountPlan& mounts, const Rights& rights) {
@@ -126,11 +148,20 @@ void Planner::add_folders(MountPlan& mounts, const Rights& rights) {
   for (const Area& area : areas_.folders()) {
     mounts.add(area.root(), std::min(area.access, usual));
     mounts.listable.push_back(area.root());
+    // An added folder may contain the workspace, which must stay in its place.
+    for (fs::path inner = areas_.workspace().root();
+         area.access == Access::write && inner != area.root() && is_beneath(inner, area.root());
+         inner = inner.parent_path())
+      mounts.pins.insert(inner);
   }
   if (const std::optional<Repository>& repository = areas_.repository()) {
     // A checkout changes files all over the work tree.
     for (const fs::path& folder : {repository->worktree, repository->git_folder}) {
       if (mounts.access_to(folder) < git) mounts.add(folder, git);
+    }
+    // git would take the other work trees for deleted, and remove their indexes.
+    for (const fs::path& link : worktree_links(*repository)) {
+      if (mounts.access_to(link) == Access::none) mounts.add(link, Access::read);
     }
   }
   for (const Need& need : rights.needs) {

@@ -41,6 +41,7 @@ class Planner {
  private:
   Guards guards_in(const Area& area, GuardFinder& finder, const Rights& rights,
                    const std::stop_token& stop) const;
+  Guards secrets_in(const fs::path& folder, const std::stop_token& stop);
   void add_folders(MountPlan& mounts, const Rights& rights);
   fs::path git_settings_file(const Rights& rights, const Guards& guards);
 

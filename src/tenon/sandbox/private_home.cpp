@@ -124,7 +124,10 @@ void PrivateHome::set_variables(Environment& environment, const Areas& areas) co
   }
   environment["UV_LINK_MODE"] = "copy";  // A link in a project must not lead into this folder.
   // Java takes the home folder from the user database.
-  environment["MAVEN_OPTS"] += " -Duser.home=" + path().string();
+  if (contains(path().native(), " "))  // Maven's script splits its options at every space.
+    environment["JDK_JAVA_OPTIONS"] += " \"-Duser.home=" + path().string() + "\"";
+  else
+    environment["MAVEN_OPTS"] += " -Duser.home=" + path().string();
   environment.try_emplace("GRADLE_USER_HOME", path() / ".gradle");
   if (!gradle_cache_.empty()) environment.try_emplace("GRADLE_RO_DEP_CACHE", gradle_cache_);
 }

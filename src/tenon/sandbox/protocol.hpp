@@ -16,6 +16,10 @@ inline constexpr int kRulesetFd = 4;
 inline constexpr int kLivenessFd = 5;
 inline constexpr std::chrono::seconds kMaxKill{3};
 
+// What tenon may send on a command's reply socket.
+inline constexpr std::string_view kDiscard = "d";    ///< Its output is discarded from then on.
+inline constexpr std::string_view kTerminate = "t";  ///< Its processes get SIGTERM.
+
 struct Command {
   std::vector<std::string> argv;  ///< The first is a program's path.
   /// This is a path, because a descriptor from outside would lead out of the sandbox's mounts.
@@ -29,7 +33,7 @@ struct Command {
 struct ExecRequest {
   Command command;
   /// Receives the CommandStatus, and closes when the last process has ended. If tenon closes its
-  /// end, they are all killed. If it sends a byte, their output is discarded from then on.
+  /// end, they are all killed.
   Fd reply;
   Pipe output;
   Fd input;

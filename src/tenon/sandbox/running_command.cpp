@@ -55,8 +55,10 @@ bool RunningCommand::kill_leftovers() {
 }
 
 void RunningCommand::discard_output() {
-  send_some(reply_.get(), "d", false);
+  send_some(reply_.get(), kDiscard, false);
   output_ = {};
 }
+
+void RunningCommand::terminate() const { send_some(reply_.get(), kTerminate, false); }
 
 }  // namespace tenon

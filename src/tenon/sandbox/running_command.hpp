@@ -28,6 +28,9 @@ class RunningCommand {
   /// Interrupted, it kills all processes that the command started.
   CommandEnd wait(Deadline deadline, const std::stop_token& stop, const OutputSink& sink);
 
+  /// Asks its processes to end. It may be called while another thread waits.
+  void terminate() const;
+
   // These are for the time after `wait`.
 
   /// Whether processes that the command left in the background still run.

@@ -186,14 +186,37 @@ void Sandbox::finish(StartedCommand started, const Rights& rights, CommandEnd& e
   }
 }
 
+/// Later sessions do not know the command, so what must be hidden is recorded now.
+void Sandbox::judge_new_secrets(const ConfinedCommand& command, const Rights& rights,
+                                std::chrono::system_clock::time_point began) noexcept {
+  const auto now = std::chrono::system_clock::now();
+  SecretFiles* files = areas_.workspace().paths.options().secret_files;
+  // What such a command makes may be a copy of a real file, even if it names the copy.
+  const bool saw_secrets = wants(rights.needs, Need::Kind::secrets);
+  if (files == nullptr || (!saw_secrets && now - began < std::chrono::seconds(1))) return;
+  if (saw_secrets)
+    began -= std::chrono::milliseconds(10);  // Files get their times from a slow clock.
+  try {
+    files->add_long_command(std::chrono::nanoseconds(began.time_since_epoch()).count(),
+                            std::chrono::nanoseconds(now.time_since_epoch()).count(),
+                            saw_secrets ? "" : join(command.argv, " "));
+    planner_.guards({rights.tier}, {});
+  } catch (const std::exception&) {  // The next command reports it.
+  }
+}
+
 CommandOutcome Sandbox::run(const ConfinedCommand& command, Deadline deadline,
                             const std::stop_token& stop, const OutputSink& sink) {
   const auto restore_root = keep_root_accessible(areas_.workspace().tree());
   const Rights rights = rights_of(command);
   const Guards guards = planner_.guards(rights, stop);
-  const SecretBackup backup(areas_, wants(rights.needs, Need::Kind::secrets) ? guards : Guards());
+  const bool may_lift_stand_ins =
+      wants(rights.needs, Need::Kind::secrets) || wants(rights.needs, Need::Kind::path);
+  const SecretBackup backup(areas_, may_lift_stand_ins ? guards : Guards());
   const ScopeExit restore_secrets(
       [&] { std::ranges::move(backup.restore(), std::back_inserter(news_)); });
+  const ScopeExit judge(
+      [&, began = std::chrono::system_clock::now()] { judge_new_secrets(command, rights, began); });
   StartedCommand started = start(command, rights, guards, stop);
   const PrivateHome* home = rights.tier == Tier::off ? nullptr : planner_.home();
   CommandOutcome outcome{

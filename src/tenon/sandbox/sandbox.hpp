@@ -80,7 +80,7 @@ class Sandbox {
   std::vector<std::string> take_news();
 
   /// Like `run`, but in a separate instance.
-  CommandEnd run_program(const ConfinedCommand& command, const ProgramRights& rights,
+  CommandEnd run_program(const ConfinedCommand& command, const ProgramRights& program,
                          Deadline deadline, const std::stop_token& stop, const OutputSink& sink);
 
   /// Takes effect with the next command. Turning it on stops the jobs.
@@ -120,6 +120,8 @@ class Sandbox {
                        const std::stop_token& stop);
   void finish(StartedCommand started, const Rights& rights, CommandEnd& end,
               const OutputSink& sink);
+  void judge_new_secrets(const ConfinedCommand& command, const Rights& rights,
+                         std::chrono::system_clock::time_point began) noexcept;
   void retire_session_instance(std::string_view reason);
 
   std::mutex mutex_;  ///< Protects the planner.

@@ -5,8 +5,8 @@
 
 namespace tenon {
 
-/// A command with the need `secrets` may copy an earlier stand-in over the real file. This keeps
-/// the real content in memory during the command, and puts it back. Borrows the areas.
+/// A command that may write a hidden file can copy an earlier stand-in over the real file. This
+/// keeps the real content in memory during the command, and puts it back. Borrows the areas.
 class SecretBackup {
  public:
   static constexpr std::size_t kMaxFileBytes = 1'000'000;

@@ -54,7 +54,18 @@ bool SecretFiles::must_hide(const Workspace& tree, const InsidePath& path,
 
 /// A command can't set either time. The second shows that nobody has changed the file since.
 bool SecretFiles::was_made_by_agent(const fs::path& path, const FileStatus& status) const {
-  return was_in_call_(birth_time(path)) && was_in_call_(nanoseconds(status.changed));
+  const std::int64_t changed = nanoseconds(status.changed);
+  const auto is_doubtful = [&](const LongCommand& command) {
+    return command.started <= changed && changed <= command.ended &&
+           is_dotenv_path(path.native()) && !contains(command.text, path.filename().native());
+  };
+  return was_in_call_(birth_time(path)) && was_in_call_(changed) &&
+         std::ranges::none_of(long_commands_, is_doubtful);
+}
+
+void SecretFiles::add_long_command(std::int64_t started, std::int64_t ended, std::string command) {
+  const std::lock_guard lock(mutex_);
+  long_commands_.push_back({started, ended, std::move(command)});
 }
 
 bool SecretFiles::is_tracked(const fs::path& path) {

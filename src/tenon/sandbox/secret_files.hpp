@@ -25,6 +25,10 @@ class SecretFiles {
   /// Whatever the answer, the secret values in `first_bytes` are masked from now on.
   bool must_hide(const Workspace& tree, const InsidePath& path, std::string_view first_bytes);
 
+  /// The user may save a `.env` while a long command runs. So from such a time, one counts as the
+  /// agent's only if the command names it. Times are as in CallTimes.
+  void add_long_command(std::int64_t started, std::int64_t ended, std::string command);
+
   /// For a file or a folder with a guarded name.
   bool is_tracked(const fs::path& path);
   bool was_in_call(std::int64_t time);
@@ -33,6 +37,12 @@ class SecretFiles {
   struct Index {
     std::pair<std::uint64_t, std::int64_t> version;
     IndexedFiles files;
+  };
+
+  struct LongCommand {
+    std::int64_t started;
+    std::int64_t ended;
+    std::string text;
   };
 
   const IndexedFile* index_entry(const fs::path& path);
@@ -44,6 +54,7 @@ class SecretFiles {
   fs::path record_path_;
   CallTimes was_in_call_;
   std::shared_ptr<Redactor> redactor_;
+  std::vector<LongCommand> long_commands_;
   std::size_t record_bytes_ = 0;
   std::set<std::string, std::less<>> recorded_;  ///< Hashes of paths and of identities.
   std::map<fs::path, Index> indexes_;            ///< By work tree.

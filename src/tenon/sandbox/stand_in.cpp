@@ -92,6 +92,16 @@ bool is_local_address(std::string_view text) {
   return address && contains(" localhost 127.0.0.1 0.0.0.0 ::1 ", " " + address->host + " ");
 }
 
+bool is_harmless_item(std::string_view value) {
+  const bool is_round_number =
+      value.find_first_not_of("0123456789") == std::string_view::npos && is_ordinary_word(value);
+  const bool is_own_path = (value.starts_with("./") || value.starts_with("file:./")) &&
+                           !has_token(value) &&
+                           value.find_first_of("?@ ") == std::string_view::npos;
+  return is_common_value(value) || is_small_number(value) || is_local_address(value) ||
+         is_round_number || is_own_path;
+}
+
 /// A program can still parse it, and reaches a local server that needs no password.
 std::string url_stand_in(std::string_view url) {
   const std::string_view scheme = url.substr(0, url.find("://") + 3);
@@ -119,12 +129,14 @@ std::string value_stand_in(std::string_view key, std::string_view value) {
     return url_stand_in(value);
   const std::string lower = ascii_lower(key);
   const bool is_switch = contains(" true false 0 1 ", " " + ascii_lower(value) + " ");
-  // AUTH_PORT and TOKEN_TTL name no secret.
-  const bool is_secret = looks_secret(lower.substr(lower.rfind('_') + 1), "") ||
-                         lower.ends_with("pin") || lower.ends_with("code");
+  const bool is_secret = names_secret(key) || lower.ends_with("pin") || lower.ends_with("code");
+  const bool is_zone = (lower == "tz" || lower.ends_with("zone")) &&
+                       std::ranges::all_of(split(value, '/'), [](std::string_view part) {
+                         return !part.empty() && is_ordinary_word(part.substr(0, part.find('_')));
+                       });
   const bool is_harmless =
       is_switch ||
-      (!is_secret && (is_common_value(value) || is_small_number(value) || is_local_address(value)));
+      (!is_secret && (is_zone || std::ranges::all_of(split(value, ','), is_harmless_item)));
   return std::string(is_harmless ? value : kStandInMark);
 }
 
@@ -141,7 +153,7 @@ void add_if_secret(std::vector<std::string>& values, std::string_view key, std::
     if (const std::string_view last = value.substr(value.find_last_of("/=") + 1);
         looks_generated(last))
       values.emplace_back(last);
-  } else if (looks_generated(value) || (looks_secret(key.substr(key.rfind(':') + 1), "") &&
+  } else if (looks_generated(value) || (names_secret(key.substr(key.rfind(':') + 1)) &&
                                         !value.starts_with('/') && !value.starts_with("./"))) {
     values.emplace_back(value);
   }

@@ -63,6 +63,12 @@ class Reaper {
     }
   }
 
+  static void terminate_all() {
+    for (const pid_t child : children()) {
+      if (::kill(-child, SIGTERM) != 0) ::kill(child, SIGTERM);
+    }
+  }
+
  private:
   static std::vector<pid_t> children() {
     std::vector<pid_t> found;
@@ -84,7 +90,11 @@ class Reaper {
 /// Waits for the command. Returns false if tenon cancelled it first.
 bool await_command(const Reaper& reaper, pid_t command, int reply) {
   std::optional<ExitStatus> status;
-  while (!status && wait_readable({reaper.fd(), reply}, kNever, {}) == 0U) {
+  while (!status) {
+    if (char order = 0; wait_readable({reaper.fd(), reply}, kNever, {}) != 0U) {
+      if (::read(reply, &order, 1) != 1) break;
+      Reaper::terminate_all();
+    }
     reaper.reap([&](pid_t pid, int raw) {
       if (pid == command) status = exit_status(raw);
     });
@@ -100,7 +110,8 @@ void await_leftovers(const Reaper& reaper, int reply, int output) {
   for (int discarded = -1; reaper.reap();) {
     const auto ready = wait_readable({reaper.fd(), reply, discarded}, kNever, {});
     if (ready == 1U && ::read(reply, buffer.data(), 1) != 1) return reaper.kill_all();
-    if (ready == 1U) discarded = output;
+    if (ready == 1U && buffer[0] == kTerminate.front()) Reaper::terminate_all();
+    if (ready == 1U && buffer[0] == kDiscard.front()) discarded = output;
     if (ready == 2U && ::read(output, buffer.data(), buffer.size()) == 0) discarded = -1;
   }
 }

@@ -112,6 +112,10 @@ class ToolchainFinder {
     if (find_program("cargo", environment_)) {
       grant(folder("RUSTUP_HOME", ".rustup"));
     }
+    std::error_code missing;  // Python finds what `pip install --user` put there with no PATH.
+    for (const auto& entry : fs::directory_iterator(home_ / ".local/lib", missing)) {
+      if (entry.path().filename().native().starts_with("python")) grant(entry.path());
+    }
     if (const fs::path java = value_of(environment_, "JAVA_HOME"); java.is_absolute())
       add_folder(java / "bin");
     if (find_program("uv", environment_)) {

@@ -6,6 +6,7 @@
 #include "tenon/os/encoding.hpp"
 #include "tenon/os/ip_address.hpp"
 #include "tenon/os/url.hpp"
+#include "tenon/sandbox/shareable_settings.hpp"
 
 namespace tenon {
 namespace {

@@ -43,6 +43,19 @@ std::list<UndoFolder>& UndoFolders::all() {
   return folders_;
 }
 
+std::vector<fs::path> UndoFolders::missing_from(const std::string& label) const {
+  std::vector<fs::path> roots;
+  for (const fs::path& state : newest_first(state_ / kAddedFoldersName)) {
+    const auto is_open = [&](const UndoFolder& folder) { return folder.manager.folder() == state; };
+    if (std::ranges::any_of(folders_, is_open) || !path_exists(state / UndoStore::kFileName))
+      continue;
+    if (std::ranges::count(UndoStore(state / UndoStore::kFileName).tasks_to_undo(""), label,
+                           &StoredTask::label) > 0)
+      roots.push_back(locate_workspace(state).path);
+  }
+  return roots;
+}
+
 std::list<UndoManager::Task> UndoFolders::begin_task(TaskLabel label, const std::stop_token& stop) {
   if (label.id.empty()) label.id = random_hex(12);
   std::list<UndoManager::Task> parts;

@@ -38,6 +38,9 @@ class UndoFolders {
   /// The workspace first. It includes the folders that earlier runs had added, if they still exist.
   std::list<UndoFolder>& all();
 
+  /// The added folders that are missing now, and have changes of the task with that label.
+  std::vector<fs::path> missing_from(const std::string& label) const;
+
   /// All changes that are recorded while the result exists are undone together.
   [[nodiscard]] std::list<UndoManager::Task> begin_task(TaskLabel label,
                                                         const std::stop_token& stop);

@@ -144,6 +144,9 @@ std::optional<UndoReport> Undoer::undo(const UndoRequest& request, const std::st
     if (std::ranges::all_of(parts, &UndoWork::is_only_caches, &WorkPart::work)) {
       of_caches = apply_all(parts, true, stop);  // A test run must not use up an undo.
     } else if (auto report = confirm_and_undo(parts, request, stop)) {
+      for (const fs::path& root : folders_.missing_from(whole.front().task.label))
+        report->skipped.push_back(root.string() +
+                                  ": the folder was moved or removed. Put it back, and undo again");
       return report;
     }
   }

@@ -24,7 +24,7 @@ void refuse_mask(std::string_view command) {
 
 std::string job_hint(std::string_view command, std::string_view output) {
   return contains(command, "%") && contains(output, "no such job")
-             ? "\n[To stop a job, run `kill %N` with no other command.]"
+             ? "\n[To stop a job, run `kill %N` as the first part of a command.]"
              : "";
 }
 
@@ -104,8 +104,8 @@ std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
   constexpr int kSignalBase = 128;  // As a shell reports a signal.
   context.facts().exit_code =
       end.status.signal != 0 ? kSignalBase + end.status.signal : end.status.code;
-  if (end.status.ok()) return output;
   add_notice(context, job_hint(text, output));
+  if (end.status.ok()) return output;
   throw tool_error("The command ended with {}.\n{}", describe(end.status), output);
 }
 

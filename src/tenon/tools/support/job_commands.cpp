@@ -15,7 +15,8 @@ std::vector<int> jobs_to_stop(const ShellWords& words) {
   std::vector<int> numbers;
   if (words.front() != "kill") return numbers;
   for (const std::string_view word : std::span(words).subspan(1)) {
-    if (word.starts_with('-') && !std::ranges::count(std::array{"-0", "-l", "-HUP", "-STOP"}, word))
+    if (word.starts_with('-') &&
+        std::ranges::count(std::array{"-0", "-l", "-HUP", "-STOP"}, word) == 0)
       continue;
     if (!word.starts_with('%') ||
         std::from_chars(word.begin() + 1, word.end(), numbers.emplace_back()).ptr != word.end())
@@ -52,6 +53,22 @@ std::string start_job(ToolEnvironment& env, const CommandCall& call, const Conte
   add_notice(context,
              fmt::format("[The command `kill %{}` stops it, and `jobs` lists all jobs.]", number));
   return text;
+}
+
+std::string run_leading_kill(ToolEnvironment& env, const std::string& command,
+                             const Context& context) {
+  const std::size_t end =
+      std::min({command.find_first_of(";&|\n>"), command.find(" 2>"), command.size()});
+  const auto first = parse_plain_command(command.substr(0, end));
+  const std::vector<int> numbers = first ? jobs_to_stop(first->front()) : std::vector<int>();
+  if (numbers.empty()) return command;
+  try {
+    for (const int number : numbers) env.sandbox.jobs().stop(number, "by the agent");
+  } catch (const ToolError& error) {
+    add_notice(context, fmt::format("\n[{}]", error.what()));
+    return "false " + command.substr(end);
+  }
+  return "true " + command.substr(end);
 }
 
 Tool with_job_commands(ToolEnvironment& env, Tool tool) {
