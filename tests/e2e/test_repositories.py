@@ -200,8 +200,8 @@ def test_a_remote_in_a_folder_outside_is_named(boxed):
     make_repository(boxed)
     other = boxed.home / "other.git"
     git(boxed, "clone", "-q", "--bare", ".", str(other))
-    assert f'"read:{other}"' in boxed.sh(f"git ls-remote {other}").out
     git(boxed, "clone", "-q", "--shared", str(other), "shared")
+    assert f'"read:{other}"' in boxed.sh(f"git ls-remote {other}").out
     assert f'"read:{other}/objects"' in boxed.sh("git -C shared log").out
 
 

@@ -150,7 +150,8 @@ class PathExplainer {
     if (!target.has_relative_path() || ::access(target.c_str(), needs_write ? W_OK : R_OK) != 0)
       return std::nullopt;
     if (needs_write) return Withheld{(writes ? "writing to " : "") + target.string(), target};
-    if (is_manifest(target) && target.parent_path() != confinement_.setup.home())
+    if ((is_manifest(target) || target.native().ends_with("/objects/pack")) &&
+        target.parent_path() != confinement_.setup.home())
       return Withheld{target, "read:" + target.parent_path().string()};
     return Withheld{target, "read:" + target.string()};
   }
