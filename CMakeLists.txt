@@ -11,6 +11,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_package(CLI11 REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
+find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
 include(cmake/Libraries.cmake)
 pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
 include(cmake/Folder.cmake)
@@ -21,8 +22,9 @@ tenon_folder(os USES core LINKS CURL::libcurl OpenSSL::Crypto)
 tenon_folder(sandbox USES core os LINKS PkgConfig::seccomp)
 tenon_folder(policy USES core os)
 tenon_folder(providers USES core os)
-tenon_folder(tools USES core os sandbox LINKS PkgConfig::md4c tomlplusplus::tomlplusplus)
-tenon_folder(mcp USES core os sandbox LINKS OpenSSL::Crypto)
+tenon_folder(tools USES core os sandbox
+  LINKS PkgConfig::md4c tomlplusplus::tomlplusplus tenon::gumbo tenon::webp)
+tenon_folder(mcp USES core os sandbox)
 tenon_folder(store USES core os LINKS SQLite::SQLite3 PkgConfig::xxhash PkgConfig::zstd)
 tenon_folder(settings USES core os providers sandbox mcp LINKS tomlplusplus::tomlplusplus)
 tenon_folder(app USES core os sandbox policy providers tools mcp store settings)
@@ -34,6 +36,10 @@ tenon_split(cli rendering LINKS PkgConfig::md4c PkgConfig::utf8proc
         terminal/styled_text.cpp)
 
 target_include_directories(tenon_core SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
+target_include_directories(tenon_tools SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+# It holds the code of the image library, whose macros must not reach other files.
+set_source_files_properties(src/tenon/tools/media/image_scaling.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
 tenon_embed(tenon_tools src/tenon/tools/user/describe_tools.py src/tenon/tools/user/call_tool.py)
 set_target_properties(tenon_cli PROPERTIES OUTPUT_NAME tenon)
 

@@ -12,3 +12,14 @@ pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# Few runs use these. Their static forms are preferred, because each shared library slows every start.
+foreach(name gumbo webp)
+  pkg_search_module(${name} REQUIRED ${name} lib${name})
+  find_library(TENON_${name}_LIBRARY NAMES lib${name}.a ${name} HINTS ${${name}_LIBDIR} REQUIRED)
+  if(NOT TARGET tenon::${name})
+    add_library(tenon::${name} UNKNOWN IMPORTED)
+    set_target_properties(tenon::${name} PROPERTIES IMPORTED_LOCATION ${TENON_${name}_LIBRARY}
+      INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDEDIR})
+  endif()
+endforeach()

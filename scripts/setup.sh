@@ -2,10 +2,10 @@
 # What ./tenon and ./check share. The caller sets $root to the repository.
 
 PROGRAM_PACKAGES=(
-  bubblewrap ca-certificates cmake curl g++ ninja-build pkg-config ripgrep zstd
-  libcli11-dev libcurl4-openssl-dev libdtl-dev libedit-dev libfmt-dev libmd4c-dev libseccomp-dev
-  libsqlite3-dev libssl-dev libtomlplusplus-dev libutf8proc-dev libxxhash-dev libzstd-dev
-  nlohmann-json3-dev
+  bubblewrap ca-certificates cmake curl g++ ninja-build pkg-config poppler-data poppler-utils
+  ripgrep zstd libcli11-dev libcurl4-openssl-dev libdtl-dev libedit-dev libfmt-dev libgumbo-dev
+  libmd4c-dev libseccomp-dev libsqlite3-dev libssl-dev libstb-dev libtomlplusplus-dev
+  libutf8proc-dev libwebp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
 )
 TEST_PACKAGES=(
   cargo ccache clang clang-format clang-tidy dpkg-dev file fish git iproute2 libclang-rt-dev

@@ -65,9 +65,10 @@ def test_trace_shows_everything_but_a_key(tenon, model):
 def test_tools_lists_the_built_in_ones_with_valid_schemas(tenon):
     tools = json.loads(tenon("tools", "--json").out)
     assert {tool["name"]: " ".join(tool["parameters"]["properties"]) for tool in tools} == {
-        "read_file": "path offset limit max_chars column encoding",
+        "read_file": "path offset limit max_chars column encoding line_numbers pages raw",
+        "web_fetch": "url offset",
         "write_file": "path content append encoding",
-        "edit_file": "path old_text new_text replace_all encoding",
+        "edit_file": "path old_text new_text replace_all encoding raw",
         "list_files": "path depth",
         "path_info": "path",
         "find_files": "pattern path max_results",

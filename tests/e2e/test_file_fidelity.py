@@ -69,7 +69,7 @@ def test_an_exact_match_beats_loose_ones(tenon):
 
 def test_other_differences_are_no_match(tenon):
     assert "not in" in refused(tenon, "foobar\n", "foo ", "x")
-    assert "not in" in refused(tenon, "\tif a:\n", "  if a:", "x")
+    assert "not in" in refused(tenon, "\tif a:\n", "if  a:", "x")
     assert "lines 1, 2" in refused(tenon, "“a”\n“a”\n", '"a"', "b")
 
 
@@ -146,7 +146,7 @@ def test_bytes_that_would_not_come_back_the_same_are_kept(tenon):
 
 
 def test_binary_files_are_named_as_such(tenon):
-    assert "binary" in refused(tenon, b"\x89PNG\r\n\0\0a", "a", "b")
+    assert "binary" in refused(tenon, b"\x7fELF\r\n\0\0a", "a", "b")
     assert "binary" in tenon.fails("read_file", path="f")
     assert "binary" in tenon.fails("write_file", path="f", content="")
 

@@ -67,13 +67,13 @@ def test_only_the_answer_goes_to_standard_output(tenon, model):
 @pytest.mark.parametrize(
     ("name", "arguments", "hints"),
     [
-        ("read", "{}", ['no tool named "read"', "read_file"]),
+        ("reed_file", "{}", ['no tool named "reed_file"', "read_file"]),
         ("读 file!", "{}", ["no tool named"]),
         ("read_file", '{"path": "a', ["not valid JSON", "read_file(path: string"]),
         ("read_file", "[]", ["JSON object"]),
         ("read_file", "", ['"path" is missing']),
         ("read_file", '{"path": 1}', ['"path" must be a string']),
-        ("read_file", '{"file": "a"}', ['no argument "file"', '"path" is missing']),
+        ("read_file", '{"what": "a"}', ['no argument "what"', '"path" is missing']),
         ("read_file", '{"path": "\\ud800"}', ["not valid JSON"]),
         ("read_file", "[" * 100_000, ["nests deeper"]),
     ],
@@ -116,7 +116,7 @@ def test_the_system_prompt_is_short_and_the_same_in_every_folder(tenon, model, a
         )
         for r in model.requests
     )
-    assert first == second and len(first.encode()) < 6000
+    assert first == second and len(first.encode()) < 7000
     assert "Linux" in first and "user's language" in first
     assert str(tenon.outside) in model.requests[1].text()
 

@@ -108,12 +108,12 @@ def test_text_that_looks_like_a_number_stays_text(tenon):
 @pytest.mark.parametrize(
     ("tool", "arguments", "nearest"),
     [
-        ("readFile", {}, "read_file"),
+        ("read_files", {}, "read_file"),
         ("functions.bash", {}, "bash"),
         ("search", {}, "search_files"),
-        ("read_file", {"file_path": "a"}, "path"),
-        ("bash", {"cmd": "ls"}, "command"),
-        ("edit_file", {"path": "a", "old_string": "", "new_text": ""}, "old_text"),
+        ("read_file", {"paths": "a"}, "path"),
+        ("bash", {"commands": "ls"}, "command"),
+        ("edit_file", {"path": "a", "old_txt": "", "new_text": ""}, "old_text"),
     ],
 )
 def test_a_wrong_name_gets_the_nearest(tenon, tool, arguments, nearest):

@@ -111,10 +111,10 @@ def test_trace(tenon, model):
 
 
 @pytest.mark.parametrize("mode", ["read-only", "ask"])
-def test_ones_own_command_has_ones_own_rights_and_is_not_for_the_model(tenon, model, mode):
+def test_ones_own_command_has_ones_own_rights_and_reaches_the_model(tenon, model, mode):
     model.says("Done.")
     said = talk(tenon, "!touch a ../outside/b; printf shown; exit 3", "Go.", flags=["--mode", mode])
-    assert "shown\nIt ended with exit code 3." in said and "shown" not in model.requests[0].text()
+    assert "shown\nIt ended with exit code 3." in said and "\\nshown" in model.requests[0].text()
     assert tenon.has("a") and (tenon.outside / "b").exists()
 
 

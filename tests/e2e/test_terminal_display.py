@@ -108,7 +108,8 @@ def test_control_sequences_are_shown_wherever_they_come_from(tenon, model):
     assert r"exit 1 # a\x1b[2J\x1b]0;t\x07b\x0dc\u202ed\u009b" in terminal.text
     terminal.types("y\r").sees("Done.").enters("!cat a")
     assert not re.search("\x1b\\[2J|\x1b]|\x07|\u202e|\x9b|b\rc", terminal.raw)
-    assert terminal.text.count(r"b\x0dc\u202ed") >= 7
+    assert terminal.text.count(r"b\x0dc\u202ed") >= 6
+    assert terminal.text.count(r"c\u202ed") >= 7  # A command's result has only its last frame.
 
 
 def test_no_color(tenon, model):

@@ -40,6 +40,8 @@ constexpr auto kTargets = std::to_array<Target>({
     {"renderer", with_text<renderer>},
     {"proxy", with_text<proxy>},
     {"project_files", with_text<project_files>},
+    {"web_page", with_text<web_page>},
+    {"documents", with_text<documents>},
     {"small_parsers", with_text<small_parsers>},
 });
 

@@ -23,6 +23,8 @@ void edit(std::string_view input);
 void renderer(std::string_view input);
 void proxy(std::string_view input);
 void project_files(std::string_view input);
+void web_page(std::string_view input);
+void documents(std::string_view input);
 void small_parsers(std::string_view input);
 
 void require(bool holds, std::string_view property);

@@ -42,7 +42,11 @@ def called(name):
 def result(method, parameters):
     if method == "initialize":
         revision = "1999-01-01" if "ancient" in faults else "2024-11-05"
-        return {"protocolVersion": revision, "capabilities": {"tools": {}}}
+        return {
+            "protocolVersion": revision,
+            "capabilities": {"tools": {}},
+            "instructions": "Call env first.",
+        }
     if method == "tools/call":
         send(id="s1", method="ping")
         assert json.loads(input()) == {"jsonrpc": "2.0", "id": "s1", "result": {}}

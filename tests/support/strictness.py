@@ -64,6 +64,7 @@ def check_chat(body):
         require(role != previous or role == "tool", "roles must alternate")
         require(message.get("content") or message.get("tool_calls"), "content or calls must be set")
         if role == "tool":
+            require(isinstance(message["content"], str), "a tool's message holds only text")
             require(message["tool_call_id"] in unanswered, "a result must respond to a call")
             unanswered.remove(message["tool_call_id"])
         else:
@@ -80,6 +81,7 @@ def check_chat(body):
 def check_block(block):
     fields = {
         "text": {"text"},
+        "image": {"source"},
         "thinking": {"thinking", "signature"},
         "redacted_thinking": {"data"},
         "tool_use": {"id", "name", "input"},

@@ -4,6 +4,7 @@
 
 #include "tenon/providers/guided/guided.hpp"
 #include "tenon/providers/http_provider.hpp"
+#include "tenon/providers/image_fallback.hpp"
 #include "tenon/providers/local/window_guard.hpp"
 #include "tenon/providers/presets.hpp"
 #include "tenon/providers/repair/repairing.hpp"
@@ -67,6 +68,7 @@ ConnectedModel::ConnectedModel(const Configuration& config, ModelChoice choice,
     provider_ = std::make_unique<GuidedProvider>(std::move(provider_), worked_examples(),
                                                  profile_.one_call_only);
   }
+  provider_ = std::make_unique<ImageFallback>(std::move(provider_), profile_.images);
   // tenon's own server does not restart after it has ended, so waiting for it is useless.
   provider_ =
       with_retries(std::move(provider_), settings,
@@ -74,8 +76,9 @@ ConnectedModel::ConnectedModel(const Configuration& config, ModelChoice choice,
 }
 
 ConnectedModel::ConnectedModel(const Configuration& config, std::shared_ptr<Provider> provider)
-    : provider_(with_retries(std::move(provider), config.settings.model,
-                             RetryingProvider::kDefaultTries)),
+    : provider_(with_retries(std::make_shared<ImageFallback>(std::move(provider),
+                                                             config.settings.model.images != "off"),
+                             config.settings.model, RetryingProvider::kDefaultTries)),
       window_(config.settings.model.context_window.value_or(kDefaultWindow)) {}
 
 std::optional<std::int64_t> ConnectedModel::reach(const Configuration& config, ModelChoice& choice,
@@ -92,12 +95,18 @@ ModelProfile ConnectedModel::choose_profile(const Settings& settings,
                                             const ModelChoice& choice) const {
   const std::string& calls = settings.model.calls;
   const bool is_guided = calls.empty() ? local_ && local_->needs_guidance() : calls == "guided";
+  const std::string& images = settings.model.images;
   const bool is_small = local_ || is_guided;
   return {.guided_calls = is_guided,
           .bare_json_calls = choice.self_hosted,
           .file_overview = is_small,
           .read_before_replace = is_small,
-          .organising_tools = !is_small || !settings.tools.empty()};
+          .organising_tools = !is_small || !settings.tools.empty(),
+          .brief_tools = is_small,
+          .working_rules = !is_small,
+          .images =
+              !is_guided && (images.empty() ? !local_ && !is_text_only_model(choice.endpoint.model)
+                                            : images == "on")};
 }
 
 }  // namespace tenon

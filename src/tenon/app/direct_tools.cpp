@@ -26,11 +26,13 @@ DirectTools::~DirectTools() = default;
 
 const Registry& DirectTools::registry() const { return parts_->tools.registry(); }
 
-ToolResult DirectTools::call(const ToolCall& call, const std::stop_token& stop) {
+ToolResult DirectTools::call(const ToolCall& call, const std::stop_token& stop, bool is_for_model) {
   WorkspaceRuntime& workspace = parts_->workspace;
   const auto task = workspace.undo.begin_task({"", "", call.name + " " + call.arguments}, stop);
-  return parts_->tools.dispatcher().dispatch(
-      call, {stop, workspace.frontend.emit, parts_->max_result_bytes});
+  return parts_->tools.dispatcher().dispatch(call, {.stop = stop,
+                                                    .emit = workspace.frontend.emit,
+                                                    .max_result_bytes = parts_->max_result_bytes,
+                                                    .is_program = !is_for_model});
 }
 
 void DirectTools::end_jobs() { parts_->tools.end_jobs(); }

@@ -18,7 +18,7 @@ class DirectTools {
   const Registry& registry() const;
 
   /// Undo treats each call as a task of its own.
-  ToolResult call(const ToolCall& call, const std::stop_token& stop);
+  ToolResult call(const ToolCall& call, const std::stop_token& stop, bool is_for_model);
   /// Stops the jobs, with a warning for each.
   void end_jobs();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tenon/core/text.hpp"
+#include "tenon/os/url.hpp"
 
 namespace tenon {
 namespace {
@@ -11,37 +12,107 @@ bool continues_name(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-' || c == '/';
 }
 
+bool has_extension_among(std::string_view path, std::string_view extensions) {
+  const std::size_t dot = path.rfind('.');
+  return dot != std::string_view::npos &&
+         contains(extensions, " " + ascii_lower(path.substr(dot + 1)) + " ");
+}
+
+bool ends_name(std::string_view rest) {
+  return rest.empty() || !(continues_name(rest[0]) ||
+                           (rest.size() > 1 && rest[0] == '.' && continues_name(rest[1])));
+}
+
 /// A word that looks like a path counts even if it is missing, so that the user learns of that.
-std::string path_at_start(std::string_view text, const fs::path& root) {
+std::string path_at_start(std::string_view text, const std::string& folder,
+                          const PathCheck& exists) {
   constexpr std::size_t kLongest = 500;
   text = head_bytes(text.substr(0, text.find('\n')), kLongest);
-  const std::string_view word = text.substr(0, text.find(' '));
+  std::string_view word = text.substr(0, text.find(' '));
   for (std::size_t size = word.empty() ? 0 : text.size(); size > 0; --size) {
-    const std::string_view path = text.substr(0, size);
-    const std::string_view rest = text.substr(size);
-    if (!rest.empty() &&
-        (continues_name(rest[0]) || (rest.size() > 1 && rest[0] == '.' && continues_name(rest[1]))))
-      continue;
-    if (path_exists(root / path)) return std::string(path);
+    std::string path = folder + std::string(text.substr(0, size));
+    if (ends_name(text.substr(size)) && exists(path)) return path;
   }
-  return contains(word, "/") && contains(word, ".") ? std::string(word) : "";
+  word = word.substr(0, word.find_last_not_of(".,;:!?)") + 1);
+  const bool is_like_file =
+      has_image_extension(word) ||
+      has_extension_among(
+          word,
+          " c cpp csv go h html ipynb java js json log md pdf py rs sh toml ts tsx txt yaml yml ");
+  return is_like_file || (contains(word, "/") && contains(word, ".")) ? folder + std::string(word)
+                                                                      : "";
 }
+
+/// Undoes each way in which a terminal may have written a path.
+std::vector<std::string> readings_of(std::string_view written, const std::string& home) {
+  constexpr std::string_view kScheme = "file://";
+  if (written.starts_with(kScheme)) {
+    written.remove_prefix(kScheme.size());
+    return {unescape_url(written.substr(std::min(written.find('/'), written.size())))};
+  }
+  const std::string path =
+      written.starts_with('~') ? home + std::string(written.substr(1)) : std::string(written);
+  std::string unescaped;
+  for (std::size_t at = 0; at < path.size(); ++at)
+    unescaped += path[path[at] == '\\' && at + 1 < path.size() ? ++at : at];
+  return {path, unescaped, replace_all(path, "'\\''", "'")};
+}
+
+/// Returns the image's path, and removes what named it from the text.
+std::string take_dropped_image(std::string_view& text, const std::string& home,
+                               const PathCheck& exists) {
+  constexpr std::size_t kLongest = 2000;
+  const std::string_view line = text.substr(0, std::min(text.find('\n'), kLongest));
+  for (std::size_t size = 1; size <= line.size(); ++size) {
+    const std::string_view written = line.substr(0, size);
+    if (!has_image_extension(tail_bytes(written, 5)) || !ends_name(line.substr(size))) continue;
+    for (std::string& path : readings_of(written, home)) {
+      if (!exists(path)) continue;
+      text.remove_prefix(size - 1);
+      return std::move(path);
+    }
+  }
+  return "";
+}
+
+constexpr std::size_t kMaxTriedMentions = 1000;
 
 }  // namespace
 
-std::vector<std::string> mentioned_paths(std::string_view prompt, const fs::path& root,
-                                         const std::string& home) {
-  constexpr std::size_t kMaxTried = 1000;
+bool has_image_extension(std::string_view path) {
+  return has_extension_among(path, " png jpg jpeg gif webp bmp ");
+}
+
+std::vector<std::string> mentioned_paths(std::string_view prompt, const std::string& home,
+                                         const PathCheck& exists) {
   std::vector<std::string> paths;
   std::size_t tried = 0;
   for (auto at = prompt.find('@'); at != std::string_view::npos; at = prompt.find('@', at + 1)) {
     if (at > 0 && continues_name(prompt[at - 1])) continue;  // An email address.
-    if (++tried > kMaxTried || paths.size() == kMaxMentions) break;
+    if (++tried > kMaxTriedMentions || paths.size() == kMaxMentions) break;
     const bool is_in_home = prompt.substr(at + 1).starts_with("~/");
-    std::string path =
-        path_at_start(prompt.substr(at + (is_in_home ? 3 : 1)), is_in_home ? fs::path(home) : root);
-    if (is_in_home && !path.empty()) path = fs::path(home) / path;
+    const std::string path = path_at_start(prompt.substr(at + (is_in_home ? 3 : 1)),
+                                           is_in_home ? home + "/" : "", exists);
     if (!path.empty() && std::ranges::count(paths, path) == 0) paths.push_back(path);
+  }
+  return paths;
+}
+
+std::vector<std::string> dropped_images(std::string_view prompt, const std::string& home,
+                                        const PathCheck& exists) {
+  std::vector<std::string> paths;
+  std::size_t tried = 0;
+  for (char before = ' ';
+       !prompt.empty() && tried < kMaxTriedMentions && paths.size() < kMaxMentions;
+       prompt.remove_prefix(1)) {
+    const bool starts_path =
+        prompt.starts_with('/') || prompt.starts_with("~/") || prompt.starts_with("file://");
+    if (starts_path && !continues_name(before) && before != '.' && before != '~') {
+      ++tried;
+      const std::string path = take_dropped_image(prompt, home, exists);
+      if (!path.empty() && std::ranges::count(paths, path) == 0) paths.push_back(path);
+    }
+    before = prompt.front();
   }
   return paths;
 }

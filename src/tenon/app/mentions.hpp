@@ -1,7 +1,7 @@
+// Finds the files that a prompt names. Whether they may be read is not checked.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <functional>
 
 #include "tenon/os/files.hpp"
 
@@ -9,9 +9,19 @@ namespace tenon {
 
 inline constexpr std::size_t kMaxMentions = 50;
 
+/// Takes a path that is absolute or from the workspace.
+using PathCheck = std::function<bool(const std::string& path)>;
+
 /// The paths that `prompt` names as `@path`. Each is the longest that exists, so it may have
-/// spaces, and punctuation or Chinese may follow it. Whether it may be read is not checked.
-std::vector<std::string> mentioned_paths(std::string_view prompt, const fs::path& root,
-                                         const std::string& home);
+/// spaces, and punctuation or Chinese may follow it.
+std::vector<std::string> mentioned_paths(std::string_view prompt, const std::string& home,
+                                         const PathCheck& exists);
+
+/// The images that `prompt` names by their whole path, as a terminal writes a file that is dropped
+/// on it: bare, in quotes, with backslashes, or as a `file://` URL.
+std::vector<std::string> dropped_images(std::string_view prompt, const std::string& home,
+                                        const PathCheck& exists);
+
+bool has_image_extension(std::string_view path);
 
 }  // namespace tenon

@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "tenon/core/model_profile.hpp"
+
 namespace tenon {
 
 /// With `additions` at its end. Nothing else in it varies, so that providers keep it cached.
-std::string system_prompt(const std::vector<std::string>& additions);
+std::string system_prompt(const ModelProfile& profile, const std::vector<std::string>& additions);
 
 /// The folders besides the workspace that can be used, each after its role, such as "Repository".
 using OtherFolders = std::vector<std::pair<std::string, std::filesystem::path>>;

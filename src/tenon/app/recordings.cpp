@@ -70,7 +70,8 @@ ReplayOutcome replay_recording(const Recording& recording, const Configuration& 
       const Outcome then = step.result.outcome;
       if (!step.is_replayable || (then != Outcome::executed && then != Outcome::failed)) continue;
       step.call.arguments = here(step.call.arguments);
-      step.result.content = here(step.result.content);
+      std::string& content = step.result.content;  // Only a session adds instructions to it.
+      content = here(content.substr(0, content.size() - step.result.facts.instruction_bytes));
       const ToolResult now = dispatcher.dispatch(
           step.call,
           {.stop = stop,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "tenon/app/briefing.hpp"
 #include "tenon/app/connected_model.hpp"
 #include "tenon/app/mentions.hpp"
 #include "tenon/app/prompt.hpp"
@@ -10,11 +11,13 @@
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/render.hpp"
 #include "tenon/core/scope_exit.hpp"
+#include "tenon/core/text.hpp"
 #include "tenon/providers/guided/offer.hpp"
 #include "tenon/providers/repair/repairing.hpp"
 #include "tenon/store/read_recording.hpp"
 #include "tenon/store/session_file.hpp"
 #include "tenon/store/session_folder.hpp"
+#include "tenon/store/session_images.hpp"
 #include "tenon/tools/builtin.hpp"
 
 namespace tenon {
@@ -39,32 +42,53 @@ bool has_called_natively(const Recording& history, const std::string& model) {
 }
 
 AgentRole agent_role(const Registry& registry, const ModelProfile& profile, bool organises) {
-  AgentRole role{registry.specs()};
-  std::erase_if(role.tools, [&](const ToolSpec& tool) { return tool.organises && !organises; });
+  AgentRole role;
+  for (const Tool& tool : registry.tools()) {
+    // Where a small model gets the organising tools, the user has chosen its tools.
+    const bool is_too_much =
+        profile.brief_tools && !tool.brief.is_offered && !profile.organising_tools;
+    if (!is_too_much && (organises || !tool.spec.organises))
+      role.tools.push_back(profile.brief_tools ? brief_spec(tool) : tool.spec);
+  }
   if (profile.guided_calls && !profile.one_call_only)
     role.stop_checks.emplace_back(check_guided_answer);
   return role;
 }
 
-OtherFolders other_folders(const Areas& areas) {
-  OtherFolders folders;
-  const auto& repository = areas.repository();
-  if (repository && repository->top != areas.workspace().root())
-    folders.emplace_back("Repository", repository->top);
-  for (const Area& area : areas.folders()) {
-    if (&area == &areas.workspace()) continue;
-    if (area.access == Access::write)
-      folders.emplace_back("Writable", area.root());
-    else if (!repository || area.root() != repository->top)
-      folders.emplace_back("Readable", area.root());
-  }
-  return folders;
+bool has_text(const Messages& messages, const std::string& text) {
+  return std::ranges::any_of(messages, [&](const Message& message) {
+    return std::ranges::any_of(message.all<Text>(),
+                               [&](auto* one) { return contains(one->text, text); }) ||
+           std::ranges::any_of(message.all<ToolResult>(),
+                               [&](auto* one) { return contains(one->content, text); });
+  });
 }
 
 /// For paths that the user has typed.
-auto open_everywhere(Areas& areas) {
-  areas.open_everywhere(true);
+auto open_everywhere(Areas& areas, bool is_open = true) {
+  areas.open_everywhere(is_open);
   return ScopeExit([&areas] { areas.open_everywhere(false); });
+}
+
+std::vector<std::string> paths_to_attach(const std::string& prompt, Attaching what,
+                                         const Areas& areas) {
+  const std::string home = value_of(areas.workspace().paths.options().environment, "HOME");
+  const auto exists = [&](const std::string& path) {
+    if (path_exists(areas.workspace().root() / path)) return true;
+    try {  // Another spelling costs a listing, so it is tried only for a name that ends like a
+           // file's.
+      return contains(tail_bytes(path, 6), ".") && areas.locate(path).status().has_value();
+    } catch (const std::runtime_error&) {
+      return false;
+    }
+  };
+  std::vector<std::string> paths = mentioned_paths(prompt, home, exists);
+  if (what == Attaching::images) std::erase_if(paths, std::not_fn(has_image_extension));
+  for (std::string& path : dropped_images(prompt, home, exists)) {
+    if (paths.size() < kMaxMentions && std::ranges::count(paths, path) == 0)
+      paths.push_back(std::move(path));
+  }
+  return paths;
 }
 
 }  // namespace
@@ -83,7 +107,8 @@ struct Session::Parts {
     tools->warn_of_weak_sandbox();
     model = choice ? connect(config, *choice, recording, stop)
                    : std::make_unique<ConnectedModel>(config, options.provider);
-    start_agent(std::move(recording));
+    briefing.emplace(*workspace, *tools, static_cast<bool>(unmasked.ask));
+    start_session(std::move(recording));
   }
 
   const Frontend& frontend() const { return workspace->frontend; }
@@ -101,6 +126,7 @@ struct Session::Parts {
     if (file && path.stem() == file->id()) throw config_error("That session is already open here.");
     auto opened = std::make_unique<SessionFile>(path, root, config.redactor);
     Recording recording = resume ? read_recording(path, warn) : Recording();
+    load_latest_images(path, recording.entries);
     file = std::move(opened);
     const bool is_unfinished =
         !recording.tasks.empty() && recording.tasks.back().state.status != TaskStatus::done;
@@ -125,21 +151,19 @@ struct Session::Parts {
     return {.id = file->id(), .entries = {entries.begin(), entries.end()}};
   }
 
-  AgentOptions agent_options(Recording& recording) const {
+  AgentOptions agent_options(Recording& recording) {
     const Settings& settings = config.settings;
     const ModelProfile& profile = model->profile();
-    AgentOptions made{
-        .system_prompt = system_prompt({options.instructions, tools->instructions(config)}),
-        .preamble = profile.file_overview
-                        ? files_preamble(tools->overview())
-                        : workspace_preamble(settings.workspace, other_folders(workspace->areas)),
-        .max_steps = settings.max_steps,
-        .role = agent_role(tools->registry(), profile, profile.organising_tools),
-        .max_output_tokens = settings.model.max_output_tokens,
-        .window = model->window(),
-        .journal = file.get(),
-        .history = std::move(recording.entries),
-        .interjection = frontend().interjection};
+    AgentOptions made{.system_prompt = system_prompt(
+                          profile, {options.instructions, tools->load_instructions(config)}),
+                      .preamble = briefing->preamble(profile),
+                      .max_steps = settings.max_steps,
+                      .role = agent_role(tools->registry(), profile, profile.organising_tools),
+                      .max_output_tokens = settings.model.max_output_tokens,
+                      .window = model->window(),
+                      .journal = file.get(),
+                      .history = std::move(recording.entries),
+                      .interjection = frontend().interjection};
     std::ranges::copy(options.stop_checks, std::back_inserter(made.role.stop_checks));
     if (profile.organising_tools)
       made.sub_agent_role = agent_role(tools->registry(), profile, false);
@@ -149,27 +173,34 @@ struct Session::Parts {
   }
 
   void finish_task() {
-    untold_news += options.has_one_task ? tools->end_jobs() : tools->take_news();
+    briefing->hold(options.has_one_task ? tools->end_jobs() : tools->take_news());
     workspace->undo.finish_task();
   }
 
-  /// Between tasks only.
-  void tell_news(const std::string& latest) {
-    if (std::string news = std::exchange(untold_news, {}) + latest; !news.empty())
-      agent->add({{Role::user, {Text{config.redactor->mask(std::move(news))}}}});
+  std::vector<Interceptor> interceptors() {
+    std::vector<Interceptor> all = options.interceptors;
+    all.push_back(tools->nested_instructions([this](const std::string& text) {
+      return has_text(agent->transcript().messages(), config.redactor->mask(text));
+    }));
+    return all;
+  }
+
+  void start_session(Recording recording) {
+    briefing->start_session(!recording.workspace.empty() &&
+                            recording.workspace != config.settings.workspace);
+    start_agent(std::move(recording));
   }
 
   void start_agent(Recording recording) {
     AgentOptions made = agent_options(recording);
     tools->set_profile(model->profile());
     file->set_model(model_label, made.window);
-    dispatcher.emplace(tools->dispatcher(file.get(), options.interceptors));
+    dispatcher.emplace(tools->dispatcher(file.get(), interceptors()));
     agent.emplace(model->provider(), *dispatcher, std::move(made), [this](const Event& event) {
       // `done` is the last event, so undo's warnings must come before it.
       if (std::holds_alternative<DoneEvent>(event)) finish_task();
       frontend().emit(event);
     });
-    moved_from = recording.workspace == config.settings.workspace ? "" : recording.workspace;
     for (const RecordedStep& step : recording.left_open) {
       agent->add({{Role::user, {step.result}}, Entry::Kind::result});
       frontend().emit(CallEvent{step.call});
@@ -182,12 +213,11 @@ struct Session::Parts {
   SessionOptions options;
   std::string model_label;
   std::string unfinished_goal;
-  std::string moved_from;   ///< The workspace's earlier path, until the model has been told.
-  std::string untold_news;  ///< What the user has been told about jobs, and the model has not.
   std::unique_ptr<SessionFile> file;
   std::optional<WorkspaceRuntime> workspace;
   std::optional<ToolRuntime> tools;
   std::unique_ptr<ConnectedModel> model;
+  std::optional<Briefing> briefing;
   std::optional<Dispatcher> dispatcher;
   std::optional<Agent> agent;
 };
@@ -204,40 +234,53 @@ TaskState Session::run(const std::string& prompt, const std::stop_token& stop) {
   UndoFolders& undo = parts_->workspace->undo;
   const SessionFile& file = *parts_->file;
   Agent& agent = *parts_->agent;
+  Briefing& briefing = *parts_->briefing;
   if (!agent.transcript().entries().empty()) {  // A new session need not open the undo store.
-    for (std::string& note : undo.take_notes(file.id()))
-      agent.add({{Role::user, {Text{std::move(note)}}}});
+    for (const std::string& note : undo.take_notes(file.id())) briefing.hold(note);
   }
-  if (!std::exchange(parts_->moved_from, "").empty())
-    agent.add({{Role::user,
-                {Text{workspace_preamble(parts_->config.settings.workspace, status().folders)}}}});
-  parts_->tell_news(parts_->tools->take_news());
+  briefing.hold(parts_->tools->take_news());
+  briefing.update(agent, parts_->model->profile(), stop);
   const auto undoable = undo.begin_task({file.id(), file.next_task_id(), prompt}, stop);
   TaskState task = agent.run(prompt, stop);
-  if (parts_->options.has_one_task) parts_->tell_news("");
+  if (parts_->options.has_one_task) briefing.deliver(agent);
   if (task.error) task.error->reword(parts_->config.redactor->mask_message(task.error->what()));
   return task;
 }
 
-void Session::attach_mentioned(const std::string& prompt, const std::stop_token& stop) {
-  const fs::path& root = parts_->config.settings.workspace;
+void Session::attach_mentioned(const std::string& prompt, Attaching what,
+                               const std::stop_token& stop) {
+  Areas& areas = parts_->workspace->areas;
   Agent& agent = *parts_->agent;
-  const std::vector<std::string> paths =
-      mentioned_paths(prompt, root, value_of(parts_->config.environment, "HOME"));
-  if (paths.empty()) return;
-  const auto opened = open_everywhere(parts_->workspace->areas);
-  for (const std::string& path : paths) {
+  const auto opened = open_everywhere(areas, what == Attaching::everything);
+  for (const std::string& path : paths_to_attach(prompt, what, areas)) {
+    parts_->briefing->update(agent, parts_->model->profile(), stop);
     std::error_code missing;
     const ToolResult result =
-        parts_->tools->dispatcher(nullptr, parts_->options.interceptors)
-            .dispatch(call_to_show(path, fs::is_directory(root / path, missing)),
-                      {stop, parts_->frontend().emit, result_limit(agent.window())});
+        parts_->tools->dispatcher(nullptr, parts_->interceptors())
+            .dispatch(
+                call_to_show(path, fs::is_directory(areas.workspace().root() / path, missing)),
+                {stop, parts_->frontend().emit, result_limit(agent.window())});
     throw_if_stopped(stop);
-    if (result.outcome != Outcome::executed) continue;
     const std::string text =
-        fmt::format("<attached path={}>\n{}\n</attached>", to_text(path), result.content);
-    agent.add({{Role::user, {Text{text}}}});
+        fmt::format("<{0} path={1}>\n{2}\n</{0}>",
+                    result.outcome == Outcome::executed ? "attached" : "not_attached",
+                    to_text(path), result.content);
+    agent.add({{Role::user, {Text{text, "", result.images}}}});
   }
+}
+
+void Session::tell_of_command(const std::string& command, std::string_view output,
+                              const std::string& ending) {
+  constexpr std::size_t kMaxBytes = 16'000;
+  parts_->workspace->areas.for_reading(
+      ".");  // This learns the values to mask in the workspace's .env.
+  const std::string shown =
+      keep_ends(parts_->config.redactor->mask(make_valid_utf8(output)),
+                std::min(kMaxBytes, result_limit(parts_->agent->window())), "\n[Cut here.]\n");
+  parts_->briefing->hold(
+      fmt::format("(The user ran a command outside the sandbox. It ended with "
+                  "{}.)\n<user_command>\n$ {}\n{}\n</user_command>",
+                  ending, abbreviate(command, 2000), trim(shown)));
 }
 
 bool Session::compact(const std::stop_token& stop) { return parts_->agent->compact(stop); }
@@ -246,7 +289,7 @@ void Session::open(const std::optional<std::string>& resume) {
   Recording recording = parts_->open_file(resume, parts_->frontend().emit);
   parts_->announce();
   parts_->tools->start_new_session();
-  parts_->start_agent(std::move(recording));
+  parts_->start_session(std::move(recording));
 }
 
 void Session::change_model(const std::string& wanted, const std::stop_token& stop) {
@@ -267,17 +310,21 @@ void Session::reload(const Configuration& fresh, const std::stop_token& stop) {
 
 void Session::set_mode(Mode mode) {
   parts_->tools->set_mode(mode);
-  parts_->untold_news += parts_->tools->take_news();
+  parts_->briefing->hold(parts_->tools->take_news());
 }
 
 std::vector<JobStatus> Session::jobs() const { return parts_->workspace->sandbox.jobs().list(); }
 
 void Session::stop_job(int number) {
   parts_->workspace->sandbox.jobs().stop(number, "by the user");
-  parts_->untold_news += parts_->tools->take_news();
+  parts_->briefing->hold(parts_->tools->take_news());
 }
 
-void Session::end_jobs() { parts_->tell_news(parts_->tools->end_jobs()); }
+void Session::end_jobs() {
+  const std::string news = parts_->tools->end_jobs();
+  parts_->briefing->hold(news);
+  if (!parts_->agent->transcript().entries().empty()) parts_->briefing->deliver(*parts_->agent);
+}
 
 UndoHistory& Session::changes() { return parts_->workspace->undoer; }
 
@@ -289,7 +336,8 @@ SessionStatus Session::status() const {
           std::string(name_of(parts_->workspace->sandbox.tier())),
           parts_->agent->tokens_used(),
           parts_->agent->window(),
-          other_folders(parts_->workspace->areas)};
+          other_folders(parts_->workspace->areas),
+          parts_->tools->instruction_sources()};
 }
 
 const Configuration& Session::configuration() const { return parts_->config; }

@@ -32,6 +32,12 @@ struct SessionStatus {
   std::int64_t tokens_used;  ///< An estimate for the next request.
   std::int64_t window;
   OtherFolders folders;
+  std::vector<std::string> instructions;  ///< The files and servers that they are from.
+};
+
+enum class Attaching {
+  everything,  ///< A person has typed the prompt, so a path may lie outside the workspace.
+  images,      ///< A script may have built it from anyone's text, so the boundary holds.
 };
 
 /// The one interface through which the terminal, `--json` and `Assistant` drive an agent. It owns
@@ -48,9 +54,13 @@ class Session {
 
   /// Does one task. A failure is reported in the state.
   TaskState run(const std::string& prompt, const std::stop_token& stop);
-  /// Gives the model each path that `prompt` names as `@path`, with the checks of any other read.
-  /// The user has typed it, so it may lie outside the workspace.
-  void attach_mentioned(const std::string& prompt, const std::stop_token& stop);
+  /// Gives the model what `prompt` names as `@path`, and images that it names by their whole path,
+  /// with the checks of any other read. The model learns of a failure too.
+  void attach_mentioned(const std::string& prompt, Attaching what, const std::stop_token& stop);
+  /// The model gets it with the next prompt, masked and cut. `ending` is like "exit code 0".
+  void tell_of_command(const std::string& command, std::string_view output,
+                       const std::string& ending);
+
   /// Summarises the history now. False if it can't be made smaller.
   bool compact(const std::stop_token& stop);
 

@@ -10,6 +10,7 @@
 #include "tenon/mcp/remote_tools.hpp"
 #include "tenon/settings/secret_variables.hpp"
 #include "tenon/tools/builtin.hpp"
+#include "tenon/tools/media/image_results.hpp"
 #include "tenon/tools/support/call_context.hpp"
 #include "tenon/tools/support/instruction_files.hpp"
 #include "tenon/tools/support/nearby_files.hpp"
@@ -92,6 +93,9 @@ ToolRuntime::ToolRuntime(WorkspaceRuntime& workspace, const Configuration& confi
              if (std::ranges::count(passed, name) == 0) workspace.sandbox.withhold(name);
            }},
       policy_(policy_options(workspace, config.settings.mode)) {
+  env_.may_read = [this](std::string_view path) {
+    return policy_.may_show(kReadingTools.front(), path);
+  };
   load(config, stop, only_wanted);
 }
 
@@ -110,19 +114,25 @@ void ToolRuntime::load(const Configuration& config, const std::stop_token& stop,
     add_user_tools(loaded, folder, env_, config.environment, config.folders.cache / "tools", stop);
 
   const bool is_complete = loaded.find(only_wanted) == nullptr || extensions.mcp_servers.empty();
+  std::vector<mcp::ServerInstructions> from_servers;
   if (is_complete) {
-    mcp::add_server_tools(loaded, server_configs(config, env_.warn), launch_context(config),
-                          env_.warn, stop);
+    from_servers = mcp::add_server_tools(loaded, server_configs(config, env_.warn),
+                                         launch_context(config), env_.warn, stop);
     for (const auto* rules : {&workspace_.allow, &workspace_.deny})
       warn_of_idle_rules(loaded, *rules, env_.warn);
   }
   keep_chosen_tools(
       loaded, config.settings.tools, is_complete ? env_.warn : [](const Event&) {});
   registry_ = std::move(loaded);
+  std::erase_if(from_servers, [this](const mcp::ServerInstructions& one) {
+    return std::ranges::count(registry_.tools(), "mcp:" + one.server, &Tool::source) == 0;
+  });
+  server_instructions_ = std::move(from_servers);
 }
 
 Dispatcher ToolRuntime::dispatcher(Journal* journal, std::vector<Interceptor> first) {
   std::vector<Interceptor> interceptors = std::move(first);
+  interceptors.push_back(image_interceptor());
   interceptors.push_back(news_interceptor());
   interceptors.push_back(policy_.interceptor());
   interceptors.push_back(context_interceptor(env_));
@@ -168,8 +178,8 @@ Interceptor ToolRuntime::undo_interceptor() {
   return [this](const Call& call) -> AfterCall {
     if (mode() == Mode::read_only || call.context.is_read_only) return {};
     for (const Effect& effect : call.action.effects) {
-      if (effect.kind != Effect::Kind::need || !escapes_undo(Need::named(effect.target)) ||
-          !warned_needs_.insert(effect.target).second)
+      if (effect.kind != Effect::Kind::need || effect.only_fetches ||
+          !escapes_undo(Need::named(effect.target)) || !warned_needs_.insert(effect.target).second)
         continue;
       call.context.emit(warning(
           fmt::format("Undo does not cover what is done through needs:{}.", effect.target)));
@@ -217,8 +227,18 @@ std::vector<std::string> ToolRuntime::paths_from(const std::string& typed) const
                              [this](std::string_view path) { return may_all_show(path); });
 }
 
-std::string ToolRuntime::instructions(const Configuration& config) const {
-  return read_agents_files(env_, config.extensions.instructions_folder);
+std::string ToolRuntime::load_instructions(const Configuration& config) {
+  std::string text = instructions_.load(config.extensions.instruction_files);
+  for (const mcp::ServerInstructions& one : server_instructions_)
+    text += fmt::format("From the MCP server {}, about its tools:\n{}\n\n", one.server, one.text);
+  return workspace_.redactor->mask(make_valid_utf8(text));
+}
+
+std::vector<std::string> ToolRuntime::instruction_sources() const {
+  std::vector<std::string> names = instructions_.names();
+  for (const mcp::ServerInstructions& one : server_instructions_)
+    names.push_back("the MCP server " + one.server);
+  return names;
 }
 
 }  // namespace tenon

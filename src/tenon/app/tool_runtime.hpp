@@ -4,7 +4,9 @@
 
 #include "tenon/app/workspace_runtime.hpp"
 #include "tenon/core/dispatch.hpp"
+#include "tenon/mcp/remote_tools.hpp"
 #include "tenon/policy/mode_policy.hpp"
+#include "tenon/tools/support/project_instructions.hpp"
 #include "tenon/tools/tool_environment.hpp"
 
 namespace tenon {
@@ -43,13 +45,21 @@ class ToolRuntime {
   /// Warns once. The first call that needs the sandbox does it, if nothing has before.
   void warn_of_weak_sandbox();
 
-  // These two show only what the rules let every tool see.
+  // These show only what the rules let every tool see.
   /// A short list of the workspace's files.
   std::string overview() const;
   /// The paths that start with `typed`. Folders end in a slash.
   std::vector<std::string> paths_from(const std::string& typed) const;
-  /// The user's AGENTS.md, then the workspace's.
-  std::string instructions(const Configuration& config) const;
+  bool may_all_show(std::string_view path) const;
+
+  /// For the system prompt: the user's, the project's and those of MCP servers.
+  std::string load_instructions(const Configuration& config);
+  /// Adds those of a subfolder to a result that touches it. Borrows this.
+  Interceptor nested_instructions(ProjectInstructions::IsInContext is_in_context) {
+    return instructions_.interceptor(std::move(is_in_context));
+  }
+  /// Where the instructions that the model has been given are from.
+  std::vector<std::string> instruction_sources() const;
 
  private:
   void load(const Configuration& config, const std::stop_token& stop,
@@ -57,11 +67,12 @@ class ToolRuntime {
   Interceptor sandbox_warning_interceptor();
   Interceptor news_interceptor();
   Interceptor undo_interceptor();
-  bool may_all_show(std::string_view path) const;
 
   WorkspaceRuntime& workspace_;
   std::vector<Tool> added_;
   ToolEnvironment env_;
+  ProjectInstructions instructions_{env_};
+  std::vector<mcp::ServerInstructions> server_instructions_;
   Registry registry_;
   ModePolicy policy_;
   bool has_warned_of_sandbox_ = false;

@@ -55,7 +55,7 @@ void respond(const Conversation& chat, const std::string& line) {
   const auto busy = show_busy(chat.ui);
   try {
     if (is_command(line)) return run_command_line(chat, line);
-    chat.session.attach_mentioned(line, chat.invocation.stop());
+    chat.session.attach_mentioned(line, Attaching::everything, chat.invocation.stop());
     const TaskState task = chat.session.run(line, chat.invocation.stop());
     chat.ui.say(closing_line(task, chat.session), ConversationUi::Tone::dim);
   } catch (const Interrupted&) {

@@ -24,6 +24,8 @@ std::string opening_lines(const SessionStatus& status) {
   std::string others;
   for (const auto& [role, path] : status.folders)
     others += fmt::format("{}: {}\n", role, path.string());
+  if (!status.instructions.empty())
+    others += fmt::format("Instructions: {}\n", join(status.instructions, ", "));
   return fmt::format("tenon {} in {}\n{}{} · mode: {} · sandbox: {} · /help", TENON_VERSION,
                      status.workspace.string(), others,
                      status.model.substr(status.model.rfind('/') + 1), name_of(status.mode),

@@ -34,6 +34,7 @@ int run(Invocation& invocation) {
     if (is_blank(prompt)) {
       throw config_error("There is no task. Give one: tenon run \"Read README.md\"");
     }
+    session->attach_mentioned(given, Attaching::images, invocation.stop());
     return exit_code(session->run(prompt, invocation.stop()));
   });
 }

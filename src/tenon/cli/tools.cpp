@@ -57,7 +57,7 @@ int call(Invocation& invocation) {
   }
   DirectTools tools(config, invocation.frontend_for_calls(settings.json || settings.trace),
                     invocation.stop(), call.name);
-  const ToolResult result = tools.call(call, invocation.stop());
+  const ToolResult result = tools.call(call, invocation.stop(), false);
   if (!settings.json) {
     invocation.console.out(result.content + (result.content.ends_with('\n') ? "" : "\n"));
   }
@@ -75,7 +75,7 @@ int serve_mcp(Invocation& invocation) {
   DirectTools tools(config, {invocation.frontend_for_calls(config.settings.trace).emit},
                     invocation.stop());
   const auto handle = [&](const ToolCall& call, const std::stop_token& stop) {
-    return tools.call(call, stop);
+    return tools.call(call, stop, true);
   };
   mcp::serve_tools(tools.registry().specs(), handle, kStandardInput, kStandardOutput,
                    invocation.stop());

@@ -45,6 +45,11 @@ class Agent {
   /// Adds something that happened outside a task, such as an undo, for the model to read next.
   void add(Entry entry);
 
+  /// For the first prompt if there was none yet, for later summaries and for sub-agents.
+  void set_preamble(const std::string& preamble) {
+    window_.set_preamble(options_.preamble = preamble);
+  }
+
   /// Summarises the history now. False if it can't be made smaller. Throws Interrupted.
   bool compact(const std::stop_token& stop) { return window_.compact_now(emit_, stop); }
 

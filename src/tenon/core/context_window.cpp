@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tenon/core/images.hpp"
 #include "tenon/core/summary.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/core/tokens.hpp"
@@ -63,7 +64,7 @@ void ContextWindow::set_frame(Request frame) {
 
 Request ContextWindow::next_request() const {
   Request request = frame_;
-  request.messages = transcript_.messages();
+  request.messages = with_latest_images(transcript_.messages(), image_budget());
   return request;
 }
 
@@ -160,7 +161,8 @@ double ContextWindow::tokenizer_scale(const Request& request) const {
 
 Messages ContextWindow::messages_after(Entry summary) const {
   summary.number = transcript_.entries().back().number + 1;
-  return normalise(visible_entries(transcript_.entries(), summary));
+  return with_latest_images(normalise(visible_entries(transcript_.entries(), summary)),
+                            image_budget());
 }
 
 bool ContextWindow::would_shrink(const Request& request, const Entry& summary) const {

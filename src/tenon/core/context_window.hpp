@@ -42,6 +42,8 @@ class ContextWindow {
   /// Sets everything in a request except the messages. The tools must outlive this.
   void set_frame(Request frame);
 
+  void set_preamble(std::string preamble) { preamble_ = std::move(preamble); }
+
   /// Adds the tokens used, including those for summaries, to `usage`.
   Reply complete(bool may_call, std::vector<std::string> required_tools, Usage& usage,
                  const EventSink& emit, const std::stop_token& stop);
@@ -73,6 +75,7 @@ class ContextWindow {
 
   std::int64_t expected_tokens(const Request& request) const;
   std::int64_t unavoidable_tokens() const;
+  std::int64_t image_budget() const { return tokens_ / 4; }
   /// The ratio of the service's token count to the estimate.
   double tokenizer_scale(const Request& request) const;
   bool would_shrink(const Request& request, const Entry& summary) const;

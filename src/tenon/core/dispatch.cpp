@@ -56,7 +56,7 @@ ToolResult Dispatcher::dispatch(const ToolCall& call, const Caller& caller) cons
 
 void Dispatcher::dispatch_all(std::span<const ToolCall> calls, const Caller& caller) const {
   const auto only_reads = [this](const ToolCall& call) {
-    const Tool* tool = registry_.find(call.name);
+    const Tool* tool = registry_.resolve(call.name);
     return tool != nullptr && tool->spec.only_reads;
   };
   while (!calls.empty()) {

@@ -30,6 +30,8 @@ struct Caller {
   /// Gets each result before its event is emitted, so that it can be stored first. Must not throw.
   std::function<void(const ToolCall&, const ToolResult&)> on_result = {};
   bool is_cut_off = false;  ///< The calls are from a reply that was cut off, so none may run.
+  bool is_program =
+      false;  ///< The user's own script makes the call, and no model reads the result.
 };
 
 /// Gives every call exactly one result: whatever goes wrong becomes an error result. Borrows the

@@ -50,6 +50,9 @@ Json event_json(const ResultEvent& event) {
                {"content", event.result.content},
                {"ms", event.time.count()}};
   if (const auto code = event.result.facts.exit_code) json["exit_code"] = *code;
+  for (const Image& image : event.result.images)
+    json["images"].push_back(
+        {{"media_type", image.media_type}, {"width", image.width}, {"height", image.height}});
   return with_id(std::move(json), "parent", event.parent);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tenon/core/aliases.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/nearest.hpp"
 #include "tenon/core/render.hpp"
@@ -47,16 +48,17 @@ ActionKind default_kind(const Action& action) {
 
 }  // namespace
 
-Dispatcher::Execution::Execution(const Dispatcher& dispatcher, const ToolCall& request,
-                                 Caller caller, Mailbox& mailbox)
+Dispatcher::Execution::Execution(const Dispatcher& dispatcher, ToolCall request, Caller caller,
+                                 Mailbox& mailbox)
     : dispatcher_(dispatcher),
-      request_(request),
+      request_(std::move(request)),
       caller_(std::move(caller)),
-      call_{request.id, caller_.parent, request.name},
-      result_{request.id, ""} {
+      call_{request_.id, caller_.parent, request_.name},
+      result_{request_.id, ""} {
   Context& context = call_.context;
   context.stop = caller_.stop;
   context.max_result_bytes = caller_.depth > 0 ? kMaxScriptResultBytes : caller_.max_result_bytes;
+  context.is_for_model = caller_.depth == 0 && !caller_.is_program;
   context.emit = [this](const Event& event) { emit_from_handler(event); };
   context.call = [this, &mailbox](const std::string& tool, const Json& arguments) {
     return mailbox.ask([&] { return call_inner(tool, arguments); });
@@ -92,6 +94,7 @@ ToolResult Dispatcher::Execution::finish() {
   detail::ResultDraft& draft = *call_.context.draft;
   result_.parts = std::move(draft.parts);
   result_.facts = draft.facts;
+  result_.images = std::move(draft.images);
   for (; !after_.empty(); after_.pop_back()) {
     if (after_.back()) attempt([this] { after_.back()(result_); });
   }
@@ -147,9 +150,15 @@ void Dispatcher::Execution::prepare() {
   throw_if_stopped(caller_.stop);
   const Tool& tool = find_tool();
   only_reads_ = tool.spec.only_reads;
+  std::vector<std::string> repairs;
+  if (call_.tool != tool.spec.name)
+    repairs.push_back(fmt::format("It was called as \"{}\".", abbreviate(call_.tool, 80)));
+  call_.tool = request_.name = tool.spec.name;
   try {
     Json arguments = parse_arguments(request_.arguments);
-    const std::vector<std::string> repairs = repair_arguments(tool.spec.parameters, arguments);
+    std::ranges::move(resolve_argument_aliases(tool, arguments), std::back_inserter(repairs));
+    std::ranges::move(repair_arguments(tool.spec.parameters, arguments),
+                      std::back_inserter(repairs));
     if (!arguments.is_object()) throw ToolError("The arguments must be one JSON object.");
     // Set first, so that a call which the tool rejects has a title too.
     call_.action.title = default_title(tool.spec.parameters, arguments);
@@ -170,8 +179,9 @@ const Tool& Dispatcher::Execution::find_tool() const {
     throw tool_error("Calls inside calls can be at most {} levels deep.", kMaxDepth);
   const ToolSet& offered =
       caller_.tools != nullptr ? *caller_.tools : dispatcher_.registry_.specs();
-  const Tool* tool = dispatcher_.registry_.find(call_.tool);
-  if (tool != nullptr && std::ranges::count(offered, call_.tool, &ToolSpec::name) > 0) return *tool;
+  const Tool* tool = dispatcher_.registry_.resolve(call_.tool);
+  if (tool != nullptr && std::ranges::count(offered, tool->spec.name, &ToolSpec::name) > 0)
+    return *tool;
   const std::vector<std::string> names = names_of(offered);
   throw tool_error("There is no tool named \"{}\".{} Call one of these: {}.",
                    abbreviate(call_.tool, 80), did_you_mean(call_.tool, names), join(names, ", "));

@@ -11,8 +11,8 @@ namespace tenon {
 /// other members only on the mailbox's. No member throws.
 class Dispatcher::Execution {
  public:
-  /// Borrows the dispatcher, the call and the mailbox.
-  Execution(const Dispatcher& dispatcher, const ToolCall& request, Caller caller, Mailbox& mailbox);
+  /// Borrows the dispatcher and the mailbox.
+  Execution(const Dispatcher& dispatcher, ToolCall request, Caller caller, Mailbox& mailbox);
   Execution(const Execution&) = delete;
   Execution& operator=(const Execution&) = delete;
 
@@ -33,7 +33,7 @@ class Dispatcher::Execution {
   ToolResult call_inner(const std::string& tool, const Json& arguments);
 
   const Dispatcher& dispatcher_;
-  const ToolCall& request_;
+  ToolCall request_;  ///< With the tool's real name, once that is known.
   Caller caller_;
   Call call_;
   bool only_reads_ = false;

@@ -33,6 +33,13 @@ struct Parameter {
   std::function<void(const Json& value, Args& args)> parse;
   std::function<std::vector<Effect>(const Args& args)> effects = {};
   bool is_read = false;
+  std::vector<std::string> aliases = {};
+
+  /// Also accepts these names, in any letter case and with or without `_`.
+  Parameter also(std::vector<std::string> names) && {
+    aliases = std::move(names);
+    return std::move(*this);
+  }
 };
 
 /// An argument with no effect of its own. It is required unless its type is std::optional.
@@ -117,7 +124,12 @@ Tool make_tool(std::string name, std::string description,
     action.run = [args, handler](Context& context) { return handler(*args, context); };
     return action;
   };
-  return {{std::move(name), std::move(description), schema, only_reads}, std::move(prepare)};
+  Tool tool{{std::move(name), std::move(description), schema, only_reads}, std::move(prepare)};
+  for (const Parameter<Args>& parameter : declared) {
+    for (const std::string& alias : parameter.aliases)
+      tool.argument_aliases[alias] = parameter.spec.name;
+  }
+  return tool;
 }
 
 }  // namespace tenon

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,9 +14,21 @@ namespace tenon {
 enum class Role { user, assistant };
 enum class Outcome { executed, failed, denied, cancelled, unknown };
 
+/// A picture in a form that services accept. Copies share its bytes.
+struct Image {
+  std::string id;          ///< The SHA-256 of its bytes, in hex.
+  std::string media_type;  ///< "image/png" or "image/jpeg".
+  int width = 0;
+  int height = 0;
+  std::shared_ptr<const std::string> bytes = {};  ///< Never null in a request or an event.
+
+  bool operator==(const Image& other) const { return id == other.id; }
+};
+
 struct Text {
   std::string text;
-  std::string wire_fields = {};  ///< A JSON object of fields to send back to the service, or "".
+  std::string wire_fields = {};    ///< A JSON object of fields to send back to the service, or "".
+  std::vector<Image> images = {};  ///< In a user's message. They follow the text.
   bool operator==(const Text&) const = default;
 };
 
@@ -51,7 +64,8 @@ struct ResultPart {
     notice,  ///< Advice for the model, such as how to read the rest. It is not data.
     diff,    ///< The hunks of a unified diff.
     json,
-    image,
+    image,         ///< A file's bytes. tenon scales it, and moves it to `ToolResult::images`.
+    instructions,  ///< From the project. They come last, and the result is not cut to fit them.
   };
   Kind kind;
   std::string data;             ///< UTF-8 text, or the bytes of an image.
@@ -64,6 +78,7 @@ struct ResultFacts {
   bool cut = false;                   ///< There is more than the result shows.
   std::optional<int> exit_code = {};  ///< Of a command; 128 + N if signal N ended it.
   std::string user_words = {};        ///< What the user said when they refused the call.
+  std::size_t instruction_bytes = 0;  ///< How much of the content's end is instructions.
 };
 
 struct ToolResult {
@@ -72,10 +87,12 @@ struct ToolResult {
   Outcome outcome = Outcome::executed;
   std::vector<ResultPart> parts = {};
   ResultFacts facts = {};
+  std::vector<Image> images = {};
 
   /// Compares only what a model sees.
   bool operator==(const ToolResult& other) const {
-    return call_id == other.call_id && content == other.content && outcome == other.outcome;
+    return call_id == other.call_id && content == other.content && outcome == other.outcome &&
+           images == other.images;
   }
 };
 

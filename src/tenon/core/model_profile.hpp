@@ -7,10 +7,13 @@ struct ModelProfile {
   bool guided_calls = false;     ///< Constrained decoding allows only valid calls, or the answer.
   bool one_call_only = false;    ///< With guided calls: after one call, the model must answer.
   bool bare_json_calls = false;  ///< A reply that is only JSON, bare or fenced, can be a call.
-  bool file_overview = false;    ///< The first prompt lists files instead of the workspace's path.
+  bool file_overview = false;    ///< The first prompt lists files instead of the situation.
   bool read_before_replace = false;  ///< A file must be read before it is replaced.
   bool leftover_notes = true;        ///< After a rename, an edit lists where the old name remains.
   bool organising_tools = true;      ///< It is offered the tools marked `ToolSpec::organises`.
+  bool brief_tools = false;          ///< It is offered each tool as `Tool::brief` says.
+  bool working_rules = true;         ///< The system prompt says how to work in a project.
+  bool images = true;                ///< Images are sent, until the service refuses them.
 };
 
 }  // namespace tenon

@@ -26,7 +26,7 @@ void Normaliser::add(const Message& message) {
     if (const auto* result = std::get_if<ToolResult>(&block)) place_result(*result);
     const auto* text = std::get_if<Text>(&block);
     if (text != nullptr && message.role == Role::user && !is_blank(text->text)) {
-      append(Role::user, Text{make_valid_utf8(text->text)});
+      append(Role::user, Text{make_valid_utf8(text->text), "", text->images});
     }
   }
 }
@@ -87,6 +87,7 @@ void Normaliser::place_result(const ToolResult& result) {
   placed.outcome = result.outcome;
   placed.parts = result.parts;
   placed.facts = result.facts;
+  placed.images = result.images;
   open_.erase(slot);
 }
 

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
+
+#include "tenon/core/aliases.hpp"
 
 namespace tenon {
 
@@ -12,6 +15,8 @@ void Registry::add(Tool tool) {
     throw std::invalid_argument(
         fmt::format("\"{}\" can't name a tool: use 1 to 64 letters, digits, _ and -.", name));
   }
+  if (find(name) != nullptr && !is_taken(name))
+    keep_only([&](const std::string& other) { return other != name; });
   if (!index_.emplace(name, tools_.size()).second) {
     throw std::invalid_argument(fmt::format("There is already a tool named \"{}\".", name));
   }
@@ -30,6 +35,13 @@ void Registry::keep_only(const std::function<bool(const std::string& name)>& is_
 const Tool* Registry::find(std::string_view name) const {
   const auto found = index_.find(name);
   return found == index_.end() ? nullptr : &tools_[found->second];
+}
+
+const Tool* Registry::resolve(std::string_view name) const {
+  if (const Tool* exact = find(name)) return exact;
+  const auto answers = [&](const Tool& tool) { return answers_to(tool, name); };
+  return std::ranges::count_if(tools_, answers) == 1 ? &*std::ranges::find_if(tools_, answers)
+                                                     : nullptr;
 }
 
 }  // namespace tenon

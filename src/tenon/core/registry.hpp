@@ -21,6 +21,12 @@ class Registry {
   /// Null if there is none. Valid until the next add.
   const Tool* find(std::string_view name) const;
 
+  /// Also accepts an alias, if only one tool has it.
+  const Tool* resolve(std::string_view name) const;
+  bool is_taken(std::string_view name) const {
+    return find(name) != nullptr && !find(name)->is_replaceable;
+  }
+
   const std::vector<Tool>& tools() const { return tools_; }
   const std::vector<ToolSpec>& specs() const { return specs_; }
 

@@ -53,13 +53,18 @@ ToolResult render_for_model(ToolResult result, const CutNotice& cut_notice, std:
     if (result.facts.cut)
       result.parts.push_back({ResultPart::Kind::notice, cut_notice(result.content)});
   }
+  std::string instructions;
   for (const ResultPart& part : result.parts) {
-    result.content += part.kind == ResultPart::Kind::image
-                          ? fmt::format("[image {}, which is not text.]", part.media_type)
-                          : part.data;
+    (part.kind == ResultPart::Kind::instructions ? instructions : result.content) +=
+        part.kind == ResultPart::Kind::image
+            ? fmt::format("[image {}, which is not text.]", part.media_type)
+            : part.data;
   }
   mask_result(result, redactor);
   cut_middle(result, max_bytes);
+  instructions = redactor.mask(make_valid_utf8(instructions));
+  result.content += instructions;
+  result.facts.instruction_bytes = instructions.size();
   return result;
 }
 

@@ -16,7 +16,8 @@ inline constexpr std::size_t kNoticeRoom = 400;
 /// The most bytes that a model gets in one result: kMaxResultBytes, or a quarter of the window.
 std::size_t result_limit(std::int64_t window_tokens);
 
-/// The content becomes the text followed by the parts, in at most `max_bytes`.
+/// The content becomes the text followed by the parts, in at most `max_bytes` besides any
+/// instructions.
 ToolResult render_for_model(ToolResult result, const CutNotice& cut_notice, std::size_t max_bytes,
                             const Redactor& redactor);
 

@@ -122,16 +122,36 @@ std::string ascii_lower(std::string_view text) {
   return lower;
 }
 
-std::string fold_case(std::string_view text) {
-  if (is_ascii(text)) return ascii_lower(text);
+namespace {
+
+std::string map_unicode(std::string_view text, int options, utf8proc_custom_func change = nullptr) {
   const std::string valid = make_valid_utf8(text);
-  utf8proc_uint8_t* folded = nullptr;
-  const auto size =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(valid.data()), std::ssize(valid),
-                   &folded, static_cast<utf8proc_option_t>(UTF8PROC_CASEFOLD | UTF8PROC_COMPOSE));
-  const std::unique_ptr<void, void (*)(void*)> owned(folded, std::free);
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto size = utf8proc_map_custom(reinterpret_cast<const utf8proc_uint8_t*>(valid.data()),
+                                        std::ssize(valid), &mapped,
+                                        static_cast<utf8proc_option_t>(options), change, nullptr);
+  const std::unique_ptr<void, void (*)(void*)> owned(mapped, std::free);
   if (size < 0) throw std::bad_alloc();
-  return {reinterpret_cast<const char*>(folded), static_cast<std::size_t>(size)};
+  return {reinterpret_cast<const char*>(mapped), static_cast<std::size_t>(size)};
+}
+
+}  // namespace
+
+std::string fold_case(std::string_view text) {
+  return is_ascii(text) ? ascii_lower(text)
+                        : map_unicode(text, UTF8PROC_CASEFOLD | UTF8PROC_COMPOSE);
+}
+
+std::string visible_form(std::string_view text) {
+  if (is_ascii(text) || !is_valid_utf8(text)) return std::string(text);
+  return map_unicode(text, UTF8PROC_COMPOSE, [](utf8proc_int32_t code, void*) -> utf8proc_int32_t {
+    return utf8proc_category(code) == UTF8PROC_CATEGORY_ZS ? ' ' : code;
+  });
+}
+
+std::size_t count_characters(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; }));
 }
 
 bool contains(std::string_view text, std::string_view part) {

@@ -21,6 +21,8 @@ struct Character {
 /// `text` must not be empty.
 Character first_character(std::string_view text);
 
+std::size_t count_characters(std::string_view text);
+
 bool is_ascii(std::string_view text);
 bool is_valid_utf8(std::string_view text);
 
@@ -47,6 +49,9 @@ std::string ascii_lower(std::string_view text);
 
 /// For comparing names in any letter case.
 std::string fold_case(std::string_view text);
+
+/// The same for names that look alike: in Unicode's form NFC, with every kind of space as U+0020.
+std::string visible_form(std::string_view text);
 
 bool contains(std::string_view text, std::string_view part);
 

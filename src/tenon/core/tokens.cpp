@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "tenon/core/images.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -37,6 +38,7 @@ std::int64_t estimate_tokens(std::string_view text) {
 std::int64_t estimate_tokens(const Message& message) {
   std::int64_t tokens = 0;
   for (const Block& block : message.blocks) {
+    for (const Image& image : images_of(block)) tokens += estimate_tokens(image);
     tokens +=
         kFramingTokens +
         std::visit(

@@ -40,4 +40,12 @@ std::string signature(const ToolSpec& spec) {
   return fmt::format("{}({})", spec.name, join(parts, ", "));
 }
 
+ToolSpec brief_spec(const Tool& tool) {
+  ToolSpec spec = tool.spec;
+  if (!tool.brief.description.empty()) spec.description = tool.brief.description;
+  for (const std::string& name : tool.brief.omitted_arguments)
+    spec.parameters["properties"].erase(name);
+  return spec;
+}
+
 }  // namespace tenon

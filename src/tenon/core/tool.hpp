@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -27,8 +28,11 @@ struct ResultDraft {
   std::vector<ResultPart> parts;
   ResultFacts facts;
   CutNotice cut_notice;
+  std::vector<Image> images;
 };
 }  // namespace detail
+
+struct Effect;
 
 /// What a running call can use. It is valid during that call, on the handler's thread.
 struct Context {
@@ -55,6 +59,11 @@ struct Context {
   std::shared_ptr<detail::ResultDraft> draft = std::make_shared<detail::ResultDraft>();
   /// The call was approved only because `Action::only_looks`, so it must run read-only.
   bool is_read_only = false;
+  /// False if the result goes to a program, which wants a command's output as it was written.
+  bool is_for_model = true;
+  /// For a call with an effect that `only_fetches`, when it is led to another host. Throws Refusal
+  /// unless the rules or the user allow that too. `preview` is for the question.
+  std::function<void(const Effect& effect, const std::string& preview)> authorise = {};
 
   // What these three add stays in the result even if the handler then throws.
   /// The model gets each part's text exactly as it is, after the text that the handler returns.
@@ -77,6 +86,9 @@ struct Effect {
   };
   Kind kind;
   std::string target;
+  /// For the need of a host or a port: the tool only reads from it. It can then be allowed for this
+  /// tool alone, which grants nothing to commands.
+  bool only_fetches = false;
   bool operator==(const Effect&) const = default;
 };
 
@@ -105,15 +117,32 @@ struct ToolSpec {
   bool operator==(const ToolSpec&) const = default;
 };
 
+/// How a tool is offered to a small model, for which every word costs time and attention.
+struct BriefForm {
+  std::string description = {};  ///< If empty, the usual one.
+  std::vector<std::string> omitted_arguments = {};
+  bool is_offered = true;  ///< If false, it is offered only if the `tools` setting selects it.
+};
+
 struct Tool {
   ToolSpec spec;
   /// Checks a call's arguments, a JSON object. Has no side effects; throws ToolError.
   std::function<Action(const Json& arguments)> prepare;
   std::string source = "program";  ///< Where the tool came from, for listings.
+  /// Other names that models use. They are never offered, and rules and events have the real names.
+  std::vector<std::string> aliases = {};
+  std::map<std::string, std::string> argument_aliases = {};  ///< Each with the real name.
+  std::vector<std::string> ignored_arguments = {};  ///< Besides remarks such as `description`.
+  BriefForm brief = {};
+  /// Another tool of the same name replaces it. So a new built-in tool breaks nobody's own.
+  bool is_replaceable = false;
 };
 
 /// What every service accepts: 1 to 64 letters, digits, `_` and `-`.
 bool is_valid_tool_name(std::string_view name);
+
+/// The spec as `Tool::brief` changes it.
+ToolSpec brief_spec(const Tool& tool);
 
 /// For example "outline(path: string, depth?: integer)".
 std::string signature(const ToolSpec& spec);

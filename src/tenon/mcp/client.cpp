@@ -1,12 +1,12 @@
 #include "tenon/mcp/client.hpp"
 
 #include <fmt/format.h>
-#include <openssl/evp.h>
 
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/core/tool.hpp"
 #include "tenon/mcp/protocol.hpp"
+#include "tenon/os/base64.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -16,10 +16,7 @@ std::string header_value(const std::string& text) {
   const bool is_plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
   if (is_plain && !text.empty() && trim(text) == text && !text.starts_with("=?base64?"))
     return text;
-  const std::vector<unsigned char> bytes(text.begin(), text.end());
-  std::vector<unsigned char> encoded(bytes.size() / 3 * 4 + 5);
-  const int size = EVP_EncodeBlock(encoded.data(), bytes.data(), static_cast<int>(bytes.size()));
-  return fmt::format("=?base64?{}?=", std::string(encoded.begin(), encoded.begin() + size));
+  return fmt::format("=?base64?{}?=", to_base64(text));
 }
 
 /// A server may ask for arguments to be repeated in headers, for its gateways.
@@ -117,6 +114,7 @@ bool Client::is_stateless_server(Deadline deadline, const std::stop_token& stop)
   try {
     const Json response =
         exchange("server/discover", Json::object(), deadline, stop).value_or(Json());
+    instructions_ = string_member(member(response, "result"), "instructions");
     return lists_stateless(member(member(response, "result"), "supportedVersions"));
   } catch (const Disconnected&) {  // Some older servers exit on an unknown method.
     open_transport();
@@ -134,8 +132,9 @@ void Client::initialise(Deadline deadline, const std::stop_token& stop) {
   is_stateless_ =
       response && lists_stateless(member(member(member(*response, "error"), "data"), "supported"));
   if (is_stateless_) return;
-  const std::string revision =
-      string_member(result_in(response, config_.startup_timeout), "protocolVersion");
+  const Json result = result_in(response, config_.startup_timeout);
+  instructions_ = string_member(result, "instructions");
+  const std::string revision = string_member(result, "protocolVersion");
   if (!is_session_revision(revision)) {
     throw tool_error("It uses protocol version \"{}\", which tenon does not support.",
                      abbreviate(revision, 40));

@@ -20,6 +20,9 @@ class Client {
   /// Starts the server, and returns its tool descriptions from all pages.
   std::vector<Json> list_tools(const std::stop_token& stop);
 
+  /// Valid after `list_tools`. Most servers have none.
+  const std::string& instructions() const { return instructions_; }
+
   /// `tool` comes from `list_tools`. A timeout or interrupt cancels the call but keeps the server.
   Json call_tool(const Json& tool, const Json& arguments, const std::stop_token& stop);
 
@@ -36,6 +39,7 @@ class Client {
   ServerConfig config_;
   LaunchContext context_;
   std::unique_ptr<Transport> transport_;
+  std::string instructions_;
   bool is_stateless_ = true;
   std::int64_t latest_id_ = 0;
 };

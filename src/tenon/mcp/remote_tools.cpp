@@ -4,10 +4,12 @@
 
 #include <future>
 
+#include "tenon/core/aliases.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/mcp/client.hpp"
+#include "tenon/os/base64.hpp"
 #include "tenon/os/sha256.hpp"
 
 namespace tenon::mcp {
@@ -38,12 +40,28 @@ std::string content_text(const Json& part) {
                      place.empty() ? string_member(part, "mimeType") : place);
 }
 
-std::string result_text(const Json& result) {
+/// It may be the part itself, or a resource in it.
+std::optional<ResultPart> image_in(const Json& part) {
+  const Json& holder = part.contains("resource") ? member(part, "resource") : part;
+  const std::string type = string_member(holder, "mimeType");
+  if (!type.starts_with("image/") || holder.contains("text")) return std::nullopt;
+  std::optional<std::string> bytes =
+      from_base64(string_member(holder, "data") + string_member(holder, "blob"));
+  if (!bytes || bytes->empty()) return std::nullopt;
+  return ResultPart{ResultPart::Kind::image, std::move(*bytes), type};
+}
+
+std::string result_text(const Json& result, const Context& context) {
   if (string_member(result, "resultType") == "input_required") {
     throw ToolError("It requested more input, which tenon does not support.");
   }
   std::vector<std::string> parts;
-  for (const Json& part : array_member(result, "content")) parts.push_back(content_text(part));
+  for (const Json& part : array_member(result, "content")) {
+    if (std::optional<ResultPart> image = image_in(part))
+      context.attach(std::move(*image));
+    else
+      parts.push_back(content_text(part));
+  }
   // Servers should repeat this in the text; the official SDKs wrap a plain value as `result`.
   const Json& data = member(result, "structuredContent");
   const bool is_repeat = !parts.empty() && (try_parse_json(parts.front()).has_value() ||
@@ -53,26 +71,17 @@ std::string result_text(const Json& result) {
 }
 
 std::string call_remote(Client& client, const Json& described, const Json& arguments,
-                        const std::stop_token& stop) {
+                        const Context& context) {
   Json result;
   std::string text;
   try {
-    result = client.call_tool(described, arguments, stop);
-    text = result_text(result);
+    result = client.call_tool(described, arguments, context.stop);
+    text = result_text(result, context);
   } catch (const ToolError& error) {
     throw tool_error("The MCP server {} failed. {}", client.config().name, error.what());
   }
   if (member(result, "isError") == true) throw ToolError(text);
   return text;
-}
-
-/// Returns true if the schema allows no arguments other than its `properties`.
-bool names_all_arguments(const Json& schema) {
-  const auto has = [&](const char* key) { return schema.contains(key) && schema[key] != false; };
-  return has("properties") &&
-         std::ranges::none_of(std::array{"additionalProperties", "patternProperties", "anyOf",
-                                         "oneOf", "allOf", "$ref"},
-                              has);
 }
 
 Tool remote_tool(const std::shared_ptr<Client>& client, const Json& described,
@@ -90,7 +99,7 @@ Tool remote_tool(const std::shared_ptr<Client>& client, const Json& described,
     if (names_all_arguments(schema)) detail::check_argument_names(schema, arguments);
     return Action{
         effects, [=] { return name + " " + to_indented_text(arguments); },
-        [=](Context& context) { return call_remote(*client, described, arguments, context.stop); }};
+        [=](Context& context) { return call_remote(*client, described, arguments, context); }};
   };
   return {
       {name, abbreviate(trim(string_member(described, "description")), kMaxDescription), schema},
@@ -100,15 +109,18 @@ Tool remote_tool(const std::shared_ptr<Client>& client, const Json& described,
 
 }  // namespace
 
-void add_server_tools(Registry& registry, const std::vector<ServerConfig>& servers,
-                      const LaunchContext& context, const EventSink& emit,
-                      const std::stop_token& stop) {
+std::vector<ServerInstructions> add_server_tools(Registry& registry,
+                                                 const std::vector<ServerConfig>& servers,
+                                                 const LaunchContext& context,
+                                                 const EventSink& emit,
+                                                 const std::stop_token& stop) {
   std::vector<std::pair<std::shared_ptr<Client>, std::future<std::vector<Json>>>> starting;
   for (const ServerConfig& config : servers) {
     const auto client = std::make_shared<Client>(config, context);
     starting.emplace_back(client, std::async(std::launch::async,
                                              [client, stop] { return client->list_tools(stop); }));
   }
+  std::vector<ServerInstructions> instructions;
   for (auto& [client, listing] : starting) {
     const std::string& server = client->config().name;
     if (listing.wait_for(std::chrono::seconds(2)) == std::future_status::timeout) {
@@ -119,12 +131,15 @@ void add_server_tools(Registry& registry, const std::vector<ServerConfig>& serve
         const std::string name = offered_name(registry, server, string_member(described, "name"));
         if (registry.find(name) == nullptr) registry.add(remote_tool(client, described, name));
       }
+      if (const std::string_view text = trim(client->instructions()); !text.empty())
+        instructions.push_back({server, abbreviate(text, ServerInstructions::kMaxBytes)});
     } catch (const Interrupted&) {
       throw;
     } catch (const std::exception& error) {
       emit(warning(fmt::format("The MCP server {} is left out. {}", server, error.what())));
     }
   }
+  return instructions;
 }
 
 }  // namespace tenon::mcp

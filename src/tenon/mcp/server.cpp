@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "tenon/mcp/protocol.hpp"
+#include "tenon/os/base64.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -119,7 +120,10 @@ class Server {
       lock.unlock();
       const std::stop_callback on_closing(closing, [&] { pending.cancel.request_stop(); });
       const ToolResult result = handle_(pending.call, pending.cancel.get_token());
-      const Json content = Json::array({{{"type", "text"}, {"text", result.content}}});
+      Json content = Json::array({{{"type", "text"}, {"text", result.content}}});
+      for (const Image& image : result.images)
+        content.push_back(
+            {{"type", "image"}, {"data", to_base64(*image.bytes)}, {"mimeType", image.media_type}});
       if (!pending.cancel.stop_requested()) {
         connection_.send(json_rpc::success(
             pending.id,

@@ -25,6 +25,7 @@ class Transfer {
     curl_multi_remove_handle(multi_, easy_);
     curl_easy_reset(easy_);
     curl_slist_free_all(headers_);
+    curl_slist_free_all(addresses_);
   }
 
   HttpResponse run(const std::stop_token& stop) {
@@ -40,6 +41,7 @@ class Transfer {
       if (Clock::now() - last_received_ > request_.max_silence) {
         fail(fmt::format("no data arrived for {} seconds", request_.max_silence.count()));
       }
+      if (Clock::now() > request_.deadline) fail("it reached its time limit");
       curl_multi_poll(multi_, nullptr, 0, 1000, nullptr);
     }
   }
@@ -51,6 +53,8 @@ class Transfer {
     server_ = url->host + ":" + url->port;
     curl_easy_setopt(easy_, CURLOPT_URL, request_.url.c_str());
     if (url->is_loopback()) curl_easy_setopt(easy_, CURLOPT_NOPROXY, "*");
+    if (request_.route) use_route(*request_.route, url->port);
+    if (request_.accepts_compression) curl_easy_setopt(easy_, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(easy_, CURLOPT_USERAGENT, "tenon/" TENON_VERSION);
     curl_easy_setopt(easy_, CURLOPT_NOSIGNAL, 1L);
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
@@ -77,6 +81,19 @@ class Transfer {
                        static_cast<curl_off_t>(request_.json->size()));
     }
     curl_easy_setopt(easy_, CURLOPT_HTTPHEADER, headers_);
+  }
+
+  void use_route(const HttpRoute& route, const std::string& port) {
+    curl_easy_setopt(easy_, CURLOPT_PROXY, route.proxy.c_str());
+    curl_easy_setopt(easy_, CURLOPT_NOPROXY, "");
+    if (!route.proxy.empty()) return;
+    if (route.addresses.empty()) throw Unreachable(failure("its name is unknown"));
+    std::vector<std::string> texts;
+    texts.reserve(route.addresses.size());
+    for (const IpAddress& address : route.addresses)
+      texts.push_back(address.is_v4() ? address.text() : "[" + address.text() + "]");
+    addresses_ = curl_slist_append(nullptr, fmt::format("*:{}:{}", port, join(texts, ",")).c_str());
+    curl_easy_setopt(easy_, CURLOPT_RESOLVE, addresses_);
   }
 
   void add_header(const std::string& header) {
@@ -162,6 +179,7 @@ class Transfer {
   const HttpClient::BodySink& sink_;
   std::string server_;
   curl_slist* headers_ = nullptr;
+  curl_slist* addresses_ = nullptr;
   std::array<char, CURL_ERROR_SIZE> error_{};
   Deadline last_received_ = Clock::now();
   std::exception_ptr thrown_;

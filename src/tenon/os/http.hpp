@@ -13,8 +13,16 @@
 
 #include "tenon/core/error.hpp"
 #include "tenon/os/environment.hpp"
+#include "tenon/os/fd.hpp"
+#include "tenon/os/ip_address.hpp"
 
 namespace tenon {
+
+/// Replaces the usual choice of a proxy, and the lookup of the host's name.
+struct HttpRoute {
+  std::string proxy;  ///< A URL, or "" to connect to the addresses.
+  std::vector<IpAddress> addresses;
+};
 
 struct HttpRequest {
   std::string url;
@@ -25,7 +33,10 @@ struct HttpRequest {
   bool follow_redirects = false;          ///< Authorization is never sent to another host.
   std::chrono::seconds max_silence{120};  ///< A sink may change it as the response arrives.
   std::function<void(const std::string& name, const std::string& value)> on_header =
-      {};  ///< Must not throw.
+      {};                               ///< Must not throw.
+  std::optional<HttpRoute> route = {};  ///< Use a new client for it, since connections are kept.
+  Deadline deadline = kNever;
+  bool accepts_compression = false;
 };
 
 struct HttpResponse {

@@ -2,13 +2,13 @@
 
 #include <curl/curl.h>
 #include <fcntl.h>
-#include <openssl/evp.h>
 
 #include <algorithm>
 #include <memory>
 
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/base64.hpp"
 #include "tenon/os/tcp.hpp"
 #include "tenon/os/url.hpp"
 
@@ -107,12 +107,7 @@ std::string UpstreamProxy::authorization() const {
   const std::string login =
       decoded_url_part(url_, CURLUPART_USER) + ":" + decoded_url_part(url_, CURLUPART_PASSWORD);
   if (login == ":") return "";
-  std::vector<unsigned char> encoded(2 * login.size() + 4);
-  const int size =
-      EVP_EncodeBlock(encoded.data(), reinterpret_cast<const unsigned char*>(login.data()),
-                      static_cast<int>(login.size()));
-  return "Proxy-Authorization: Basic " + std::string(encoded.begin(), encoded.begin() + size) +
-         "\r\n";
+  return "Proxy-Authorization: Basic " + to_base64(login) + "\r\n";
 }
 
 }  // namespace tenon

@@ -21,6 +21,8 @@ class UpstreamProxy {
   // Many HTTP proxies open tunnels only to port 443, and want other requests sent to themselves.
   bool speaks_http() const { return url_.starts_with("http://"); }
   Fd connect(const std::stop_token& stop) const;
+  /// It may contain a password.
+  const std::string& url() const { return url_; }
   /// A header with its line end, or "".
   std::string authorization() const;
 

@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
+#include <fmt/format.h>
 
 #include <memory>
 #include <vector>
@@ -35,6 +36,36 @@ std::optional<Url> parse_url(const std::string& text) {
   Url url{part(CURLUPART_SCHEME), part(CURLUPART_HOST), part(CURLUPART_PORT)};
   if (url.scheme != "http" && url.scheme != "https") return std::nullopt;
   return url;
+}
+
+std::optional<std::string> resolve_url(const std::string& base, std::string_view reference) {
+  std::string encoded;
+  for (const char c : trim(reference)) {
+    const auto byte = static_cast<unsigned char>(c);
+    encoded += byte > ' ' && byte < 0x7F ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  const std::unique_ptr<CURLU, void (*)(CURLU*)> handle(curl_url(), curl_url_cleanup);
+  for (const std::string& text : {base, encoded}) {
+    if (!text.empty() && curl_url_set(handle.get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK)
+      return std::nullopt;
+  }
+  const auto part = [&](CURLUPart which, unsigned flags = 0) {
+    char* value = nullptr;
+    curl_url_get(handle.get(), which, &value, flags);
+    return take_curl_string(value);
+  };
+#if CURL_AT_LEAST_VERSION(7, 88, 0)
+  const std::string url = part(CURLUPART_URL, CURLU_PUNYCODE);
+#else
+  const std::string url = part(CURLUPART_URL);
+#endif
+  if (!part(CURLUPART_USER).empty() || !part(CURLUPART_PASSWORD).empty() || !parse_url(url))
+    return std::nullopt;
+  return url;
+}
+
+std::string unescape_url(std::string_view text) {
+  return take_curl_string(curl_easy_unescape(nullptr, std::string(text).c_str(), 0, nullptr));
 }
 
 std::string escape_path(std::string_view path) {

@@ -18,6 +18,13 @@ struct Url {
 /// Returns nothing unless `text` is a valid http or https URL.
 std::optional<Url> parse_url(const std::string& text);
 
+/// Where `reference` leads from `base`, which may be empty. Spaces and other characters that a URL
+/// can't have are encoded. Returns nothing unless that is an http or https URL without a login.
+std::optional<std::string> resolve_url(const std::string& base, std::string_view reference);
+
+/// Decodes each %XX.
+std::string unescape_url(std::string_view text);
+
 /// Percent-encodes a path, and keeps its slashes.
 std::string escape_path(std::string_view path);
 

@@ -9,6 +9,7 @@
 #include "tenon/core/error.hpp"
 #include "tenon/core/need.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/ip_address.hpp"
 
 namespace tenon {
 namespace {
@@ -23,6 +24,7 @@ bool is_program(const Effect& effect) {
 }
 
 bool applies(const Rule& rule, std::string_view tool, const Effect& effect) {
+  if (effect.only_fetches && rule.is_for(tool)) return true;
   return effect.kind == Effect::Kind::need ? rule.is_for_needs() : rule.is_for(tool);
 }
 
@@ -32,6 +34,13 @@ bool may_run(const Rule& rule, const std::string& command) {
     words[0].erase(0, words[0].rfind('/') + 1);
     return as_written || rule.matches_command(words);
   });
+}
+
+bool is_on_local_network(const Need& need) {
+  const auto authority = Authority::parse(need.target);
+  if (need.kind != Need::Kind::host || !authority) return true;
+  const auto address = IpAddress::parse(authority->host);
+  return address ? address->is_private() : authority->host == "localhost";
 }
 
 std::string describe_need(const Need& need) {
@@ -57,8 +66,44 @@ Interceptor ModePolicy::interceptor() {
     call.context.may_show = [this, &call](std::string_view path) {
       return may_show(call.tool, path);
     };
+    if (std::ranges::any_of(call.action.effects, &Effect::only_fetches)) {
+      call.context.authorise = [this, &call](const Effect& effect, const std::string& preview) {
+        authorise_redirect(call, effect, preview);
+      };
+    }
     return {};
   };
+}
+
+void ModePolicy::authorise_redirect(const Call& call, const Effect& effect,
+                                    const std::string& preview) {
+  const Call next{call.id,
+                  call.parent,
+                  call.tool,
+                  {{effect}, [&] { return preview; }, {}, {}, call.action.kind},
+                  call.context};
+  refuse_if_denied(next);
+  const std::optional<AskReason> reason =
+      reason_for_fetch(call.tool, Need::named(effect.target), true);
+  if (reason && !always_.contains(reason->rule)) ask(next, {*reason});
+}
+
+/// A rule for every host covers this machine and its network only if it is one for `needs`. And
+/// then a server on the internet must not be the one that chooses such a target.
+std::optional<AskReason> ModePolicy::reason_for_fetch(const std::string& tool, const Need& need,
+                                                      bool is_redirect) const {
+  const bool is_local = is_on_local_network(need);
+  const auto allows = [&](const Rule& rule) {
+    if (is_local && (is_redirect || !rule.is_for_needs())) return rule.names_exactly(tool, need);
+    return rule.grants(need) || rule.covers_fetch(tool, need);
+  };
+  if (std::ranges::any_of(options_.allow, allows)) return std::nullopt;
+  const bool is_port = need.kind == Need::Kind::port;
+  return AskReason{fmt::format("{}:{}", tool, is_port ? need.name() : need.target),
+                   is_port
+                       ? fmt::format("It asks to read from port {} of this machine.", need.target)
+                       : fmt::format("It asks to read from {}{}.", need.target,
+                                     is_local ? ", which is not on the internet" : "")};
 }
 
 bool ModePolicy::may_look_unasked(const Call& call) const {
@@ -90,7 +135,7 @@ bool ModePolicy::may_show(std::string_view tool, std::string_view path) const {
 void ModePolicy::refuse_if_denied(const Call& call) const {
   for (const Rule& rule : options_.deny) {
     const auto is_denied = [&](const Effect& effect) {
-      return applies(rule, call.tool, effect) && denies(rule, effect);
+      return applies(rule, call.tool, effect) && denies(rule, call.tool, effect);
     };
     if ((rule.is_for(call.tool) && !rule.has_pattern()) ||
         std::ranges::any_of(call.action.effects, is_denied))
@@ -98,7 +143,8 @@ void ModePolicy::refuse_if_denied(const Call& call) const {
   }
 }
 
-bool ModePolicy::denies(const Rule& rule, const Effect& effect) const {
+bool ModePolicy::denies(const Rule& rule, std::string_view tool, const Effect& effect) const {
+  if (effect.only_fetches && rule.covers_fetch(tool, Need::named(effect.target))) return true;
   if (is_program(effect)) return false;
   if (effect.kind == Effect::Kind::command) return may_run(rule, effect.target);
   const std::string as_written = std::filesystem::path(effect.target).lexically_normal();
@@ -128,6 +174,7 @@ std::optional<AskReason> ModePolicy::reason_for(const Call& call, const Effect& 
   if (effect.kind == Effect::Kind::read) return std::nullopt;
   if (effect.kind == Effect::Kind::command) return reason_for_command(call, effect);
   if (is_program(effect)) return reason_for_program(call, effect);
+  if (effect.only_fetches) return reason_for_fetch(call.tool, Need::named(effect.target), false);
   if (effect.kind == Effect::Kind::need) return reason_for_need(Need::named(effect.target));
   if (options_.mode == Mode::read_only) throw Refusal(kReadOnly);
   if (is_allowed(call.tool, effect)) return std::nullopt;

@@ -52,14 +52,17 @@ class ModePolicy {
 
  private:
   void refuse_if_denied(const Call& call) const;
-  bool denies(const Rule& rule, const Effect& effect) const;
+  bool denies(const Rule& rule, std::string_view tool, const Effect& effect) const;
   bool is_allowed(std::string_view tool, const Effect& effect) const;
   std::optional<AskReason> reason_for(const Call& call, const Effect& effect) const;
   std::optional<AskReason> reason_for_command(const Call& call, const Effect& effect) const;
   std::optional<AskReason> reason_for_program(const Call& call, const Effect& effect) const;
   std::optional<AskReason> reason_for_need(const Need& need) const;
   bool may_look_unasked(const Call& call) const;
+  std::optional<AskReason> reason_for_fetch(const std::string& tool, const Need& need,
+                                            bool is_redirect) const;
   void authorise(Call& call);
+  void authorise_redirect(const Call& call, const Effect& effect, const std::string& preview);
   void ask(const Call& call, const std::vector<AskReason>& reasons);
 
   PolicyOptions options_;

@@ -111,6 +111,19 @@ bool Rule::matches_need(const Need& need) const {
   return matches_path(need.name());
 }
 
+bool Rule::covers_fetch(std::string_view tool, const Need& need) const {
+  if (!is_for(tool)) return false;
+  const auto hosts = Authority::parse(path_pattern_);
+  const auto wanted =
+      Authority::parse(need.kind == Need::Kind::port ? "localhost:" + need.target : need.target);
+  return matches_need(need) || (hosts && wanted && hosts->covers(*wanted));
+}
+
+bool Rule::names_exactly(std::string_view tool, const Need& need) const {
+  return !contains(path_pattern_, "*") &&
+         (is_for_needs() ? matches_need(need) : covers_fetch(tool, need));
+}
+
 bool Rule::grants(const Need& need) const {
   return is_for_needs() && (matches_need(need) || matches_need(need.wider()));
 }

@@ -44,6 +44,11 @@ class Rule {
   /// As a deny rule. It also forbids a wider need, through which a command could get the same.
   bool forbids(const Need& need) const;
 
+  /// For a tool that reads from a host or a port, as in `TOOL:*.example.com` or `TOOL:port:80`.
+  bool covers_fetch(std::string_view tool, const Need& need) const;
+  /// Whether it covers the need without a wildcard, and not through a wider need.
+  bool names_exactly(std::string_view tool, const Need& need) const;
+
  private:
   bool matches_need(const Need& need) const;
 

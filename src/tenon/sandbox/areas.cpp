@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tenon/core/make_error.hpp"
+#include "tenon/os/name_spelling.hpp"
 #include "tenon/os/url.hpp"
 
 namespace tenon {
@@ -97,8 +98,8 @@ std::optional<fs::path> Areas::in_scratch(const fs::path& path) const {
   return temporary() / inside;
 }
 
-std::pair<const Area*, std::string> Areas::route(std::string_view path,
-                                                 Workspace::LastLink last) const {
+std::pair<const Area*, std::string> Areas::route_exactly(std::string_view path,
+                                                         Workspace::LastLink last) const {
   if (const Area* outputs = path.starts_with('/') ? outputs_area(path) : nullptr)
     return {outputs, std::string(path)};
   if (leads_into(workspace(), path, last)) return {&workspace(), std::string(path)};
@@ -114,6 +115,20 @@ std::pair<const Area*, std::string> Areas::route(std::string_view path,
     return {&scratch(), *inside};
   if (everywhere_) return {&*everywhere_, whole};
   return {&workspace(), std::string(path)};  // It will refuse.
+}
+
+std::pair<const Area*, std::string> Areas::route(std::string_view path,
+                                                 Workspace::LastLink last) const {
+  auto found = route_exactly(path, last);
+  if (!has_other_spellings(path)) return found;
+  try {
+    const Workspace& tree = found.first->tree();
+    const InsidePath given = tree.resolve(found.second, last);
+    const std::string real = tree.status(given) ? given.text : with_real_spelling(tree, given);
+    if (real != given.text) return route_exactly((tree.root() / real).native(), last);
+  } catch (const std::runtime_error&) {  // The caller meets the same error.
+  }
+  return found;
 }
 
 Place Areas::locate(std::string_view path, Workspace::LastLink last) const {

@@ -77,6 +77,9 @@ class Areas {
   const Area* outputs_area(const fs::path& path) const;
   std::optional<fs::path> in_scratch(const fs::path& path) const;
   /// Also returns the path in the form that the area resolves.
+  std::pair<const Area*, std::string> route_exactly(std::string_view path,
+                                                    Workspace::LastLink last) const;
+  /// A path that does not exist leads to the one that looks the same, if there is one.
   std::pair<const Area*, std::string> route(
       std::string_view path, Workspace::LastLink last = Workspace::LastLink::follow) const;
 

@@ -14,15 +14,6 @@ constexpr std::chrono::seconds kMaxHeadWait{30};
 constexpr std::chrono::minutes kNameLifetime{5};
 constexpr std::size_t kMaxNames = 1000;
 
-struct HostRefused : std::runtime_error {
-  explicit HostRefused(const std::string& message, std::string wanted = "")
-      : std::runtime_error(message), need(std::move(wanted)) {}
-  std::string need;
-};
-
-/// A host with no port is granted on every port, so the need is that of the host alone.
-std::string need_for_host(const std::string& host) { return Need{Need::Kind::host, host}.name(); }
-
 void send_error(const Fd& client, std::string_view status, const std::string& message,
                 const std::stop_token& stop) {
   send_all(client,
@@ -84,18 +75,6 @@ void HostProxy::refuse(const Fd& client, const Authority& target, HostFailure fa
   send_error(client, status, message, stop);
 }
 
-bool HostProxy::is_granted(const Authority& target) const {
-  return std::ranges::any_of(rules_.granted,
-                             [&](const Authority& one) { return one.covers(target); });
-}
-
-void HostProxy::require_granted(const Authority& target) const {
-  if (rules_.is_denied(target))
-    throw HostRefused(fmt::format("A --deny rule forbids {}", target.host));
-  if (!is_granted(target))
-    throw HostRefused(target.host + " is not granted", need_for_host(target.host));
-}
-
 std::vector<IpAddress> HostProxy::resolve_once(const std::string& host,
                                                const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
@@ -109,31 +88,11 @@ std::vector<IpAddress> HostProxy::resolve_once(const std::string& host,
   return addresses;
 }
 
-/// The addresses that are checked are those that are used, so a name can't change in between.
-std::vector<IpAddress> HostProxy::addresses_of(const Authority& target,
-                                               const std::stop_token& stop) {
-  if (const auto literal = IpAddress::parse(target.host)) return {*literal};
-  if (target.host == "localhost") return loopback_addresses();
-  std::vector<IpAddress> all = resolve_once(target.host, stop);
-  if (all.empty()) return all;
-  std::vector<IpAddress> usable = all;
-  std::erase_if(usable, [&](const IpAddress& address) {
-    const Authority literal{address.text(), target.port};
-    return rules_.is_denied(literal) || (address.is_private() && !is_granted(literal));
-  });
-  if (!usable.empty()) return usable;
-  const std::string address = all.front().text();
-  if (rules_.is_denied({address, target.port}))
-    throw HostRefused(fmt::format("A --deny rule forbids {}", address));
-  throw HostRefused(fmt::format("{} leads to the private address {}", target.host, address),
-                    need_for_host(address));
-}
-
 /// `early` is what the client has sent after the head.
 void HostProxy::forward(const ProxyRequest& request, std::string_view early, const Fd& client,
                         const std::stop_token& stop) {
   const Authority& target = request.target;
-  require_granted(target);
+  rules_.require_granted(target);
   const auto upstream = UpstreamProxy::choose(rules_.environment, target, request.is_tunnel());
   const bool asks_upstream = upstream && upstream->speaks_http() && !request.is_tunnel();
   // Another proxy would obey a second request on the connection, so the first must have a known
@@ -141,7 +100,8 @@ void HostProxy::forward(const ProxyRequest& request, std::string_view early, con
   if (asks_upstream && !request.body_bytes)
     throw std::runtime_error("a request through your proxy needs a Content-Length");
   // The user's proxy may know a name that this machine does not.
-  const std::vector<IpAddress> addresses = addresses_of(target, stop);
+  const std::vector<IpAddress> addresses = rules_.addresses_of(
+      target, [&](const std::string& host) { return resolve_once(host, stop); });
   if (addresses.empty() && !upstream) throw std::runtime_error("its name is unknown");
   Fd server;
   if (upstream)

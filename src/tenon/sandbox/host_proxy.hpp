@@ -5,16 +5,10 @@
 
 #include "tenon/os/environment.hpp"
 #include "tenon/os/tcp.hpp"
+#include "tenon/sandbox/host_rules.hpp"
 #include "tenon/sandbox/proxy_request.hpp"
 
 namespace tenon {
-
-struct HostRules {
-  std::vector<Authority> granted;
-  /// Whether a deny rule forbids a host. It is called on several threads.
-  std::function<bool(const Authority&)> is_denied;
-  Environment environment;  ///< The user's, which may name a proxy.
-};
 
 /// Why the proxy did not connect to a host.
 struct HostFailure {
@@ -38,10 +32,7 @@ class HostProxy {
   void serve(const Fd& client, const std::stop_token& stop);
   void forward(const ProxyRequest& request, std::string_view early, const Fd& client,
                const std::stop_token& stop);
-  bool is_granted(const Authority& target) const;
-  void require_granted(const Authority& target) const;
   std::vector<IpAddress> resolve_once(const std::string& host, const std::stop_token& stop);
-  std::vector<IpAddress> addresses_of(const Authority& target, const std::stop_token& stop);
   void refuse(const Fd& client, const Authority& target, HostFailure failure,
               std::string_view status, const std::stop_token& stop);
 

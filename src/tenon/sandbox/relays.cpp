@@ -69,13 +69,17 @@ std::shared_ptr<HostProxy> RelayOpener::open_proxy(const std::vector<Need>& need
     std::ranges::move(setup_.hosts_with(Authority::parse(host).value()),
                       std::back_inserter(granted));
   if (granted.empty()) return nullptr;
+  auto proxy = std::make_shared<HostProxy>(rules_for(granted), make);
+  use_proxy(variables, proxy->port(), std::ranges::any_of(granted, is_loopback));
+  return proxy;
+}
+
+HostRules RelayOpener::rules_for(std::vector<Authority> granted) const {
   const auto is_denied = [is_denied = is_denied_](const Authority& host) {
     return is_denied({Need::Kind::host, host.text()}) ||
            (is_loopback(host) && is_denied({Need::Kind::port, std::to_string(host.port)}));
   };
-  auto proxy = std::make_shared<HostProxy>(HostRules{granted, is_denied, environment_}, make);
-  use_proxy(variables, proxy->port(), std::ranges::any_of(granted, is_loopback));
-  return proxy;
+  return {std::move(granted), is_denied, environment_};
 }
 
 bool RelayOpener::is_open(const Need& need) const {

@@ -42,6 +42,8 @@ class RelayOpener {
 
   bool is_published(int port) const { return is_open({Need::Kind::publish, std::to_string(port)}); }
 
+  HostRules rules_for(std::vector<Authority> granted) const;
+
   /// Names the other hosts that a need covers, or returns "".
   std::string remark_on(const Need& need) const;
 

@@ -89,6 +89,9 @@ class Sandbox {
   /// What else a user should know before granting a need, or "".
   std::string remark_on(const Need& need);
 
+  /// For a tool that connects to a granted host itself.
+  HostRules rules_for(const Authority& host) const { return relays_.rules_for({host}); }
+
   /// Starts a helper program that only reads `folder`. In every tier it runs under Landlock, if the
   /// kernel has that. Throws ToolError if the program is not on PATH.
   std::unique_ptr<Process> start_reader(Launch launch, const fs::path& folder);

@@ -38,6 +38,14 @@ constexpr scmp_datum_t kLow32Bits = 0xFFFFFFFF;  // The kernel ignores the rest 
 
 class Filter {
  public:
+  explicit Filter(std::uint32_t default_action = SCMP_ACT_ALLOW)
+      : context_(seccomp_init(default_action), seccomp_release) {}
+
+  void allow(const char* name) {
+    check(seccomp_rule_add_array(context_.get(), SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(name),
+                                 0, nullptr));
+  }
+
   void refuse(const char* name, std::initializer_list<scmp_arg_cmp> conditions = {},
               unsigned error = EPERM) {
     const int number = seccomp_syscall_resolve_name(name);
@@ -61,7 +69,7 @@ class Filter {
     if (result < 0) throw std::system_error(-result, std::generic_category(), "Cannot use seccomp");
   }
 
-  std::unique_ptr<void, void (*)(void*)> context_{seccomp_init(SCMP_ACT_ALLOW), seccomp_release};
+  std::unique_ptr<void, void (*)(void*)> context_;
 };
 
 /// Root keeps its file capabilities, so that it can work in another user's workspace. With
@@ -120,6 +128,14 @@ void restrict_system_calls(SystemCallPolicy policy) {
   if (!policy.namespaces) {
     for (const char* name : kSharedIpcCalls) filter.refuse(name);
   }
+  filter.load();
+}
+
+void allow_only_computing() {
+  Filter filter(SCMP_ACT_ERRNO(EPERM));
+  for (const char* name : {"read", "write", "brk", "mmap", "mmap2", "mremap", "munmap", "mprotect",
+                           "madvise", "futex", "sigaltstack", "exit_group"})
+    filter.allow(name);
   filter.load();
 }
 

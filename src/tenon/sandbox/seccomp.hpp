@@ -19,4 +19,7 @@ struct SystemCallPolicy {
 /// escape a sandbox. Applies to this process, which must have one thread, and its descendants.
 void restrict_system_calls(SystemCallPolicy policy);
 
+/// From now on this process can only use memory and the descriptors that it has, and exit.
+void allow_only_computing();
+
 }  // namespace tenon

@@ -194,7 +194,8 @@ class ConfigurationLoader {
     extensions.tool_folders = {tools_among(workspace_folder)};
     extensions.skill_folders = {folders_.config / "skills",
                                 fs::path(value_of(environment, "HOME")) / ".agents/skills"};
-    extensions.instructions_folder = folders_.config;
+    extensions.instruction_files = {folders_.config / "AGENTS.md",
+                                    fs::path(value_of(environment, "HOME")) / ".claude/CLAUDE.md"};
     try {
       TrustSubject folder = TrustSubject::read_folder(folders_.config / "tools");
       extensions.tool_folders.push_back({folder.path, std::move(folder.files)});

@@ -15,7 +15,7 @@ namespace tenon {
 struct Extensions {
   std::vector<ToolFolder> tool_folders;  ///< The workspace's, if it is trusted, then the user's.
   std::vector<fs::path> skill_folders;
-  fs::path instructions_folder;  ///< Where the user's own AGENTS.md is, or "".
+  std::vector<fs::path> instruction_files;  ///< The user's own. The first that exists is used.
   Json mcp_servers = Json::object();
   /// By server: the digests of the workspace's code that it may load, as the user trusted them.
   std::map<std::string, std::map<std::string, std::string>> trusted_code;

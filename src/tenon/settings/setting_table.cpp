@@ -40,6 +40,8 @@ constexpr auto kSettings = std::to_array<SettingSpec>({
      [](Value v, Settings& s) { s.model.api = v.choice(choices_of("api")); }},
     {"calls", "native|guided", "guided uses constrained decoding, for small models", "TENON_CALLS", "", Shape::value,
      [](Value v, Settings& s) { s.model.calls = v.choice(choices_of("calls")); }},
+    {"images", "on|off", "Whether the model gets images (default: if it takes them)", "", "", Shape::value,
+     [](Value v, Settings& s) { s.model.images = v.choice(choices_of("images")); }},
     {"mode", "read-only|ask|auto", "What runs without asking (default: ask)", "TENON_MODE", "", Shape::value,
      [](Value v, Settings& s) { s.mode = *mode_named(v.choice(choices_of("mode"), "ask")); }},
     {"allow", "RULE", "Run this without asking (repeatable)", "", "", Shape::list,

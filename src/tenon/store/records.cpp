@@ -63,9 +63,32 @@ Json with_optional(Json fields, const Json& optional) {
   return fields;
 }
 
+/// Null if there are none.
+Json image_fields(const std::vector<Image>& images) {
+  Json list;
+  for (const Image& image : images)
+    list.push_back({{"id", image.id},
+                    {"media_type", image.media_type},
+                    {"width", image.width},
+                    {"height", image.height}});
+  return list;
+}
+
+std::vector<Image> read_images(const Json& block) {
+  std::vector<Image> images;
+  for (const Json& image : array_member(block, "images")) {
+    const auto side = [&](std::string_view key) {
+      return static_cast<int>(std::clamp<std::int64_t>(integer_member(image, key), 0, 100'000));
+    };
+    images.push_back({string_member(image, "id"), string_member(image, "media_type"), side("width"),
+                      side("height")});
+  }
+  return images;
+}
+
 Json block_fields(const Text& text) {
   return with_optional({{"type", "text"}, {"text", text.text}},
-                       {{"wire_fields", text.wire_fields}});
+                       {{"wire_fields", text.wire_fields}, {"images", image_fields(text.images)}});
 }
 
 Json block_fields(const Reasoning& thought) {
@@ -83,14 +106,17 @@ Json block_fields(const ToolCall& call) {
 
 Json block_fields(const ToolResult& result) {
   const ResultFacts& facts = result.facts;
-  return with_optional({{"type", "result"},
-                        {"id", result.call_id},
-                        {"outcome", name_of(result.outcome)},
-                        {"content", result.content}},
-                       {{"empty", facts.empty},
-                        {"cut", facts.cut},
-                        {"exit_code", facts.exit_code ? Json(*facts.exit_code) : Json()},
-                        {"user_words", facts.user_words}});
+  return with_optional(
+      {{"type", "result"},
+       {"id", result.call_id},
+       {"outcome", name_of(result.outcome)},
+       {"content", result.content}},
+      {{"empty", facts.empty},
+       {"cut", facts.cut},
+       {"exit_code", facts.exit_code ? Json(*facts.exit_code) : Json()},
+       {"user_words", facts.user_words},
+       {"instruction_bytes", facts.instruction_bytes > 0 ? Json(facts.instruction_bytes) : Json()},
+       {"images", image_fields(result.images)}});
 }
 
 Block read_block(const Json& block) {
@@ -101,15 +127,20 @@ Block read_block(const Json& block) {
   if (type == "call")
     return ToolCall{field("id"), field("tool"), field("arguments"), field("wire_fields"),
                     flag("from_text")};
-  if (type != "result") return Text{field("text"), field("wire_fields")};
-  ResultFacts facts{flag("empty"), flag("cut"), {}, field("user_words")};
+  if (type != "result") return Text{field("text"), field("wire_fields"), read_images(block)};
+  ResultFacts facts{flag("empty"),
+                    flag("cut"),
+                    {},
+                    field("user_words"),
+                    static_cast<std::size_t>(integer_member(block, "instruction_bytes"))};
   if (block.contains("exit_code"))
     facts.exit_code = static_cast<int>(integer_member(block, "exit_code"));
   return ToolResult{field("id"),
                     field("content"),
                     enum_named(field("outcome"), Outcome::unknown, Outcome::unknown),
                     {},
-                    facts};
+                    facts,
+                    read_images(block)};
 }
 
 Usage read_usage(const Json& usage) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "tenon/core/make_error.hpp"
+#include "tenon/store/session_images.hpp"
 #include "tenon/store/session_summary.hpp"
 
 namespace tenon {
@@ -75,6 +76,15 @@ void SessionFile::begin_task(const std::string& goal) {
                   {"time", fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr)))},
                   {"model", model_},
                   {"window", window_}});
+}
+
+void SessionFile::add(const Entry& entry) {
+  try {
+    store_images(path_, entry.message);
+  } catch (const std::system_error& error) {
+    if (!failure_) failure_ = unwritable(error);
+  }
+  append("entry", entry_fields(entry));
 }
 
 void SessionFile::end_task(const TaskState& task) {

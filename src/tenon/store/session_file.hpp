@@ -27,7 +27,7 @@ class SessionFile final : public Journal {
   void set_model(std::string model, std::int64_t window);
 
   void begin_task(const std::string& goal) override;
-  void add(const Entry& entry) override { append("entry", entry_fields(entry)); }
+  void add(const Entry& entry) override;
   /// If the action changes anything, this waits until the record is on disk.
   void add_intent(const Call& call) override;
   void add_nested(const ToolCall& call, const ToolResult& result, const std::string& parent,

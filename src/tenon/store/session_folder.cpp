@@ -5,6 +5,7 @@
 
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/store/session_images.hpp"
 
 namespace tenon {
 
@@ -27,13 +28,29 @@ fs::path SessionFolder::make_room() const {
   std::size_t count = 1;
   std::size_t bytes = 0;
   for (const fs::path& path : all()) {
-    std::error_code gone;  // Another tenon may be making room too.
-    const std::size_t size = fs::file_size(path, gone);
-    bytes += gone ? 0 : size;
-    if ((++count > kMaxSessions || bytes > kMaxBytes) && !gone && try_lock(path)) try_remove(path);
+    bytes += size_of(path);
+    if ((++count > kMaxSessions || bytes > kMaxBytes) && path_exists(path) && try_lock(path))
+      remove(path);
   }
   return folder_ /
          fmt::format("{:%Y%m%d-%H%M%S}-{}.jsonl", fmt::gmtime(std::time(nullptr)), random_hex(6));
+}
+
+std::size_t SessionFolder::size_of(const fs::path& session) {
+  std::vector<fs::path> files = newest_first(image_folder_of(session));
+  files.push_back(session);
+  std::size_t bytes = 0;
+  for (const fs::path& file : files) {
+    std::error_code gone;
+    const std::size_t size = fs::file_size(file, gone);
+    bytes += gone ? 0 : size;
+  }
+  return bytes;
+}
+
+void SessionFolder::remove(const fs::path& session) {
+  remove_tree(image_folder_of(session));
+  try_remove(session);
 }
 
 }  // namespace tenon

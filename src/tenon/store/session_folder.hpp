@@ -24,6 +24,10 @@ class SessionFolder {
   /// A path for a new session. Makes room for it by deleting the oldest that are not in use.
   fs::path make_room() const;
 
+  /// Both include the session's images, and ignore errors: another tenon may be deleting it too.
+  static std::size_t size_of(const fs::path& session);
+  static void remove(const fs::path& session);
+
  private:
   fs::path folder_;
 };

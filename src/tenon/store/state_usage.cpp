@@ -34,8 +34,8 @@ void measure(WorkspaceUsage& usage, const std::stop_token& stop) {
     if (top == "replaced" || (top == kAddedFoldersName && entry.depth() > 2 &&
                               *std::next(inside.begin(), 2) == "replaced"))
       usage.replaced_bytes += status->size;
-    if (top == "sessions" && entry->path().extension() == ".jsonl") {
-      ++usage.sessions;
+    if (top == "sessions" && (inside.extension() == ".jsonl" || entry.depth() > 1)) {
+      usage.sessions += entry.depth() > 1 ? 0U : 1U;  // Deeper files are a session's images.
       usage.session_bytes += status->size;
     }
     if (entry.depth() <= 1 && top != kGoneName && top != kMarkerName)
@@ -78,8 +78,8 @@ void trim_undo(const fs::path& folder, bool clears) {
 void remove_oldest_sessions(const fs::path& folder, std::size_t excess) {
   std::vector<fs::path> sessions = SessionFolder(folder / "sessions").all();
   for (std::size_t freed = 0; freed < excess && !sessions.empty(); sessions.pop_back()) {
-    freed += fs::file_size(sessions.back());
-    try_remove(sessions.back());
+    freed += SessionFolder::size_of(sessions.back());
+    SessionFolder::remove(sessions.back());
   }
 }
 

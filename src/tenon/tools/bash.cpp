@@ -46,23 +46,32 @@ std::string run_shell(ToolEnvironment& env, const BashArgs& args, const Context&
 std::optional<Tool> bash(ToolEnvironment& env) {
   if (!env.commands.empty()) return std::nullopt;
   using Args = BashArgs;
+  const std::string brief =
+      "Run a shell command in the workspace, with no terminal and no input. Its sandbox has no "
+      "network, and .git is read-only.";
   Tool tool = make_tool(
       "bash",
-      "Run a shell command in the workspace, with no terminal and no input. Its sandbox has no "
-      "network, and .git is read-only.",
-      {runs("command", &Args::command), arg("timeout", &Args::timeout, "Seconds, default 120"),
-       reads("cwd", &Args::cwd),
+      brief +
+          " Each call is a new shell: files and jobs last between calls, but cd, variables and an "
+          "activated environment do not.",
+      {runs("command", &Args::command).also({"cmd", "script"}),
+       arg("timeout", &Args::timeout, "Seconds, default 120").also({"timeout_seconds"}),
+       reads("cwd", &Args::cwd).also({"workdir", "directory", "working_directory"}),
        affects("needs", &Args::needs,
                "Extra rights for this command alone, which the user is asked for: git (to commit), "
                "network:HOST, port:N (a local service), publish:N (for the user's browser), "
                "secrets (the real .env), read:/PATH, /PATH (to write), network",
                [&](const Needs& needs) { return need_effects(env, needs); }),
-       arg("background", &Args::background, "Keep it running as a job, such as a server")},
+       arg("background", &Args::background, "Keep it running as a job, such as a server")
+           .also({"run_in_background", "is_background"})},
       [&](const Args& args, Context& context) { return run_shell(env, args, context); },
       [&](const Args& args) {
         return command_preview(env, args.command, args.cwd) +
                (args.background.value_or(false) ? "(in the background)\n" : "");
       });
+  tool.aliases = {"shell", "exec_command", "execute_command", "run_shell_command",
+                  "run_terminal_cmd"};
+  tool.brief.description = brief;
   return with_job_commands(env, with_command_checks(std::move(tool)));
 }
 

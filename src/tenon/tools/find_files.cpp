@@ -69,9 +69,12 @@ std::optional<Tool> find_files(ToolEnvironment& env) {
   using Args = FindArgs;
   Tool tool = make_tool(
       "find_files", "Find files by their name, not their content.",
-      {arg("pattern", &Args::pattern, "Part of the name, or a glob such as *.py"),
-       reads("path", &Args::path, "Folder"), arg("max_results", &Args::max_results)},
+      {arg("pattern", &Args::pattern, "Part of the name, or a glob such as *.py")
+           .also({"glob", "name", "query", "glob_pattern"}),
+       reads("path", &Args::path, "Folder").also(folder_aliases()),
+       arg("max_results", &Args::max_results).also({"limit"})},
       [&](const Args& args, Context& context) { return find_by_name(env, args, context); });
+  tool.aliases = {"glob", "file_search"};
   return with_existing_path(env, std::move(tool));
 }
 

@@ -84,15 +84,16 @@ std::optional<Tool> list_files(ToolEnvironment& env) {
     std::optional<Path> path;
     std::optional<Positive> depth;
   };
-  Tool tool =
-      make_tool("list_files", "List a folder.",
-                {reads("path", &Args::path), arg("depth", &Args::depth, "Over 1 draws a tree")},
-                [&](const Args& args, Context& context) {
-                  Listing listing(context);
-                  listing.add(env.areas.for_reading(path_text(args.path)),
-                              std::min(value_or(args.depth, 1), kMaxListDepth), "");
-                  return listing.finish();
-                });
+  Tool tool = make_tool("list_files", "List a folder.",
+                        {reads("path", &Args::path).also(folder_aliases()),
+                         arg("depth", &Args::depth, "Over 1 draws a tree")},
+                        [&](const Args& args, Context& context) {
+                          Listing listing(context);
+                          listing.add(env.areas.for_reading(path_text(args.path)),
+                                      std::min(value_or(args.depth, 1), kMaxListDepth), "");
+                          return listing.finish();
+                        });
+  tool.aliases = {"ls", "list", "list_dir", "list_directory"};
   return with_existing_path(env, std::move(tool));
 }
 

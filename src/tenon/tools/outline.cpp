@@ -101,10 +101,10 @@ std::optional<Tool> outline(ToolEnvironment& env) {
   struct Args {
     Path path;
   };
-  Tool tool = make_tool("outline", "List the headings of a Markdown file, with line numbers.",
-                        {reads("path", &Args::path)}, [&](const Args& args, Context& context) {
-                          return outline_of(env, args.path.text, context);
-                        });
+  Tool tool = make_tool(
+      "outline", "List the headings of a Markdown file, with line numbers.",
+      {reads("path", &Args::path).also(file_aliases())},
+      [&](const Args& args, Context& context) { return outline_of(env, args.path.text, context); });
   return with_existing_path(env, std::move(tool));
 }
 

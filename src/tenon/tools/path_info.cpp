@@ -35,7 +35,7 @@ std::optional<Tool> path_info(ToolEnvironment& env) {
   };
   return make_tool("path_info",
                    "Say whether a path is a file, folder, link or missing, with its size and time.",
-                   {reads("path", &Args::path)},
+                   {reads("path", &Args::path).also(file_aliases())},
                    [&](const Args& args, Context&) { return describe_path(env, args.path.text); });
 }
 

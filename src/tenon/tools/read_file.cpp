@@ -2,11 +2,36 @@
 
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/make_tool.hpp"
+#include "tenon/core/plain_output.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/tools/media/image_results.hpp"
+#include "tenon/tools/media/notebook.hpp"
+#include "tenon/tools/media/pdf.hpp"
+#include "tenon/tools/support/excerpt.hpp"
 #include "tenon/tools/support/existing_path.hpp"
 #include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/text_file.hpp"
 #include "tenon/tools/tool_environment.hpp"
+
+namespace tenon {
+
+/// Models write one page as a number, and several as a string or as a list.
+struct Pages {
+  std::string text;
+};
+
+template <>
+struct Argument<Pages> {
+  static Json schema() { return Argument<std::string>::schema(); }
+  static Pages parse(std::string_view /*name*/, const Json& value) {
+    std::vector<std::string> ranges;
+    for (const Json& item : value)
+      ranges.push_back(item.is_string() ? item.get<std::string>() : to_text(item));
+    return {join(ranges, ",")};
+  }
+};
+
+}  // namespace tenon
 
 namespace tenon::tools {
 namespace {
@@ -18,99 +43,86 @@ struct ReadArgs {
   std::optional<Positive> max_chars;
   std::optional<Positive> column;
   std::optional<std::string> encoding;
+  std::optional<bool> line_numbers;
+  std::optional<Pages> pages;
+  std::optional<bool> raw;
 };
 
-struct Position {
-  std::size_t line = 1;
-  std::size_t column = 1;
-};
-
-void skip_lines(TextStream& stream, std::size_t wanted, const std::stop_token& stop) {
-  std::size_t lines = 0;
-  for (bool in_line = false; lines + 1 < wanted || stream.peek().empty();) {
-    throw_if_stopped(stop);
-    const std::string_view piece = stream.peek();
-    if (piece.empty()) {
-      throw tool_error("offset {} is past the end: the file has {}.", wanted,
-                       count_of(lines + (in_line ? 1 : 0), "line"));
-    }
-    const std::size_t end = piece.find('\n');
-    in_line = end == std::string_view::npos;
-    stream.consume(in_line ? piece.size() : end + 1);
-    lines += in_line ? 0 : 1;
-  }
+ExcerptRequest excerpt_request(const ReadArgs& args) {
+  ExcerptRequest request{{value_or(args.offset, 1), value_or(args.column, 1)}};
+  if (args.limit) request.lines = args.limit->value;
+  if (args.max_chars) request.characters = args.max_chars->value;
+  request.numbers_lines = args.line_numbers.value_or(false);
+  return request;
 }
 
-void skip_columns(TextStream& stream, Position wanted, const std::stop_token& stop) {
-  for (std::size_t column = 1; column < wanted.column; ++column) {
-    throw_if_stopped(stop);
-    const std::string_view piece = stream.peek();
-    if (piece.empty() || piece.front() == '\n') {
-      throw tool_error("column {} is past the end of line {}, which has {}.", wanted.column,
-                       wanted.line, count_of(column - 1, "character"));
-    }
-    stream.consume(first_character(piece).size);
-  }
-}
-
-/// Up to `most` characters of ASCII within a line, or else one character of any
-/// kind. And how many that is.
-std::pair<std::string_view, std::size_t> next_run(std::string_view text, std::size_t most) {
-  const auto* end = std::find_if(text.begin(), text.begin() + std::min(most, text.size()),
-                                 [](unsigned char c) { return c >= 0x80U || c == '\n'; });
-  const std::string_view run(text.begin(), end);
-  if (run.empty()) return {text.substr(0, first_character(text).size), 1};
-  return {run, run.size()};
-}
-
-/// Stops at the call's own limits, or once it has `max_bytes`.
-std::string take_excerpt(TextStream& stream, const ReadArgs& args, std::size_t max_bytes) {
-  constexpr std::size_t kDefaultLines = 2000;
-  std::size_t lines = value_or(args.limit, kDefaultLines);
-  std::size_t chars = value_or(args.max_chars, max_bytes);
-  std::string text;
-  while (lines > 0 && chars > 0 && text.size() < max_bytes && !stream.peek().empty()) {
-    const auto [run, count] = next_run(stream.peek(), std::min(chars, max_bytes - text.size()));
-    text += run;
-    chars -= count;
-    lines -= run.ends_with('\n') ? 1U : 0U;
-    stream.consume(run.size());
-  }
-  return text;
-}
-
-/// `shown` starts at `at`.
-std::string continuation_notice(Position at, std::string_view shown) {
-  for (; !shown.empty(); shown.remove_prefix(first_character(shown).size))
-    at = shown.front() == '\n' ? Position{at.line + 1, 1} : Position{at.line, at.column + 1};
-  return fmt::format("\n[Cut here. For the rest, read again with offset={}{}.]", at.line,
-                     at.column > 1 ? fmt::format(" and column={}", at.column) : "");
-}
-
-std::string shown_part(TextStream& stream, const std::string& name, const ReadArgs& args,
-                       const Context& context) {
-  if (stream.peek().empty()) {
-    add_notice(context, fmt::format("[{} is empty.]", name));
-    return "";
-  }
-  const Position start{value_or(args.offset, 1), value_or(args.column, 1)};
-  skip_lines(stream, start.line, context.stop);
-  skip_columns(stream, start, context.stop);
-  std::string text = take_excerpt(stream, args, context.max_result_bytes);
-  context.facts().cut = !stream.peek().empty();
-  context.when_cut([start](std::string_view shown) { return continuation_notice(start, shown); });
-  if (!stream.clean() && contains(text, kReplacementMark))
-    add_notice(context, fmt::format("\n[{}]", wrong_encoding_notice(name, stream.encoding())));
-  return text;
-}
-
-std::string read_text(ToolEnvironment& env, const ReadArgs& args, const Context& context) {
-  const Place place = env.areas.for_reading(args.path.text);
+std::string read_text(ToolEnvironment& env, const Place& place, const ReadArgs& args,
+                      const Context& context) {
   const std::string name = place.name();
   TextStream stream(place.open_file(), name, env.encoding_for(args.encoding));
-  std::string text = shown_part(stream, name, args, context);
-  if (place.area->access == Access::write) env.seen.remember(name, stream.fd());
-  return text;
+  Excerpt excerpt{"", {}, true};
+  if (stream.peek().empty())
+    add_notice(context, fmt::format("[{} is empty.]", name));
+  else
+    excerpt = take_excerpt(stream, excerpt_request(args), context);
+  if (!stream.clean() && contains(excerpt.text, kReplacementMark))
+    add_notice(context, fmt::format("\n[{}]", wrong_encoding_notice(name, stream.encoding())));
+  if (place.area->access == Access::write)
+    env.seen.remember(name, stream.fd(), excerpt.is_whole ? SeenFiles::kWhole : excerpt.bytes);
+  const bool is_log_of_job = place.area->root() == env.areas.outputs();
+  return is_log_of_job && context.is_for_model ? PlainOutput::of(excerpt.text) : excerpt.text;
+}
+
+Excerpt show_document(const Document& document, const ReadArgs& args, const Context& context) {
+  TextStream stream(memory_file(replace_all(document.text, {"\0", 1}, " ")), args.path.text, "");
+  Excerpt excerpt = take_excerpt(stream, excerpt_request(args), context);
+  add_notice(context, document.notice + (context.facts().cut ? document.notice_for_a_part : ""));
+  for (const Document::Figure& figure : document.figures) {
+    if (figure.offset >= excerpt.bytes.start && figure.offset < excerpt.bytes.end)
+      context.attach({ResultPart::Kind::image, figure.bytes, figure.media_type});
+  }
+  return excerpt;
+}
+
+std::string read_cells(ToolEnvironment& env, const Place& place, const ReadArgs& args,
+                       const Context& context) {
+  const Fd file = place.open_file();
+  const std::optional<Document> cells =
+      read_notebook(TextFile::load(file.get(), place.name(), args.encoding.value_or("")).text);
+  if (!cells) {
+    std::string text = read_text(env, place, args, context);
+    add_notice(context, "\n[This is not a valid notebook of format 4, so it is shown as text.]");
+    return text;
+  }
+  Excerpt excerpt = show_document(*cells, args, context);
+  // A part of the cells is no part of the JSON, so it counts as one byte.
+  env.seen.remember(place.name(), file.get(), excerpt.is_whole ? SeenFiles::kWhole : Span{0, 1});
+  return std::move(excerpt.text);
+}
+
+std::string read_any(ToolEnvironment& env, const ReadArgs& args, const Context& context) {
+  const Place place = env.areas.for_reading(args.path.text);
+  const Fd file = place.open_file();
+  if (args.raw.value_or(false)) return read_text(env, place, args, context);
+  const std::string start = read_from_start(file.get(), 1024);
+  const auto bytes_up_to = [&](std::size_t limit) {
+    const std::size_t size = status_of(file.get()).size;
+    if (size > limit)
+      throw tool_error("{} has {}, and the limit is {}.", place.name(), human_size(size),
+                       human_size(limit));
+    return read_from_start(file.get(), size);
+  };
+  if (is_pdf(start))
+    return show_document(read_pdf(env, bytes_up_to(kMaxPdfBytes), args.pages.value_or(Pages()).text,
+                                  context.stop),
+                         args, context)
+        .text;
+  if (is_image(start)) {
+    attach_image(context, bytes_up_to(kMaxImageFileBytes));
+    return "";
+  }
+  return is_notebook_name(place.name()) ? read_cells(env, place, args, context)
+                                        : read_text(env, place, args, context);
 }
 
 }  // namespace
@@ -118,12 +130,18 @@ std::string read_text(ToolEnvironment& env, const ReadArgs& args, const Context&
 std::optional<Tool> read_file(ToolEnvironment& env) {
   using Args = ReadArgs;
   Tool tool =
-      make_tool("read_file", "Read a text file.",
-                {reads("path", &Args::path), arg("offset", &Args::offset, "First line, from 1"),
-                 arg("limit", &Args::limit, "Number of lines"), arg("max_chars", &Args::max_chars),
+      make_tool("read_file", "Read a text file, an image, a PDF or a notebook.",
+                {reads("path", &Args::path).also(file_aliases()),
+                 arg("offset", &Args::offset, "First line, from 1").also({"start_line"}),
+                 arg("limit", &Args::limit, "Number of lines").also({"max_lines", "num_lines"}),
+                 arg("max_chars", &Args::max_chars),
                  arg("column", &Args::column, "Where in the first line to start, from 1"),
-                 arg("encoding", &Args::encoding, "If not UTF-8, such as GBK")},
-                [&](const Args& args, Context& context) { return read_text(env, args, context); });
+                 arg("encoding", &Args::encoding, "If not UTF-8, such as GBK"),
+                 arg("line_numbers", &Args::line_numbers),
+                 arg("pages", &Args::pages, "Of a PDF, such as 2-5"), arg("raw", &Args::raw)},
+                [&](const Args& args, Context& context) { return read_any(env, args, context); });
+  tool.aliases = {"read", "view", "view_file", "view_image"};
+  tool.brief = {"Read a text file.", {"line_numbers", "pages", "raw"}};
   return with_existing_path(env, std::move(tool));
 }
 

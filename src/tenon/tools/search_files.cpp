@@ -6,6 +6,7 @@
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
 #include "tenon/tools/support/existing_path.hpp"
+#include "tenon/tools/support/long_lines.hpp"
 #include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/ripgrep.hpp"
 
@@ -29,6 +30,7 @@ std::vector<std::string> search_options(const ToolEnvironment& env, const Search
   if (contains(args.query, "\n")) throw ToolError("query must be one line. Search for a part.");
   std::vector<std::string> options = {
       "--line-number",
+      "--column",
       "--with-filename",
       "--no-heading",
       "--no-context-separator",
@@ -53,19 +55,22 @@ std::vector<std::string> search_options(const ToolEnvironment& env, const Search
 /// Gathers `path:line: text` for matches and `path-line- text` for context, in order of path.
 class Matches {
  public:
-  Matches(std::size_t max_matches, std::size_t max_bytes)
-      : matches_left_(max_matches), max_bytes_(max_bytes) {}
+  Matches(std::size_t max_matches, const Context& context, LongLineReader& long_lines)
+      : context_(context), long_lines_(long_lines), matches_left_(max_matches) {}
 
-  /// `line` is ripgrep's "12:text" or "12-text". Returns false once there is no room.
+  /// `line` is ripgrep's "12:column:text" or "12-text". Returns false once there is no room.
   bool add(std::string_view path, std::string_view line) {
     const std::size_t digits = line.find_first_of(":-");
     if (digits == std::string_view::npos) return true;
     if (line.ends_with('\r')) line.remove_suffix(1);
     const bool is_match = line[digits] == ':';
-    const std::string shown = fmt::format("{0}{1}{2}{1} {3}\n", path, line[digits],
-                                          line.substr(0, digits), line.substr(digits + 1));
-    cut_ = (is_match && matches_left_ == 0) || bytes_ > max_bytes_;
+    cut_ = (is_match && matches_left_ == 0) || bytes_ > context_.max_result_bytes;
     if (cut_) return false;
+    const std::string number(line.substr(0, digits));
+    const std::string_view rest = line.substr(digits + 1);
+    const std::string shown =
+        fmt::format("{0}{1}{2}{1} {3}\n", path, line[digits], number,
+                    is_match ? match_text(path, number, rest) : std::string(rest));
     matches_left_ -= is_match ? 1 : 0;
     bytes_ += shown.size();
     by_path_[std::string(path)] += shown;
@@ -81,22 +86,51 @@ class Matches {
   }
 
  private:
+  /// ripgrep gives only the start of a long line, which may lack the match.
+  std::string match_text(std::string_view path, const std::string& number, std::string_view rest) {
+    constexpr std::size_t kLatestShownStart = 250;
+    constexpr std::size_t kMaxColumns = 400;
+    const std::size_t column =
+        std::strtoul(std::string(rest.substr(0, rest.find(':'))).c_str(), nullptr, 10);
+    const std::string_view text = rest.substr(rest.find(':') + 1);
+    const std::string around =
+        column > kLatestShownStart && text.size() > kMaxColumns
+            ? long_lines_.around(path, std::strtoul(number.c_str(), nullptr, 10), column - 1,
+                                 context_.stop)
+            : "";
+    return around.empty() ? std::string(text) : around;
+  }
+
+  const Context& context_;
+  LongLineReader& long_lines_;
   std::map<std::string, std::string> by_path_;
   std::size_t matches_left_;
-  std::size_t max_bytes_;
   std::size_t bytes_ = 0;
   bool cut_ = false;
 };
 
+std::string_view literal_hint(const SearchArgs& args) {
+  const std::string& query = args.query;
+  const bool looks_like_regex = query.find_first_of("|\\[") != std::string::npos ||
+                                query.starts_with('^') || query.ends_with('$') ||
+                                contains(query, ".*") || contains(query, ".+") ||
+                                contains(query, "(?");
+  return looks_like_regex && !args.regex.value_or(false)
+             ? " The query was taken literally. For a regular expression, set regex to true."
+             : "";
+}
+
 std::string search_text(ToolEnvironment& env, const SearchArgs& args, const Context& context) {
   constexpr std::size_t kDefaultResults = 50;
-  Matches matches(value_or(args.max_results, kDefaultResults), context.max_result_bytes);
+  LongLineReader long_lines(env, env.encoding_for(args.encoding));
+  Matches matches(value_or(args.max_results, kDefaultResults), context, long_lines);
   const std::string notice = run_ripgrep(
       env, {path_text(args.path), args.glob.value_or(""), search_options(env, args)}, context,
       [&](std::string_view path, std::string_view line) { return matches.add(path, line); });
   std::string text = matches.text();
   if (text.empty() && notice.empty())
-    return nothing_found(context, fmt::format("[No matches.{}]", ignored_files_hint(env)));
+    return nothing_found(
+        context, fmt::format("[No matches.{}{}]", literal_hint(args), ignored_files_hint(env)));
   if (!is_valid_utf8(text))
     add_notice(context, "[Some lines are not UTF-8. Pass their `encoding`.]\n");
   add_notice(context, notice);
@@ -113,12 +147,20 @@ std::optional<Tool> search_files(ToolEnvironment& env) {
   Tool tool = make_tool(
       "search_files",
       "Find where a word or text occurs inside files. Matches read path:line: text.",
-      {arg("query", &Args::query, "Literal text, unless regex is true"),
-       reads("path", &Args::path, "File or folder"), arg("regex", &Args::regex),
-       arg("ignore_case", &Args::ignore_case), arg("glob", &Args::glob, "Such as *.py"),
-       arg("context", &Args::context, "Lines to show around each match"),
-       arg("max_results", &Args::max_results, "Default 50"), arg("encoding", &Args::encoding)},
+      {arg("query", &Args::query, "Literal text, unless regex is true")
+           .also({"pattern", "text", "search", "keyword"}),
+       reads("path", &Args::path, "File or folder").also(folder_aliases()),
+       arg("regex", &Args::regex).also({"is_regex", "is_regexp", "use_regex"}),
+       arg("ignore_case", &Args::ignore_case).also({"-i", "case_insensitive"}),
+       arg("glob", &Args::glob, "Such as *.py")
+           .also({"include", "file_pattern", "include_pattern"}),
+       arg("context", &Args::context, "Lines to show around each match")
+           .also({"-C", "context_lines"}),
+       arg("max_results", &Args::max_results, "Default 50").also({"limit", "head_limit"}),
+       arg("encoding", &Args::encoding)},
       [&](const Args& args, Context& context) { return search_text(env, args, context); });
+  tool.aliases = {"grep", "grep_search", "search_file_content"};
+  tool.ignored_arguments = {"-n"};
   return with_existing_path(env, std::move(tool));
 }
 

@@ -30,6 +30,8 @@ struct ToolEnvironment {
   /// Masks a variable's value in results, and withholds it from commands.
   std::function<void(const std::string& name, const std::string& value)> keep_secret = [](auto&,
                                                                                           auto&) {};
+  /// Whether the rules let the model read a file, by its name.
+  std::function<bool(std::string_view)> may_read = [](std::string_view) { return true; };
   ModelProfile profile = {};
   SeenFiles seen = {};  ///< By the agent that is running. A sub-agent starts with none.
 
@@ -37,6 +39,14 @@ struct ToolEnvironment {
     return argument && !argument->empty() ? *argument : encoding;
   }
 };
+
+/// What models call the argument `path`.
+inline std::vector<std::string> file_aliases() {
+  return {"file_path", "file", "filename", "absolute_path", "target_file", "notebook_path"};
+}
+inline std::vector<std::string> folder_aliases() {
+  return {"dir", "directory", "dir_path", "folder", "file_path", "target_directory"};
+}
 
 /// Writes a file, all or nothing. The model need not read its own change again.
 void save_file(ToolEnvironment& env, const Place& place, std::string_view bytes,

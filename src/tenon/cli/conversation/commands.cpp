@@ -35,13 +35,14 @@ std::string show_help(const Conversation& /*chat*/, const std::string& /*argumen
     text += fmt::format("{:<23} {}\n", fmt::format("{} {}", command.name, command.operand),
                         command.help);
   }
-  return text +
-         fmt::format("{:<23} Run it yourself, outside the sandbox\n{:<23} Attach a file\n\n{}",
-                     "!COMMAND", "@PATH",
-                     "Tab completes. Alt-Enter, or \\ and Enter, starts a new line. Ctrl-R "
-                     "searches the history. "
-                     "Esc interrupts. What you enter while tenon works reaches the model at its "
-                     "next step.");
+  return text + fmt::format(
+                    "{:<23} Run it outside the sandbox, and show the model\n{:<23} Attach a file "
+                    "or an image\n\n{}",
+                    "!COMMAND", "@PATH",
+                    "Tab completes. Alt-Enter, or \\ and Enter, starts a new line. Ctrl-R "
+                    "searches the history. "
+                    "Esc interrupts. What you enter while tenon works reaches the model at its "
+                    "next step.");
 }
 
 std::string change_model(const Conversation& chat, const std::string& argument) {
@@ -131,6 +132,8 @@ std::string show_status(const Conversation& chat, const std::string& /*argument*
   std::string others;
   for (const auto& [role, path] : status.folders)
     others += fmt::format("{:<11}{}\n", role, path.string());
+  if (!status.instructions.empty())
+    others += fmt::format("Loaded     {}\n", join(status.instructions, ", "));
   return fmt::format(
       "Session    {}\nWorkspace  {}\n{}Model      {}\nMode       {}\nSandbox    {}\nContext    "
       "about "

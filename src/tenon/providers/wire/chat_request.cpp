@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "tenon/core/images.hpp"
 #include "tenon/os/sha256.hpp"
 #include "tenon/providers/wire/request_parts.hpp"
 #include "tenon/providers/wire/wire.hpp"
@@ -71,6 +72,24 @@ Json chat_assistant_message(const Endpoint& endpoint, const Message& message) {
   return json;
 }
 
+/// A tool's message can hold only text, so its images go into the user's message after it.
+Json chat_user_content(const Quirks& quirks, const Message& message) {
+  if (!has_images(message)) return message.text();
+  Json parts = Json::array();
+  for (const Block& block : message.blocks) {
+    const auto* result = std::get_if<ToolResult>(&block);
+    if (result != nullptr && result->images.empty()) continue;
+    parts.push_back(
+        {{"type", "text"},
+         {"text", result == nullptr ? std::get<Text>(block).text
+                                    : fmt::format("(From the result of call {}:)",
+                                                  chat_call_id(quirks, result->call_id))}});
+    for (const Image& image : images_of(block))
+      parts.push_back({{"type", "image_url"}, {"image_url", {{"url", data_url(image)}}}});
+  }
+  return parts;
+}
+
 std::vector<Json> chat_user_messages(const Quirks& quirks, const Message& message) {
   std::vector<Json> messages;
   const auto results = message.all<ToolResult>();
@@ -80,12 +99,12 @@ std::vector<Json> chat_user_messages(const Quirks& quirks, const Message& messag
                         {"tool_call_id", chat_call_id(quirks, result->call_id)},
                         {"content", result->content}});
   }
-  const std::string text = message.text();
-  if (text.empty()) return messages;
+  Json content = chat_user_content(quirks, message);
+  if (content == Json("")) return messages;
   if (!results.empty() && quirks.needs_reply_after_results) {
     messages.push_back({{"role", "assistant"}, {"content", "I have the results."}});
   }
-  messages.push_back({{"role", "user"}, {"content", text}});
+  messages.push_back({{"role", "user"}, {"content", std::move(content)}});
   return messages;
 }
 

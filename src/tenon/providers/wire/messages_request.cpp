@@ -1,3 +1,4 @@
+#include "tenon/os/base64.hpp"
 #include "tenon/providers/wire/request_parts.hpp"
 #include "tenon/providers/wire/wire.hpp"
 
@@ -15,6 +16,23 @@ Json thinking_block(const Reasoning& thought) {
   return {{"type", "thinking"}, {"thinking", thought.text}, {"signature", thought.signature}};
 }
 
+void add_image_blocks(const std::vector<Image>& images, Json& content) {
+  for (const Image& image : images) {
+    content.push_back({{"type", "image"},
+                       {"source",
+                        {{"type", "base64"},
+                         {"media_type", image.media_type},
+                         {"data", to_base64(*image.bytes)}}}});
+  }
+}
+
+Json result_content(const ToolResult& result) {
+  if (result.images.empty()) return result.content;
+  Json content = Json::array({{{"type", "text"}, {"text", result.content}}});
+  add_image_blocks(result.images, content);
+  return content;
+}
+
 Json content_block(const Block& block) {
   return std::visit(Overloaded{[](const Text& text) -> Json {
                                  return {{"type", "text"}, {"text", text.text}};
@@ -29,7 +47,7 @@ Json content_block(const Block& block) {
                                [](const ToolResult& result) -> Json {
                                  return {{"type", "tool_result"},
                                          {"tool_use_id", result.call_id},
-                                         {"content", result.content},
+                                         {"content", result_content(result)},
                                          {"is_error", result.outcome != Outcome::executed}};
                                }},
                     block);
@@ -50,6 +68,7 @@ std::vector<Json> messages_items(const Endpoint& endpoint, const Message& messag
   for (const Block& block : message.blocks) {
     if (std::holds_alternative<Reasoning>(block) && !is_from(endpoint, message)) continue;
     if (Json json = content_block(block); !json.is_null()) content.push_back(std::move(json));
+    if (const auto* text = std::get_if<Text>(&block)) add_image_blocks(text->images, content);
   }
   std::vector<Json> items;
   items.push_back({{"role", message.role == Role::user ? "user" : "assistant"},

@@ -5,6 +5,7 @@
 
 #include "tenon/core/schema.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/base64.hpp"
 
 namespace tenon {
 namespace {
@@ -89,6 +90,10 @@ void complete_envelope(const Endpoint& endpoint, Envelope& envelope) {
   }
   for (const Json& patch : endpoint.extra_bodies) body.merge_patch(patch);
   headers = headers_for(endpoint, std::move(headers));
+}
+
+std::string data_url(const Image& image) {
+  return "data:" + image.media_type + ";base64," + to_base64(*image.bytes);
 }
 
 }  // namespace tenon

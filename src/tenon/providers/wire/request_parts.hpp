@@ -18,6 +18,8 @@ inline bool is_from(const Endpoint& endpoint, const Message& message) {
   return message.model.empty() || message.model == endpoint.model;
 }
 
+std::string data_url(const Image& image);
+
 /// Converts a tool's schema to a form that the service accepts. It may be less strict.
 Json portable_schema(const Quirks& quirks, Json schema);
 

@@ -36,6 +36,28 @@ Json call_item(const ToolCall& call, const Json& fields) {
   return item;
 }
 
+void add_input_parts(const std::string& text, const std::vector<Image>& images, Json& parts) {
+  parts.push_back({{"type", "input_text"}, {"text", text}});
+  for (const Image& image : images)
+    parts.push_back({{"type", "input_image"}, {"image_url", data_url(image)}, {"detail", "auto"}});
+}
+
+Json result_output(const ToolResult& result) {
+  if (result.images.empty()) return result.content;
+  Json parts = Json::array();
+  add_input_parts(result.content, result.images, parts);
+  return parts;
+}
+
+Json user_input(const Message& message) {
+  const std::vector<const Text*> texts = message.all<Text>();
+  if (std::ranges::all_of(texts, [](const Text* text) { return text->images.empty(); }))
+    return message.text();
+  Json parts = Json::array();
+  for (const Text* text : texts) add_input_parts(text->text, text->images, parts);
+  return parts;
+}
+
 /// The service requires reasoning and the item after it to be sent back together. So reasoning is
 /// sent only if an item follows it, and an item keeps its id only if reasoning precedes it.
 std::vector<Json> reply_items(const Message& reply, bool is_own) {
@@ -73,10 +95,10 @@ std::vector<Json> responses_items(const Endpoint& endpoint, const Message& messa
   for (const ToolResult* result : message.all<ToolResult>()) {
     input.push_back({{"type", "function_call_output"},
                      {"call_id", result->call_id},
-                     {"output", result->content}});
+                     {"output", result_output(*result)}});
   }
-  const std::string text = message.text();
-  if (!text.empty()) input.push_back({{"type", "message"}, {"role", "user"}, {"content", text}});
+  if (Json content = user_input(message); content != Json(""))
+    input.push_back({{"type", "message"}, {"role", "user"}, {"content", std::move(content)}});
   return input;
 }
 

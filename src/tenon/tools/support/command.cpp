@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tenon/core/make_error.hpp"
+#include "tenon/core/plain_output.hpp"
 #include "tenon/core/redactor.hpp"
 #include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
@@ -80,9 +81,10 @@ std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
   }
   const ConfinedCommand command = confined(env, call, context);
   OutputCapture capture(context.max_result_bytes - kNoticeRoom, env.outputs);
+  PlainOutput plain;
   LiveOutput live(context.emit);
   const OutputSink keep = [&](std::string_view bytes) {
-    capture.add(bytes);
+    context.is_for_model ? capture.add(plain.add(bytes)) : capture.add(bytes);
     live.add(bytes);
     return true;
   };
@@ -91,8 +93,10 @@ std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
     outcome.emplace(
         env.sandbox.run(command, Clock::now() + std::chrono::seconds(seconds), context.stop, keep));
   } catch (const Interrupted&) {
+    capture.add(plain.finish());
     throw Interrupted("The user ended the command.\n" + capture.finish(context));
   }
+  capture.add(plain.finish());
   if (capture.is_empty()) add_notice(context, "[The command printed nothing.]");
   std::string output = capture.finish(context);
   const CommandEnd& end = outcome->end;
@@ -100,6 +104,9 @@ std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
   const bool has_failed = end.kind != CommandEnd::Kind::exited || !end.status.ok();
   add_notice(context,
              sandbox_hint(outcome->confinement, {text, output}, has_failed, env.commands.empty()));
+  if (end.kind == CommandEnd::Kind::timed_out)
+    add_notice(context, fmt::format("\n[To give it longer, set `timeout`, in seconds.{}]",
+                                    call.is_shell ? " For a server, set `background`." : ""));
   require_exit(end, seconds, output);
   constexpr int kSignalBase = 128;  // As a shell reports a signal.
   context.facts().exit_code =

@@ -9,16 +9,6 @@
 namespace tenon {
 namespace {
 
-/// Of the usual spellings of a name, the one that exists.
-std::optional<fs::path> existing_spelling(const fs::path& root, const fs::path& path) {
-  const std::string name = path.filename();
-  const std::string lower = ascii_lower(name);
-  for (const std::string& spelling : {name, lower, name.substr(0, 1) + lower.substr(1)}) {
-    if (path_exists(root / path.parent_path() / spelling)) return path.parent_path() / spelling;
-  }
-  return std::nullopt;
-}
-
 std::string decoded(std::string_view bytes, const std::string& assumed_encoding) {
   if (bytes.size() > kMaxInstructionBytes) {
     throw tool_error("It is larger than {}.", human_size(kMaxInstructionBytes));
@@ -38,6 +28,15 @@ std::string unquoted_yaml(std::string value) {
 
 }  // namespace
 
+std::optional<fs::path> existing_spelling(const fs::path& root, const fs::path& path) {
+  const std::string name = path.filename();
+  const std::string lower = ascii_lower(name);
+  for (const std::string& spelling : {name, lower, name.substr(0, 1) + lower.substr(1)}) {
+    if (path_exists(root / path.parent_path() / spelling)) return path.parent_path() / spelling;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> read_instructions(const ToolEnvironment& env, const fs::path& path) {
   const std::optional<fs::path> found = existing_spelling(env.workspace.root(), path);
   if (!found) return std::nullopt;
@@ -52,23 +51,6 @@ std::string read_instructions(const Workspace& tree, const InsidePath& path,
                               const std::string& encoding) {
   return decoded(read_up_to(tree.open_file(path).get(), kMaxInstructionBytes + 1, path.text),
                  encoding);
-}
-
-std::string read_agents_files(const ToolEnvironment& env, const fs::path& users_folder) {
-  std::vector<fs::path> files = {"AGENTS.md"};
-  if (!users_folder.empty()) files.insert(files.begin(), users_folder / "AGENTS.md");
-  std::string joined;
-  for (const fs::path& file : files) {
-    try {
-      const std::string text = read_instructions(env, file).value_or("");
-      if (is_blank(text)) continue;
-      joined += fmt::format("From the {} AGENTS.md:\n{}\n\n",
-                            file.is_absolute() ? "user's" : "workspace's", trim(text));
-    } catch (const std::runtime_error& error) {
-      env.warn(warning(fmt::format("{} is left out. {}", file.string(), error.what())));
-    }
-  }
-  return joined;
 }
 
 std::string front_matter_value(std::string_view text, std::string_view key) {

@@ -19,8 +19,8 @@ std::optional<std::string> read_instructions(const ToolEnvironment& env, const f
 std::string read_instructions(const Workspace& tree, const InsidePath& path,
                               const std::string& encoding);
 
-/// The user's AGENTS.md, if a folder is given, and then the workspace's. Errors become warnings.
-std::string read_agents_files(const ToolEnvironment& env, const fs::path& users_folder);
+/// Of the usual spellings of a name, the one that exists.
+std::optional<fs::path> existing_spelling(const fs::path& root, const fs::path& path);
 
 /// The value of a key in the YAML front matter of a Markdown text, on one line; "" if it has none.
 std::string front_matter_value(std::string_view text, std::string_view key);

@@ -1,5 +1,7 @@
 #include "tenon/tools/support/saved_outputs.hpp"
 
+#include "tenon/os/sha256.hpp"
+
 namespace tenon {
 namespace {
 
@@ -33,6 +35,14 @@ SavedOutputs::File SavedOutputs::create() const {
   Fd fd = open_for_appending(path);
   try_lock(fd, LockType::shared);
   return {std::move(path), std::move(fd)};
+}
+
+fs::path SavedOutputs::save(std::string_view bytes) const {
+  const File file = create();
+  write_all(file.fd.get(), bytes, "write");
+  fs::path named = path_ / (sha256(bytes).substr(0, 12) + ".txt");
+  fs::rename(file.path, named);
+  return named;
 }
 
 }  // namespace tenon

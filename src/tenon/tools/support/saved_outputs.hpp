@@ -23,6 +23,8 @@ class SavedOutputs {
   /// A new file, open for reading and appending. Makes room for it by deleting the oldest that
   /// are no longer open.
   File create() const;
+  /// The file is named by its content, so that a replay gives the same result.
+  fs::path save(std::string_view bytes) const;
 
  private:
   fs::path path_;

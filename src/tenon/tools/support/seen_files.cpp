@@ -1,6 +1,8 @@
 #include "tenon/tools/support/seen_files.hpp"
 
+#include <algorithm>
 #include <array>
+#include <utility>
 
 #include "tenon/tools/support/text_file.hpp"
 
@@ -17,6 +19,24 @@ std::size_t SeenFiles::fingerprint(int fd) {
     hash = hash * 31 + std::hash<std::string_view>()({buffer.data(), size});
     offset += size;
   }
+}
+
+void SeenFiles::remember(const std::string& name, int fd, Span part) {
+  const std::size_t content = fingerprint(fd);
+  const std::lock_guard lock(remembering_);
+  Seen& seen = seen_[name];
+  if (std::exchange(seen.fingerprint, content) != content) seen.parts.clear();
+  if (part.start == part.end) return;
+  std::erase_if(seen.parts, [&](Span other) {
+    const bool touches = other.start <= part.end && part.start <= other.end;
+    if (touches) part = {std::min(part.start, other.start), std::max(part.end, other.end)};
+    return touches;
+  });
+  seen.parts.insert(std::ranges::upper_bound(seen.parts, part.start, {}, &Span::start), part);
+}
+
+void SeenFiles::remember_change(const std::string& name, int fd) {
+  seen_[name].fingerprint = fingerprint(fd);
 }
 
 }  // namespace tenon

@@ -3,34 +3,46 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <vector>
+
+#include "tenon/tools/support/text_match.hpp"
 
 namespace tenon {
 
-/// What each file held when the model last saw it, so that it can't overwrite a later change by
-/// mistake. The descriptors are open for reading, and their offsets stay. `remember` may be called
-/// on several threads.
+/// What each file held when the model last saw it, and which parts it saw. So it can't overwrite by
+/// mistake a later change, or lines that it never read. The descriptors are open for reading, and
+/// their offsets stay. `remember` may be called on several threads.
 class SeenFiles {
  public:
-  void remember(const std::string& name, int fd) {
-    const std::size_t content = fingerprint(fd);
-    const std::lock_guard lock(remembering_);
-    seen_[name] = content;
-  }
+  static constexpr Span kWhole{0, SIZE_MAX};
+
+  /// `part` is in the file's text, as UTF-8 with LF. It may be empty.
+  void remember(const std::string& name, int fd, Span part);
+  /// After the model's own change, the parts that it has seen still count.
+  void remember_change(const std::string& name, int fd);
   /// Used when control passes to another agent.
   void swap(SeenFiles& other) { seen_.swap(other.seen_); }
 
   bool knows(const std::string& name) const { return seen_.contains(name); }
-
   /// False for a file that was never seen.
   bool has_changed(const std::string& name, int fd) const {
-    return knows(name) && seen_.at(name) != fingerprint(fd);
+    return knows(name) && seen_.at(name).fingerprint != fingerprint(fd);
+  }
+  /// In order, with gaps between them.
+  std::vector<Span> parts_of(const std::string& name) const {
+    return knows(name) ? seen_.at(name).parts : std::vector<Span>();
   }
 
  private:
+  struct Seen {
+    std::size_t fingerprint = 0;
+    std::vector<Span> parts;
+  };
+
   static std::size_t fingerprint(int fd);
 
   std::mutex remembering_;
-  std::map<std::string, std::size_t> seen_;
+  std::map<std::string, Seen> seen_;
 };
 
 }  // namespace tenon

@@ -5,6 +5,7 @@
 #include "tenon/core/diff.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/tools/support/indentation.hpp"
 #include "tenon/tools/support/text_match.hpp"
 
 namespace tenon {
@@ -279,6 +280,27 @@ std::optional<EditedText> try_edit_in_double_quotes(const TextFile& file, const 
   return edited;
 }
 
+/// The whole indentation must match, since that shows how wide the model takes a tab to be.
+std::optional<EditedText> try_edit_reindented(const TextFile& file, const Edit& edit) {
+  const bool in_tabs = !contains(edit.old_text, "\t");
+  for (const std::size_t width : {4U, 8U, 2U, 3U}) {
+    const std::string old_text = reindented(edit.old_text, width, in_tabs);
+    const std::string new_text = reindented(edit.new_text, width, in_tabs);
+    if (old_text == edit.old_text || old_text == new_text) continue;
+    const auto is_inside_indent = [&](Span span) {
+      return is_blank(old_text.substr(0, 1)) && span.start > 0 &&
+             contains(" \t", file.text.substr(span.start - 1, 1));
+    };
+    if (std::ranges::any_of(find_occurrences(file.text, old_text, Likeness::loose, false),
+                            is_inside_indent))
+      continue;
+    if (auto edited =
+            try_edit(file, file.text, {old_text, new_text, edit.replace_all}, Likeness::loose))
+      return edited;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 EditedText apply_edit(const TextFile& file, const Edit& edit) {
@@ -298,7 +320,16 @@ EditedText apply_edit(const TextFile& file, const Edit& edit) {
   if (!edited) edited = try_edit(file, file.text, plain, Likeness::loose);
   if (!edited) edited = try_edit_of_last_line(file, plain);
   if (!edited) edited = try_edit_in_double_quotes(file, plain);
+  const bool differs_in_blanks = !edited && matches_but_for_blanks(file.text, old_text);
+  if (differs_in_blanks) edited = try_edit_reindented(file, plain);
   if (edited) return std::move(*edited);
+  if (differs_in_blanks) {
+    const std::string closest = closest_lines(file.text, old_text);
+    throw tool_error("old_text is not in {}: {}. Copy it exactly from the file. {}", file.name,
+                     contains(closest, "\t") ? "the file has tabs, and they differ from your blanks"
+                                             : "the spaces differ",
+                     closest);
+  }
   if (const std::string closest = closest_lines(file.text, old_text); !closest.empty())
     throw tool_error("old_text is not in {}. Copy it exactly from the file. {}", file.name,
                      closest);

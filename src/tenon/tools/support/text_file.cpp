@@ -52,7 +52,7 @@ void TextStream::decode_piece(std::string_view bytes) {
   piece_ = with_lf((held_return_ ? "\r" : "") + decoder_.decode(bytes, ended_));
   held_return_ = !ended_ && piece_.ends_with('\r');  // Its LF may start the next piece.
   if (held_return_) piece_.pop_back();
-  consumed_ = 0;
+  earlier_bytes_ += std::exchange(consumed_, 0);
 }
 
 TextFile TextFile::load(int fd, const std::string& name, std::string_view declared_encoding) {

@@ -21,6 +21,8 @@ class TextStream {
   /// Returns the unconsumed part of the current piece. It is empty at the end of the file.
   std::string_view peek();
   void consume(std::size_t bytes) { consumed_ += bytes; }
+  /// How much has been consumed.
+  std::size_t offset() const { return earlier_bytes_ + consumed_; }
 
   int fd() const { return file_.get(); }
   const Encoding& encoding() const { return encoding_; }
@@ -34,6 +36,7 @@ class TextStream {
   std::string piece_;
   Encoding encoding_;
   Decoder decoder_;
+  std::size_t earlier_bytes_ = 0;
   std::size_t consumed_ = 0;
   bool held_return_ = false;
   bool ended_ = false;

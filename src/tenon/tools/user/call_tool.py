@@ -74,17 +74,31 @@ def report(error: Exception) -> None:
     sys.stderr.write("".join(traceback.format_list(own[-4:])) + message)
 
 
-def main() -> None:
+def as_output(result: object) -> bytes:
+    """tenon recognises an image by its bytes."""
+    import io
     import json
+
+    if hasattr(result, "savefig"):  # A figure of Matplotlib.
+        picture = io.BytesIO()
+        result.savefig(picture, format="png")
+        return picture.getvalue()
+    if hasattr(result, "_repr_png_"):  # Jupyter's convention, which Pillow follows.
+        result = result._repr_png_() or result
+    if isinstance(result, bytes):
+        return result
+    if not isinstance(result, str):
+        result = json.dumps(result, ensure_ascii=False, default=plain)
+    return result.encode(errors="replace")
+
+
+def main() -> None:
     import os
 
-    with open(os.dup(1), "w", encoding="utf-8", errors="replace") as output:
+    with open(os.dup(1), "wb") as output:
         os.dup2(2, 1)
         try:
-            result = call(sys.argv[1], sys.argv[2])
-            result = plain(result) if isinstance(result, bytes) else result
-            if not isinstance(result, str):
-                result = json.dumps(result, ensure_ascii=False, default=plain)
+            result = as_output(call(sys.argv[1], sys.argv[2]))
         except Exception as error:
             report(error)
             sys.exit(1)

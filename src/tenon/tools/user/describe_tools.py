@@ -13,7 +13,7 @@ import sys
 from typing import Any
 
 SCALARS = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "None": "null"}
-SETTINGS = {"EFFECTS": "effects", "ENV": "env", "TIMEOUT": "timeout"}
+SETTINGS = {"EFFECTS": "effects", "ENV": "env", "TIMEOUT": "timeout", "TOOL_ALIASES": "aliases"}
 ARGUMENTS = "Args|Arguments|Parameters|参数"
 SECTION = re.compile(
     rf"(?im)^({ARGUMENTS}|Returns?|Raises|Yields|Examples?|Notes?|返回|返回值)\s*[:：] *"

@@ -136,7 +136,8 @@ std::optional<UserTool> read_tool_header(const std::string& file, std::string_vi
   for (const auto& [written, node] : parse_header(*text)) {
     const std::size_t line = node.source().begin.line;
     const std::string key =
-        one_of(written.str(), {"description", "args", "effects", "env", "timeout"}, "key", line);
+        one_of(written.str(), {"description", "args", "effects", "env", "timeout", "aliases"},
+               "key", line);
     if (key == "description") {
       tool.spec.description = trim(node.value_or(std::string()));
     } else if (key == "args") {

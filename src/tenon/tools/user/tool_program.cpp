@@ -8,6 +8,7 @@
 #include "tenon/core/render.hpp"
 #include "tenon/core/schema_arguments.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/tools/media/image_results.hpp"
 #include "tenon/tools/support/command.hpp"
 #include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/output_capture.hpp"
@@ -95,16 +96,23 @@ class ToolProgram {
 
   std::string run(const Json& arguments, const Context& context) const {
     const Fd input = memory_file(to_text(arguments) + "\n");
+    constexpr std::size_t kSniffedBytes = 1024;
+    std::string start;  // All of the output, if it is an image.
     ErrorTail errors;
     OutputCapture capture(context.max_result_bytes - kNoticeRoom, env_.outputs);
     const CommandEnd end = env_.sandbox.run_program(
         command(), {tool_.writes, copies_->path(), variables(arguments), input.get(), errors.fd()},
         Clock::now() + std::chrono::seconds(tool_.seconds), context.stop,
         [&](std::string_view bytes) {
-          capture.add(bytes);
+          if (start.size() < kSniffedBytes ||
+              (is_image(start) && start.size() <= kMaxImageFileBytes))
+            start += bytes;
+          if (!is_image(start)) capture.add(bytes);
           return true;
         });
-    std::string output = capture.finish(context);
+    std::string output = is_image(start) ? "" : capture.finish(context);
+    if (is_image(start))
+      context.attach({ResultPart::Kind::image, std::move(start), "from the tool"});
     if (end.kind == CommandEnd::Kind::exited && end.status.ok()) return output;
     if (!output.empty() && !output.ends_with('\n')) output += '\n';
     output +=
@@ -188,6 +196,10 @@ const fs::path& ToolCopies::path() {
 Tool confined_tool(UserTool declared, std::shared_ptr<ToolCopies> copies, ToolEnvironment& env,
                    const Environment& environment) {
   Tool tool{declared.spec, {}, copies->original().path / declared.file};
+  for (const auto& [alias, name] : declared.aliases) {
+    if (name == tool.spec.name) tool.aliases.push_back(alias);
+    tool.argument_aliases[alias] = name;
+  }
   tool.spec.only_reads =
       !declared.writes && !declared.uses_network && env.sandbox.tier() != Tier::off;
   const auto program =

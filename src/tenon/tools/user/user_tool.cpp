@@ -44,6 +44,12 @@ void apply_setting(UserTool& tool, const std::string& key, const Json& value, st
     if (!value.is_array())
       throw ToolFileError(line, "ENV lists the variables that the tool needs.");
     tool.variables = word_list(key, value, line);
+  } else if (key == "aliases") {
+    for (const auto& [alias, name] : value.items()) {
+      if (!value.is_object() || !name.is_string())
+        throw ToolFileError(line, "Give each alias with the name of the tool or of an argument.");
+      tool.aliases[alias] = name;
+    }
   } else if (value.is_number() && value >= 1 && value <= CommandCall::kMaxSeconds) {
     tool.seconds = value.get<std::size_t>();
   } else {

@@ -23,6 +23,8 @@ struct UserTool {
   bool trusts_workspace = false;  ///< Declared: see `loads_workspace_code`.
   std::vector<std::string> variables = {};
   std::size_t seconds = kDefaultSeconds;
+  std::map<std::string, std::string> aliases =
+      {};  ///< Each with the name of the tool or of an argument.
 };
 
 /// An error in a tool's file. The message is for the user.
@@ -42,7 +44,8 @@ struct FileTools {
   std::vector<ToolFileError> errors = {};
 };
 
-/// Sets `effects`, `env` or `timeout`, which both kinds of file have. Throws ToolFileError.
+/// Sets `effects`, `env`, `aliases` or `timeout`, which both kinds of file have. Throws
+/// ToolFileError.
 void apply_setting(UserTool& tool, const std::string& key, const Json& value, std::size_t line);
 
 }  // namespace tenon

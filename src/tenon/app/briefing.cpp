@@ -1,0 +1,58 @@
+#include "tenon/app/briefing.hpp"
+
+namespace tenon {
+
+OtherFolders other_folders(const Areas& areas) {
+  OtherFolders folders;
+  const auto& repository = areas.repository();
+  if (repository && repository->top != areas.workspace().root())
+    folders.emplace_back("Repository", repository->top);
+  for (const Area& area : areas.folders()) {
+    if (&area == &areas.workspace()) continue;
+    if (area.access == Access::write)
+      folders.emplace_back("Writable", area.root());
+    else if (!repository || area.root() != repository->top)
+      folders.emplace_back("Readable", area.root());
+  }
+  return folders;
+}
+
+void Briefing::start_session(bool has_moved) {
+  has_moved_ = has_moved;
+  told_.reset();
+}
+
+void Briefing::hold(const std::string& note) {
+  if (!note.empty()) held_.push_back(workspace_.redactor->mask(note));
+}
+
+void Briefing::deliver(Agent& agent) {
+  for (std::string& note : std::exchange(held_, {}))
+    agent.add({{Role::user, {Text{std::move(note)}}}});
+}
+
+std::string Briefing::preamble(const ModelProfile& profile) const {
+  if (profile.file_overview) return files_preamble(tools_.overview());
+  const std::string place =
+      workspace_preamble(workspace_.files.root(), other_folders(workspace_.areas));
+  return told_ ? place + "\n" + workspace_.redactor->mask(told_->text(changed_files_)) : place;
+}
+
+void Briefing::update(Agent& agent, const ModelProfile& profile, const std::stop_token& stop) {
+  const Situation now = Situation::now(workspace_.areas, tools_.mode(), can_ask_);
+  const bool has_history = !agent.transcript().entries().empty();
+  if (std::exchange(has_moved_, false))
+    hold(workspace_preamble(workspace_.files.root(), other_folders(workspace_.areas)));
+  if (told_) {
+    hold(now.changes_since(*told_));
+  } else if (!profile.file_overview) {
+    changed_files_ = describe_changed_files(
+        workspace_, [this](std::string_view path) { return tools_.may_all_show(path); }, stop);
+    if (has_history) hold(now.text(changed_files_));
+  }
+  told_ = now;
+  if (!profile.file_overview) agent.set_preamble(preamble(profile));
+  deliver(agent);
+}
+
+}  // namespace tenon

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "tenon/core/provider.hpp"
+
+namespace tenon {
+
+/// Whether a model of that name is known to take only text.
+bool is_text_only_model(std::string_view model);
+
+/// Sends a line of text in place of each image that the model does not take. Services word their
+/// refusals in many ways. So a request that fails is tried once without its new images, and if that
+/// succeeds, they stay out. Owns the provider that it wraps.
+class ImageFallback final : public Provider {
+ public:
+  ImageFallback(std::shared_ptr<Provider> inner, bool takes_images)
+      : inner_(std::move(inner)), takes_images_(takes_images) {}
+
+  Reply complete(const Request& request, const EventSink& emit,
+                 const std::stop_token& stop) override;
+
+ private:
+  Reply complete_without_new_images(Request request, const EventSink& emit,
+                                    const std::stop_token& stop);
+
+  std::shared_ptr<Provider> inner_;
+  bool takes_images_;
+  std::set<std::string> accepted_;  ///< Like the next, by id.
+  std::set<std::string> refused_;
+  std::set<std::string> withheld_;  ///< The user has been told that the model does not see these.
+};
+
+}  // namespace tenon

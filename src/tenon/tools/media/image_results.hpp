@@ -1,0 +1,20 @@
+// Puts images into results, in a form that services accept.
+#pragma once
+
+#include "tenon/core/interceptor.hpp"
+
+namespace tenon {
+
+inline constexpr std::size_t kMaxImageFileBytes = 50'000'000;
+
+/// Judges by the first bytes, since names are often wrong.
+bool is_image(std::string_view start);
+
+/// Scales the image in a process of its own, and adds it with a notice of its size. Throws
+/// ToolError.
+void attach_image(const Context& context, std::string_view bytes);
+
+/// Does the same for the image parts that any tool has attached. A damaged one becomes a notice.
+Interceptor image_interceptor();
+
+}  // namespace tenon

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tenon {
+
+/// Converts a page to UTF-8 from the charset that its BOM, its `Content-Type` or its own markup
+/// declares, in that order. Throws ToolError if that is unknown. Pure.
+std::string decode_page(std::string_view bytes, std::string_view content_type);
+
+}  // namespace tenon
