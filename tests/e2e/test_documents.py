@@ -15,13 +15,10 @@ def test_a_pdf_is_read_by_pages(supervised):
     supervised.write("-my report.PDF", pdf("Alpha", "Beta", "Gamma"))
 
     def read(**arguments):
-        return supervised.ok("read_file", path="-my report.PDF", **arguments).split()
+        return " ".join(supervised.ok("read_file", path="-my report.PDF", **arguments).split())
 
-    assert (
-        read()
-        == ["---", "Page", "1", "of", "3", "---", "Alpha", "---", "Page", "2", "of", "3", "---", "Beta", "---", "Page", "3", "of", "3", "---", "Gamma"]
-    )
-    assert read(pages=2) == ["---", "Page", "2", "of", "3", "---", "Beta"]
+    assert read() == "--- Page 1 of 3 --- Alpha --- Page 2 of 3 --- Beta --- Page 3 of 3 --- Gamma"
+    assert read(pages=2) == "--- Page 2 of 3 --- Beta"
     assert read(pages="1, 3-") == read(pages=[1, 3]) == read(pages="1,3-9")
 
 

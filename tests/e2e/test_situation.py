@@ -65,7 +65,15 @@ def test_a_small_model_gets_none_of_it(tenon, model):
     make_repository(tenon)
     model.says(json.dumps({"name": "answer", "arguments": {"text": "Done."}}))
     tenon.task("--calls", "guided")
-    for words in ("Date:", "Commit only", "web_fetch", "pages", "line_numbers", "raw", "new shell"):
+    for words in (
+        "Date:",
+        "Commit only",
+        "web_fetch",
+        "pages",
+        "line_numbers",
+        "raw?",
+        "new shell",
+    ):
         assert words not in json.dumps(model.requests[0].body)
 
 

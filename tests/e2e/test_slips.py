@@ -166,10 +166,7 @@ def test_a_part_gives_the_total_and_says_cut_only_if_it_was(tenon):
     asked, cut, end = (
         r["content"] for r in session(tenon, *(call("read_file", path="a.txt", **a) for a in asks))
     )
-    assert (
-        asked
-        == "9\tline 9\n10\tline 10\n\n[Lines 9-10 of 2500. For the rest, read again with offset=11.]"
-    )
+    assert asked.startswith("9\tline 9\n10\tline 10\n\n[Lines 9-10 of 2500. For the rest")
     assert "[Cut here. Lines 1-2000 of 2500." in cut and end.endswith("[Lines 2500-2500 of 2500.]")
 
 

@@ -15,7 +15,7 @@ def picture(size=(40, 20), color="red", form="PNG", mode="RGB", **options):
 
 
 def sent_images(value):
-    """Each image in a request's body, in any wire format, with the type that the request gives it."""
+    """Each image in a request's body, in any wire format. Its stated type must be right."""
     if isinstance(value, str) and value.startswith("data:image/"):
         kind, _, data = value.removeprefix("data:").partition(";base64,")
         value = {"type": "base64", "media_type": kind, "data": data}

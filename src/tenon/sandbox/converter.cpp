@@ -62,8 +62,9 @@ void Converter::serve_if_asked(int argc, char** argv) const {
   int code = 0;
   try {
     limit_resources();
+    const std::string input = read_up_to(0, kMaxBytes, "Cannot read the input");
     allow_only_computing();
-    output = convert(read_up_to(0, kMaxBytes, "Cannot read the input"));
+    output = convert(input);
   } catch (const std::exception& error) {
     output = error.what();
     code = kConversionFailed;

@@ -1,5 +1,5 @@
 // Parsers of images and web pages get hostile input, so they run in a process of their own: this
-// same binary, entered before `main`. That process can only read its input and write its output.
+// same binary, entered before `main`. That process can open no file and no connection.
 #pragma once
 
 #include <chrono>
