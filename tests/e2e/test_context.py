@@ -90,7 +90,7 @@ def test_if_the_summary_fails_the_oldest_steps_go(tenon, model, failure):
     reader.summary = failure
     run = tenon.task("--context-window", "8000", prompt=PROMPT)
     assert (run.code, reader.overflows) == (0, 0) and "dropped" in compactions(run)[0]
-    assert "第0章" not in model.requests[-1].text()
+    assert not any("第0章" in result for result in model.requests[-1].results())
 
 
 def test_an_endless_summary_still_shrinks_the_request(tenon, model):
@@ -188,7 +188,7 @@ def test_what_the_user_says_during_a_task_is_kept_like_a_prompt(tenon, model):
     terminal.types(words + "End.\r").sees("End.")
     tenon.write("go")
     terminal.sees("读完了").at_prompt()
-    assert "第0章" not in reader.steps()[-1].text()
+    assert not any("第0章" in result for result in reader.steps()[-1].results())
     assert all(request.text().count(words) == 1 for request in reader.steps()[1:])
     terminal.enters("/new")
 

@@ -88,7 +88,7 @@ def test_an_edit_must_match_one_cell_and_never_breaks_the_json(tenon):
         return tenon.fails("edit_file", path="a.ipynb", old_text=old, new_text=new)
 
     assert "cells 1 and 2" in refused("x =") and "closest is:\nx = 1 + 1" in refused("x = 1 + 2")
-    assert "break the JSON" in refused("result", 'a"b')
+    assert "break the JSON" in refused('"nbformat": 4') and "in no cell" in refused("result")
     steps = [call("read_file", path="a.ipynb"), call("write_file", path="a.ipynb", content="x = 2")]
     assert "must be JSON" in session(tenon, *steps)[1]["content"]
     assert tenon.read("a.ipynb").decode() == text

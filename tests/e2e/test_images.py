@@ -149,7 +149,11 @@ def test_a_model_that_takes_none_gets_a_line_of_text(tenon, model, flags):
 
 @pytest.mark.parametrize(
     ("status", "message"),
-    [(400, "Unknown variant"), (404, "No endpoints"), (500, "image input is not supported")],
+    [
+        (400, "Unknown variant `image_url`"),
+        (404, "No endpoints support image input"),
+        (500, "image input is not supported"),
+    ],
 )
 def test_a_refusal_of_images_is_learnt(tenon, model, status, message):
     tenon.write("a.png", picture())
@@ -188,3 +192,12 @@ def test_the_oldest_images_are_dropped_first(tenon, model, size, flags, most):
     kept = [color[0] for color in colors(model.requests[-1])]
     assert kept == list(range(count - len(kept), count)) and len(kept) >= most // 2
     assert "later images need its room" in model.requests[-1].results()[0]
+
+
+def test_a_vague_refusal_is_learnt_only_the_second_time(tenon, model):
+    for color in ("red", "blue", "white"):
+        tenon.write(color, picture(color=color))
+        model.says(call("read_file", path=color), failure(400, "Bad request"))
+    model.script[-1] = "Blind."
+    assert tenon.task().code == 0
+    assert list(map(colors, model.requests)) == [[], [RED], [], [BLUE], [], []]

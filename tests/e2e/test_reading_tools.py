@@ -40,7 +40,7 @@ def test_following_the_notices_gives_the_whole_file(tenon, content):
         ({"path": "missing"}, "does not exist"),
         ({"path": "."}, "is a folder"),
         ({"path": "a", "offset": 3}, "has 2 lines"),
-        ({"path": "a", "offset": 0}, "1 or more"),
+        ({"path": "a", "offset": -1}, "1 or more"),
         ({"path": "a", "column": 9}, "has 1 character"),
         ({"path": "a", "encoding": "klingon"}, "no encoding"),
         ({"path": "a\0b"}, "NUL"),

@@ -43,6 +43,7 @@ def test_the_first_prompt_has_the_date_the_repository_and_the_mode(tenon, model)
         " more",
         "Mode: auto",
         "Nobody can",
+        "Files: ",
     ]
     assert all(fact in first and fact not in system for fact in facts), first
     assert any(date in first for date in dates) and "denied" not in first
@@ -155,6 +156,7 @@ def test_a_file_of_the_project_imports_only_what_a_tool_could_read(tenon, model)
         ("write_file", {"path": "pkg/deep/new/a.txt", "content": ""}),
         ("list_files", {"path": "pkg/deep"}),
         ("bash", {"command": "cd pkg/deep && ls"}),
+        ("bash", {"command": "ls ../work/pkg/deep"}),
     ],
     ids=lambda first: first[0],
 )

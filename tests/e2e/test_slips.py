@@ -43,7 +43,7 @@ def test_a_part_is_enough_if_the_rest_is_kept(tenon):
 def test_replacing_an_unread_file_says_what_was_lost_and_where_a_copy_is(tenon):
     tenon.write("a.txt", lines(150))
     out = tenon.ok("write_file", path="a.txt", content=lines(3))
-    assert '147 of its 150 lines are gone. The first is "line 4"' in out
+    assert 'gone: 147 of 150. The first is "line 4"' in out
     assert tenon.ok("read_file", path=out.split()[-2]) == lines(150)
     out = tenon.ok("write_file", "--deny", "read_file:a.txt", path="a.txt", content="")
     assert "undo" in out and "line 1" not in out and "copy" not in out
@@ -62,6 +62,8 @@ def test_replacing_an_unread_file_says_what_was_lost_and_where_a_copy_is(tenon):
             "edit_file",
             "+two",
         ),
+        ("view", {"path": "a.txt", "start_line": 0, "end_line": 1}, "read_file", "one"),
+        ("shell", {"command": ["bash", "-lc", "cat a.txt"]}, "bash", "one"),
         ("Glob", {"pattern": "*.txt"}, "find_files", "a.txt"),
     ],
 )
@@ -146,6 +148,7 @@ def test_a_name_that_looks_the_same_is_that_file_for_every_tool(tenon, real, wri
         "bash", command="ls", cwd=folder
     )
     assert "one" in tenon.ok("search_files", query="one", path=folder)
+    assert real in tenon.ok("find_files", pattern=written.partition("/")[2])
     assert "--deny" in tenon.fails("read_file", "--deny", f"read_file:{real}", path=written)
     tenon.ok("edit_file", path=written, old_text="one", new_text="two")
     tenon.ok("write_file", path=written, content="more\n", append=True)
@@ -177,3 +180,23 @@ def test_a_model_gets_plain_output_and_a_program_gets_the_bytes(tenon):
     assert plain["content"] == "20000%\ndone\n" and "`timeout`" in late["content"]
     raw = tenon.call("bash", "--json", "--mode", "auto", command=r"printf 'a\r\033[1mb'")
     assert raw.events()[-1]["content"] == "a\r\x1b[1mb"
+
+
+def test_what_was_read_moves_with_an_edit(tenon):
+    tenon.write("a.txt", lines(2100))
+    edit = call("edit_file", path="a.txt", old_text=lines(200), new_text="")
+    write = call("write_file", path="a.txt", content=lines(2000).removeprefix(lines(200)))
+    assert "100 lines" in session(tenon, call("read_file", path="a.txt"), edit, write)[2]["content"]
+
+
+def test_the_window_of_a_long_line_cuts_no_secret(tenon):
+    key = "sk-needle9Xk2LmQ7vB4nZ8aaBBccDD11223344"
+    tenon.write(".env", f"API_KEY={key}\n")
+    tenon.write("a.js", "".join(f"{'x' * 5000} {key} {'z' * gap}FIND\n" for gap in (113, 130, 0)))
+    out = tenon.ok("search_files", query="FIND")
+    assert out.count("FIND") == 3 and "11223344" not in out
+
+
+def test_lines_that_end_in_cr_are_not_dropped_silently(tenon):
+    tenon.write("a.csv", "a,1\rb,2\rc,3\r")
+    assert "2 lines that ended in CR" in session(tenon, "cat a.csv")[0]["content"]

@@ -55,6 +55,7 @@ def test_a_page_becomes_markdown(tenon, site):
         ("<meta charset=gbk>", "text/html; charset=utf-8", "utf-8"),
         ("", "text/html; charset=gbk", "utf-16"),
         ("", "text/plain; charset=gbk", "gbk"),
+        ("<meta charset=unicode>", "text/html; charset=utf8mb4", "utf-8"),
     ],
 )
 def test_the_declared_charset_is_used(tenon, site, head, kind, encoding):

@@ -15,7 +15,7 @@ void web_page(std::string_view input) {
   try {
     const std::string text = decode_page(input, "text/html");
     require(is_valid_utf8(html_to_markdown(text, "http://site.test/a/b")), "a page is valid text");
-  } catch (const ToolError&) {  // An unknown charset.
+  } catch (const ToolError&) {  // It is nested too deeply.
   }
 }
 

@@ -35,7 +35,9 @@ std::string Briefing::preamble(const ModelProfile& profile) const {
   if (profile.file_overview) return files_preamble(tools_.overview());
   const std::string place =
       workspace_preamble(workspace_.files.root(), other_folders(workspace_.areas));
-  return told_ ? place + "\n" + workspace_.redactor->mask(told_->text(changed_files_)) : place;
+  return told_
+             ? place + "\n" + workspace_.redactor->mask(told_->text(changed_files_) + "\n" + files_)
+             : place;
 }
 
 void Briefing::update(Agent& agent, const ModelProfile& profile, const std::stop_token& stop) {
@@ -48,6 +50,7 @@ void Briefing::update(Agent& agent, const ModelProfile& profile, const std::stop
   } else if (!profile.file_overview) {
     changed_files_ = describe_changed_files(
         workspace_, [this](std::string_view path) { return tools_.may_all_show(path); }, stop);
+    files_ = files_preamble(tools_.overview());
     if (has_history) hold(now.text(changed_files_));
   }
   told_ = now;

@@ -20,7 +20,7 @@ std::string system_prompt(const ModelProfile& profile, const std::vector<std::st
         "conventions.\n"
         "Commit only when asked. Stage only your own changes, by name, and never discard the "
         "user's.\n"
-        "Make independent calls together, in one reply.";
+        "Make independent calls together, in one reply. They run in order.";
   }
   for (const std::string& addition : additions) {
     if (!is_blank(addition)) prompt.append("\n\n").append(trim(addition));

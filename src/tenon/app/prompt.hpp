@@ -18,7 +18,7 @@ using OtherFolders = std::vector<std::pair<std::string, std::filesystem::path>>;
 /// Goes with the first prompt.
 std::string workspace_preamble(const std::filesystem::path& root, const OtherFolders& folders);
 
-/// The alternative for a small model, which mistakes the workspace's name for a subfolder, and
+/// A small model gets only this. It mistakes the workspace's name for a subfolder, and
 /// invents file names that it has not been told.
 std::string files_preamble(const std::string& overview);
 

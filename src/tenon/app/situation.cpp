@@ -62,10 +62,11 @@ Situation Situation::now(const Areas& areas, Mode mode, bool can_ask) {
 }
 
 std::string Situation::text(const std::string& changed_files) const {
-  std::vector<std::string> lines = {"Date: " + date + ".", mode_sentence(*this),
-                                    can_ask ? "The user is here, and can answer a question."
-                                            : "Nobody can answer a question or approve anything. "
-                                              "Decide for yourself, and say what you assumed."};
+  std::vector<std::string> lines = {
+      "Date: " + date + ".", mode_sentence(*this),
+      can_ask ? "The user is here, and can answer a question."
+              : "Nobody can answer a question: decide for yourself, and say what you assumed. "
+                "Request a need all the same, since a rule may allow it."};
   if (!repository.empty())
     lines.push_back(fmt::format("Git root: {}. Branch: {}.", repository.string(), branch));
   if (!changed_files.empty()) lines.push_back(changed_files);

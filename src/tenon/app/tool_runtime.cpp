@@ -96,6 +96,7 @@ ToolRuntime::ToolRuntime(WorkspaceRuntime& workspace, const Configuration& confi
   env_.may_read = [this](std::string_view path) {
     return policy_.may_show(kReadingTools.front(), path);
   };
+  env_.mask = [&workspace](std::string text) { return workspace.redactor->mask(std::move(text)); };
   load(config, stop, only_wanted);
 }
 

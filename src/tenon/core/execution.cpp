@@ -157,6 +157,7 @@ void Dispatcher::Execution::prepare() {
   try {
     Json arguments = parse_arguments(request_.arguments);
     std::ranges::move(resolve_argument_aliases(tool, arguments), std::back_inserter(repairs));
+    if (tool.adapt_arguments && arguments.is_object()) tool.adapt_arguments(arguments);
     std::ranges::move(repair_arguments(tool.spec.parameters, arguments),
                       std::back_inserter(repairs));
     if (!arguments.is_object()) throw ToolError("The arguments must be one JSON object.");

@@ -9,6 +9,7 @@
 namespace tenon {
 namespace {
 
+constexpr std::size_t kMaxLinesUp = 200;
 constexpr char kEscape = '\x1b';
 
 bool moves_cursor(char byte) { return byte == kEscape || byte == '\r' || byte == '\b'; }
@@ -48,7 +49,10 @@ std::string PlainOutput::add(std::string_view bytes) {
   return settled;
 }
 
-std::string PlainOutput::finish() { return std::exchange(*this, {}).held_; }
+std::string PlainOutput::finish() {
+  while (!below_.empty()) move_down();
+  return std::exchange(held_, {});
+}
 
 std::string PlainOutput::of(std::string_view bytes) {
   PlainOutput output;
@@ -57,9 +61,15 @@ std::string PlainOutput::of(std::string_view bytes) {
 }
 
 void PlainOutput::add_text(std::string_view text) {
-  if (std::exchange(has_returned_, false) && !text.starts_with('\n')) erase_line();
   if (ends_in_cr_ && text.starts_with('\n')) held_ += '\r';  // A CRLF is data.
-  held_ += text;
+  while (!text.empty()) {
+    if (std::exchange(has_returned_, false) && !text.starts_with('\n')) erase_line();
+    const std::size_t end = below_.empty() ? std::string_view::npos : text.find('\n');
+    held_ += text.substr(0, end);
+    if (end == std::string_view::npos) return;
+    move_down();
+    text.remove_prefix(end + 1);
+  }
 }
 
 void PlainOutput::add_to_sequence(char byte) {
@@ -78,16 +88,36 @@ void PlainOutput::end_sequence() {
   int count = 1;
   std::from_chars(sequence.data() + 2, sequence.data() + sequence.size(), count);
   const char command = sequence.back();
-  if ((command == 'G' && count <= 1) || (command == 'K' && count == 2)) has_returned_ = true;
-  if (command != 'A' && command != 'F') return;
-  for (erase_line(); count > 0 && !held_.empty(); --count) {  // Up, to draw those lines again.
-    held_.pop_back();
-    if (count > 1) erase_line();
-  }
-  if (held_.ends_with('\r')) held_.pop_back();
+  if (command == 'G' && count <= 1) has_returned_ = true;
+  if (command == 'K' && (count == 2 || (has_returned_ && !below_.empty())))
+    held_.erase(held_.rfind('\n') + 1);
+  if (command == 'J') below_.clear();
+  for (; count > 0 && (command == 'A' || command == 'F') && below_.size() < kMaxLinesUp &&
+         contains(held_, "\n");
+       --count)
+    move_up();
+  for (; count > 0 && (command == 'B' || command == 'E') && !below_.empty(); --count) move_down();
+}
+
+void PlainOutput::move_up() {
+  const std::size_t end = held_.rfind('\n');
+  below_.push_back(held_.substr(end + 1));
+  held_.erase(end);
   has_returned_ = true;
 }
 
-void PlainOutput::erase_line() { held_.erase(held_.rfind('\n') + 1); }
+void PlainOutput::move_down() {
+  held_.append("\n").append(below_.back());
+  below_.pop_back();
+  has_returned_ = true;
+}
+
+void PlainOutput::erase_line() {
+  const std::size_t start = held_.rfind('\n') + 1;
+  const std::string_view line = std::string_view(held_).substr(start);
+  if (ends_in_cr_ && !is_blank(line) && line.find_first_of("%/#=|") == std::string_view::npos)
+    ++doubtful_frames_;
+  held_.erase(start);
+}
 
 }  // namespace tenon

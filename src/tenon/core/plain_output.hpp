@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tenon {
 
@@ -17,15 +18,22 @@ class PlainOutput {
   /// Returns the rest.
   std::string finish();
 
+  /// How many replaced lines did not look like progress. A file may end its lines with CR alone.
+  std::size_t doubtful_frames() const { return doubtful_frames_; }
+
   static std::string of(std::string_view bytes);
 
  private:
   void add_text(std::string_view text);
   void add_to_sequence(char byte);
   void end_sequence();
+  void move_up();
+  void move_down();
   void erase_line();
 
-  std::string held_;
+  std::string held_;                ///< It ends with the cursor's line.
+  std::vector<std::string> below_;  ///< The lines after that, the nearest last.
+  std::size_t doubtful_frames_ = 0;
   std::string sequence_;       ///< An escape sequence that has not ended yet.
   bool has_returned_ = false;  ///< The next text replaces the last line.
   bool ends_in_cr_ = false;

@@ -133,6 +133,9 @@ struct Tool {
   std::vector<std::string> aliases = {};
   std::map<std::string, std::string> argument_aliases = {};  ///< Each with the real name.
   std::vector<std::string> ignored_arguments = {};  ///< Besides remarks such as `description`.
+  /// Rewrites arguments that another agent gives in another form. It runs after the aliases, and
+  /// must not change arguments that are valid.
+  std::function<void(Json& arguments)> adapt_arguments = {};
   BriefForm brief = {};
   /// Another tool of the same name replaces it. So a new built-in tool breaks nobody's own.
   bool is_replaceable = false;

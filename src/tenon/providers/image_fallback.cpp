@@ -18,15 +18,18 @@ constexpr std::array kTextOnlyModels = {
     "deepseek-v4-pro*", "glm-5",      "glm-5.[12]",   "kimi-k2-*",  "mimo-v2.5-pro*",
     "minimax-m2*",      "qwen-plus*", "qwen3-coder*", "qwen3-max*", "qwen3.7-max*"};
 
+bool names_images(const Error& error) {
+  const std::string message = ascii_lower(split(error.what(), '\n').front());
+  return std::ranges::any_of(std::array{"image", " vision", "multimodal", "multi-modal", "图片"},
+                             [&](const char* word) { return contains(message, word); });
+}
+
 bool may_be_about_images(const Error& error) {
   const ErrorKind kind = error.kind();
   if (kind != ErrorKind::provider && kind != ErrorKind::config && kind != ErrorKind::refusal)
     return false;
-  if (dynamic_cast<const TransientError*>(&error) == nullptr) return true;
   // Local servers report it as their own failure, with status 500.
-  const std::string message = ascii_lower(error.what());
-  return std::ranges::any_of(std::array{"image", " vision", "multimodal", "multi-modal", "图片"},
-                             [&](const char* word) { return contains(message, word); });
+  return dynamic_cast<const TransientError*>(&error) == nullptr || names_images(error);
 }
 
 }  // namespace
@@ -50,28 +53,26 @@ Reply ImageFallback::complete(const Request& request, const EventSink& emit,
   });
   if (withheld_.size() > known)
     emit(warning("This model takes no images, so it is only told that there is one."));
+  bool refuses_all = false;
   try {
     Reply reply = inner_->complete(sent, emit, stop);
     accepted_.merge(untried);
     return reply;
   } catch (const Error& error) {
     if (untried.empty() || !may_be_about_images(error)) throw;
+    // If it has taken others, only these are at fault. One vague error may have another cause.
+    refuses_all = accepted_.empty() && (names_images(error) || !refused_.empty());
     emit(NoticeEvent{NoticeEvent::Kind::retry, abbreviate(split(error.what(), '\n').front(), 300) +
                                                    " (Trying again without the new images.)"});
   }
-  Reply reply = complete_without_new_images(std::move(sent), emit, stop);
-  takes_images_ = !accepted_.empty();  // If it has taken others, only these were at fault.
-  (takes_images_ ? refused_ : withheld_).merge(untried);
-  return reply;
-}
-
-Reply ImageFallback::complete_without_new_images(Request request, const EventSink& emit,
-                                                 const std::stop_token& stop) {
-  request.messages = filter_images(request.messages, [&](const Image& image) -> std::string_view {
+  sent.messages = filter_images(sent.messages, [&](const Image& image) -> std::string_view {
     if (accepted_.contains(image.id)) return "";
-    return accepted_.empty() ? kTakesNoImages : kImageRefused;
+    return refuses_all ? kTakesNoImages : kImageRefused;
   });
-  return inner_->complete(request, emit, stop);
+  Reply reply = inner_->complete(sent, emit, stop);
+  takes_images_ = !refuses_all;
+  (refuses_all ? withheld_ : refused_).merge(untried);
+  return reply;
 }
 
 }  // namespace tenon

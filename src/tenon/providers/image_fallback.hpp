@@ -22,9 +22,6 @@ class ImageFallback final : public Provider {
                  const std::stop_token& stop) override;
 
  private:
-  Reply complete_without_new_images(Request request, const EventSink& emit,
-                                    const std::stop_token& stop);
-
   std::shared_ptr<Provider> inner_;
   bool takes_images_;
   std::set<std::string> accepted_;  ///< Like the next, by id.

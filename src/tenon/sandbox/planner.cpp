@@ -124,7 +124,9 @@ Guards Planner::guards(const Rights& rights, const std::stop_token& stop) {
 
 /// For a granted folder. The home folder and the system's are too large to search.
 Guards Planner::secrets_in(const fs::path& folder, const std::stop_token& stop) {
-  const auto contains_it = [&](const fs::path& top) { return is_beneath(folder, top); };
+  const auto contains_it = [&path = folder](const fs::path& above) {
+    return is_beneath(path, above);
+  };
   if (!fs::is_directory(folder) || is_beneath(setup_.home(), folder) ||
       programs().access_to(folder) != Access::none ||
       std::ranges::any_of(std::array{"/proc", "/sys", "/dev"}, contains_it) ||

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "tenon/core/make_tool.hpp"
+#include "tenon/core/text.hpp"
 #include "tenon/tools/support/command.hpp"
 #include "tenon/tools/support/job_commands.hpp"
 #include "tenon/tools/support/need_argument.hpp"
@@ -41,6 +42,19 @@ std::string run_shell(ToolEnvironment& env, const BashArgs& args, const Context&
                                          : run_command_call(env, call, context);
 }
 
+void join_command_words(Json& arguments) {
+  const Json& list = array_member(arguments, "command");
+  std::vector<std::string> words;
+  for (const Json& word : list) {
+    if (word.is_string()) words.push_back(word);
+  }
+  if (words.size() < 2 || words.size() != list.size()) return;
+  const bool runs_script =
+      words.size() == 3 && words[0] == "bash" && (words[1] == "-c" || words[1] == "-lc");
+  if (!runs_script) std::ranges::transform(words, words.begin(), shell_quote);
+  arguments["command"] = runs_script ? words.back() : join(words, " ");
+}
+
 }  // namespace
 
 std::optional<Tool> bash(ToolEnvironment& env) {
@@ -71,6 +85,7 @@ std::optional<Tool> bash(ToolEnvironment& env) {
       });
   tool.aliases = {"shell", "exec_command", "execute_command", "run_shell_command",
                   "run_terminal_cmd"};
+  tool.adapt_arguments = join_command_words;
   tool.brief.description = brief;
   return with_job_commands(env, with_command_checks(std::move(tool)));
 }

@@ -63,6 +63,7 @@ std::string edit_text(ToolEnvironment& env, const EditArgs& args, const Context&
   const PlannedEdit plan = plan_edit(env, args);
   const std::string old_bytes = plan.before.to_bytes(plan.before.text);
   save_file(env, plan.place, plan.bytes, Expected{old_bytes, true});
+  env.seen.follow_edit(plan.before.name, with_lf(plan.before.text), with_lf(plan.after.text));
   std::string result = fmt::format("Edited {} in {}.\n", plan.place.name(),
                                    count_of(plan.after.replacements, "place"));
   if (plan.after.loose) {
@@ -94,7 +95,8 @@ std::optional<Tool> edit_file(ToolEnvironment& env) {
        arg("new_text", &Args::new_text)
            .also({"new_string", "new_str", "new", "new_content", "replacement", "replace"}),
        arg("replace_all", &Args::replace_all, "Replace every occurrence"),
-       arg("encoding", &Args::encoding), arg("raw", &Args::raw)},
+       arg("encoding", &Args::encoding),
+       arg("raw", &Args::raw, "Edit a notebook's JSON, not its cells")},
       [&](const Args& args, Context& context) {
         return update_file(env, env.areas.for_writing(args.path.text),
                            [&] { return edit_text(env, args, context); });

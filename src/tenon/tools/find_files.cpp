@@ -26,14 +26,17 @@ struct FoundFiles {
 FoundFiles find_matching(ToolEnvironment& env, const FindArgs& args, bool glob,
                          const Context& context) {
   constexpr std::size_t kDefaultResults = 100;
-  const RipgrepJob job{path_text(args.path), glob ? args.pattern : ""};
-  const std::string part = fold_case(args.pattern);
+  // Alternatives can't be nested in a glob.
+  const std::string any_space =
+      args.pattern.find_first_of("{[\\") == std::string::npos ? "{ ,\u00A0,\u202F,\u3000}" : " ";
+  const RipgrepJob job{path_text(args.path), glob ? replace_all(args.pattern, " ", any_space) : ""};
+  const std::string part = fold_case(visible_form(args.pattern));
   FoundFiles found;
   std::size_t bytes = 0;
   bool& cut = context.facts().cut;
   found.notice = run_ripgrep(env, job, context, [&](std::string_view path, std::string_view) {
     const std::string_view name = contains(part, "/") ? path : path.substr(path.rfind('/') + 1);
-    if (!glob && !contains(fold_case(name), part)) return true;
+    if (!glob && !contains(fold_case(visible_form(name)), part)) return true;
     cut = found.paths.size() == value_or(args.max_results, kDefaultResults) ||
           bytes > context.max_result_bytes;
     bytes += path.size() + 1;

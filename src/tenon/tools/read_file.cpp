@@ -125,6 +125,15 @@ std::string read_any(ToolEnvironment& env, const ReadArgs& args, const Context& 
                                         : read_text(env, place, args, context);
 }
 
+void adapt_line_range(Json& arguments) {
+  if (member(arguments, "offset") == 0) arguments.erase("offset");
+  const std::int64_t first = std::max<std::int64_t>(1, integer_member(arguments, "offset"));
+  const std::int64_t last = integer_member(arguments, "end_line");
+  if (last < first || arguments.contains("limit")) return;
+  arguments.erase("end_line");
+  arguments["limit"] = last - first + 1;
+}
+
 }  // namespace
 
 std::optional<Tool> read_file(ToolEnvironment& env) {
@@ -138,9 +147,11 @@ std::optional<Tool> read_file(ToolEnvironment& env) {
                  arg("column", &Args::column, "Where in the first line to start, from 1"),
                  arg("encoding", &Args::encoding, "If not UTF-8, such as GBK"),
                  arg("line_numbers", &Args::line_numbers),
-                 arg("pages", &Args::pages, "Of a PDF, such as 2-5"), arg("raw", &Args::raw)},
+                 arg("pages", &Args::pages, "Of a PDF, such as 2-5"),
+                 arg("raw", &Args::raw, "A notebook's JSON")},
                 [&](const Args& args, Context& context) { return read_any(env, args, context); });
   tool.aliases = {"read", "view", "view_file", "view_image"};
+  tool.adapt_arguments = adapt_line_range;
   tool.brief = {"Read a text file.", {"line_numbers", "pages", "raw"}};
   return with_existing_path(env, std::move(tool));
 }

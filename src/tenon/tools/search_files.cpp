@@ -88,13 +88,12 @@ class Matches {
  private:
   /// ripgrep gives only the start of a long line, which may lack the match.
   std::string match_text(std::string_view path, const std::string& number, std::string_view rest) {
-    constexpr std::size_t kLatestShownStart = 250;
     constexpr std::size_t kMaxColumns = 400;
     const std::size_t column =
         std::strtoul(std::string(rest.substr(0, rest.find(':'))).c_str(), nullptr, 10);
     const std::string_view text = rest.substr(rest.find(':') + 1);
     const std::string around =
-        column > kLatestShownStart && text.size() > kMaxColumns
+        column > 0 && text.size() > kMaxColumns
             ? long_lines_.around(path, std::strtoul(number.c_str(), nullptr, 10), column - 1,
                                  context_.stop)
             : "";
@@ -160,7 +159,7 @@ std::optional<Tool> search_files(ToolEnvironment& env) {
        arg("encoding", &Args::encoding)},
       [&](const Args& args, Context& context) { return search_text(env, args, context); });
   tool.aliases = {"grep", "grep_search", "search_file_content"};
-  tool.ignored_arguments = {"-n"};
+  tool.ignored_arguments = {"-n", "output_mode"};
   return with_existing_path(env, std::move(tool));
 }
 

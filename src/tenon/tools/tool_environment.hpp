@@ -32,6 +32,8 @@ struct ToolEnvironment {
                                                                                           auto&) {};
   /// Whether the rules let the model read a file, by its name.
   std::function<bool(std::string_view)> may_read = [](std::string_view) { return true; };
+  /// For a tool that cuts text itself: a part of a secret would no longer be recognised.
+  std::function<std::string(std::string)> mask = [](std::string text) { return text; };
   ModelProfile profile = {};
   SeenFiles seen = {};  ///< By the agent that is running. A sub-agent starts with none.
 

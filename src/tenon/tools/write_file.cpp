@@ -77,9 +77,8 @@ std::string loss_notice(ToolEnvironment& env, const TextFile& before, std::strin
                          env.outputs.save(before.to_bytes(before.text)).string());
   } catch (const std::system_error&) {  // Undo has a copy too.
   }
-  return fmt::format("\n[You had not read it. {} of its {} {} gone. {} ]", lost.count,
-                     count_of(split_lines(before.text).size(), "line"),
-                     lost.count == 1 ? "is" : "are", copy);
+  return fmt::format("\n[You had not read it with read_file. Lines that are gone: {} of {}. {} ]",
+                     lost.count, split_lines(before.text).size(), copy);
 }
 
 PlannedWrite plan_write(ToolEnvironment& env, const WriteArgs& args) {
@@ -108,7 +107,9 @@ std::string write_text(ToolEnvironment& env, const WriteArgs& args, const Contex
   Expected expected{std::nullopt, args.append.value_or(false)};
   if (plan.exists) expected.bytes = old_bytes;
   save_file(env, plan.place, plan.bytes, expected);
-  if (plan.exists && !args.append.value_or(false)) {
+  if (args.append.value_or(false)) {
+    env.seen.follow_edit(plan.before.name, with_lf(plan.before.text), with_lf(plan.after));
+  } else if (plan.exists) {
     if (env.seen.parts_of(plan.before.name).empty())
       add_notice(context, loss_notice(env, plan.before, plan.after));
     env.seen.remember(plan.before.name, plan.place.open_file().get(), SeenFiles::kWhole);

@@ -33,6 +33,8 @@
 #include <stb/stb_image_resize2.h>
 #else
 #include <stb/stb_image_resize.h>
+
+#include <span>
 #endif
 #pragma GCC diagnostic pop
 

@@ -20,7 +20,8 @@ struct NotebookEdit {
 };
 
 /// Applies the edit to the source of cells, and changes no byte outside those. Returns nothing if
-/// the file is not a notebook, or if the old text is only in its JSON. Throws as `apply_edit` does.
+/// the file is not a notebook, or if the old text is plainly a piece of its JSON. Throws as
+/// `apply_edit` does.
 std::optional<NotebookEdit> edit_notebook(const TextFile& file, const Edit& edit);
 
 }  // namespace tenon

@@ -102,9 +102,10 @@ std::vector<CellSource> cells_with(std::vector<CellSource> cells, const Edit& ed
   std::string all;
   for (const CellSource& cell : cells) all += cell.text + "\n";
   const std::string closest = closest_lines(all, edit.old_text);
-  throw tool_error("old_text is in no cell of {}. Copy it exactly from the source of one cell.{}",
-                   file.name,
-                   closest.empty() ? "" : " The closest is:" + closest.substr(closest.find('\n')));
+  throw tool_error(
+      "old_text is in no cell of {}. Copy it exactly from the source of one cell, or set `raw` to "
+      "edit the JSON.{}",
+      file.name, closest.empty() ? "" : " The closest is:" + closest.substr(closest.find('\n')));
 }
 
 }  // namespace
@@ -116,8 +117,8 @@ std::optional<NotebookEdit> edit_notebook(const TextFile& file, const Edit& edit
   // A model can't see that a cell's last line has no line end.
   Edit plain = edit;
   std::vector<CellSource> cells = cells_with(all, plain, Likeness::exact);
-  if (cells.empty() && contains(file.text, edit.old_text) && !is_blank(edit.old_text))
-    return std::nullopt;
+  const bool is_like_json = contains(edit.old_text, "\":") || contains(edit.old_text, "\\");
+  if (cells.empty() && is_like_json && contains(file.text, edit.old_text)) return std::nullopt;
   if (cells.empty()) cells = cells_with(all, plain, Likeness::loose);
   if (cells.empty() && plain.old_text.ends_with('\n')) {
     plain.old_text.remove_suffix(1);

@@ -57,7 +57,8 @@ class Poppler {
           "Reading the PDF took over {} seconds or gave over {}. Choose fewer `pages`.",
           kMaxTime.count(), human_size(kMaxOutput));
     if (end.kind != CommandEnd::Kind::exited || !end.status.ok())
-      throw tool_error("The PDF can't be read: {}", trim(read_from_start(errors.get(), 400)));
+      throw tool_error("The PDF can't be read: {}\nIf it is text, set `raw`.",
+                       trim(read_from_start(errors.get(), 400)));
     return output;
   }
 
@@ -135,9 +136,13 @@ Document read_pdf(ToolEnvironment& env, std::string_view bytes, std::string_view
       document.text += "[It has no text. Read this page alone to see it as an image.]\n";
     }
   }
-  (is_blank(pages) && total > chosen.size() ? document.notice : document.notice_for_a_part) =
-      fmt::format("\n[The PDF has {}. read_file can choose some with `pages`, such as \"{}-{}\".]",
-                  count_of(total, "page"), total / 2 + 1, total);
+  if (is_blank(pages) && total > chosen.size())
+    document.notice =
+        fmt::format("\n[The PDF has {} pages. For those after {}, set `pages`, as in \"{}-\".]",
+                    total, chosen.size(), chosen.size() + 1);
+  document.notice_for_a_part =
+      "\n[An offset counts within the same `pages`. You can also set those to start at a later "
+      "page.]";
   return document;
 }
 

@@ -99,6 +99,10 @@ std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
   capture.add(plain.finish());
   if (capture.is_empty()) add_notice(context, "[The command printed nothing.]");
   std::string output = capture.finish(context);
+  if (plain.doubtful_frames() > 1 && !contains(trim(output), "\n"))
+    add_notice(context, fmt::format("\n[{} that ended in CR were left out as progress. If they are "
+                                    "data, add: | tr '\\r' '\\n']",
+                                    count_of(plain.doubtful_frames(), "line")));
   const CommandEnd& end = outcome->end;
   const std::string text = call.is_shell ? call.argv.back() : join(call.argv, " ");
   const bool has_failed = end.kind != CommandEnd::Kind::exited || !end.status.ok();

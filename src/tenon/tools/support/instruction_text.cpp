@@ -37,7 +37,8 @@ std::string import_at_start(std::string_view text) {
       continue;
     }
     const Character next = first_character(text);
-    if (next.code <= ' ' || plain_form(next.code) != 0) break;
+    if (next.code <= ' ' || plain_form(next.code) != 0 || (next.size > 1 && path.ends_with(".md")))
+      break;
     path += text.substr(0, next.size);
     text.remove_prefix(next.size);
   }

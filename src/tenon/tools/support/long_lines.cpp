@@ -12,6 +12,9 @@ std::string LongLineReader::around(std::string_view path, std::size_t line, std:
                                    const std::stop_token& stop) {
   constexpr std::size_t kBefore = 150;
   constexpr std::size_t kShown = 400;
+  constexpr std::size_t kLatestFromStart = 250;
+  constexpr std::size_t kMargin =
+      2000;  // So that a secret at either end is whole when it is masked.
   constexpr std::size_t kPiece = 65536;
   try {
     if (!stream_ || path != path_ || line <= line_) {
@@ -26,15 +29,25 @@ std::string LongLineReader::around(std::string_view path, std::size_t line, std:
       line_ += end == std::string_view::npos ? 0 : 1;
     }
     std::size_t column = 1;
-    for (std::size_t left = byte - std::min(byte, kBefore); left > 3;) {
-      const std::string skipped = take_from_line(std::min(left, kPiece));
-      if (skipped.empty()) return "";
-      column += count_characters(skipped);
-      left -= skipped.size();
+    std::size_t skipped = 0;
+    while (skipped + kBefore + kMargin + 3 < byte) {
+      const std::string piece =
+          take_from_line(std::min(byte - kBefore - kMargin - skipped, kPiece));
+      if (piece.empty()) return "";
+      column += count_characters(piece);
+      skipped += piece.size();
     }
-    const std::string text = take_from_line(kShown);
-    return fmt::format("[from column {}] {}{}", column, text,
-                       take_from_line(4).empty() ? "" : " [...]");
+    const std::string near = take_from_line(kShown + 2 * kMargin);
+    const std::string masked = env_.mask(near);
+    const std::size_t match = env_.mask(near.substr(0, byte - skipped)).size();
+    const std::string_view before =
+        head_bytes(masked, byte > kLatestFromStart ? match - std::min(match, kBefore) : 0);
+    const std::string_view shown =
+        head_bytes(std::string_view(masked).substr(before.size()), kShown);
+    column += count_characters(before);
+    return fmt::format(
+        "{}{}{}", column > 1 ? fmt::format("[from column {}] ", column) : "", shown,
+        before.size() + shown.size() < masked.size() ? " [... omitted end of long line]" : "");
   } catch (const std::runtime_error&) {
     stream_.reset();
     return "";

@@ -19,7 +19,8 @@ struct LostLines {
 LostLines lost_lines(std::string_view before, std::string_view after,
                      std::span<const Span> seen = {});
 
-/// If `after` is shorter, returns a new comment in it that stands for the missing text, such as
+/// If `after` lacks some lines and is no longer, returns a new comment in it that stands for the
+/// missing text, such as
 /// "// ... rest unchanged". Otherwise returns "".
 std::string_view find_placeholder(std::string_view before, std::string_view after);
 

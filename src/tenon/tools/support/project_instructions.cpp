@@ -14,16 +14,14 @@
 namespace tenon {
 namespace {
 
-/// The words of a command that are likely to be paths.
+/// The words of a command that may be paths.
 std::vector<std::string> paths_in_command(const std::string& command) {
   constexpr std::size_t kMaxPaths = 20;
   std::vector<std::string> paths;
-  if (!contains(command, "/") && !contains(command, "cd ")) return paths;
   for (const ShellWords& words : possible_commands(command)) {
     for (const std::string& word : words) {
-      if (paths.size() < kMaxPaths && !word.starts_with('/') &&
-          (contains(word, "/") || words.front() == "cd"))
-        paths.push_back(word);
+      const bool is_program = &word == words.data() && !contains(word, "/");
+      if (paths.size() < kMaxPaths && !is_program && !word.starts_with('-')) paths.push_back(word);
     }
   }
   return paths;

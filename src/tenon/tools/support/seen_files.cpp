@@ -39,4 +39,22 @@ void SeenFiles::remember_change(const std::string& name, int fd) {
   seen_[name].fingerprint = fingerprint(fd);
 }
 
+void SeenFiles::follow_edit(const std::string& name, std::string_view before,
+                            std::string_view after) {
+  if (!knows(name)) return;
+  const auto start =
+      static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
+  std::size_t old_end = before.size();
+  std::size_t new_end = after.size();
+  for (; std::min(old_end, new_end) > start && before[old_end - 1] == after[new_end - 1]; --old_end)
+    --new_end;
+  // A part that ends or starts among the changes shrinks, since their places are not known.
+  for (Span& part : seen_[name].parts) {
+    if (part.start > start) part.start = std::max(part.start, old_end) - old_end + new_end;
+    if (part.end != kWhole.end)
+      part.end = part.end >= old_end ? part.end - old_end + new_end : std::min(part.end, start);
+    part.end = std::max(part.start, part.end);
+  }
+}
+
 }  // namespace tenon

@@ -20,6 +20,8 @@ class SeenFiles {
   void remember(const std::string& name, int fd, Span part);
   /// After the model's own change, the parts that it has seen still count.
   void remember_change(const std::string& name, int fd);
+  /// Moves those parts with their text. Both texts are whole, and have LF.
+  void follow_edit(const std::string& name, std::string_view before, std::string_view after);
   /// Used when control passes to another agent.
   void swap(SeenFiles& other) { seen_.swap(other.seen_); }
 

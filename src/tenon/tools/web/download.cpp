@@ -111,7 +111,12 @@ Download download(ToolEnvironment& env, std::string url, const Context& context)
     const std::string location = response.header("location");
     if (response.status / 100 != 3 || location.empty())
       return {url, response.header("content-type"), std::move(response.body), response.status};
-    url = checked_url(resolve_url(url, location).value_or("redirect://" + location));
+    const std::optional<std::string> next = resolve_url(url, location);
+    if (!next)
+      throw tool_error(
+          "The page redirects to {}, which is not an http or https URL without a login.",
+          abbreviate(location, 200));
+    url = checked_url(*next);
     const Effect effect = fetch_effect(url);
     if (std::ranges::count(allowed, effect) > 0) continue;
     try {

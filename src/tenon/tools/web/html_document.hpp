@@ -33,7 +33,7 @@ class HtmlNode {
       stack.pop_back();
       if (!visit(node)) continue;
       const std::span<void*> inner = node.children();
-      for (auto child = inner.rbegin(); child != inner.rend(); ++child) stack.emplace_back(*child);
+      for (std::size_t i = inner.size(); i-- > 0;) stack.emplace_back(inner[i]);
     }
   }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
 
 #include "tenon/core/text.hpp"
 #include "tenon/os/url.hpp"
@@ -24,7 +26,7 @@ bool is_page_furniture(HtmlNode node, bool is_in_content) {
   const bool is_hidden = node.has("hidden") || node.attribute("aria-hidden") == "true" ||
                          contains(style, "display:none") || contains(style, "visibility:hidden");
   return node.is_one_of(
-             "head script style noscript template nav svg iframe canvas select textarea button") ||
+             "head script style noscript template nav svg iframe canvas select textarea") ||
          (!is_in_content && node.is_one_of("aside footer")) ||
          (is_hidden && !is_closed_tab && !node.is_one_of("html body")) ||
          contains(" navigation banner contentinfo search menu menubar ", role);
@@ -36,7 +38,7 @@ std::string raw_text_of(HtmlNode top) {
     text += node.text();
     if (node.is_one_of("br") || (node.is_one_of("div p") && !text.empty() && !text.ends_with('\n')))
       text += '\n';
-    return !is_page_furniture(node, true);
+    return !is_page_furniture(node, true) && !node.is_one_of("button");
   });
   return text;
 }
@@ -135,7 +137,9 @@ class MarkdownWriter {
   }
 
   void add_heading(HtmlNode node, std::string& out) {
+    const bool was_in_heading = std::exchange(is_in_heading_, true);
     const std::string words = on_one_line(content_of(node));
+    is_in_heading_ = was_in_heading;
     if (!words.empty())
       add_block(std::string(static_cast<std::size_t>(node.tag()[1] - '0'), '#') + " " + words, out);
   }
@@ -147,7 +151,9 @@ class MarkdownWriter {
     if (node.is_one_of("b strong")) return add_between("**", content_of(node), "**", out);
     if (node.is_one_of("i em")) return add_between("*", content_of(node), "*", out);
     if (node.is_one_of("s del strike")) return add_between("~~", content_of(node), "~~", out);
-    if (node.is_one_of("sup")) return add_between("^", content_of(node), "", out);
+    if (node.is_one_of("sup")) return add_between("<sup>", content_of(node), "</sup>", out);
+    if (node.has("alttext")) return add_between("$", node.attribute("alttext"), "$", out);
+    if (node.is_one_of("button") && !node.has("aria-expanded") && !is_in_heading_) return;
     if (!node.is_one_of("code kbd samp tt")) return add_children(node, out);
     const std::string code = raw_text_of(node);
     if (contains(trim(code), "\n")) return add_block(code_block(node), out);
@@ -224,27 +230,44 @@ class MarkdownWriter {
     return blocks < 2 && table.attribute("role") != "presentation";
   }
 
-  std::vector<std::string> cells_of(HtmlNode row) {
-    constexpr long kMaxSpan = 20;
+  /// By column: a cell from a row above, and how many more rows it covers.
+  using TallCells = std::map<std::size_t, std::pair<std::string, long>>;
+
+  std::vector<std::string> cells_of(HtmlNode row, TallCells& tall) {
+    constexpr std::size_t kMaxRepeatedBytes = 100;
     std::vector<std::string> cells;
+    const auto add_tall_cells = [&] {
+      for (auto above = tall.find(cells.size()); above != tall.end() && above->second.second-- > 0;
+           above = tall.find(cells.size()))
+        cells.push_back(above->second.first);
+    };
     for (const void* child : row.children()) {
       const HtmlNode cell(child);
       if (!cell.is_one_of("td th")) continue;
-      cells.push_back(replace_all(on_one_line(content_of(cell)), "|", "\\|"));
-      const long span = std::atol(std::string(cell.attribute("colspan").substr(0, 9)).c_str());
-      cells.resize(cells.size() + static_cast<std::size_t>(std::clamp(span, 1L, kMaxSpan) - 1));
+      const auto span = [&](const char* name, long most) {
+        return std::clamp(std::atol(std::string(cell.attribute(name).substr(0, 9)).c_str()), 1L,
+                          most);
+      };
+      add_tall_cells();
+      std::string text = replace_all(on_one_line(content_of(cell)), "|", "\\|");
+      for (long column = span("colspan", 20); column > 0; --column) {
+        tall[cells.size()] = {abbreviate(text, kMaxRepeatedBytes), span("rowspan", 200) - 1};
+        cells.push_back(std::exchange(text, {}));
+      }
     }
+    add_tall_cells();
     return cells;
   }
 
   std::string table_of(HtmlNode table) {
     std::string out;
     bool has_header = false;
+    TallCells tall;
     table.walk([&](HtmlNode node) {
       if (is_page_furniture(node, true)) return false;
       if (node.is_one_of("caption")) out += on_one_line(content_of(node)) + "\n\n";
       if (!node.is_one_of("tr")) return !node.is_one_of("caption");
-      const std::vector<std::string> cells = cells_of(node);
+      const std::vector<std::string> cells = cells_of(node, tall);
       if (!cells.empty()) out += "| " + join(cells, " | ") + " |\n";
       if (!cells.empty() && !std::exchange(has_header, true))
         out += "|" + join(std::vector<std::string>(cells.size(), "---"), "|") + "|\n";
@@ -256,20 +279,48 @@ class MarkdownWriter {
   std::string base_;
   int depth_ = 0;
   bool is_in_content_ = false;
+  bool is_in_heading_ = false;
 };
+
+/// XHTML may write `<script/>`. In HTML that would swallow the rest of the page.
+std::string without_empty_raw_tags(std::string_view html) {
+  std::string kept;
+  for (const std::string_view piece : split(html, '<')) {
+    const std::size_t end = piece.find('>');
+    const bool is_empty_tag =
+        end != std::string_view::npos && piece.substr(0, end).ends_with('/') &&
+        std::ranges::any_of(std::array{"script", "style", "title", "iframe", "textarea"},
+                            [&](auto* tag) { return piece.starts_with(tag); });
+    kept.append(is_empty_tag || piece.data() == html.data() ? "" : "<")
+        .append(is_empty_tag ? piece.substr(end + 1) : piece);
+  }
+  return kept;
+}
+
+/// For a page that only sends a browser to another.
+std::string refresh_notice(HtmlNode meta, const std::string& base) {
+  const std::string content = replace_all(std::string(meta.attribute("content")), "'", "");
+  const std::size_t at = ascii_lower(content).find("url=");
+  if (ascii_lower(meta.attribute("http-equiv")) != "refresh" || at == std::string::npos) return "";
+  return "\n\nThis page leads on to " +
+         resolve_url(base, content.substr(at + 4)).value_or("another");
+}
 
 }  // namespace
 
 std::string html_to_markdown(std::string_view html, const std::string& url) {
-  const HtmlDocument document(html);
+  const std::string source = without_empty_raw_tags(html);
+  const HtmlDocument document(source);
+  std::string refresh;
   std::string title;
   std::string base = url;
   document.root().walk([&](HtmlNode node) {
     if (node.is_one_of("title")) title = on_one_line(raw_text_of(node));
     if (node.is_one_of("base")) base = resolve_url(url, node.attribute("href")).value_or(url);
+    if (node.is_one_of("meta") && refresh.empty()) refresh = refresh_notice(node, base);
     return node.is_one_of("html head");
   });
-  const std::string body(trim(MarkdownWriter(base).content_of(document.root())));
+  const std::string body(trim(MarkdownWriter(base).content_of(document.root()) + refresh));
   const bool has_title = title.empty() || body.starts_with("# " + title);
   return make_valid_utf8(has_title ? body : fmt::format("Title: {}\n\n{}", title, body));
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
 
@@ -35,22 +36,37 @@ std::string charset_in_markup(std::string_view bytes) {
     const std::string_view tag = piece.substr(0, piece.find('>'));
     if (!tag.starts_with("meta") && !tag.starts_with("?xml")) continue;
     std::string name = charset_after(tag, tag.starts_with("meta") ? "charset" : "encoding");
-    if (name.starts_with("utf-16")) return "";  // It was just read as ASCII, so that is wrong.
+    if (name.starts_with("utf-16") || name == "unicode")
+      return "";  // It was just read as ASCII, so that is wrong.
     if (!name.empty()) return name;
   }
   return "";
+}
+
+/// Browsers ignore a name that they do not know, such as `utf8mb4`.
+bool is_known_charset(const std::string& name) {
+  try {
+    named_encoding(name);
+    return !name.empty();
+  } catch (const ToolError&) {
+    return false;
+  }
+}
+
+std::string usable_charset(std::string name) {
+  for (const auto& [names, wider] : kWiderCharsets) {
+    if (contains(names, " " + name + " ")) name = wider;
+  }
+  return is_known_charset(name) ? name : "";
 }
 
 }  // namespace
 
 std::string decode_page(std::string_view bytes, std::string_view content_type) {
   const std::string type = ascii_lower(content_type);
-  std::string name = charset_after(type, "charset");
+  std::string name = usable_charset(charset_after(type, "charset"));
   if (name.empty() && (type.empty() || contains(type, "html") || contains(type, "xml")))
-    name = charset_in_markup(bytes);
-  for (const auto& [names, wider] : kWiderCharsets) {
-    if (contains(names, " " + name + " ")) name = wider;
-  }
+    name = usable_charset(charset_in_markup(bytes));
   const Encoding encoding = encoding_of(bytes, name);
   return Decoder(encoding).decode(bytes.substr(encoding.bom.size()), true);
 }
