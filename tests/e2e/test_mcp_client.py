@@ -4,43 +4,17 @@ import http.client
 import json
 import re
 import signal
-import socket
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from support.loopback import LoopbackServer, respond
+from support.mcp_servers import SDK_SERVER, odd, remote_names, sdk_over_http, use_servers
 from support.program import ROOT, SANITIZER, processes_with, wait_until
 from support.scenes import make_repository, session
 from support.streams import call
 
 pytestmark = pytest.mark.threads
-
-SDK_SERVER = str(ROOT / "tests/support/sdk_server.py")
-
-
-def use_servers(tenon, **servers):
-    tenon.write(".mcp.json", json.dumps({"mcpServers": servers}))
-    assert tenon("trust").code == 0
-
-
-def odd(*faults, **settings):
-    return {
-        "command": "python3",
-        "args": [str(ROOT / "tests/support/odd_server.py"), *faults],
-        **settings,
-    }
-
-
-def remote_names(tenon):
-    run = tenon("tools", "--json")
-    return [tool["name"] for tool in json.loads(run.out) if "mcp" in tool["source"]], run.err
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class BeforeDiscovery(LoopbackServer):
@@ -73,15 +47,8 @@ def sdk(request, tenon):
         script = f"read -r line; echo '{refusal}'; exec {sys.executable} {SDK_SERVER} stdio"
         yield {"command": "sh", "args": ["-c", script]}
     else:
-        with socket.create_server(("127.0.0.1", 0)) as taken:
-            port = taken.getsockname()[1]
-        command = [sys.executable, SDK_SERVER, request.param.split()[0], str(port)]
-        server = subprocess.Popen(command, env=tenon.env, stderr=subprocess.DEVNULL)
-        wait_until(lambda: is_listening(port), 60)
-        with BeforeDiscovery(port) as older:
+        with sdk_over_http(tenon, request.param.split()[0]) as port, BeforeDiscovery(port) as older:
             yield {"url": f"http://127.0.0.1:{older.port if 'init' in request.param else port}/mcp"}
-        server.kill()
-        server.wait()
         assert not older.seen or (older.seen[-1][0] == "DELETE" and older.seen[-1][1])
 
 
@@ -215,7 +182,7 @@ def test_servers_start_in_parallel(tenon):
         (odd("endless"), "more than 1000"),
         (odd("ancient"), "1999-01-01"),
         ({"command": "sh", "args": "-c"}, "`args` must be"),
-        ({"type": "sse", "url": "x"}, "Streamable HTTP"),
+        ({"type": "sse", "url": "x"}, "not an http or https URL"),
         ({}, "`command` or a `url`"),
     ],
 )

@@ -1,9 +1,8 @@
 """Each preset, with its URL replaced by a server that refuses what that service refuses."""
 
-import json
-
 import pytest
 from support.model_server import ModelServer, Raw, stream
+from support.scenes import stored_window
 from support.streams import Reply, call, chunk
 
 KEY = "sk-test-0123456789"
@@ -14,6 +13,11 @@ KEYS = {
     "qwen": "DASHSCOPE_API_KEY",
     "kimi": "MOONSHOT_API_KEY",
     "glm": "ZAI_API_KEY",
+    "minimax": "MINIMAX_API_KEY",
+    "siliconflow": "SILICONFLOW_API_KEY",
+    "volcengine": "ARK_API_KEY",
+    "modelscope": "MODELSCOPE_API_KEY",
+    "azure": "AZURE_OPENAI_API_KEY",
     "gemini": "GEMINI_API_KEY",
     "openrouter": "OPENROUTER_API_KEY",
     "mistral": "MISTRAL_API_KEY",
@@ -22,11 +26,14 @@ KEYS = {
     "vllm": "VLLM_API_KEY",
     "lmstudio": "LM_API_TOKEN",
 }
+ROUTES = {"openai": "responses", "azure": "responses", "anthropic": "messages"}
 
 
 def use(tenon, model, provider):
     del tenon.env["LLM_MODEL_ID"]
     tenon.env.update({"TENON_PROVIDER": provider, KEYS[provider]: KEY})
+    if provider == "azure":
+        tenon.env["LLM_MODEL_ID"] = "a-deployment"
     model.vendor = provider
     model.pages["/v1/models"] = {"data": [{"id": "the-one"}, {"id": "text-embed"}]}
 
@@ -59,10 +66,14 @@ def awkward_session(tenon, model, *flags):
 def test_no_request_is_rejected(tenon, model, provider, effort):
     use(tenon, model, provider)
     awkward_session(tenon, model, *effort)
-    route = {"openai": "responses", "anthropic": "messages"}.get(provider, "chat/completions")
+    route = ROUTES.get(provider, "chat/completions")
     for request in model.requests:
         assert (request.path, request.headers["authorization"]) == (f"/v1/{route}", f"Bearer {KEY}")
-    field = {"openai": "max_output_tokens", "kimi": "max_completion_tokens"}
+    field = {
+        "openai": "max_output_tokens",
+        "azure": "max_output_tokens",
+        "kimi": "max_completion_tokens",
+    }
     assert model.requests[0].body[field.get(provider, "max_tokens")] == 999
 
 
@@ -133,12 +144,6 @@ def test_a_server_with_several_models_asks_for_one(tenon, model):
     model.pages["/v1/models"]["data"].append({"id": "another"})
     run = tenon.task()
     assert run.code == 2 and "the-one, another" in run.err
-
-
-def stored_window(tenon):
-    (path,) = tenon.home.rglob("sessions/*.jsonl")
-    records = map(json.loads, path.read_text().splitlines())
-    return next(record["window"] for record in records if record["type"] == "task")
 
 
 def instance(name, window):

@@ -45,7 +45,7 @@ TRANSIENT = [
     ("provider", Raw(200, '\n\n\n{"error": {"message": "Busy"}}')),
     ("network", Raw(200, "")),
     ("network", Raw(200, ": keep-alive\n\n")),
-    ("network", stream(chunk({"content": "A"}), "[DONE]")),
+    ("network", stream(chunk({"content": "A"}))),
     ("quota", failure(402, "Credit is held", {"Retry-After": "0"})),
 ]
 

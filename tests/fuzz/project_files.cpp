@@ -1,8 +1,10 @@
-// git's index and settings, and the stand-in for a `.env`.
+// git's index and settings, the stand-in for a `.env`, and `.mcp.json` with its tools' schemas.
 #include "support.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/mcp/server_file.hpp"
 #include "tenon/os/git_config.hpp"
 #include "tenon/os/git_index.hpp"
+#include "tenon/providers/wire/portable_schema.hpp"
 #include "tenon/sandbox/shareable_settings.hpp"
 #include "tenon/sandbox/stand_in.hpp"
 
@@ -24,6 +26,13 @@ void project_files(std::string_view input) {
   }
   for (const std::string& value : secret_values_in(input))
     require(value.size() <= 3 * input.size(), "a secret value comes from the text");
+
+  try {
+    require(mcp::parse_server_file(input).servers.is_object(), "servers have names");
+    portable_schema({.needs_property_types = true, .needs_openapi_schemas = true},
+                    parse_json(input));
+  } catch (const JsonError&) {  // It is not JSON, which the user is told.
+  }
 }
 
 }  // namespace tenon::fuzz

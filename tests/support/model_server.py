@@ -55,7 +55,7 @@ class Received:
         found = []
         for message in self.messages:
             if message.get("role") == "tool":
-                found.append(message["content"])
+                found.append(strictness.text_of(message["content"]))
             elif message.get("type") == "function_call_output":
                 found.append(message["output"])
             elif isinstance(message.get("content"), list):
@@ -64,6 +64,10 @@ class Received:
 
     def text(self):
         return json.dumps(self.messages, ensure_ascii=False)
+
+    def json(self):
+        """The body without the tools, whose schemas have all kinds of words."""
+        return json.dumps({**self.body, "tools": None})
 
     def offers_tools(self):
         return "tools" in self.body and self.body.get("tool_choice") not in (
@@ -80,6 +84,7 @@ class ModelServer(LoopbackServer):
         self.vendor = None  # Whose own rules apply too.
         self.extra_fields = set()  # That a request's body may have.
         self.pages = {}  # What a GET of each path gives.
+        self.refusal = lambda request: None  # May give a Raw, in place of the script's next step.
         self.chunk_size = None
         self.is_lenient = False
 
@@ -95,11 +100,12 @@ class ModelServer(LoopbackServer):
         data = http.rfile.read(int(http.headers["Content-Length"]))
         try:
             events = self._check(http, data)
-            strictness.require(self.script, "the script has no more replies")
+            refusal = self.refusal(self.requests[-1])
+            strictness.require(refusal or self.script, "the script has no more replies")
         except (strictness.Rejected, ValueError, KeyError) as error:
             self.rejections.append(repr(error))
             return respond(http, 400, json.dumps({"error": {"message": repr(error)}}).encode())
-        step = self.script.pop(0)
+        step = refusal or self.script.pop(0)
         step = step(self.requests[-1]) if callable(step) else step
         step = Reply(step) if isinstance(step, str) else step
         if isinstance(step, Raw):
@@ -121,15 +127,16 @@ class ModelServer(LoopbackServer):
         strictness.require(body["model"] and body["stream"], "a model and a stream are needed")
         for name in self.extra_fields | vendors.check(self.vendor, self.requests[-1]):
             body = {key: value for key, value in body.items() if key != name}
-        if http.path.endswith("/v1/messages"):
+        route = http.path.partition("?")[0]
+        if route.endswith("/v1/messages"):
             strictness.require("anthropic-version" in headers, "anthropic-version is required")
             if not self.is_lenient:
                 strictness.check_messages(body)
             return streams.messages_events
-        if http.path.endswith("/v1/responses"):
+        if route.endswith("/v1/responses"):
             strictness.check_responses(body)
             return streams.responses_events
-        strictness.require(http.path.endswith("/v1/chat/completions"), f"no route {http.path}")
+        strictness.require(route.endswith("/v1/chat/completions"), f"no route {http.path}")
         strictness.check_chat(body)
         return streams.chat_events
 

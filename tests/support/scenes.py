@@ -1,5 +1,6 @@
 """Setups that several test files need."""
 
+import json
 import socket
 import subprocess
 import textwrap
@@ -57,6 +58,12 @@ def make_repository(tenon):
     git(tenon, "init", "-q")
     git(tenon, "add", "a.txt")
     git(tenon, "commit", "-qm", "First")
+
+
+def stored_window(tenon):
+    (path,) = tenon.home.rglob("sessions/*.jsonl")
+    records = map(json.loads, path.read_text().splitlines())
+    return next(record["window"] for record in records if record["type"] == "task")
 
 
 def free_port():

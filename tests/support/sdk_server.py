@@ -1,4 +1,4 @@
-"""A server made with the official SDK: `stdio`, or `http PORT` or `json PORT`."""
+"""A server made with the official SDK: `stdio`, or `http`, `json` or `sse` and a port."""
 
 import os
 import sys
@@ -7,7 +7,7 @@ from typing import Annotated
 
 import anyio
 from mcp.server.mcpserver import MCPServer
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 server = MCPServer("sdk")
 
@@ -21,6 +21,19 @@ def add(a: int, b: int) -> int:
 @server.tool()
 def where(region: Annotated[str, Field(json_schema_extra={"x-mcp-header": "Region"})]) -> str:
     return f"{region} {os.getpid()}"
+
+
+class Trip(BaseModel):
+    """A journey."""
+
+    seats: int
+    stops: tuple[str, str]
+    back: "Trip | None" = None
+
+
+@server.tool()
+def book(trip: Annotated[Trip, Field(description="What to book")]) -> str:
+    return f"{trip.seats} seats from {trip.stops[0]} to {trip.stops[1]}"
 
 
 @server.tool()
@@ -39,5 +52,7 @@ async def wait(mark: str) -> str:
 
 if sys.argv[1] == "stdio":
     server.run()
+elif sys.argv[1] == "sse":
+    server.run("sse", port=int(sys.argv[2]))
 else:
     server.run("streamable-http", port=int(sys.argv[2]), json_response=sys.argv[1] == "json")

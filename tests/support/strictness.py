@@ -29,6 +29,13 @@ def is_json_object(text):
         return False
 
 
+def text_of(content):
+    if isinstance(content, str):
+        return content
+    require(all(part["type"] == "text" for part in content), "a tool's message holds only text")
+    return "".join(part["text"] for part in content)
+
+
 def check_schema(schema):
     require(schema["type"] == "object", "a tool's schema must be of type object")
     require(not {"anyOf", "oneOf", "allOf"} & set(schema), "no combinators at a schema's root")
@@ -64,7 +71,7 @@ def check_chat(body):
         require(role != previous or role == "tool", "roles must alternate")
         require(message.get("content") or message.get("tool_calls"), "content or calls must be set")
         if role == "tool":
-            require(isinstance(message["content"], str), "a tool's message holds only text")
+            text_of(message["content"])
             require(message["tool_call_id"] in unanswered, "a result must respond to a call")
             unanswered.remove(message["tool_call_id"])
         else:

@@ -1,5 +1,6 @@
 """What one service refuses and others accept. Each check returns the fields that are its own."""
 
+import json
 import re
 
 from support.strictness import require
@@ -20,7 +21,20 @@ def openai(request):
     refuse_reasoning(body)
     if "messages" in body and "tools" in body and re.match(r"gpt-(5\.6|6)", body["model"]):
         require(body.get("reasoning_effort") == "none", "Function tools with reasoning_effort")
+    effort = body.get("reasoning_effort") or body.get("reasoning", {}).get("effort")
+    require(
+        not (body["model"].startswith("gpt-6.") and effort in ("none", "minimal")), "no such effort"
+    )
     return {"prompt_cache_key"}
+
+
+def azure(request):
+    require("api-key" in request.headers, "Access denied due to missing subscription key")
+    return openai(request)
+
+
+def standard(request):
+    return set()
 
 
 def anthropic(request):
@@ -29,7 +43,7 @@ def anthropic(request):
     require(not {"temperature", "top_p", "top_k"} & set(body), "sampling fields are removed")
     require(body.get("tool_choice", {}).get("type") not in ("any", "tool"), "no forced tool")
     require("budget_tokens" not in thinking, "budget_tokens is not supported for this model")
-    if "-5-5" in body["model"]:
+    if re.search("-5-[5-9]", body["model"]):
         require(thinking.get("type") != "disabled", "disabled is not supported for this model")
     require("block_binding" not in thinking or "anthropic-beta" in request.headers, "a beta field")
     return set()
@@ -58,6 +72,8 @@ def kimi(request):
         require("reasoning_content" in message, "reasoning_content is missing")
     for tool in body.get("tools", []):
         require(is_typed(tool["function"]["parameters"]), "every property needs a type")
+        require(tool["function"]["name"][0].isalpha(), "function name must start with a letter")
+        require(not re.search(r'"\$ref"|"prefixItems"|"items": \[', json.dumps(tool)), "bad schema")
     require("temperature" not in body, "invalid temperature")
     require(not {"thinking", "reasoning_effort"} <= set(body), "thinking with reasoning_effort")
     return {"thinking", "prompt_cache_key"}
@@ -67,11 +83,15 @@ def glm(request):
     body = request.body
     require(body.get("tool_choice", "auto") == "auto", "tool_choice must be auto")
     require(any(message["role"] == "user" for message in body["messages"]), "no user message")
+    is_off = body.get("thinking", {}).get("type") == "disabled"
+    require(not (is_off and body["model"] == "glm-5.3"), "this model always thinks")
     return {"thinking", "tool_stream"}
 
 
 def gemini(request):
     require(not {"store", "stream_options"} & set(request.body), "Unknown name")
+    unknown = r'"(\$\w+|additionalProperties|prefixItems|const|default|exclusiveM\w+)":|"type": \['
+    require(not re.search(unknown, json.dumps(request.body.get("tools"))), "Unknown name in tools")
     for message in replies(request.body):
         for call in message.get("tool_calls", [])[:1]:
             require("extra_content" in call, "missing a thought_signature")
@@ -94,6 +114,7 @@ def mistral_template(request):
 
 def mistral(request):
     require("stream_options" not in request.body, "extra_forbidden")
+    require(request.body.get("reasoning_effort") in (None, "none", "high"), "no such effort")
     refuse_reasoning(request.body)
     return mistral_template(request) | {"prompt_cache_key"}
 
@@ -106,6 +127,8 @@ def ollama(request):
 CHECKS = {
     **{f.__name__: f for f in (openai, anthropic, deepseek, qwen, kimi, glm, gemini, openrouter)},
     **dict.fromkeys(("llamacpp", "vllm", "lmstudio"), mistral_template),
+    **dict.fromkeys(("minimax", "siliconflow", "volcengine", "modelscope"), standard),
+    "azure": azure,
     "mistral": mistral,
     "ollama": ollama,
 }

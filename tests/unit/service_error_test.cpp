@@ -145,6 +145,20 @@ TEST(ServiceError, AServerFailureIsRetried) {
                  "error":{"code":"server_error"}}})"}});
 }
 
+TEST(ServiceError, TheAdviceFitsTheError) {
+  expect_class(ErrorKind::provider, Retry::no,
+               {failure(400, "Invalid schema for function 'put_bucket_policy'"),
+                failure(400, "tools[3].function.description exceeds the limit of 1024 tokens")},
+               "--tools=-NAME");
+  expect_class(ErrorKind::provider, Retry::no,
+               {failure(400, "max_tokens exceeds the limit of 8192")}, "--max-output-tokens");
+  expect_class(ErrorKind::provider, Retry::no, {failure(400, "Model Not Exist")},
+               "the model's name");
+  expect_class(ErrorKind::refusal, Retry::no, {failure(400, "Content Exists Risk")}, "Reword");
+  expect_class(ErrorKind::auth, Retry::no, {failure(400, "Please pass a valid API key")},
+               "the key");
+}
+
 TEST(ServiceError, AnOverflowIsAContextError) {
   expect_class(
       ErrorKind::context, Retry::no,
@@ -168,6 +182,13 @@ TEST(ServiceError, AnOverflowIsAContextError) {
            "the request exceeds the available context size",
            "The number of tokens to keep is greater than the context length",
            "the prompt is longer than the context length",
+           "length of prompt_tokens (9) must be less than max_prompt_tokens (8)",
+           "Total tokens of image and text exceed max message tokens.",
+           "invalid params, context window exceeds limit (2013)",
+           "The input (9 tokens) is longer than the model's context length (8 tokens).",
+           "This model's maximum prompt length is 8 but the request contains 9 tokens.",
+           "Input is too long for requested model.",
+           "输入的 token 数量超过了模型上限",
        }) {
     expect_class(ErrorKind::context, Retry::no, {coded(400, "invalid_request_error", text)});
   }

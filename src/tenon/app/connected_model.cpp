@@ -37,7 +37,8 @@ void add_credentials(const Endpoint& endpoint, Redactor& redactor) {
 std::unique_ptr<Provider> with_retries(std::shared_ptr<Provider> provider,
                                        const ModelSettings& settings, int default_tries) {
   return std::make_unique<RetryingProvider>(
-      std::move(provider), static_cast<int>(settings.max_tries.value_or(default_tries)));
+      std::move(provider), static_cast<int>(settings.max_tries.value_or(default_tries)),
+      !settings.max_tries);
 }
 
 }  // namespace
@@ -49,6 +50,7 @@ ConnectedModel::ConnectedModel(const Configuration& config, ModelChoice choice,
   const ModelSettings& settings = config.settings.model;
   const Endpoint& endpoint = choice.endpoint;
   add_credentials(endpoint, *config.redactor);
+  if (!choice.caution.empty()) frontend.emit(warning(choice.caution));
   const std::optional<std::int64_t> served = reach(config, choice, frontend, stop);
   if (served) window_ = settings.context_window || local_ ? std::min(window_, *served) : *served;
   profile_ = choose_profile(config.settings, choice);
@@ -95,7 +97,6 @@ ModelProfile ConnectedModel::choose_profile(const Settings& settings,
                                             const ModelChoice& choice) const {
   const std::string& calls = settings.model.calls;
   const bool is_guided = calls.empty() ? local_ && local_->needs_guidance() : calls == "guided";
-  const std::string& images = settings.model.images;
   const bool is_small = local_ || is_guided;
   return {.guided_calls = is_guided,
           .bare_json_calls = choice.self_hosted,
@@ -104,9 +105,7 @@ ModelProfile ConnectedModel::choose_profile(const Settings& settings,
           .organising_tools = !is_small || !settings.tools.empty(),
           .brief_tools = is_small,
           .working_rules = !is_small,
-          .images =
-              !is_guided && (images.empty() ? !local_ && !is_text_only_model(choice.endpoint.model)
-                                            : images == "on")};
+          .images = !is_guided && choice.takes_images};
 }
 
 }  // namespace tenon

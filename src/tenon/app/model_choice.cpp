@@ -4,93 +4,55 @@
 
 #include <algorithm>
 
+#include "tenon/app/service_choice.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/url.hpp"
+#include "tenon/providers/model_facts.hpp"
 #include "tenon/providers/presets.hpp"
 #include "tenon/providers/server_facts.hpp"
+#include "tenon/providers/wire/request_parts.hpp"
 #include "tenon/sandbox/mount_plan.hpp"
 
 namespace tenon {
 namespace {
 
-std::string key_in(const Configuration& config, std::string_view variable) {
-  return variable.empty() ? "" : std::string(trim(value_of(config.environment, variable)));
-}
-
-bool is_tenon_serve(const Configuration& config) {
-  const ModelSettings& model = config.settings.model;
-  if (is_stored_name(model.id)) return parse_url(model.base_url)->is_loopback();
-  return std::ranges::count(served_models(ModelStore(config.folders.model_store())),
-                            server_url(model.base_url), &ServedModel::url) > 0;
-}
-
-/// The first whose key is set, else the default.
-const Site& keyed_site(const Configuration& config, const Preset& preset) {
-  const auto found = std::ranges::find_if(
-      preset.sites, [&](const Site& site) { return !key_in(config, site.key_variable).empty(); });
-  return found == preset.sites.end() ? preset.sites.front() : *found;
-}
-
-const Preset* preset_by_key(const Configuration& config) {
-  std::vector<const Preset*> keyed;
-  std::vector<std::string> names;
-  for (const Preset& preset : *config.settings.model.presets) {
-    const std::string& variable = keyed_site(config, preset).key_variable;
-    if (key_in(config, variable).empty()) continue;
-    keyed.push_back(&preset);
-    names.push_back(fmt::format("{} ({})", preset.name, variable));
-  }
-  if (keyed.size() > 1) {
-    throw config_error("Several providers have a key: {}. Choose one with --provider.",
-                       join(names, ", "));
-  }
-  // This applies even if a provider's own key is set: LLM_API_KEY would be the one that is sent,
-  // and it may belong to another service.
-  if (!key_in(config, "LLM_API_KEY").empty()) {
-    throw config_error(
-        "LLM_API_KEY is set, but not the service that it is for. Set LLM_BASE_URL or "
-        "--provider; for the local model, --provider local.");
-  }
-  return keyed.empty() ? find_preset(kLocalProvider) : keyed.front();
-}
-
-Preset chosen_preset(const Configuration& config) {
-  const ModelSettings& model = config.settings.model;
-  if (!model.provider.empty()) return *find_preset(model.provider, *model.presets);
-  if (model.base_url.empty()) return *preset_by_key(config);
-  if (is_tenon_serve(config)) return *find_preset(kLocalProvider);
-  if (const Preset* known = find_preset_at(model.base_url, *model.presets)) return *known;
-  return {.name = "", .sites = {{model.base_url, ""}}, .needs_key = false};
-}
-
-void choose_site(const Configuration& config, const Preset& preset, Endpoint& endpoint) {
-  const ModelSettings& model = config.settings.model;
-  const Site* named = preset.site_at(model.base_url);
-  const Site& site = named != nullptr ? *named : keyed_site(config, preset);
-  endpoint.base_url = model.base_url;
-  if (endpoint.base_url.empty())
-    endpoint.base_url = without_final_slashes(key_in(config, site.url_variable));
-  if (endpoint.base_url.empty())
-    endpoint.base_url =
-        site.base_url + (model.api == "messages" ? preset.quirks.messages_path : "");
-  if (preset.name == kLocalProvider) return;
-  if (key_in(config, endpoint.key_variable).empty() && !site.key_variable.empty()) {
-    endpoint.key_variable = site.key_variable;
-  }
-  endpoint.key = key_in(config, endpoint.key_variable);
-  if (endpoint.key.empty() && preset.needs_key && preset.site_at(endpoint.base_url) != nullptr) {
-    throw config_error("{} needs a key. Set {} or LLM_API_KEY.", preset.name, site.key_variable);
-  }
+/// A server that the user runs has the limits that it was started with, not those of its model.
+void apply_model_facts(const ModelSettings& settings, const ServiceChoice& service,
+                       ModelChoice& choice) {
+  constexpr std::int64_t kMaxOwnOutputLimit = 128'000;
+  Endpoint& endpoint = choice.endpoint;
+  const Preset& preset = service.preset;
+  const bool is_own_server = !preset.needs_key && !preset.name.empty();
+  const ModelFacts users = facts_of(endpoint.model, *settings.facts);
+  const ModelFacts known = is_own_server ? ModelFacts() : facts_of(endpoint.model, known_models());
+  const std::int64_t usual = preset.has_users_window
+                                 ? preset.window
+                                 : service.window.value_or(known.window.value_or(preset.window));
+  choice.window = settings.context_window.value_or(users.window.value_or(usual));
+  // Some services count the output limit against the window.
+  endpoint.output_limit = users.output_limit.value_or(std::min(
+      {known.output_limit.value_or(endpoint.output_limit), kMaxOwnOutputLimit, choice.window / 4}));
+  if (users.output_limit) endpoint.quirks.needs_output_limit = true;
+  choice.takes_images =
+      settings.images.empty()
+          ? users.takes_images.value_or(known.takes_images.value_or(!choice.local))
+          : settings.images == "on";
+  endpoint.effort = nearest_effort(settings.reasoning_effort, known.efforts.value_or(""));
+  if (endpoint.effort != settings.reasoning_effort)
+    choice.caution = fmt::format(R"({} has no reasoning effort "{}", so it gets "{}".)",
+                                 endpoint.model, settings.reasoning_effort, endpoint.effort);
+  if (const std::string forced = forced_effort(endpoint);
+      !endpoint.effort.empty() && !forced.empty() && forced != endpoint.effort)
+    choice.caution = fmt::format(
+        R"(With tools in this format, {} gets the reasoning effort "{}". For yours, use --api responses.)",
+        endpoint.model, forced);
 }
 
 void apply_request_settings(const Configuration& config, Endpoint& endpoint) {
   const ModelSettings& model = config.settings.model;
-  if (!model.id.empty()) endpoint.model = model.id;
-  if (!model.api.empty()) endpoint.api = model.api;
   if (const auto seconds = model.stall_seconds)
     endpoint.quirks.max_silence = std::chrono::seconds(*seconds);
-  endpoint.effort = model.reasoning_effort;
   std::ranges::copy(model.extra_bodies, std::back_inserter(endpoint.extra_bodies));
   std::ranges::copy(model.headers, std::back_inserter(endpoint.headers));
   for (std::string& header : endpoint.headers) {
@@ -107,19 +69,19 @@ std::string ModelChoice::label() const {
 }
 
 ModelChoice choose_model(const Configuration& config, const std::stop_token& stop) {
-  const Preset preset = chosen_preset(config);
-  ModelChoice choice{preset.name == kLocalProvider, preset.endpoint(),
-                     config.settings.model.context_window.value_or(preset.window)};
+  const ServiceChoice service = choose_service(config, stop);
+  const Preset& preset = service.preset;
+  ModelChoice choice{preset.name == kLocalProvider, service.endpoint, preset.window};
   Endpoint& endpoint = choice.endpoint;
-  choose_site(config, preset, endpoint);
   apply_request_settings(config, endpoint);
   const auto url = parse_url(endpoint.base_url);
-  choice.self_hosted = preset.name.empty() ? url && url->is_loopback() : !preset.needs_key;
-  if (choice.local || !endpoint.model.empty()) return choice;
-  if (preset.name.empty()) {
-    throw config_error("No model is named for this URL. Set -m or LLM_MODEL_ID.");
+  choice.self_hosted = !preset.needs_key && (!preset.name.empty() || (url && url->is_loopback()));
+  if (!choice.local && endpoint.model.empty()) {
+    if (preset.name.empty() || !preset.hosts.empty())
+      throw config_error("No model is named for this URL. Set -m or LLM_MODEL_ID.");
+    endpoint.model = only_model(endpoint, config.environment, stop);
   }
-  endpoint.model = only_model(endpoint, config.environment, stop);
+  apply_model_facts(config.settings.model, service, choice);
   return choice;
 }
 

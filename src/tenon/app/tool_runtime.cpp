@@ -22,9 +22,10 @@ namespace {
 std::vector<mcp::ServerConfig> server_configs(const Configuration& config, const EventSink& warn) {
   std::vector<mcp::ServerConfig> configs;
   for (const auto& [name, entry] : config.extensions.mcp_servers.items()) {
-    if (member(entry, "disabled") == true) continue;
+    if (mcp::is_disabled(entry)) continue;
     try {
-      configs.push_back(mcp::read_server_config(name, entry, config.environment));
+      configs.push_back(
+          mcp::read_server_config(name, entry, config.environment, config.settings.workspace));
       if (const auto code = config.extensions.trusted_code.find(name);
           code != config.extensions.trusted_code.end())
         configs.back().trusted_code = code->second;
@@ -104,7 +105,7 @@ void ToolRuntime::load(const Configuration& config, const std::stop_token& stop,
                        const std::string& only_wanted) {
   const Extensions& extensions = config.extensions;
   Registry loaded;
-  if (!extensions.warning.empty()) env_.warn(warning(extensions.warning));
+  for (const std::string& message : extensions.warnings) env_.warn(warning(message));
   add_builtin_tools(loaded, env_);
   try {
     for (const Tool& tool : added_) loaded.add(tool);

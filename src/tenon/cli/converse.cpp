@@ -69,7 +69,7 @@ void respond(const Conversation& chat, const std::string& line) {
 
 int converse(Invocation& invocation) {
   return invocation.reporting_as_task("", [&] {
-    const Configuration config = invocation.configure(Load::everything);
+    const Configuration config = configure_with_model(invocation);
     std::unique_ptr<ConversationUi> ui;
     std::optional<Session> session;
     const Completer complete = [&](std::string_view typed) {

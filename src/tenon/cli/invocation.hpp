@@ -67,6 +67,10 @@ struct Invocation {
   Display display{console};
 };
 
+/// Like `configure`. At a first run in a terminal, it lets the user choose a service and paste its
+/// key.
+Configuration configure_with_model(Invocation& invocation);
+
 // The subcommands. They return the exit code, or throw Error or Interrupted.
 int converse(Invocation& invocation);
 int run(Invocation& invocation);
@@ -76,6 +80,7 @@ int list_tools(Invocation& invocation);
 int new_tool(Invocation& invocation);
 int serve_mcp(Invocation& invocation);
 int call(Invocation& invocation);
+int login(Invocation& invocation);
 int doctor(Invocation& invocation);
 int completions(Invocation& invocation);
 int manual(Invocation& invocation);

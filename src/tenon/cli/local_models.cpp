@@ -40,7 +40,7 @@ int demo(Invocation& invocation) {
     flags.try_emplace("mode", SettingValue{{"auto"}, "the demo"});
     flags.try_emplace("max_steps", SettingValue{{kMaxSteps}, "the demo"});
     flags["trace"] = {{"true"}, "the demo"};
-    Configuration config = invocation.configure(Load::everything);
+    Configuration config = configure_with_model(invocation);
     const TemporaryFolder state(fs::temp_directory_path() / "tenon-state-");
     config.folders.state = state.path();  // Nobody will resume it.
     write_sample(scratch.path(), invocation.console);

@@ -19,7 +19,7 @@ std::string resume_prompt(const std::string& goal) {
 int run(Invocation& invocation) {
   const std::string given = invocation.operand(0);
   return invocation.reporting_as_task(given, [&] {
-    const Configuration config = invocation.configure(Load::everything);
+    const Configuration config = configure_with_model(invocation);
     std::string prompt = given == "-" ? "" : given;
     if (!input_is_terminal()) {
       const std::string piped = read_standard_input(invocation.console, invocation.stop());

@@ -30,6 +30,7 @@ std::vector<Subcommand> subcommands() {
        recover,
        {{"path", "A file or a folder"}, {"version", "Default: 1, the latest"}}},
       {"gc", "Show what is stored, and free that of workspaces that are gone", gc},
+      {"login", "Choose a service, and save its key", login},
       {"doctor", "Check the setup, and say how to fix problems", doctor},
       {"completions",
        "Print completions for a shell",

@@ -103,7 +103,7 @@ void Agent::add_reply(const Reply& reply, Entry::Kind kind) {
 bool Agent::accept_answer(const Reply& reply, Run& run) {
   std::optional<Objection> objection;
   try {
-    if (!is_cut_off(reply)) objection = find_objection(reply, run);
+    objection = find_objection(reply, run);
   } catch (...) {
     add_reply(reply);
     throw;
@@ -118,18 +118,23 @@ bool Agent::accept_answer(const Reply& reply, Run& run) {
   }
   run.task.answer = reply.message.text();
   run.task.status = is_cut_off(reply) ? TaskStatus::stopped : TaskStatus::done;
-  if (is_cut_off(reply)) emit_(warning("The answer was cut off at the model's output limit."));
+  if (is_cut_off(reply))
+    emit_(warning(
+        reply.has_lost_call
+            ? "Stopped: the server could not read the model's calls. Try --calls guided."
+            : "The answer was cut off at the model's output limit. --max-output-tokens sets it."));
   return true;
 }
 
 std::optional<Objection> Agent::find_objection(const Reply& reply, Run& run) {
   const Request request = window_.next_request();
   const std::string answer = reply.message.text();
-  const std::vector<StopCheck>& checks = options_.role.stop_checks;
-  for (std::size_t i = 0; i < checks.size(); ++i) {
-    std::optional<Objection> objection = checks[i]({request, answer, run.objections[i], run.stop});
+  for (const StopCheck& check :
+       is_cut_off(reply) ? options_.role.cut_off_checks : options_.role.stop_checks) {
+    std::optional<Objection> objection =
+        check({request, answer, run.objections[&check], run.stop, &reply});
     if (!objection) continue;
-    ++run.objections[i];
+    ++run.objections[&check];
     return objection;
   }
   return std::nullopt;

@@ -14,6 +14,7 @@ namespace tenon {
 struct AgentRole {
   ToolSet tools = {};
   std::vector<StopCheck> stop_checks = {check_for_empty_reply};
+  std::vector<StopCheck> cut_off_checks = {check_for_lost_work};  ///< For a reply that was cut off.
 };
 
 struct AgentOptions {
@@ -64,7 +65,7 @@ class Agent {
     TaskState task;
     std::stop_token stop;
     LoopDetector loops = {};
-    std::map<std::size_t, int> objections = {};  ///< By stop check, since the last call.
+    std::map<const StopCheck*, int> objections = {};  ///< By stop check, since the last call.
     std::vector<std::string> required_tools = {};
   };
 

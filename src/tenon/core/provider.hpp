@@ -28,8 +28,9 @@ struct Reply {
   enum class Ending { complete, truncated, refused };
   Message message = {Role::assistant, {}};
   Ending ending = Ending::complete;
-  Usage usage = {};        ///< Of the request that it answers.
-  Usage other_usage = {};  ///< Of any other requests that were needed.
+  Usage usage = {};            ///< Of the request that it answers.
+  Usage other_usage = {};      ///< Of any other requests that were needed.
+  bool has_lost_call = false;  ///< With `truncated`: the server could not pass on a call.
 };
 
 /// Serves one request at a time.

@@ -31,13 +31,23 @@ bool Schema::is_required(std::string_view name) const {
   return std::find(required.begin(), required.end(), name) != required.end();
 }
 
+void for_each_child_schema(Json& schema, const std::function<void(Json&)>& visit) {
+  for (const char* key : {"items", "additionalProperties", "not", "if", "then", "else", "contains",
+                          "propertyNames"}) {
+    if (member(schema, key).is_object()) visit(schema[key]);
+  }
+  for (const char* key : {"properties", "patternProperties", "$defs", "anyOf", "oneOf", "allOf",
+                          "prefixItems", "items"}) {
+    const bool is_list = key == std::string_view("items") ? member(schema, key).is_array()
+                                                          : member(schema, key).is_structured();
+    if (!is_list) continue;
+    for (Json& child : schema[key]) visit(child);
+  }
+}
+
 void edit_schemas(Json& schema, const std::function<void(Json&)>& edit) {
   edit(schema);
-  if (schema.contains("items")) edit_schemas(schema["items"], edit);
-  for (const char* key : {"properties", "$defs", "anyOf", "oneOf", "allOf"}) {
-    if (!member(schema, key).is_structured()) continue;
-    for (Json& child : schema[key]) edit_schemas(child, edit);
-  }
+  for_each_child_schema(schema, [&](Json& child) { edit_schemas(child, edit); });
 }
 
 }  // namespace tenon

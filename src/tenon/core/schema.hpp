@@ -1,4 +1,5 @@
-// The one place that knows how the parts of a JSON Schema nest. It does not follow `$ref`.
+// The one place that knows how the parts of a JSON Schema nest. Only `inline_references` follows
+// `$ref`.
 #pragma once
 
 #include <functional>
@@ -30,6 +31,13 @@ class Schema {
 
   const Json* json_;
 };
+
+/// Replaces each `$ref` with a copy of what it leads to. One that leads back to itself, or past 32
+/// levels or 100 KB of copies, keeps only its type.
+Json inline_references(const Json& schema);
+
+/// Calls `visit` on each schema that is directly in `schema`.
+void for_each_child_schema(Json& schema, const std::function<void(Json&)>& visit);
 
 /// Calls `edit` on `schema`, and then on each schema nested in it.
 void edit_schemas(Json& schema, const std::function<void(Json&)>& edit);

@@ -98,7 +98,8 @@ bool fits(Schema schema, Json& value) {
 
 std::vector<std::string> repair_arguments(const Json& schema, Json& arguments) {
   std::vector<std::string> notes;
-  repair_value(Schema(schema), arguments, "The arguments object", notes);
+  const Json whole = inline_references(schema);
+  repair_value(Schema(whole), arguments, "The arguments object", notes);
   return notes;
 }
 

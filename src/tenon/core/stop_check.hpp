@@ -16,6 +16,7 @@ struct ProposedStop {
   const std::string& answer;
   int objections;  ///< How often this check has objected since the model's last call.
   const std::stop_token& stop;
+  const Reply* reply = nullptr;  ///< Never null in a check that the loop runs.
 };
 
 struct Objection {
@@ -31,5 +32,9 @@ using StopCheck = std::function<std::optional<Objection>(const ProposedStop&)>;
 
 /// Asks again after one empty reply, and fails the task after the second.
 std::optional<Objection> check_for_empty_reply(const ProposedStop& proposed);
+
+/// For a reply that was cut off before its answer began, or whose call the server lost. It makes
+/// the model go on, up to three times in a row.
+std::optional<Objection> check_for_lost_work(const ProposedStop& proposed);
 
 }  // namespace tenon

@@ -95,18 +95,36 @@ Json Client::try_call(const Json& tool, const Json& arguments, const std::stop_t
 }
 
 void Client::open_transport() {
-  transport_ =
-      config_.url.empty() ? stdio_transport(config_, context_) : http_transport(config_, context_);
+  if (config_.url.empty())
+    transport_ = stdio_transport(config_, context_);
+  else
+    transport_ =
+        config_.uses_sse ? sse_transport(config_, context_) : http_transport(config_, context_);
 }
 
 void Client::connect(Deadline deadline, const std::stop_token& stop) {
   try {
     open_transport();
-    if (!is_stateless_ || !is_stateless_server(deadline, stop)) initialise(deadline, stop);
+    const bool is_older = config_.uses_sse && !config_.url.empty();
+    if (is_older || !is_stateless_ || !is_stateless_server(deadline, stop))
+      initialise(deadline, stop);
+  } catch (const ToolError&) {
+    const std::unique_ptr<Transport> failed = std::exchange(transport_, nullptr);
+    if (!failed || !failed->may_be_older() || !connect_to_older(deadline, stop)) throw;
   } catch (...) {
     transport_.reset();
     throw;
   }
+}
+
+bool Client::connect_to_older(Deadline deadline, const std::stop_token& stop) {
+  config_.uses_sse = true;
+  try {
+    connect(deadline, stop);
+  } catch (const ToolError&) {  // The first error says more.
+    config_.uses_sse = false;
+  }
+  return config_.uses_sse;
 }
 
 bool Client::is_stateless_server(Deadline deadline, const std::stop_token& stop) {

@@ -29,6 +29,7 @@ class Client {
  private:
   Json try_call(const Json& tool, const Json& arguments, const std::stop_token& stop);
   void connect(Deadline deadline, const std::stop_token& stop);
+  bool connect_to_older(Deadline deadline, const std::stop_token& stop);
   void open_transport();
   bool is_stateless_server(Deadline deadline, const std::stop_token& stop);
   void initialise(Deadline deadline, const std::stop_token& stop);

@@ -4,6 +4,7 @@
 
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/mcp/http_support.hpp"
 #include "tenon/mcp/protocol.hpp"
 #include "tenon/mcp/transport.hpp"
 #include "tenon/os/http.hpp"
@@ -11,27 +12,6 @@
 
 namespace tenon::mcp {
 namespace {
-
-/// Provides a token that is stopped at a deadline, on request, or when `outer` is stopped.
-class StopTimer {
- public:
-  StopTimer(Deadline deadline, const std::stop_token& outer)
-      : link_(outer, [this] { fire(); }), thread_([this, deadline](const std::stop_token& closing) {
-          try {
-            wait_readable({}, deadline, closing);
-            fire();
-          } catch (const std::exception&) {  // It is no longer needed.
-          }
-        }) {}
-
-  void fire() { source_.request_stop(); }
-  std::stop_token token() const { return source_.get_token(); }
-
- private:
-  std::stop_source source_;
-  std::stop_callback<std::function<void()>> link_;
-  std::jthread thread_;
-};
 
 class HttpTransport final : public Transport {
  public:
@@ -64,6 +44,10 @@ class HttpTransport final : public Transport {
 
   void notify(const Json& message) override {
     if (!revision_.empty()) send_separately(post_of(message));
+  }
+
+  bool may_be_older() const override {
+    return last_status_ == 400 || last_status_ == 404 || last_status_ == 405;
   }
 
  private:
@@ -107,23 +91,23 @@ class HttpTransport final : public Transport {
     });
     std::string body;
     std::size_t received = 0;
-    const HttpResponse ended = client_.send(http, timer.token(), [&](long, std::string_view bytes) {
-      received += bytes.size();
-      if (received > json_rpc::kMaxMessageBytes)
-        throw tool_error("It sent more than {}.", human_size(json_rpc::kMaxMessageBytes));
-      is_stream ? events.feed(bytes) : void(body += bytes);
-    });
+    const HttpResponse ended =
+        send_within_origin(client_, http, timer.token(), [&](long, std::string_view bytes) {
+          config_.url = http.url;
+          received += bytes.size();
+          if (received > json_rpc::kMaxMessageBytes)
+            throw tool_error("It sent more than {}.", human_size(json_rpc::kMaxMessageBytes));
+          is_stream ? events.feed(bytes) : void(body += bytes);
+        });
     events.finish();
+    last_status_ = ended.status;
     if (ended.status == 404 && had_session) throw Disconnected("Its session has expired.", true);
     if (!response) response = whole_response(ended.status, body + ended.body);
   }
 
   static Json whole_response(long status, const std::string& body) {
     const std::string text = make_valid_utf8(body);
-    if (status == 401 || status == 403) {
-      throw tool_error("It answered {}. Put its key in `headers`; tenon does not support OAuth.",
-                       status);
-    }
+    require_authorised(status);
     Json message = json_or_null(text);
     if (message.contains("result") || member(message, "error").is_object()) return message;
     return json_rpc::failure(
@@ -134,6 +118,7 @@ class HttpTransport final : public Transport {
   ServerConfig config_;
   HttpClient client_;
   HttpClient side_client_;
+  long last_status_ = 0;
   std::string session_;
   std::string revision_;  ///< Empty unless there was an `initialize`.
 };

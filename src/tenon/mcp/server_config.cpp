@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
 
@@ -20,13 +23,47 @@ void read_seconds(const Json& entry, const char* key, std::chrono::seconds& seco
   seconds = std::chrono::seconds(value.get<std::int64_t>());
 }
 
+constexpr std::array kUrlKeys = {"url", "serverUrl", "httpUrl"};
+
+std::string expand_entry_variables(const std::string& text, const Environment& environment,
+                                   const std::filesystem::path& workspace) {
+  const Environment of_editors = {{"workspaceFolder", workspace},
+                                  {"workspaceRoot", workspace},
+                                  {"workspaceFolderBasename", workspace.filename()},
+                                  {"userHome", value_of(environment, "HOME")},
+                                  {"pathSeparator", "/"},
+                                  {"/", "/"}};
+  return substitute_variables(text, [&](std::string_view name, bool has_default) {
+    if (of_editors.contains(name)) return value_of(of_editors, name);
+    if (name.starts_with("input:"))
+      bad_entry(fmt::format("It has ${{{}}}, which only an editor can ask for. Use ${{env:NAME}}.",
+                            name));
+    if (name.starts_with("env:")) name.remove_prefix(4);
+    std::string value = value_of(environment, name);
+    if (value.empty() && name == "CLAUDE_PROJECT_DIR") value = workspace;
+    if (value.empty() && !has_default)
+      bad_entry(fmt::format("It needs the variable {}, which is not set.", name));
+    return value;
+  });
+}
+
 }  // namespace
 
+bool is_server_entry(const Json& entry) {
+  return entry.contains("command") ||
+         std::ranges::any_of(kUrlKeys, [&](const char* key) { return entry.contains(key); });
+}
+
+bool is_disabled(const Json& entry) {
+  return member(entry, "disabled") == true || member(entry, "enabled") == false;
+}
+
 ServerConfig read_server_config(const std::string& name, const Json& entry,
-                                const Environment& environment) {
+                                const Environment& environment,
+                                const std::filesystem::path& workspace) {
   const auto expanded = [&](const Json& value) {
-    return expand_variables(value.is_string() ? value.get<std::string>() : to_text(value),
-                            environment, "It");
+    return expand_entry_variables(value.is_string() ? value.get<std::string>() : to_text(value),
+                                  environment, workspace);
   };
   const auto typed_member = [&](const char* key, Json::value_t type) -> const Json& {
     const Json& value = member(entry, key);
@@ -35,19 +72,23 @@ ServerConfig read_server_config(const std::string& name, const Json& entry,
     }
     return value;
   };
-  if (ascii_lower(string_member(entry, "type")) == "sse") {
-    bad_entry(
-        "The old HTTP+SSE transport is not supported. Give the server's Streamable HTTP URL.");
-  }
   ServerConfig config{name};
-  for (const Json& program : typed_member("command", Json::value_t::string))
-    config.command = {expanded(program)};
-  for (const Json& url : typed_member("url", Json::value_t::string)) config.url = expanded(url);
+  config.uses_sse =
+      ascii_lower(string_member(entry, "type") + string_member(entry, "transport")) == "sse";
+  const Json& command = member(entry, "command");
+  for (const Json& word :
+       command.is_array() ? command : typed_member("command", Json::value_t::string))
+    config.command.push_back(expanded(word));
+  for (const char* key : kUrlKeys) {
+    for (const Json& url : typed_member(key, Json::value_t::string)) config.url = expanded(url);
+  }
   if (config.command.empty() == config.url.empty())
     bad_entry("It needs either a `command` or a `url`.");
   for (const Json& word : typed_member("args", Json::value_t::array))
     config.command.push_back(expanded(word));
-  for (const auto& [key, value] : typed_member("env", Json::value_t::object).items())
+  for (const auto& [key, value] :
+       typed_member(entry.contains("environment") ? "environment" : "env", Json::value_t::object)
+           .items())
     config.variables[key] = expanded(value);
   for (const auto& [key, value] : typed_member("headers", Json::value_t::object).items()) {
     config.headers.push_back(fmt::format("{}: {}", key, expanded(value)));

@@ -20,10 +20,17 @@ struct ServerConfig {
   std::chrono::seconds startup_timeout{30};
   std::chrono::seconds call_timeout{120};
   std::map<std::string, std::string> trusted_code = {};  ///< As in LaunchPlan::code.
+  bool uses_sse = false;                                 ///< The older transport over HTTP.
 };
 
-/// Reads an entry of `mcpServers`, and expands each `${NAME}`. Throws Error.
+/// Whether it has a command or a URL, under any of the names in use.
+bool is_server_entry(const Json& entry);
+bool is_disabled(const Json& entry);
+
+/// Reads an entry of `mcpServers`, and expands each `${NAME}` and the variables of editors. Throws
+/// Error.
 ServerConfig read_server_config(const std::string& name, const Json& entry,
-                                const Environment& environment);
+                                const Environment& environment,
+                                const std::filesystem::path& workspace);
 
 }  // namespace tenon::mcp

@@ -36,6 +36,9 @@ class Transport {
 
   /// Ignores errors, and waits only briefly.
   virtual void notify(const Json& message) = 0;
+
+  /// Whether the server refused the latest request as one with the older HTTP transport would.
+  virtual bool may_be_older() const { return false; }
 };
 
 /// Starts the server, which ends with the transport or this process. Throws ToolError.
@@ -44,6 +47,9 @@ std::unique_ptr<Transport> stdio_transport(const ServerConfig& config,
 
 /// Streamable HTTP.
 std::unique_ptr<Transport> http_transport(const ServerConfig& config, const LaunchContext& context);
+
+/// The older HTTP+SSE.
+std::unique_ptr<Transport> sse_transport(const ServerConfig& config, const LaunchContext& context);
 
 /// Throws ToolError if the workspace's code that the server may load is not what was trusted.
 LaunchPlan trusted_launch(const ServerConfig& config, const LaunchContext& context);

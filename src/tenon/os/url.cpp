@@ -59,8 +59,8 @@ std::optional<std::string> resolve_url(const std::string& base, std::string_view
 #else
   const std::string url = part(CURLUPART_URL);
 #endif
-  if (!part(CURLUPART_USER).empty() || !part(CURLUPART_PASSWORD).empty() || !parse_url(url))
-    return std::nullopt;
+  const bool has_login = !part(CURLUPART_USER).empty() || !part(CURLUPART_PASSWORD).empty();
+  if ((has_login && contains(encoded, "@")) || !parse_url(url)) return std::nullopt;
   return url;
 }
 
@@ -79,6 +79,10 @@ std::string escape_path(std::string_view path) {
 std::string without_final_slashes(std::string url) {
   url.erase(url.find_last_not_of('/') + 1);
   return url;
+}
+
+std::string with_path(std::string url, std::string_view path) {
+  return url.insert(std::min(url.find('?'), url.size()), path);
 }
 
 }  // namespace tenon

@@ -28,6 +28,9 @@ std::string unescape_url(std::string_view text);
 /// Percent-encodes a path, and keeps its slashes.
 std::string escape_path(std::string_view path);
 
+/// Adds to the URL's path, before any query.
+std::string with_path(std::string url, std::string_view path);
+
 std::string without_final_slashes(std::string url);
 
 }  // namespace tenon

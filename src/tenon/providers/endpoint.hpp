@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,10 +20,12 @@ struct RequestRule {
   enum class When { always, with_tools, effort_is_none, effort_is_set };
 
   std::string api;
-  std::vector<std::string> models;  ///< Prefixes of model ids. Empty means every model.
+  std::string models;  ///< Like `except`, patterns for `names_model`. Empty means every model.
   When when;
   std::string patch;  ///< A JSON merge patch for the body, in which null removes a field.
+  std::string except = {};
   std::string header = {};
+  std::string header_is_for = {};  ///< A JSON pointer. Without that field, the header is not sent.
 };
 
 /// Where a server reports its model's context window.
@@ -38,16 +41,18 @@ struct Quirks {
   /// If unset, reasoning is sent back in the field that it came in. If "", it is not sent back.
   /// Otherwise every assistant message must have this field, even if it is empty.
   std::optional<std::string> reasoning_field = {};
-  std::string placeholder_signature = {};  ///< For calls that the service did not sign itself.
+  std::string placeholder_signature = {};    ///< For calls that the service did not sign itself.
+  std::string marks_cache_for = "*claude*";  ///< The models that cache only what is marked.
   bool omits_empty_content = false;
   bool needs_short_ids = false;            ///< Exactly nine letters or digits.
   bool needs_reply_after_results = false;  ///< A user message can't follow a tool result.
 
   // In any format.
-  std::int64_t required_output_limit = 8192;  ///< The Messages API requires a limit.
-  std::string messages_path = {};             ///< The Messages API's path under the base URL.
+  bool needs_output_limit = false;  ///< Its default is too low to write a large file.
+  std::string key_header = {};      ///< It gets the key too, besides Authorization.
   bool has_tool_choice = true;
   bool needs_property_types = false;
+  bool needs_openapi_schemas = false;
   std::optional<double> temperature = {};
   std::string session_field = {};  ///< The session's id goes here, to keep its prompt cached.
   std::string session_header = {};
@@ -55,6 +60,7 @@ struct Quirks {
 
   // How the service responds.
   bool cuts_repetition = false;   ///< Ends a reply that repeats itself, with no finish reason.
+  bool hides_bad_calls = false;   ///< Its parser swallows a call that is malformed or cut off.
   bool quota_means_rate = false;  ///< Its 429 `insufficient_quota` clears within a minute.
   bool drops_overflow = false;    ///< Ollama silently truncates a prompt that is too long.
   WindowSource window_source = {};
@@ -72,6 +78,11 @@ struct Endpoint {
   std::vector<Json> extra_bodies = {};    ///< Merge patches, applied last and in order.
   std::string session = {};
   std::string key_variable = "LLM_API_KEY";  ///< Where the key came from, for messages.
+  bool takes_only_bearer = false;      ///< The key is a token, which is not sent as `x-api-key`.
+  std::int64_t output_limit = 32'000;  ///< For where one is needed, and the caller gives none.
+  std::string other_api = {};          ///< If `api` is a guess: the one to try if that fails.
+  std::string other_sites = {};        ///< For messages: where else the key may be valid.
+  std::set<std::string> omitted = {};  ///< What the service has refused: JSON pointers, or names.
 };
 
 }  // namespace tenon

@@ -2,11 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/core/tokens.hpp"
 #include "tenon/os/fd.hpp"
 #include "tenon/os/sse.hpp"
+#include "tenon/providers/refusals.hpp"
 #include "tenon/providers/service_error.hpp"
+#include "tenon/providers/wire/request_parts.hpp"
 
 namespace tenon {
 namespace {
@@ -34,7 +39,9 @@ class ReplyStream {
   Reply finish() {
     has_ended_ = true;
     events_.finish();
+    if (has_end_mark_ && !endpoint_.quirks.cuts_repetition) reader_.assume_complete();
     Reply reply = reader_.finish();
+    reply.has_lost_call = endpoint_.quirks.hides_bad_calls && seems_to_have_lost_call(reply);
     if (reader_.is_complete()) return reply;
     if (!has_events_ || !endpoint_.quirks.cuts_repetition) throw_unfinished();
     reply.ending = Reply::Ending::truncated;
@@ -42,8 +49,17 @@ class ReplyStream {
   }
 
  private:
+  /// A parser's error after some text ends the stream with an empty event. A call that is cut off
+  /// shows only in the count of tokens.
+  bool seems_to_have_lost_call(const Reply& reply) const {
+    if (!reader_.is_complete()) return was_last_event_empty_;
+    return reply.ending == Reply::Ending::truncated &&
+           reply.usage.output_tokens > 2 * estimate_tokens(reply.message) + 100;
+  }
+
   void read_event(std::string_view data) {
     has_events_ = true;
+    has_end_mark_ = has_end_mark_ || trim(data) == "[DONE]";
     if (is_blank(data) || trim(data) == "[DONE]") return;
     Json event;
     try {
@@ -57,7 +73,9 @@ class ReplyStream {
               abbreviate(error.what(), 100), abbreviate(make_valid_utf8(data), 200)));
     }
     if (is_error_event(event)) throw_service_error({200, std::string(data)}, endpoint_);
+    const std::size_t before = reader_.bytes_read();
     reader_.read(event);
+    was_last_event_empty_ = reader_.bytes_read() == before;
   }
 
   [[noreturn]] void throw_unfinished() const {
@@ -81,16 +99,68 @@ class ReplyStream {
   std::string start_;
   std::size_t received_ = 0;
   bool has_events_ = false;
+  bool has_end_mark_ = false;
+  bool was_last_event_empty_ = false;
   bool has_ended_ = false;
 };
+
+bool is_call_parser_error(const HttpResponse& response) {
+  const std::string text = ascii_lower(response.body);
+  return response.status == 500 &&
+         std::ranges::any_of(std::array{"invalid character", "unexpected end of json",
+                                        "cannot unmarshal", "tool call", "xml syntax error"},
+                             [&](const char* sign) { return contains(text, sign); });
+}
+
+void restore_tool_names(Message& message, std::span<const ToolSpec> tools) {
+  for (Block& block : message.blocks) {
+    auto* call = std::get_if<ToolCall>(&block);
+    if (call == nullptr || std::ranges::count(tools, call->name, &ToolSpec::name) > 0) continue;
+    const auto tool = std::ranges::find(tools, call->name,
+                                        [](const ToolSpec& one) { return wire_name(one.name); });
+    if (tool != tools.end()) call->name = tool->name;
+  }
+}
 
 }  // namespace
 
 HttpProvider::HttpProvider(Endpoint endpoint, const Environment& environment)
-    : endpoint_(std::move(endpoint)), format_(wire_format(endpoint_.api)), client_(environment) {}
+    : client_(environment) {
+  use(std::move(endpoint));
+}
+
+void HttpProvider::use(Endpoint endpoint) {
+  endpoint_ = std::move(endpoint);
+  writer_ = std::make_unique<RequestWriter>(endpoint_, wire_format(endpoint_.api));
+}
 
 Reply HttpProvider::complete(const Request& request, const EventSink& emit,
                              const std::stop_token& stop) {
+  std::optional<Endpoint> original;
+  std::exception_ptr missing_route;
+  for (int changes = 0;; ++changes) {
+    try {
+      return complete_with_accepted_reasoning(request, emit, stop);
+    } catch (const RequestRefused& refusal) {
+      Endpoint changed = endpoint_;
+      const auto notice =
+          changes < kMaxAdaptations ? adapt_to_refusal(changed, request, refusal) : std::nullopt;
+      if (!notice) {
+        // The changes did not help, so they are not kept. An overflow is another matter.
+        if (original && refusal.kind() != ErrorKind::context) use(std::move(*original));
+        if (missing_route && refusal.lacks_route()) std::rethrow_exception(missing_route);
+        throw;
+      }
+      if (refusal.lacks_route()) missing_route = std::current_exception();
+      if (!original) original = endpoint_;
+      use(std::move(changed));
+      emit(*notice);
+    }
+  }
+}
+
+Reply HttpProvider::complete_with_accepted_reasoning(const Request& request, const EventSink& emit,
+                                                     const std::stop_token& stop) {
   const auto is_rejected = [&](const Block& block) {
     const auto* thought = std::get_if<Reasoning>(&block);
     return thought != nullptr && rejected_signatures_.contains(thought->signature);
@@ -114,7 +184,7 @@ Reply HttpProvider::complete(const Request& request, const EventSink& emit,
   }
   emit(NoticeEvent{NoticeEvent::Kind::retry,
                    "The service rejected the earlier reasoning. Retrying without it."});
-  return complete(request, emit, stop);
+  return complete_with_accepted_reasoning(request, emit, stop);
 }
 
 Reply HttpProvider::complete_across_pauses(const Request& request, const EventSink& emit,
@@ -122,11 +192,13 @@ Reply HttpProvider::complete_across_pauses(const Request& request, const EventSi
   Reply whole{{Role::assistant, {}, endpoint_.model}};
   std::optional<Request> resumed;
   for (int pauses = 0; pauses <= kMaxPauses; ++pauses) {
-    const std::unique_ptr<ReplyReader> reader = format_.reader(emit);
+    const std::unique_ptr<ReplyReader> reader = wire_format(endpoint_.api).reader(emit);
     Reply part = stream(resumed ? *resumed : request, *reader, stop);
     std::ranges::move(part.message.blocks, std::back_inserter(whole.message.blocks));
     whole.other_usage += std::exchange(whole.usage, part.usage);
     whole.ending = part.ending;
+    whole.has_lost_call = part.has_lost_call;
+    restore_tool_names(whole.message, request.tools);
     if (!reader->is_paused()) return whole;
     resumed = request;
     resumed->messages.push_back(whole.message);
@@ -138,13 +210,16 @@ Reply HttpProvider::complete_across_pauses(const Request& request, const EventSi
 Reply HttpProvider::stream(const Request& request, ReplyReader& reader,
                            const std::stop_token& stop) {
   ReplyStream body(endpoint_, reader);
-  HttpRequest& http = writer_.write(request);
+  HttpRequest& http = writer_->write(request);
   try {
     const HttpResponse response = client_.send(http, stop, [&](long, std::string_view bytes) {
       body.feed(bytes);
       if (reader.is_complete())
         http.max_silence = std::chrono::seconds(2);  // Only the usage remains.
     });
+    if (endpoint_.quirks.hides_bad_calls && sends_tools(endpoint_, request) &&
+        is_call_parser_error(response))
+      return {.ending = Reply::Ending::truncated, .has_lost_call = true};
     if (!response.ok()) throw_service_error(response, endpoint_);
   } catch (const TransientError& error) {
     if (error.kind() != ErrorKind::network || !reader.is_complete()) throw;

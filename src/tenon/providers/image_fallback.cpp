@@ -5,18 +5,12 @@
 
 #include "tenon/core/images.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/os/files.hpp"
 
 namespace tenon {
 namespace {
 
 constexpr std::string_view kTakesNoImages = "this model takes no images";
 constexpr std::string_view kImageRefused = "the model's service refused it";
-
-/// Some of these ignore an image without an error, and the model then invents its content.
-constexpr std::array kTextOnlyModels = {
-    "deepseek-v4-pro*", "glm-5",      "glm-5.[12]",   "kimi-k2-*",  "mimo-v2.5-pro*",
-    "minimax-m2*",      "qwen-plus*", "qwen3-coder*", "qwen3-max*", "qwen3.7-max*"};
 
 bool names_images(const Error& error) {
   const std::string message = ascii_lower(split(error.what(), '\n').front());
@@ -33,12 +27,6 @@ bool may_be_about_images(const Error& error) {
 }
 
 }  // namespace
-
-bool is_text_only_model(std::string_view model) {
-  const std::string name = ascii_lower(model.substr(model.rfind('/') + 1));
-  return std::ranges::any_of(kTextOnlyModels,
-                             [&](const char* glob) { return matches_glob(glob, name); });
-}
 
 Reply ImageFallback::complete(const Request& request, const EventSink& emit,
                               const std::stop_token& stop) {

@@ -7,9 +7,6 @@
 
 namespace tenon {
 
-/// Whether a model of that name is known to take only text.
-bool is_text_only_model(std::string_view model);
-
 /// Sends a line of text in place of each image that the model does not take. Services word their
 /// refusals in many ways. So a request that fails is tried once without its new images, and if that
 /// succeeds, they stay out. Owns the provider that it wraps.

@@ -15,17 +15,29 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 
 /// The jitter keeps many clients that failed together from coming back together.
-Seconds backoff(int failures) {
-  const Seconds doubled = RetryingProvider::kFirstWait * (1 << std::min(failures - 1, 10));
+Seconds jittered(Seconds wait) {
   std::random_device source;
-  return std::min<Seconds>(doubled, RetryingProvider::kLongestWait) *
-         std::uniform_real_distribution(0.8, 1.2)(source);
+  return wait * std::uniform_real_distribution(0.8, 1.2)(source);
+}
+
+/// A hint that did not help is too short, so under a rate limit it becomes only the first wait.
+Seconds wait_after(const TransientError& error, int failures) {
+  const bool is_rate_limit = error.kind() == ErrorKind::rate_limit;
+  const TransientError::Wait hint = error.wait();
+  if (hint && (!is_rate_limit || failures == 1)) return *hint;
+  const Seconds first =
+      std::max(hint.value_or(RetryingProvider::kFirstWait), std::chrono::milliseconds(1));
+  const Seconds longest =
+      is_rate_limit ? RetryingProvider::kLongestRateLimitWait : RetryingProvider::kLongestWait;
+  return std::max<Seconds>(hint.value_or(std::chrono::milliseconds(0)),
+                           jittered(std::min(first * (1 << std::min(failures - 1, 20)), longest)));
 }
 
 }  // namespace
 
 Reply RetryingProvider::complete(const Request& request, const EventSink& emit,
                                  const std::stop_token& stop) {
+  Seconds waited{};
   for (int tried = 1;; ++tried) {
     try {
       Reply reply = inner_->complete(request, emit, stop);
@@ -35,18 +47,21 @@ Reply RetryingProvider::complete(const Request& request, const EventSink& emit,
       has_reached_ = has_reached_ || dynamic_cast<const Unreachable*>(&error) == nullptr;
       const int tries = has_reached_ ? tries_ : std::min(tries_, kMaxTriesToReach);
       if (tried == 1 && tries == 1) throw;
-      if (tried >= tries) {
+      const bool is_patient = outlasts_rate_limits_ && error.kind() == ErrorKind::rate_limit &&
+                              waited < kRateLimitPatience;
+      if (tried >= tries && !is_patient) {
         throw task_error(error.kind(), "{} (Tried {} times.)", error.what(), tried);
       }
-      const Seconds wait = error.wait() ? Seconds(*error.wait()) : backoff(tried);
+      const Seconds wait = wait_after(error, tried);
+      waited += wait;
       if (wait > kMaxAskedWait) {
         throw task_error(error.kind(), "{} It asks for a wait of {:.0f} minutes.", error.what(),
                          wait.count() / 60);
       }
       emit(NoticeEvent{NoticeEvent::Kind::retry,
-                       fmt::format("{} (Try {} of {} in {:.1f} s.)",
+                       fmt::format("{} (Try {}{} in {:.1f} s.)",
                                    abbreviate(split(error.what(), '\n').front(), 300), tried + 1,
-                                   tries, wait.count())});
+                                   is_patient ? "" : fmt::format(" of {}", tries), wait.count())});
       sleep_for(duration_cast<Clock::duration>(wait), stop);
     }
   }

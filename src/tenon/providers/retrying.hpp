@@ -16,10 +16,16 @@ class RetryingProvider final : public Provider {
   static constexpr int kMaxTriesToReach = 3;
   static constexpr std::chrono::milliseconds kFirstWait{500};
   static constexpr std::chrono::seconds kLongestWait{8};
+  /// Most rate limits count by the minute, and other clients may share them.
+  static constexpr std::chrono::seconds kRateLimitPatience{180};
+  static constexpr std::chrono::seconds kLongestRateLimitWait{15};
   static constexpr std::chrono::seconds kMaxAskedWait{600};  ///< Asked for more, it gives up.
 
-  explicit RetryingProvider(std::shared_ptr<Provider> inner, int tries = kDefaultTries)
-      : inner_(std::move(inner)), tries_(tries) {}
+  /// With `outlasts_rate_limits`, a rate limit is retried for kRateLimitPatience, whatever `tries`
+  /// is.
+  explicit RetryingProvider(std::shared_ptr<Provider> inner, int tries = kDefaultTries,
+                            bool outlasts_rate_limits = false)
+      : inner_(std::move(inner)), tries_(tries), outlasts_rate_limits_(outlasts_rate_limits) {}
 
   Reply complete(const Request& request, const EventSink& emit,
                  const std::stop_token& stop) override;
@@ -27,6 +33,7 @@ class RetryingProvider final : public Provider {
  private:
   std::shared_ptr<Provider> inner_;
   int tries_;
+  bool outlasts_rate_limits_;
   bool has_reached_ = false;
 };
 

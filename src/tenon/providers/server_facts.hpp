@@ -14,6 +14,10 @@ namespace tenon {
 std::string only_model(const Endpoint& endpoint, const Environment& environment,
                        const std::stop_token& stop);
 
+/// Ollama drops messages silently, so it must be recognised at any address. This asks only a server
+/// that uses plain HTTP, waits at most two seconds, and sends no key.
+bool is_ollama_at(const std::string& base_url, const std::stop_token& stop);
+
 /// Returns the context window of the endpoint's model, if the server reports it.
 std::optional<std::int64_t> served_window(const Endpoint& endpoint, const Environment& environment,
                                           const std::stop_token& stop);

@@ -53,21 +53,28 @@ const std::vector<ErrorClass>& error_classes() {
         "exceeds the available context", "exceeded model token limit", "request_too_large",
         "input token length too long", "prompt exceeds max length", "input token count (",
         "input token count exceeds", "maximum allowed input length", "too large for model with",
-        "than the context length", "context size has been exceeded"},
+        "than the context length", "max message tokens", "context size has been exceeded"},
        {400, 500, 502},
        {1261}},
+      {ErrorKind::provider,
+       "The service does not accept one of the tools. Leave that out with --tools=-NAME.",
+       {},
+       {"invalid schema", "invalid_function_parameters", "function name is invalid", "json schema",
+        "input_schema", "tools[", "tools.function", "function_declarations", "too many tools"}},
       {ErrorKind::config, "Lower --max-output-tokens.", {}, {"cannot be greater than"}},
       {ErrorKind::refusal,
        "Reword the task, or choose another model.",
        {},
        {"content_filter", "data_inspection_failed", "invalid_prompt", "content_policy",
-        "usage_policy", "was flagged"},
+        "usage_policy", "was flagged", "content exists risk", "inappropriate content",
+        "sensitivecontent", "new_sensitive", "considered high risk", "敏感"},
        {400, 403},
        {1301}},
       {ErrorKind::auth,
        "Check the key in {}, and that it is valid for this URL and region.",
        {401, 403},
-       {"authentication_error", "invalid_api_key", "api key not valid", "api_key_invalid"}},
+       {"authentication_error", "invalid_api_key", "api key not valid", "api_key_invalid",
+        "valid api key", "api key expired"}},
       {ErrorKind::config,
        "Check --base-url, --api and --model.",
        {301, 302, 303, 307, 308, 404, 405},
@@ -77,10 +84,7 @@ const std::vector<ErrorClass>& error_classes() {
        {},
        {"does not support tools", "--enable-auto-tool-choice", "--jinja"},
        {400, 500}},
-      {ErrorKind::config,
-       "Use --api responses, or --reasoning-effort none.",
-       {},
-       {"function tools with reasoning_effort"}},
+      {ErrorKind::config, "Use --api responses.", {}, {"function tools with reasoning_effort"}},
       {ErrorKind::provider,
        "The server's chat template does not accept this conversation. Try --calls guided.",
        {},
@@ -88,7 +92,7 @@ const std::vector<ErrorClass>& error_classes() {
         "must be at the beginning"},
        {400, 500}},
       {.kind = ErrorKind::provider,
-       .advice = "Check the model's name and its settings.",
+       .advice = "Start a new session.",
        .phrases = {"bound to a different conversation", "invalid `signature`", "encrypted content",
                    "invalid_encrypted_content"},
        .rejects_reasoning = true},
@@ -142,6 +146,44 @@ std::string with_implied_labels(std::string labels, long status, const std::stri
   return labels;
 }
 
+bool has_any_phrase(std::string_view text, std::string_view phrases) {
+  return std::ranges::any_of(split(phrases, '|'),
+                             [&](auto phrase) { return contains(text, phrase); });
+}
+
+/// Hosts word an overflow in many ways, but each says that the input is over a limit.
+bool means_overflow(std::string text) {
+  for (const char* output :
+       {"max_tokens", "max_completion_tokens", "max_output_tokens", "max_new_tokens",
+        "maxoutputtokens", "output tokens", "completion tokens", "max tokens"})
+    text = replace_all(text, output, "");
+  const bool is_of_size = has_any_phrase(text, "token|context|上下文") ||
+                          (has_any_phrase(text, "prompt|input|conversation|输入|提示词") &&
+                           has_any_phrase(text, "too long|length|长"));
+  return is_of_size &&
+         has_any_phrase(text,
+                        "exceed|too long|too large|too many|longer than|less than|greater "
+                        "than|larger than|over the|beyond|maximum|limit|overflow|超|过长") &&
+         !has_any_phrase(
+             text,
+             "per min|per day|rate limit|budget_tokens|image|tools[|tools.|function|string too "
+             "long|array too long|expired|quota");
+}
+
+std::string_view advice_by_text(std::string_view message) {
+  if (has_any_phrase(message, "tool|function"))
+    return "If it names one of the tools, leave that out with --tools=-NAME.";
+  if (has_any_phrase(message, "max_tokens|max_completion_tokens|max_output_tokens"))
+    return "Lower --max-output-tokens.";
+  if (has_any_phrase(message, "model|模型") &&
+      has_any_phrase(message,
+                     "not exist|not found|unknown model|invalid model|valid model|no "
+                     "such|supported model|不存在"))
+    return "Check the model's name in -m or LLM_MODEL_ID.";
+  return "If it names a field that you set, change that. `extra_body` can remove any other. "
+         "Otherwise try another --api.";
+}
+
 ErrorClass classify(const HttpResponse& response, const Json& error, const Quirks& quirks) {
   const std::string text = ascii_lower(response.body);
   const std::string labels = with_implied_labels(labels_in(error), response.status, text, quirks);
@@ -170,9 +212,12 @@ ErrorClass classify(const HttpResponse& response, const Json& error, const Quirk
   const auto by_text = std::ranges::find_if(rows, [&](auto& row) {
     return has(row.text_statuses, is_like_400 ? 400 : status) && has_phrase(row, text);
   });
+  const std::string message = ascii_lower(service_message(response.body));
+  const auto overflow = std::ranges::find(rows, ErrorKind::context, &ErrorClass::kind);
   if (const auto row = std::min(by_text, by_status); row != rows.end()) return *row;
+  if (is_like_400 && means_overflow(message)) return *overflow;
   return {.kind = ErrorKind::provider,
-          .advice = is_transient ? "Try again later." : "Check the model's name and its settings.",
+          .advice = is_transient ? "Try again later." : advice_by_text(message),
           .is_transient = is_transient};
 }
 
@@ -200,12 +245,21 @@ void throw_service_error(HttpResponse response, const Endpoint& endpoint) {
   const Json error = error_object(response.body);
   if (error.is_object()) response.body = to_text(error);
   const ErrorClass found = classify(response, error, endpoint.quirks);
-  const std::string message =
+  std::string message =
       fmt::format("The model's service {}: {}\n{}",
                   response.status == 200 ? "failed during the reply"
                                          : fmt::format("answered {}", response.status),
                   service_message(response.body),
                   fmt::format(fmt::runtime(found.advice), endpoint.key_variable));
+  const bool may_be_for_plan =
+      numeric_code(error) == 1113;  // GLM says that a plan's key has no credit.
+  if (may_be_for_plan)
+    message.replace(
+        message.rfind('\n') + 1, std::string::npos,
+        "A coding plan works only at its own URL. Add credit only if you have no plan.");
+  if ((found.kind == ErrorKind::auth || may_be_for_plan) && !endpoint.other_sites.empty())
+    message += " If the key is for another site, name that with --base-url or LLM_BASE_URL:\n" +
+               endpoint.other_sites;
   if (found.rejects_reasoning) throw ReasoningRejected(found.kind, message);
   // OpenRouter's 402 has a Retry-After if the credit is only reserved by other requests.
   const bool is_transient =
@@ -215,6 +269,16 @@ void throw_service_error(HttpResponse response, const Endpoint& endpoint) {
   if (verdict == "true" || (is_transient && verdict != "false")) {
     throw TransientError(found.kind, message, retry_hint(response));
   }
+  const long status = effective_status(response.status, error, "");
+  const bool lacks_route =
+      (status == 404 || status == 405) && !contains(ascii_lower(response.body), "model");
+  const bool is_about_form = found.kind == ErrorKind::provider || found.kind == ErrorKind::config ||
+                             found.kind == ErrorKind::context;
+  if (is_about_form && (lacks_route || status == 400 || status == 422))
+    throw RequestRefused(
+        found.kind, message,
+        ascii_lower(string_member(error, "param") + " " + service_message(response.body)),
+        lacks_route);
   throw Error(found.kind, message);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,24 @@ namespace tenon {
 class ReasoningRejected : public Error {
  public:
   using Error::Error;
+};
+
+/// The service does not accept the request as it is written, so another form of it may pass.
+class RequestRefused : public Error {
+ public:
+  RequestRefused(ErrorKind kind, const std::string& message, const std::string& detail,
+                 bool lacks_route)
+      : Error(kind, message),
+        detail_(std::make_shared<std::string>(detail)),
+        lacks_route_(lacks_route) {}
+
+  /// The service's own words, in lower case.
+  std::string_view detail() const { return *detail_; }
+  bool lacks_route() const { return lacks_route_; }
+
+ private:
+  std::shared_ptr<const std::string> detail_;  ///< An exception must be copied without throwing.
+  bool lacks_route_;
 };
 
 /// Returns the human-readable message in an error body, in any service's format.

@@ -40,7 +40,7 @@ std::string known_key(std::string_view written, const std::vector<std::string>& 
 }
 
 std::vector<std::string> top_keys() {
-  std::vector<std::string> keys = {"version", "presets", kServersKey};
+  std::vector<std::string> keys = {"version", "presets", "models", kServersKey};
   for (const SettingSpec& spec : setting_table()) keys.emplace_back(spec.key);
   return keys;
 }
@@ -84,6 +84,8 @@ class ConfigReader {
       const std::string key = known_key(written.str(), top_keys(), origin);
       if (key == "presets") {
         read_presets(node, origin);
+      } else if (key == "models") {
+        read_models(node, origin);
       } else if (key != "version") {
         set(key, {words_of(key, node, origin), origin});
       } else if (node.value<std::int64_t>() != kConfigVersion) {
@@ -115,6 +117,23 @@ class ConfigReader {
         const std::string key = known_key(written.str(), keys, place);
         set(fmt::format("presets.{}.{}", ascii_lower(name.str()), key),
             {words_of(key, node, place), place});
+      }
+    }
+  }
+
+  void read_models(const toml::node& all, const std::string& origin) {
+    constexpr std::string_view kAdvice = R"(write each as a table [models."NAME"].)";
+    if (!all.is_table()) reject_setting(origin, kAdvice);
+    for (const auto& [name, facts] : *all.as_table()) {
+      if (!facts.is_table()) reject_setting(origin, kAdvice);
+      for (const auto& [written, node] : *facts.as_table()) {
+        const std::string place = origin_of(written.str(), node);
+        if (node.is_table())
+          reject_setting(place, R"(put a name with a dot in quotes: [models."glm-5.1"].)");
+        const std::string key =
+            known_key(written.str(), {"context_window", "max_output_tokens", "images"}, place);
+        set(fmt::format("models.{}.{}", ascii_lower(name.str()), key),
+            {{scalar_text(node, place)}, place});
       }
     }
   }

@@ -8,12 +8,14 @@
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/mcp/launch_plan.hpp"
+#include "tenon/mcp/server_file.hpp"
 #include "tenon/os/encoding.hpp"
 #include "tenon/os/workspace.hpp"
 #include "tenon/settings/config_file.hpp"
 #include "tenon/settings/dotenv.hpp"
 #include "tenon/settings/secret_variables.hpp"
 #include "tenon/settings/trust.hpp"
+#include "tenon/settings/trust_descriptions.hpp"
 #include "tenon/settings/unused_keys.hpp"
 #include "tenon/settings/user_presets.hpp"
 
@@ -28,44 +30,6 @@ SettingLayer variable_layer(const Environment& variables, const std::string& pla
       layer[std::string(spec.key)] = {{value}, place + std::string(spec.variable)};
   }
   return layer;
-}
-
-/// Keys are left out, and so are values that may have had a secret expanded into them.
-std::string describe_variables(const Environment& variables, std::string_view file_text) {
-  std::string text;
-  for (const auto& [name, value] : variables) {
-    const bool hidden = looks_secret(name, "");
-    const std::string shown = contains(file_text, value) ? value : "(built from other variables)";
-    text += fmt::format("  {}={}\n", name, hidden ? "(a key)" : shown);
-  }
-  return text;
-}
-
-std::string describe_files(const TrustSubject& folder) {
-  std::string text;
-  for (const auto& [name, content] : folder.files) {
-    text += fmt::format("  {}\n", name);
-    if (name != "config.toml") continue;
-    const std::string config = decode_marked(content);
-    for (const std::string_view line : split_lines(config))
-      text += fmt::format("    {}\n", trim(line));
-  }
-  return text;
-}
-
-std::string describe_servers(Json servers) {
-  std::string text;
-  for (const auto& [name, entry] : servers.items()) {
-    for (const char* part : {"env", "headers"}) {
-      if (!member(entry, part).is_object()) continue;
-      for (const auto& [key, value] : entry[part].items()) {
-        const bool is_key = looks_secret(key, "") || ascii_lower(key) == "authorization";
-        if (is_key && !contains(to_text(value), "${")) value = "(a key)";
-      }
-    }
-    text += fmt::format("  The MCP server {}, which is not confined: {}\n", name, to_text(entry));
-  }
-  return text;
 }
 
 ToolFolder tools_among(const TrustSubject& settings_folder) {
@@ -123,15 +87,20 @@ class ConfigurationLoader {
     const std::string named = SettingReader(layers, "workspace", environment).path();
     const fs::path workspace = Workspace(named.empty() ? "." : named).root();
     const TrustSubject folder = trusted_folder(workspace / ".tenon");
-    layers.insert(layers.end() - 1,
-                  {read_workspace_config(folder),
-                   with_servers ? read_servers(workspace / ".mcp.json") : SettingLayer()});
+    std::string no_servers;
+    layers.insert(
+        layers.end() - 1,
+        {read_workspace_config(folder),
+         with_servers ? read_servers(workspace / ".mcp.json", no_servers) : SettingLayer()});
 
     Configuration config = merge(layers, environment);
     config.settings.workspace = workspace;
     config.is_workspace_named = !named.empty();
     if (!sources_.env_file.empty()) config.env_file = env_file;
+    config.saved_key = read_saved_key(folders_);
+    if (config.saved_key) config.redactor->add(config.saved_key->key);
     config.extensions = read_extensions(folder, environment);
+    if (!no_servers.empty()) config.extensions.warnings.push_back(no_servers);
     if (with_servers)
       config.extensions.mcp_servers = merged_servers({layers, kServersKey, environment});
     add_keys_for_tools(env_file, config);
@@ -200,7 +169,7 @@ class ConfigurationLoader {
       TrustSubject folder = TrustSubject::read_folder(folders_.config / "tools");
       extensions.tool_folders.push_back({folder.path, std::move(folder.files)});
     } catch (const std::runtime_error& error) {
-      extensions.warning = fmt::format("Your own tools are left out. {}", error.what());
+      extensions.warnings.push_back(fmt::format("Your own tools are left out. {}", error.what()));
     }
     return extensions;
   }
@@ -209,8 +178,9 @@ class ConfigurationLoader {
   void trust_code(const std::string& name, Json& entry, Configuration& config) const {
     TrustSubject code{config.settings.workspace / ("MCP server " + name)};
     try {
-      const mcp::ServerConfig server = mcp::read_server_config(name, entry, config.environment);
-      if (member(entry, "disabled") == true || server.command.empty()) return;
+      const mcp::ServerConfig server =
+          mcp::read_server_config(name, entry, config.environment, config.settings.workspace);
+      if (mcp::is_disabled(entry) || server.command.empty()) return;
       code.files = mcp::plan_launch(server, launch_context(config)).code;
     } catch (const Error&) {  // It is reported when the server would start.
     }
@@ -283,13 +253,13 @@ class ConfigurationLoader {
     return subject;
   }
 
-  SettingLayer read_servers(const fs::path& path) const {
+  SettingLayer read_servers(const fs::path& path, std::string& warning) const {
     const std::optional<std::string> bytes = read_small_file(path);
-    if (!bytes || is_skipped({path, {{"", *bytes}}}) || is_blank(decode_marked(*bytes))) return {};
+    if (!bytes || is_skipped({path, {{"", *bytes}}})) return {};
     try {
-      const Json servers = member(parse_json(decode_marked(*bytes)), "mcpServers");
-      if (!servers.is_null() && !servers.is_object())
-        throw JsonError("\"mcpServers\" must be an object");
+      const auto [servers, why_empty] = mcp::parse_server_file(decode_marked(*bytes));
+      if (!why_empty.empty())
+        warning = fmt::format("{} gives no MCP server: {}.", path.string(), why_empty);
       if (servers.empty() || !is_trusted({path, {{"", *bytes}}}, describe_servers(servers)))
         return {};
       return {{kServersKey, {{to_text(servers)}, path}}};

@@ -7,6 +7,7 @@
 #include "tenon/core/redactor.hpp"
 #include "tenon/core/tool_folder.hpp"
 #include "tenon/settings/folders.hpp"
+#include "tenon/settings/saved_key.hpp"
 #include "tenon/settings/setting_table.hpp"
 
 namespace tenon {
@@ -19,7 +20,7 @@ struct Extensions {
   Json mcp_servers = Json::object();
   /// By server: the digests of the workspace's code that it may load, as the user trusted them.
   std::map<std::string, std::map<std::string, std::string>> trusted_code;
-  std::string warning;  ///< Why some are left out, or "".
+  std::vector<std::string> warnings;  ///< Why some are left out.
 };
 
 struct Configuration {
@@ -33,6 +34,7 @@ struct Configuration {
   std::string caution = {};            ///< What the user should know about the choice of workspace.
   /// False if it is just the current folder, which may lie in a larger repository.
   bool is_workspace_named = true;
+  std::optional<SavedKey> saved_key = {};
 };
 
 struct ConfigurationSources {

@@ -8,6 +8,7 @@
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
 #include "tenon/providers/presets.hpp"
+#include "tenon/settings/user_models.hpp"
 #include "tenon/settings/user_presets.hpp"
 
 namespace tenon {
@@ -111,6 +112,7 @@ const SettingSpec* find_setting(std::string_view key) {
 Settings read_settings(const std::vector<SettingLayer>& layers, const Environment& environment) {
   Settings settings;
   settings.model.presets = std::make_shared<std::vector<Preset>>(read_presets(layers, environment));
+  settings.model.facts = read_model_facts(layers, environment);
   for (const SettingSpec& spec : kSettings)
     spec.read({layers, std::string(spec.key), environment}, settings);
   return settings;
@@ -128,7 +130,8 @@ std::vector<std::string> key_variables() {
 
 bool is_own_variable(std::string_view name) {
   const auto redirects = [&](const Preset& preset) {
-    return preset.sites.front().url_variable == name;
+    return preset.sites.front().url_variable == name ||
+           std::ranges::count(preset.model_variables, name) > 0;
   };
   return !name.empty() && (name == "HF_ENDPOINT" || std::ranges::any_of(presets(), redirects) ||
                            std::ranges::count(key_variables(), name) > 0 ||

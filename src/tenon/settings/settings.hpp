@@ -14,24 +14,26 @@
 
 namespace tenon {
 
+struct ModelFacts;
 struct Preset;
 
 /// Which model to use, and how to ask it.
 struct ModelSettings {
-  std::string id;
-  std::string provider;
-  std::string base_url;
-  std::string api;
-  std::string calls;
-  std::string images;
-  std::optional<std::int64_t> context_window;
-  std::optional<std::int64_t> max_output_tokens;
-  std::string reasoning_effort;
-  std::vector<std::string> headers;  ///< The last of each name counts.
-  std::vector<Json> extra_bodies;    ///< Merge patches, in the order in which they apply.
-  std::optional<std::int64_t> max_tries;
-  std::optional<std::int64_t> stall_seconds;
-  std::shared_ptr<const std::vector<Preset>> presets;  ///< The user's own come first.
+  std::string id = {};
+  std::string provider = {};
+  std::string base_url = {};
+  std::string api = {};
+  std::string calls = {};
+  std::string images = {};
+  std::optional<std::int64_t> context_window = {};
+  std::optional<std::int64_t> max_output_tokens = {};
+  std::string reasoning_effort = {};
+  std::vector<std::string> headers = {};  ///< The last of each name counts.
+  std::vector<Json> extra_bodies;         ///< Merge patches, in the order in which they apply.
+  std::optional<std::int64_t> max_tries = {};
+  std::optional<std::int64_t> stall_seconds = {};
+  std::shared_ptr<const std::vector<Preset>> presets = {};    ///< The user's own come first.
+  std::shared_ptr<const std::vector<ModelFacts>> facts = {};  ///< Only the user's own.
 };
 
 struct Settings {

@@ -26,6 +26,7 @@ const Preset* settled_preset(const Configuration& config) {
 
 bool is_used_with(const Preset& preset, const std::string& variable, const Configuration& config) {
   if (preset.name == kLocalProvider) return variable.starts_with("HF_");
+  if (std::ranges::count(preset.model_variables, variable) > 0) return false;
   return variable == "LLM_API_KEY" || std::ranges::any_of(preset.sites, [&](const Site& site) {
            return (variable == site.key_variable && !is_set(config, "LLM_API_KEY")) ||
                   (variable == site.url_variable && config.settings.model.base_url.empty());
@@ -53,7 +54,7 @@ bool would_use(const std::string& variable, const Configuration& config, bool us
   if (std::ranges::count(setting_table(), variable, &SettingSpec::variable) > 0) return true;
   if (!uses_model) return false;
   if (const Preset* preset = settled_preset(config)) return is_used_with(*preset, variable, config);
-  return config.settings.model.base_url.empty() || variable == "LLM_API_KEY";
+  return (config.settings.model.base_url.empty() && !config.saved_key) || variable == "LLM_API_KEY";
 }
 
 }  // namespace tenon

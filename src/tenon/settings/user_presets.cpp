@@ -31,20 +31,31 @@ void read_site(const PresetFields& field, Preset& preset) {
   if (url.empty() && variable.empty()) return;
   Site site = preset.sites.empty() ? Site() : preset.sites.front();
   preset.needs_key = !variable.empty() || (preset.needs_key && !site.key_variable.empty());
-  preset.sites = {
-      {url.empty() ? site.base_url : url, variable.empty() ? site.key_variable : variable}};
+  Site own{url.empty() ? site.base_url : url, variable.empty() ? site.key_variable : variable};
+  if (url.empty()) own.messages_url = site.messages_url;
+  // A mirror has the same paths. If the user names the format too, the URL is the one for that.
+  if (!url.empty() && field("api").text().empty() && !site.base_url.empty() &&
+      site.messages_url.starts_with(site.base_url))
+    own.messages_url = url + site.messages_url.substr(site.base_url.size());
+  if (own.base_url.empty()) own.url_variable = site.url_variable;
+  preset.sites = {own};
 }
 
 Preset read_preset(const PresetFields& field, const std::string& name) {
   if (name == kLocalProvider) throw config_error("The preset `local` can't be changed.");
   const Preset* base = find_preset(field("like").choice(names_of(presets()), name));
   Preset preset = base != nullptr ? *base : Preset();
-  if (preset.name != name) preset.sites.clear();
+  if (preset.name != name) {
+    preset.sites.clear();
+    preset.hosts.clear();
+    preset.model_variables.clear();
+  }
   preset.name = name;
   read_site(field, preset);
   preset.api = field("api").choice(find_setting("api")->choices(), preset.api);
   if (const std::string id = field("model").text(); !id.empty()) preset.model = id;
   preset.window = field("context_window").number(kMinWindow, kMaxWindow).value_or(preset.window);
+  preset.has_users_window = field("context_window").value() != nullptr;
   preset.headers = field("headers").headers();
   preset.extra_bodies = field("extra_body").json_objects();
   return preset;

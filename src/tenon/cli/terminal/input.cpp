@@ -8,6 +8,7 @@
 #include <array>
 
 #include "tenon/core/make_error.hpp"
+#include "tenon/core/scope_exit.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
 
@@ -98,6 +99,21 @@ std::string Questioner::reply_to(const std::string& question, const std::stop_to
   const std::optional<std::string> line = read_line(terminal_.get(), stop);
   if (line) console_.line_was_entered();
   return line.value_or("");
+}
+
+std::string Questioner::read_text(const std::string& prompt, bool is_secret,
+                                  const std::stop_token& stop) {
+  termios usual{};
+  ::tcgetattr(terminal_.get(), &usual);
+  termios quiet = usual;
+  if (is_secret) quiet.c_lflag = (quiet.c_lflag & ~static_cast<tcflag_t>(ECHO)) | ECHONL;
+  ::tcsetattr(terminal_.get(), TCSAFLUSH, &quiet);
+  const ScopeExit restore([&] { ::tcsetattr(terminal_.get(), TCSAFLUSH, &usual); });
+  console_.ask(prompt);
+  const std::optional<std::string> line = read_line(terminal_.get(), stop);
+  if (!line) throw Interrupted();
+  console_.line_was_entered();
+  return std::string(trim(*line));
 }
 
 }  // namespace tenon::cli

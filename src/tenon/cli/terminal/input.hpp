@@ -46,6 +46,8 @@ class Questioner {
   Answer ask(const Question& question, const std::stop_token& stop);
 
   std::string reply_to(const std::string& question, const std::stop_token& stop);
+  /// Returns a trimmed line. The end of the input counts as an interruption.
+  std::string read_text(const std::string& prompt, bool is_secret, const std::stop_token& stop);
 
  private:
   Console& console_;

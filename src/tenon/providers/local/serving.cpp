@@ -28,7 +28,8 @@ std::vector<ServedModel> served_models(const ModelStore& store) {
 }
 
 std::string server_url(const std::string& base_url) {
-  return base_url.substr(0, base_url.size() - (base_url.ends_with("/v1") ? 3 : 0));
+  const std::string url = base_url.substr(0, base_url.find('?'));
+  return url.substr(0, url.size() - (url.ends_with("/v1") ? 3 : 0));
 }
 
 }  // namespace tenon

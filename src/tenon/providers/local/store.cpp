@@ -2,12 +2,18 @@
 
 #include <vector>
 
+#include "tenon/core/text.hpp"
 #include "tenon/os/sha256.hpp"
 
 namespace tenon {
 
 fs::path ModelStore::blob(const std::string& digest) const {
   return models() / "blobs" / ("sha256-" + digest);
+}
+
+bool ModelStore::has_model(const std::string& stored_name) const {
+  return path_exists(models() / "manifests/registry.ollama.ai" /
+                     replace_all(stored_name, ":", "/"));
 }
 
 fs::path ModelStore::partial(const std::string& name) const {

@@ -24,6 +24,8 @@ class ModelStore {
   fs::path serving() const { return root_ / "serving"; }
   fs::path blob(const std::string& digest) const;
 
+  bool has_model(const std::string& stored_name) const;
+
   /// Returns where a file is kept until it is complete and verified.
   fs::path partial(const std::string& name) const;
 

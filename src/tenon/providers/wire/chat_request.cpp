@@ -2,6 +2,7 @@
 
 #include "tenon/core/images.hpp"
 #include "tenon/os/sha256.hpp"
+#include "tenon/os/url.hpp"
 #include "tenon/providers/wire/request_parts.hpp"
 #include "tenon/providers/wire/wire.hpp"
 
@@ -50,7 +51,7 @@ Json chat_calls(const Endpoint& endpoint, const Message& message) {
   for (const ToolCall* call : message.all<ToolCall>()) {
     Json json = {{"id", chat_call_id(endpoint.quirks, call->id)},
                  {"type", "function"},
-                 {"function", {{"name", call->name}, {"arguments", call->arguments}}}};
+                 {"function", {{"name", wire_name(call->name)}, {"arguments", call->arguments}}}};
     const Json extra = json_or_null(call->wire_fields);
     const std::string& placeholder = endpoint.quirks.placeholder_signature;
     if (is_from(endpoint, message) && extra.contains("extra_content")) {
@@ -119,7 +120,13 @@ Json system_messages(const Request& request) {
 }  // namespace
 
 std::vector<Json> chat_items(const Endpoint& endpoint, const Message& message, bool& has_reasoned) {
-  if (message.role == Role::user) return chat_user_messages(endpoint.quirks, message);
+  if (message.role == Role::user) {
+    std::vector<Json> items = chat_user_messages(endpoint.quirks, message);
+    // Only a part can have a cache mark, which RequestWriter puts into the last one.
+    if (uses_cache_marks(endpoint) && !items.empty() && items.back()["content"].is_string())
+      items.back()["content"] = text_parts(items.back()["content"]);
+    return items;
+  }
   std::vector<Json> items;
   Json& json = items.emplace_back(chat_assistant_message(endpoint, message));
   // A service that has sent this field may require it on each later message, even if empty.
@@ -144,7 +151,7 @@ Json chat_tools(const Quirks& quirks, std::span<const ToolSpec> tools) {
   for (const ToolSpec& tool : tools) {
     json.push_back({{"type", "function"},
                     {"function",
-                     {{"name", tool.name},
+                     {{"name", wire_name(tool.name)},
                       {"description", tool.description},
                       {"parameters", portable_schema(quirks, tool.parameters)}}}});
   }
@@ -157,6 +164,10 @@ Envelope chat_envelope(const Endpoint& endpoint, const Request& request) {
                {"stream", true},
                {"stream_options", {{"include_usage", true}}},
                {"messages", system_messages(request)}};
+  if (uses_cache_marks(endpoint) && !request.system.empty()) {
+    Json& content = body["messages"][0]["content"] = text_parts(request.system);
+    content[0]["cache_control"] = {{"type", "ephemeral"}};
+  }
   if (sends_tools(endpoint, request)) {
     body["tools"] = chat_tools(quirks, request.tools);
     if (!request.may_call) body["tool_choice"] = "none";
@@ -166,9 +177,10 @@ Envelope chat_envelope(const Endpoint& endpoint, const Request& request) {
         {"type", "json_schema"},
         {"json_schema", {{"name", "reply"}, {"schema", request.reply_schema}}}};
   }
-  if (request.max_output_tokens) body[quirks.output_limit_field] = *request.max_output_tokens;
+  if (const auto limit = output_limit_for(endpoint, request))
+    body[quirks.output_limit_field] = *limit;
   if (!endpoint.effort.empty()) body[Json::json_pointer(quirks.effort_field)] = endpoint.effort;
-  return {endpoint.base_url + "/chat/completions", std::move(body)};
+  return {with_path(endpoint.base_url, "/chat/completions"), std::move(body)};
 }
 
 }  // namespace tenon

@@ -1,4 +1,5 @@
 #include "tenon/os/base64.hpp"
+#include "tenon/os/url.hpp"
 #include "tenon/providers/wire/request_parts.hpp"
 #include "tenon/providers/wire/wire.hpp"
 
@@ -41,7 +42,7 @@ Json content_block(const Block& block) {
                                [](const ToolCall& call) -> Json {
                                  return {{"type", "tool_use"},
                                          {"id", call.id},
-                                         {"name", call.name},
+                                         {"name", wire_name(call.name)},
                                          {"input", parse_json(call.arguments)}};
                                },
                                [](const ToolResult& result) -> Json {
@@ -77,14 +78,13 @@ std::vector<Json> messages_items(const Endpoint& endpoint, const Message& messag
 }
 
 Envelope messages_envelope(const Endpoint& endpoint, const Request& request) {
-  Json body = {
-      {"model", endpoint.model},
-      {"stream", true},
-      {"max_tokens", request.max_output_tokens.value_or(endpoint.quirks.required_output_limit)}};
+  Json body = {{"model", endpoint.model},
+               {"stream", true},
+               {"max_tokens", request.max_output_tokens.value_or(endpoint.output_limit)}};
   if (sends_tools(endpoint, request)) {
     for (const ToolSpec& tool : request.tools) {
       body["tools"].push_back(
-          {{"name", tool.name},
+          {{"name", wire_name(tool.name)},
            {"description", tool.description},
            {"input_schema", portable_schema(endpoint.quirks, tool.parameters)}});
     }
@@ -93,7 +93,8 @@ Envelope messages_envelope(const Endpoint& endpoint, const Request& request) {
   if (!request.system.empty()) {
     body["system"].push_back(content_block(Text{request.system}));
     // This cache entry includes the tools, and stays valid after a compaction.
-    body["system"].back()["cache_control"] = {{"type", "ephemeral"}};
+    if (uses_cache_marks(endpoint))
+      body["system"].back()["cache_control"] = {{"type", "ephemeral"}};
   }
   if (!request.reply_schema.is_null()) {
     body["output_config"]["format"] = {{"type", "json_schema"}, {"schema", request.reply_schema}};
@@ -102,10 +103,12 @@ Envelope messages_envelope(const Endpoint& endpoint, const Request& request) {
 
   std::vector<std::string> headers = {"anthropic-version: 2023-06-01"};
   // Compatible servers accept either this or the usual Authorization header.
-  if (!endpoint.key.empty()) headers.push_back("x-api-key: " + endpoint.key);
+  if (!endpoint.key.empty() && !endpoint.takes_only_bearer)
+    headers.push_back("x-api-key: " + endpoint.key);
   const std::string& base = endpoint.base_url;
-  return {base + (base.ends_with("/v1") ? "/messages" : "/v1/messages"), std::move(body),
-          std::move(headers)};
+  return {with_path(base,
+                    base.substr(0, base.find('?')).ends_with("/v1") ? "/messages" : "/v1/messages"),
+          std::move(body), std::move(headers)};
 }
 
 }  // namespace tenon

@@ -24,6 +24,9 @@ class ReplyReader {
   /// False if the stream stopped before the reply did.
   bool is_complete() const { return !stop_reason.empty(); }
 
+  /// For a stream that ends properly, but gives no reason.
+  void assume_complete() { stop_reason = is_complete() ? stop_reason : "stop"; }
+  std::size_t bytes_read() const { return bytes_; }
   /// True if the service wants the request sent again, with this reply appended.
   bool is_paused() const { return stop_reason == "pause_turn"; }
 

@@ -1,42 +1,30 @@
 #include "tenon/providers/wire/request_parts.hpp"
 
 #include <algorithm>
-#include <array>
 
-#include "tenon/core/schema.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/base64.hpp"
+#include "tenon/os/sha256.hpp"
+#include "tenon/providers/model_facts.hpp"
 
 namespace tenon {
 namespace {
 
-constexpr std::array<const char*, 3> kCombinators = {"anyOf", "oneOf", "allOf"};
-
-std::string implied_type(const Json& schema) {
-  if (schema.contains("properties")) return "object";
-  if (schema.contains("items")) return "array";
-  const Json& choices = Schema(schema).choices();
-  const Json& sample = choices.empty() ? member(schema, "const") : choices.front();
-  return sample.is_null() ? "string" : sample.type_name();
-}
-
-void add_missing_type(Json& schema) {
-  if (!schema.is_object()) schema = Json::object();
-  const auto has = [&](const char* key) { return schema.contains(key); };
-  if (!has("type") && !has("$ref") && std::ranges::none_of(kCombinators, has)) {
-    schema["type"] = implied_type(schema);
-  }
-}
-
 bool applies(const RequestRule& rule, const Endpoint& endpoint, const Json& body) {
-  const auto names_model = [&](const std::string& start) {
-    return endpoint.model.starts_with(start);
-  };
   if (rule.api != endpoint.api) return false;
-  if (!rule.models.empty() && std::ranges::none_of(rule.models, names_model)) return false;
+  if (!rule.models.empty() && !names_model(rule.models, endpoint.model)) return false;
+  if (names_model(rule.except, endpoint.model)) return false;
   if (rule.when == RequestRule::When::with_tools) return body.contains("tools");
   if (rule.when == RequestRule::When::effort_is_none) return endpoint.effort == "none";
   return rule.when == RequestRule::When::always || !endpoint.effort.empty();
+}
+
+/// Also removes an object that the field leaves empty.
+void remove_field(const std::string& pointer, Json& body) {
+  if (!pointer.starts_with('/') || !body.contains(Json::json_pointer(pointer))) return;
+  const Json::json_pointer parent = Json::json_pointer(pointer).parent_pointer();
+  body[parent].erase(pointer.substr(pointer.rfind('/') + 1));
+  if (body[parent].empty()) remove_field(parent.to_string(), body);
 }
 
 std::string header_name(std::string_view header) {
@@ -45,24 +33,11 @@ std::string header_name(std::string_view header) {
 
 }  // namespace
 
-Json portable_schema(const Quirks& quirks, Json schema) {
-  if (!schema.is_object()) schema = Json::object();
-  schema["type"] = "object";
-  if (!member(schema, "properties").is_object()) schema["properties"] = Json::object();
-  for (const char* key : kCombinators) {  // Services reject these at the root.
-    for (const Json& branch : Json(array_member(schema, key))) {
-      for (const auto& [name, property] : member(branch, "properties").items()) {
-        if (!schema["properties"].contains(name)) schema["properties"][name] = property;
-      }
-    }
-    schema.erase(key);
-  }
-  if (quirks.needs_property_types) edit_schemas(schema, add_missing_type);
-  return schema;
-}
-
 std::vector<std::string> headers_for(const Endpoint& endpoint, std::vector<std::string> headers) {
   if (!endpoint.key.empty()) headers.push_back("Authorization: Bearer " + endpoint.key);
+  const bool is_web_token = endpoint.key.starts_with("eyJ");
+  if (!endpoint.key.empty() && !endpoint.quirks.key_header.empty() && !is_web_token)
+    headers.push_back(endpoint.quirks.key_header + ": " + endpoint.key);
   for (const std::string& header : endpoint.headers) {
     std::erase_if(headers, [&](auto& other) { return header_name(other) == header_name(header); });
     headers.push_back(header);
@@ -86,7 +61,12 @@ void complete_envelope(const Endpoint& endpoint, Envelope& envelope) {
   for (const RequestRule& rule : quirks.rules) {
     if (!applies(rule, endpoint, body)) continue;
     body.merge_patch(parse_json(rule.patch));
-    if (!rule.header.empty()) headers.push_back(rule.header);
+  }
+  for (const std::string& pointer : endpoint.omitted) remove_field(pointer, body);
+  for (const RequestRule& rule : quirks.rules) {
+    if (!rule.header.empty() && applies(rule, endpoint, body) &&
+        body.contains(Json::json_pointer(rule.header_is_for)))
+      headers.push_back(rule.header);
   }
   for (const Json& patch : endpoint.extra_bodies) body.merge_patch(patch);
   headers = headers_for(endpoint, std::move(headers));
@@ -94,6 +74,34 @@ void complete_envelope(const Endpoint& endpoint, Envelope& envelope) {
 
 std::string data_url(const Image& image) {
   return "data:" + image.media_type + ";base64," + to_base64(*image.bytes);
+}
+
+std::optional<std::int64_t> output_limit_for(const Endpoint& endpoint, const Request& request) {
+  if (request.max_output_tokens) return request.max_output_tokens;
+  const bool is_needed = endpoint.api == "messages" || endpoint.quirks.needs_output_limit;
+  return is_needed ? std::optional(endpoint.output_limit) : std::nullopt;
+}
+
+bool uses_cache_marks(const Endpoint& endpoint) {
+  if (endpoint.omitted.contains("/cache_control")) return false;
+  return endpoint.api == "messages" ||
+         (endpoint.api == "chat" && names_model(endpoint.quirks.marks_cache_for, endpoint.model));
+}
+
+std::string wire_name(const std::string& tool) {
+  constexpr std::size_t kLongestKept = 55;
+  if (tool.empty() || !contains("0123456789_-", tool.substr(0, 1))) return tool;
+  return tool.size() <= kLongestKept
+             ? "t_" + tool
+             : "t_" + tool.substr(0, kLongestKept) + "_" + sha256(tool).substr(0, 6);
+}
+
+std::string forced_effort(const Endpoint& endpoint) {
+  Json body = {{"tools", Json::array()}};
+  for (const RequestRule& rule : endpoint.quirks.rules) {
+    if (applies(rule, endpoint, body)) body.merge_patch(parse_json(rule.patch));
+  }
+  return string_member(body, "reasoning_effort");
 }
 
 }  // namespace tenon

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tenon/providers/wire/portable_schema.hpp"
 #include "tenon/providers/wire/wire.hpp"
 
 namespace tenon {
@@ -20,8 +21,16 @@ inline bool is_from(const Endpoint& endpoint, const Message& message) {
 
 std::string data_url(const Image& image);
 
-/// Converts a tool's schema to a form that the service accepts. It may be less strict.
-Json portable_schema(const Quirks& quirks, Json schema);
+/// The caller's, or else tenon's own where the service needs one.
+std::optional<std::int64_t> output_limit_for(const Endpoint& endpoint, const Request& request);
+
+/// The effort that a rule puts in place of the user's when there are tools, or "".
+std::string forced_effort(const Endpoint& endpoint);
+
+bool uses_cache_marks(const Endpoint& endpoint);
+
+/// Some services want a name to start with a letter. Rules and events keep the tool's own name.
+std::string wire_name(const std::string& tool);
 
 /// Returns `headers`, followed by the key and the endpoint's own headers.
 std::vector<std::string> headers_for(const Endpoint& endpoint, std::vector<std::string> headers);

@@ -5,6 +5,8 @@
 namespace tenon {
 namespace {
 
+constexpr std::string_view kCacheMark = R"(,"cache_control":{"type":"ephemeral"})";
+constexpr std::string_view kAfterLastBlocksFields = "}]}";
 constexpr std::string_view kClosing = "]}";
 
 }  // namespace
@@ -58,7 +60,7 @@ RequestWriter::Written RequestWriter::write_message(Written before, const Messag
   }
   Written after = before;
   after.size = body.size() - head_size_;
-  if (message.role == Role::user)
+  if (message.role == Role::user && body.ends_with(kAfterLastBlocksFields))
     after.earlier_user_end = std::exchange(after.user_end, after.size);
   return after;
 }
@@ -66,17 +68,16 @@ RequestWriter::Written RequestWriter::write_message(Written before, const Messag
 /// Marks the end of this request, so that the next one can read it from the cache. Also marks the
 /// end of the previous request, because the service looks back only 20 blocks from a mark.
 void RequestWriter::add_cache_marks(const Written& written) {
-  constexpr std::string_view kAfterLastBlocksFields = "}]}";
   for (const std::size_t end : {written.user_end, written.earlier_user_end}) {
-    if (end == 0 || format_.cache_mark.empty()) return;
+    if (end == 0 || !uses_cache_marks(endpoint_)) return;
     marks_.push_back(head_size_ + end - kAfterLastBlocksFields.size());
-    http_.json->insert(marks_.back(), format_.cache_mark);
+    http_.json->insert(marks_.back(), kCacheMark);
   }
 }
 
 void RequestWriter::remove_cache_marks() {
   for (; !marks_.empty(); marks_.pop_back()) {
-    http_.json->erase(marks_.back(), format_.cache_mark.size());
+    http_.json->erase(marks_.back(), kCacheMark.size());
   }
 }
 

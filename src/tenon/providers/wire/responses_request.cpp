@@ -1,3 +1,4 @@
+#include "tenon/os/url.hpp"
 #include "tenon/providers/wire/request_parts.hpp"
 #include "tenon/providers/wire/wire.hpp"
 
@@ -29,7 +30,7 @@ Json text_item(const Text& text, const Json& fields) {
 Json call_item(const ToolCall& call, const Json& fields) {
   Json item = {{"type", "function_call"},
                {"call_id", call.id},
-               {"name", call.name},
+               {"name", wire_name(call.name)},
                {"arguments", call.arguments},
                {"status", "completed"}};
   if (fields.contains("id")) item["id"] = fields["id"];
@@ -112,7 +113,7 @@ Envelope responses_envelope(const Endpoint& endpoint, const Request& request) {
   if (sends_tools(endpoint, request)) {
     for (const ToolSpec& tool : request.tools) {
       body["tools"].push_back({{"type", "function"},
-                               {"name", tool.name},
+                               {"name", wire_name(tool.name)},
                                {"description", tool.description},
                                {"parameters", portable_schema(endpoint.quirks, tool.parameters)},
                                {"strict", false}});  // Strict schemas have no optional arguments.
@@ -129,7 +130,7 @@ Envelope responses_envelope(const Endpoint& endpoint, const Request& request) {
     body["max_output_tokens"] = std::max(kMinOutputTokens, *request.max_output_tokens);
   }
   if (!endpoint.effort.empty()) body["reasoning"]["effort"] = endpoint.effort;
-  return {endpoint.base_url + "/responses", std::move(body)};
+  return {with_path(endpoint.base_url, "/responses"), std::move(body)};
 }
 
 }  // namespace tenon

@@ -9,8 +9,7 @@ namespace tenon {
 WireFormat wire_format(std::string_view name) {
   constexpr std::array kFormats = {
       WireFormat{"chat", chat_envelope, "messages", chat_items, chat_reader},
-      WireFormat{"messages", messages_envelope, "messages", messages_items, messages_reader,
-                 R"(,"cache_control":{"type":"ephemeral"})"},
+      WireFormat{"messages", messages_envelope, "messages", messages_items, messages_reader},
       WireFormat{"responses", responses_envelope, "input", responses_items, responses_reader}};
   const auto* found = std::ranges::find(kFormats, name, &WireFormat::name);
   if (found != kFormats.end()) return *found;

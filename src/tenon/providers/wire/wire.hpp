@@ -26,8 +26,6 @@ struct WireFormat {
   std::vector<Json> (*items)(const Endpoint& endpoint, const Message& message, bool& has_reasoned);
   /// The reader borrows `emit`.
   std::unique_ptr<ReplyReader> (*reader)(const EventSink& emit);
-  /// A comma and a JSON field, inserted in the last block of the two latest user messages.
-  std::string_view cache_mark = {};
 };
 
 /// Throws Error.

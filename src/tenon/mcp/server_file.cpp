@@ -1,0 +1,80 @@
+#include "tenon/mcp/server_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tenon/core/text.hpp"
+#include "tenon/mcp/server_config.hpp"
+
+namespace tenon::mcp {
+namespace {
+
+/// Blanks them out, so that an error still has the right line. The JSON library of Debian 12 can't
+/// skip trailing commas.
+std::string without_comments_and_trailing_commas(std::string text) {
+  std::size_t comma = std::string::npos;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool is_block = text.compare(at, 2, "/*") == 0;
+    if (is_block || text.compare(at, 2, "//") == 0) {
+      const std::size_t end =
+          std::min(text.find(is_block ? "*/" : "\n", at + 2), text.size() - 1) + (is_block ? 1 : 0);
+      std::replace_if(
+          &text[at], &text[std::min(end + 1, text.size())], [](char c) { return c != '\n'; }, ' ');
+      continue;
+    }
+    if (contains(" \t\r\n", {&text[at], 1})) continue;
+    if (comma != std::string::npos && (text[at] == '}' || text[at] == ']')) text[comma] = ' ';
+    comma = text[at] == ',' ? at : std::string::npos;
+    if (text[at] != '"') continue;
+    for (++at; at < text.size() && text[at] != '"';) at += text[at] == '\\' ? 2U : 1U;
+  }
+  return text;
+}
+
+/// Null if there is no list.
+Json listed_servers(const Json& file) {
+  for (const Json* holder : {&file, &member(file, "mcp")}) {
+    for (const char* key : {"mcpServers", "servers", "mcp_servers"}) {
+      const Json& list = member(*holder, key);
+      if (list.is_null()) continue;
+      if (!list.is_object()) throw JsonError(fmt::format("\"{}\" must be an object", key));
+      return list;
+    }
+  }
+  Json bare;
+  const Json& holder =
+      member(file, "mcp").is_object() && !is_server_entry(file["mcp"]) ? file["mcp"] : file;
+  for (const auto& [name, entry] : holder.items()) {
+    if (holder.is_object() && is_server_entry(entry)) bare[name] = entry;
+  }
+  return bare;
+}
+
+/// Claude Code counts in milliseconds, and Cline in seconds. Nobody means less than a second.
+void convert_milliseconds(Json& entry) {
+  constexpr double kPerSecond = 1000;
+  for (const char* key : {"timeout", "startup_timeout"}) {
+    const Json& value = member(entry, key);
+    if (value.is_number() && value >= kPerSecond)
+      entry[key] = std::min(86'400.0, std::ceil(value.get<double>() / kPerSecond));
+  }
+}
+
+}  // namespace
+
+ServerFile parse_server_file(std::string_view text) {
+  const std::string json = without_comments_and_trailing_commas(std::string(text));
+  if (is_blank(json)) return {Json::object(), "it is empty"};
+  Json servers = listed_servers(parse_json(json));
+  if (servers.is_null())
+    return {Json::object(),
+            R"(it has no "mcpServers" or "servers", and no entry with a "command" or a "url")"};
+  for (Json& entry : servers) convert_milliseconds(entry);
+  if (servers.empty()) return {servers, "its list is empty"};
+  return {servers,
+          std::all_of(servers.begin(), servers.end(), is_disabled) ? "all are disabled" : ""};
+}
+
+}  // namespace tenon::mcp
