@@ -33,7 +33,7 @@ std::vector<OptionalField> optional_fields(const Json& body) {
       {"/thinking/keep"},
       {"/thinking/clear_thinking"},
       {"/reasoning/effort", "reasoning_effort"},
-      {"/output_config/effort", "output_config"},
+      {"/output_config/effort", "output_config|reasoning_effort"},
       {"/stream_options", "include_usage"},
       {"/include", "reasoning.encrypted_content"},
       {"/thinking", "adaptive|思考"},

@@ -3,6 +3,7 @@
 #include "tenon/core/images.hpp"
 #include "tenon/os/sha256.hpp"
 #include "tenon/os/url.hpp"
+#include "tenon/providers/model_facts.hpp"
 #include "tenon/providers/wire/request_parts.hpp"
 #include "tenon/providers/wire/wire.hpp"
 
@@ -170,6 +171,11 @@ Envelope chat_envelope(const Endpoint& endpoint, const Request& request) {
   }
   if (sends_tools(endpoint, request)) {
     body["tools"] = chat_tools(quirks, request.tools);
+    // A gateway may pass them on in the Responses format, where tools are strict by default. That
+    // would make every optional argument a required one.
+    if (names_model("gpt-[5-9]*", endpoint.model)) {
+      for (Json& tool : body["tools"]) tool["function"]["strict"] = false;
+    }
     if (!request.may_call) body["tool_choice"] = "none";
   }
   if (!request.reply_schema.is_null()) {
