@@ -38,6 +38,7 @@ std::vector<OptionalField> optional_fields(const Json& body) {
       {"/include", "reasoning.encrypted_content"},
       {"/thinking", "adaptive|思考"},
       {"/reasoning_effort", "effort|think|thinking|思考"},
+      {"/thinking", "reasoning_effort"},  // A gateway has translated it.
   };
   for (const auto& field : body.items()) {
     if (!contains(kNeededFields, " " + field.key() + " ") && is_valid_tool_name(field.key()))
