@@ -44,8 +44,16 @@ def test_openais_variable_at_another_host_uses_chat(tenon, model):
     assert (model.requests[0].path, stored_window(tenon)) == ("/v1/chat/completions", 128_000)
 
 
-def test_and_responses_if_the_host_has_only_that(tenon, model):
-    model.says(Raw(404, "404 page not found"), call("list_files"), "Done.")
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Raw(404, "404 page not found"),
+        failure(404, "This is not a chat model"),
+        failure(400, "Not supported on the chat completions endpoint"),
+    ],
+)
+def test_and_responses_if_the_host_has_only_that(tenon, model, refusal):
+    model.says(refusal, call("list_files"), "Done.")
     assert tenon.task(env=at_openais_variable(model)).code == 0
     assert [r.path for r in model.requests] == ["/v1/chat/completions", *["/v1/responses"] * 2]
 
@@ -132,7 +140,7 @@ def test_but_not_for_ever(tenon, model):
     assert (run.code, len(model.requests)) == (3, 4) and "--max-output-tokens" in run.err
 
 
-def test_the_user_overrides_a_models_facts(tenon, model):
+def test_the_user_overrides_a_models_facts(tenon, model, api):
     config = tenon.home / ".config/tenon/config.toml"
     config.parent.mkdir(parents=True)
     config.write_text(
@@ -141,7 +149,8 @@ def test_the_user_overrides_a_models_facts(tenon, model):
     )
     model.says("Hello.")
     assert tenon.task("-m", "zai/glm-5.3").code == 0
-    assert (model.requests[0].body["max_tokens"], stored_window(tenon)) == (7000, 50_000)
+    field = "max_output_tokens" if api == "responses" else "max_tokens"
+    assert (model.requests[0].body[field], stored_window(tenon)) == (7000, 50_000)
 
 
 @pytest.mark.parametrize(

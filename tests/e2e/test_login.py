@@ -91,6 +91,15 @@ def test_a_damaged_file_is_named(tenon, service):
     key_file(tenon).write_text("{")
     run = tenon.task()
     assert run.code == 2 and "key.json is damaged" in run.err
+    assert tenon("tools").code == 0
+    log_in(tenon, service)
+
+
+@pytest.mark.parametrize("error", [failure(402, "No balance"), failure(404, "No such model")])
+def test_a_key_is_saved_if_the_error_is_about_something_else(tenon, service, error):
+    service.says(error)
+    paste(Terminal(tenon, "login", "-m", "mine"), KEY).sees("itself was accepted")
+    assert key_file(tenon).exists() and service.requests[0].body["model"] == "mine"
 
 
 def test_without_a_terminal(tenon):

@@ -24,6 +24,7 @@ def use_file(tenon, text):
     [
         '{"servers": {"s": ENTRY}, "inputs": []}',
         '{"s": ENTRY}',
+        '{"mcpServers": {}, "context_servers": {"s": ENTRY}}',
         '{"$schema": "https://example.test/s.json", "mcp": {"s": ENTRY}}',
         '{"mcp": {"servers": {"s": ENTRY}}}',
         '\ufeff// Ours\r\n{"mcpServers": { /* "a": {} */ "s": ENTRY, // It\'s "odd"\r\n},}\r\n',
@@ -66,7 +67,8 @@ def test_an_editors_variables(tenon):
 
 def test_a_timeout_is_in_milliseconds_but_not_in_toml(tenon):
     server = {"command": sys.executable, "args": [SDK_SERVER, "stdio"]}
-    use_servers(tenon, s={**server, "timeout": 1000}, slow=odd(timeout=600_000))
+    use_servers(tenon, s={**server, "timeout": 1000}, slow=odd(timeout="600000", startup_timeout=0))
+    assert remote_names(tenon)[1] == ""
     (late,) = session(
         tenon, call("s__wait", mark=str(tenon.outside / "mark")), flags=["--allow", "s__*"]
     )

@@ -100,8 +100,16 @@ def test_a_field_of_the_users_own_stays(tenon, model):
     assert "a field that you set" in run.err and "model's name" not in run.err
 
 
-def test_an_output_limit_is_lowered_only_if_tenon_chose_it(tenon, model):
-    too_high = failure(400, "max_tokens: the valid range is [1, 8000] for model-3-20240307")
+@pytest.mark.parametrize(
+    "message",
+    [
+        "max_tokens: the valid range is [1, 8000] for model-3-20240307",
+        "max_tokens exceeds the limit of 8000 tokens",
+        "The maximum tokens you requested exceeds the model limit of 8000.",
+    ],
+)
+def test_an_output_limit_is_lowered_only_if_tenon_chose_it(tenon, model, message):
+    too_high = failure(400, message)
     model.refusal = lambda request: request.body["max_tokens"] > 8000 and too_high
     model.says("Hello.")
     assert tenon.task("--api", "messages").code == 0
@@ -117,6 +125,33 @@ def test_the_output_limit_gets_the_name_that_the_service_wants(tenon, model):
     model.says("Hello.")
     assert tenon.task("--max-output-tokens", "999").code == 0
     assert model.requests[1].body["max_completion_tokens"] == 999
+
+
+def test_a_lower_limit_that_does_not_end_an_overflow_is_not_kept(tenon, model):
+    tenon.write("a", "word " * 6000)
+    overflow = failure(
+        400, "The maximum context length is 9. You asked for 32000 in the completion"
+    )
+    model.says(call("read_file", path="a"), overflow, overflow, "Done.")
+    assert tenon.task("--api", "messages").code == 0
+    assert [request.body["max_tokens"] for request in model.requests[-2:]] == [8192, 32_000]
+
+
+def test_an_effort_that_is_named_only_by_its_value(tenon, model):
+    refuses(model, "xhigh", "Unsupported value: 'xhigh'.")
+    model.says("Hello.")
+    assert tenon.task("--reasoning-effort", "xhigh").notices == ["warning"]
+
+
+def test_a_field_that_is_named_only_in_the_details(tenon, model):
+    refuses(model, "stream_options", "Bad request", details=[{"field": "stream_options"}])
+    model.says("Hello.")
+    assert tenon.task().code == 0
+
+
+def test_a_rate_limit_does_not_use_up_the_tries_for_an_outage(tenon, model):
+    model.says(*[failure(429, "Slow down")] * 8, failure(503, "Busy"), "Hello.")
+    assert tenon.task().code == 0
 
 
 def test_a_refusal_that_never_ends_is_reported(tenon, model):

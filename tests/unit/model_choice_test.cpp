@@ -106,9 +106,26 @@ TEST(ModelChoice, AKeyGoesOnlyToTheSiteThatTheUserChose) {
             "theirs");
 }
 
+TEST(ModelChoice, ATokenStaysWithItsUrl) {
+  Environment variables = {{"ANTHROPIC_BASE_URL", "https://api.deepseek.com/anthropic"},
+                           {"ANTHROPIC_AUTH_TOKEN", "theirs"},
+                           {"ARK_API_KEY", "other"}};
+  EXPECT_EQ(choice_for(variables).endpoint.key, "theirs");
+  variables["OPENAI_API_KEY"] = "released";
+  EXPECT_TRUE(contains(choice_for(variables).caution, "--provider anthropic"));
+  variables["LLM_BASE_URL"] = "https://api.anthropic.com";
+  EXPECT_THROW(choice_for(variables), Error);
+  variables["ANTHROPIC_API_KEY"] = "own";
+  EXPECT_EQ(choice_for(variables).endpoint.key, "own");
+}
+
 TEST(ModelChoice, ANewProviderDoesNotChangeAnExistingChoice) {
   EXPECT_EQ(choice_for({{"DEEPSEEK_API_KEY", "old"}, {"ARK_API_KEY", "new"}}).endpoint.key, "old");
   EXPECT_TRUE(choice_for({{"ARK_API_KEY", "new"}, {"LLM_MODEL_ID", "model.gguf"}}).local);
+  const ModelChoice hub =
+      choice_for({{"SILICONFLOW_API_KEY", "new"}, {"LLM_MODEL_ID", "Owner/Repo"}});
+  EXPECT_TRUE(hub.local && contains(hub.caution, "--provider siliconflow"));
+  EXPECT_TRUE(choice_for({{"AZURE_OPENAI_API_KEY", "without its endpoint"}}).local);
 }
 
 TEST(ModelChoice, ARefusedKeyNamesTheOtherSites) {

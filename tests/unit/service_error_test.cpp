@@ -159,6 +159,15 @@ TEST(ServiceError, TheAdviceFitsTheError) {
                "the key");
 }
 
+TEST(ServiceError, AnotherLimitIsNoOverflow) {
+  for (const char* text :
+       {"Invalid 'input[3].call_id': maximum length 64, got 80",
+        "Your token has exceeded its monthly limit", "Budget has been exceeded for token abc",
+        "token 额度已超出", "Unexpected token < in JSON; delimiter expected",
+        "max_tokens exceeds the limit of 4096 tokens"})
+    expect_class(ErrorKind::provider, Retry::no, {failure(400, text)});
+}
+
 TEST(ServiceError, AnOverflowIsAContextError) {
   expect_class(
       ErrorKind::context, Retry::no,
@@ -188,6 +197,14 @@ TEST(ServiceError, AnOverflowIsAContextError) {
            "The input (9 tokens) is longer than the model's context length (8 tokens).",
            "This model's maximum prompt length is 8 but the request contains 9 tokens.",
            "Input is too long for requested model.",
+           "`inputs` tokens + `max_new_tokens` must be <= 8. Given: 9",
+           "The input (9 tokens) does not fit in the window (8)",
+           "messages too long",
+           "文本长度超出限制",
+           "tokens in request more than max tokens allowed",
+           "9 tokens (5 in the messages, 4 in the functions), which exceeds the model's limit",
+           "Please reduce the length of the messages or completion.",
+           "The prompt has 9 tokens, but the configured context size is 8.",
            "输入的 token 数量超过了模型上限",
        }) {
     expect_class(ErrorKind::context, Retry::no, {coded(400, "invalid_request_error", text)});

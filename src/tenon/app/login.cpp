@@ -5,9 +5,11 @@
 #include "tenon/app/model_choice.hpp"
 #include "tenon/app/service_choice.hpp"
 #include "tenon/core/make_error.hpp"
+#include "tenon/core/text.hpp"
 #include "tenon/providers/http_provider.hpp"
 #include "tenon/providers/local/source.hpp"
 #include "tenon/providers/local/store.hpp"
+#include "tenon/providers/service_error.hpp"
 
 namespace tenon {
 
@@ -32,8 +34,8 @@ std::vector<OfferedService> offered_services(const Configuration& config) {
   return services;
 }
 
-void check_and_save_key(Configuration& config, const SavedKey& pasted,
-                        const std::stop_token& stop) {
+std::string check_and_save_key(Configuration& config, const SavedKey& pasted,
+                               const std::stop_token& stop) {
   constexpr std::size_t kMaxKeyBytes = 4096;
   constexpr std::int64_t kFewTokens = 16;
   if (pasted.key.size() > kMaxKeyBytes ||
@@ -41,15 +43,18 @@ void check_and_save_key(Configuration& config, const SavedKey& pasted,
     throw config_error("That is not a key: a key is one word of ASCII characters.");
   config.redactor->add(pasted.key);
   Configuration trial = config;
-  trial.settings.model = {.provider = pasted.provider,
-                          .base_url = pasted.base_url,
-                          .stall_seconds = 60,
-                          .presets = config.settings.model.presets,
-                          .facts = config.settings.model.facts};
+  ModelSettings& model = trial.settings.model = {};
+  model.id = config.settings.model.id;
+  model.provider = pasted.provider;
+  model.base_url = pasted.base_url;
+  model.stall_seconds = 60;
+  model.presets = config.settings.model.presets;
+  model.facts = config.settings.model.facts;
   trial.environment["LLM_API_KEY"] = pasted.key;
   Endpoint endpoint = choose_model(trial, stop).endpoint;
   endpoint.key_variable = "what you pasted";
   endpoint.other_sites.clear();  // The user chooses among them here.
+  std::string caveat;
   try {
     HttpProvider(endpoint, config.environment)
         .complete(
@@ -58,10 +63,17 @@ void check_and_save_key(Configuration& config, const SavedKey& pasted,
              .max_output_tokens = kFewTokens},
             [](const Event&) {}, stop);
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::rate_limit) throw;  // Only a valid key meets a rate limit.
+    // Only a valid key gets as far as a limit, an empty account, or a model that it may not use.
+    const auto* refusal = dynamic_cast<const RequestRefused*>(&error);
+    const bool lacks_model = refusal != nullptr && contains(refusal->detail(), "model");
+    if (error.kind() != ErrorKind::rate_limit && error.kind() != ErrorKind::quota && !lacks_model)
+      throw;
+    caveat = error.what();
   }
   save_key(config.folders, pasted);
   config.saved_key = pasted;
+  config.saved_key_problem.clear();
+  return caveat;
 }
 
 }  // namespace tenon

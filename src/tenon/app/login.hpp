@@ -23,8 +23,9 @@ bool is_first_run(const Configuration& config);
 /// Those for which a key is enough.
 std::vector<OfferedService> offered_services(const Configuration& config);
 
-/// Checks the key with a short request, and saves it. Throws Error or Interrupted, and then saves
-/// nothing.
-void check_and_save_key(Configuration& config, const SavedKey& pasted, const std::stop_token& stop);
+/// Checks the key with a short request, and saves it. Returns the service's error if that was not
+/// about the key, or else "". Throws Error or Interrupted, and then saves nothing.
+std::string check_and_save_key(Configuration& config, const SavedKey& pasted,
+                               const std::stop_token& stop);
 
 }  // namespace tenon

@@ -25,7 +25,9 @@ void apply_model_facts(const ModelSettings& settings, const ServiceChoice& servi
   const Preset& preset = service.preset;
   const bool is_own_server = !preset.needs_key && !preset.name.empty();
   const ModelFacts users = facts_of(endpoint.model, *settings.facts);
-  const ModelFacts known = is_own_server ? ModelFacts() : facts_of(endpoint.model, known_models());
+  ModelFacts known = is_own_server ? ModelFacts() : facts_of(endpoint.model, known_models());
+  // An unknown server on loopback may be a gateway, or one of the user's own.
+  if (choice.self_hosted && known.window > preset.window) known.window.reset();
   const std::int64_t usual = preset.has_users_window
                                  ? preset.window
                                  : service.window.value_or(known.window.value_or(preset.window));
@@ -74,6 +76,7 @@ ModelChoice choose_model(const Configuration& config, const std::stop_token& sto
   ModelChoice choice{preset.name == kLocalProvider, service.endpoint, preset.window};
   Endpoint& endpoint = choice.endpoint;
   apply_request_settings(config, endpoint);
+  choice.caution = service.caution;
   const auto url = parse_url(endpoint.base_url);
   choice.self_hosted = !preset.needs_key && (!preset.name.empty() || (url && url->is_loopback()));
   if (!choice.local && endpoint.model.empty()) {

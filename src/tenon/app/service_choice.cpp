@@ -26,9 +26,18 @@ bool is_tenon_serve(const Configuration& config) {
                             server_url(model.base_url), &ServedModel::url) > 0;
 }
 
-bool names_local_model(const std::string& id) {
-  return ascii_lower(id).ends_with("gguf") || is_stored_name(id) ||
-         (contains(id, "/") && path_exists(id));
+/// As the user has set it: the URL that a token belongs to, or "".
+std::string url_of_token(const Configuration& config, const Site& site) {
+  return site.takes_only_bearer ? variable_in(config, site.url_variable) : "";
+}
+
+bool has_usable_key(const Configuration& config, const Site& site) {
+  if (variable_in(config, site.key_variable).empty()) return false;
+  const std::string& named = config.settings.model.base_url;
+  if (named.empty())
+    return !site.base_url.empty() || !variable_in(config, site.url_variable).empty();
+  const std::string own = url_of_token(config, site);
+  return own.empty() || parse_url(own) == parse_url(named);
 }
 
 /// The first whose key is set, else the default. With another URL, a token comes before a key: the
@@ -36,34 +45,59 @@ bool names_local_model(const std::string& id) {
 const Site& keyed_site(const Configuration& config, const Preset& preset) {
   const Site* chosen = nullptr;
   for (const Site& site : preset.sites) {
-    if (variable_in(config, site.key_variable).empty()) continue;
-    if (chosen == nullptr ||
-        (site.takes_only_bearer && !variable_in(config, site.url_variable).empty()))
+    if (has_usable_key(config, site) && (chosen == nullptr || !url_of_token(config, site).empty()))
       chosen = &site;
   }
   return chosen == nullptr ? preset.sites.front() : *chosen;
 }
 
-/// Null if there is none.
-const Preset* preset_with_key(const Configuration& config, bool is_secondary) {
-  std::vector<const Preset*> keyed;
-  std::vector<std::string> names;
+struct KeyedPreset {
+  const Preset* preset;
+  const Site* site;
+};
+
+/// Of the secondary keys, a token with its own URL is the most deliberate, so it stands alone.
+std::vector<KeyedPreset> presets_with_key(const Configuration& config, bool is_secondary) {
+  std::vector<KeyedPreset> keyed;
   for (const Preset& preset : *config.settings.model.presets) {
     const auto site = std::ranges::find_if(preset.sites, [&](const Site& one) {
-      return one.is_secondary == is_secondary && !variable_in(config, one.key_variable).empty();
+      return one.is_secondary == is_secondary && has_usable_key(config, one);
     });
     if (site == preset.sites.end()) continue;
-    keyed.push_back(&preset);
-    names.push_back(fmt::format("{} ({})", preset.name, site->key_variable));
+    if (!url_of_token(config, *site).empty()) return {{&preset, &*site}};
+    keyed.push_back({&preset, &*site});
   }
-  if (keyed.size() > 1)
-    throw config_error("Several providers have a key: {}. Choose one with --provider.",
-                       join(names, ", "));
-  return keyed.empty() ? nullptr : keyed.front();
+  return keyed;
+}
+
+/// Null if there is none.
+const Preset* preset_with_key(const Configuration& config, bool is_secondary) {
+  const std::vector<KeyedPreset> keyed = presets_with_key(config, is_secondary);
+  if (keyed.size() <= 1) return keyed.empty() ? nullptr : keyed.front().preset;
+  std::vector<std::string> names;
+  names.reserve(keyed.size());
+  for (const auto& [preset, site] : keyed)
+    names.push_back(fmt::format("{} ({})", preset->name, site->key_variable));
+  throw config_error("Several providers have a key: {}. Choose one with --provider.",
+                     join(names, ", "));
+}
+
+/// A name that the local provider takes stays with it, so that a private prompt does not go to a
+/// service. Null then, or if there is no key.
+const Preset* preset_by_lesser_key(const Configuration& config) {
+  const std::string& id = config.settings.model.id;
+  if (ascii_lower(id).ends_with("gguf") || is_stored_name(id) ||
+      (contains(id, "/") && path_exists(id)))
+    return nullptr;
+  if (const Preset* preset = contains(id, "/") ? nullptr : preset_with_key(config, true))
+    return preset;
+  if (!config.saved_key_problem.empty()) throw config_error("{}", config.saved_key_problem);
+  if (!config.saved_key) return nullptr;
+  const Preset* saved = find_preset(config.saved_key->provider, *config.settings.model.presets);
+  return saved != nullptr && (!contains(id, "/") || contains(saved->model, "/")) ? saved : nullptr;
 }
 
 const Preset* preset_by_key(const Configuration& config) {
-  const ModelSettings& model = config.settings.model;
   const Preset* preset = preset_with_key(config, false);
   // This applies even if a provider's own key is set: LLM_API_KEY would be the one that is sent,
   // and it may belong to another service.
@@ -72,12 +106,21 @@ const Preset* preset_by_key(const Configuration& config) {
         "LLM_API_KEY is set, but not the service that it is for. Set LLM_BASE_URL or "
         "--provider; for the local model, --provider local.");
   }
-  if (preset == nullptr && !names_local_model(model.id)) {
-    preset = preset_with_key(config, true);
-    if (preset == nullptr && config.saved_key)
-      preset = find_preset(config.saved_key->provider, *model.presets);
-  }
+  if (preset == nullptr) preset = preset_by_lesser_key(config);
   return preset != nullptr ? preset : find_preset(kLocalProvider);
+}
+
+/// Names a key that the user may have expected to choose the service.
+std::string unused_key_caution(const Configuration& config, const Preset& chosen) {
+  const ModelSettings& model = config.settings.model;
+  if (!model.provider.empty() || !model.base_url.empty()) return "";
+  for (const auto& [preset, site] : presets_with_key(config, true)) {
+    if (preset->name != chosen.name &&
+        (chosen.name == kLocalProvider || !url_of_token(config, *site).empty()))
+      return fmt::format("This run uses the provider {}. To use {}, add --provider {}.",
+                         chosen.name, site->key_variable, preset->name);
+  }
+  return "";
 }
 
 Preset unknown_service(const std::string& url) {
@@ -91,6 +134,7 @@ class ServiceChooser {
   ServiceChoice choose(const std::stop_token& stop) {
     if (!settings_.api.empty()) endpoint_.api = settings_.api;
     endpoint_.base_url = settings_.base_url;
+    choice_.caution = unused_key_caution(config_, preset_);
     if (preset_.name == kLocalProvider) {
       endpoint_.model = settings_.id;
       return choice_;
@@ -160,8 +204,9 @@ class ServiceChooser {
     }
     if (endpoint_.key.empty() && preset_.needs_key &&
         preset_.site_at(endpoint_.base_url) != nullptr)
-      throw config_error("{} needs a key. Set {} or LLM_API_KEY, or run `tenon login`.",
-                         preset_.name, site.key_variable);
+      throw config_error(
+          "{} needs a key. Set {}, or run `tenon login`. With --provider, LLM_API_KEY works too.",
+          preset_.name, site.key_variable);
   }
 
   /// Claude Code's variables may ask for a window of a million tokens, with a suffix.
@@ -212,7 +257,7 @@ class ServiceChooser {
                                       {"/responses", "responses"},
                                       {"/messages", "messages"}}) {
       if (!path.ends_with(ending)) continue;
-      path.resize(path.size() - std::string_view(ending).size());
+      path.erase(path.rfind(ending));
       format = api;
     }
     const Site* site = preset_.site_at(path);

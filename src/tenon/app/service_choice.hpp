@@ -10,6 +10,7 @@ struct ServiceChoice {
   Preset preset;                            ///< It has no name if the service is unknown.
   Endpoint endpoint;                        ///< With the URL, the key, the format and the model.
   std::optional<std::int64_t> window = {};  ///< If a variable gives it.
+  std::string caution = {};                 ///< About a key that is set but not used, or "".
 };
 
 /// From the settings alone. It is `local` if nothing chooses a service. Throws Error.

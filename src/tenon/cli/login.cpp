@@ -20,10 +20,12 @@ std::size_t pick_from(Invocation& invocation, const std::string& title,
   while (true) {
     const std::string reply = ascii_lower(invocation.questioner.read_text(
         fmt::format("Your choice (1-{}): ", items.size()), false, invocation.stop()));
+    std::vector<std::size_t> matches;
     for (std::size_t i = 0; i < items.size(); ++i) {
       if (reply == std::to_string(i + 1) || reply == ascii_lower(split(items[i], ' ').front()))
-        return i;
+        matches.push_back(i);
     }
+    if (matches.size() == 1) return matches.front();
   }
 }
 
@@ -56,10 +58,12 @@ bool ask_for_key(Invocation& invocation, Configuration& config) {
     if (key.empty()) continue;
     try {
       invocation.console.status("Checking the key");
-      check_and_save_key(config, {services[chosen].name, url, key}, invocation.stop());
-      invocation.console.note(
-          fmt::format("The key works. It is saved in {}. `tenon login` changes it.",
-                      saved_key_file(config.folders).string()));
+      const std::string caveat =
+          check_and_save_key(config, {services[chosen].name, url, key}, invocation.stop());
+      invocation.console.note(fmt::format(
+          "{} It is saved in {}, and is used if no key variable is set. `tenon login` changes it.",
+          caveat.empty() ? "The key works." : caveat + "\nThe key itself was accepted.",
+          saved_key_file(config.folders).string()));
       return true;
     } catch (const Error& error) {
       invocation.console.note(fmt::format("{}\nThe key was not saved.\n", error.what()));

@@ -35,14 +35,17 @@ std::string without_comments_and_trailing_commas(std::string text) {
 
 /// Null if there is no list.
 Json listed_servers(const Json& file) {
+  Json listed;
   for (const Json* holder : {&file, &member(file, "mcp")}) {
-    for (const char* key : {"mcpServers", "servers", "mcp_servers"}) {
+    for (const char* key : {"mcpServers", "servers", "mcp_servers", "context_servers"}) {
       const Json& list = member(*holder, key);
       if (list.is_null()) continue;
       if (!list.is_object()) throw JsonError(fmt::format("\"{}\" must be an object", key));
-      return list;
+      if (listed.is_null()) listed = Json::object();
+      listed.insert(list.begin(), list.end());  // The first of a name stays.
     }
   }
+  if (!listed.is_null()) return listed;
   Json bare;
   const Json& holder =
       member(file, "mcp").is_object() && !is_server_entry(file["mcp"]) ? file["mcp"] : file;
@@ -56,7 +59,10 @@ Json listed_servers(const Json& file) {
 void convert_milliseconds(Json& entry) {
   constexpr double kPerSecond = 1000;
   for (const char* key : {"timeout", "startup_timeout"}) {
-    const Json& value = member(entry, key);
+    if (!entry.contains(key)) continue;
+    const Json value =
+        entry[key].is_string() ? json_or_null(string_member(entry, key)) : entry[key];
+    if (value.is_number()) entry[key] = value == 0 ? Json() : value;
     if (value.is_number() && value >= kPerSecond)
       entry[key] = std::min(86'400.0, std::ceil(value.get<double>() / kPerSecond));
   }

@@ -146,8 +146,10 @@ Reply HttpProvider::complete(const Request& request, const EventSink& emit,
       const auto notice =
           changes < kMaxAdaptations ? adapt_to_refusal(changed, request, refusal) : std::nullopt;
       if (!notice) {
-        // The changes did not help, so they are not kept. An overflow is another matter.
-        if (original && refusal.kind() != ErrorKind::context) use(std::move(*original));
+        // The changes did not help, so they are not kept. But to get as far as an overflow, all
+        // but a lower output limit were needed.
+        changed.output_limit = original ? original->output_limit : 0;
+        if (original) use(refusal.kind() == ErrorKind::context ? changed : *original);
         if (missing_route && refusal.lacks_route()) std::rethrow_exception(missing_route);
         throw;
       }

@@ -27,8 +27,8 @@ std::span<const ModelFacts> known_models() {
       {.models = kEarlyClaudeModels, .efforts = ""},
       {"*claude-*", 1'000'000, 128'000, {}, "low medium high xhigh max"},
 
-      {"deepseek-chat deepseek-reasoner deepseek-r1* deepseek-v[23]* deepseek-coder*", 128'000,
-       8192},
+      {"deepseek-reasoner deepseek-r1*", 128'000, 64'000},
+      {"deepseek-chat deepseek-v[23l]* deepseek-coder*", 128'000, 8192},
       {.models = "deepseek-v4-pro*", .takes_images = false},
       {"deepseek-*", 1'000'000, 393'216},
 
@@ -43,7 +43,7 @@ std::span<const ModelFacts> known_models() {
       {"kimi-k*", 1'048'576, 131'072, {}, "low high max"},
 
       {.models = "glm-*v glm-*v-*", .takes_images = true},
-      {"glm-4 glm-4-* glm-4.5*", 128'000, 32'000, false, ""},
+      {"glm-4 glm-4-* glm-4.5* glm-z1*", 128'000, 32'000, false, ""},
       {"glm-4* glm-5 glm-5-* glm-5v* glm-5.1*", 200'000, 128'000, false, ""},
       {.models = "glm-5.2*", .takes_images = false, .efforts = ""},
       {.models = "glm-5.3", .takes_images = false},

@@ -76,24 +76,31 @@ class RefusalReader {
   }
 
   std::optional<NoticeEvent> change_format() {
-    const bool wants_other = refusal_.lacks_route() || (endpoint_.other_api == "responses" &&
-                                                        error_names(text_, "responses"));
-    if (!wants_other || endpoint_.other_api.empty()) return std::nullopt;
+    if (endpoint_.other_api.empty()) return std::nullopt;
     const std::string old = std::exchange(endpoint_.api, std::exchange(endpoint_.other_api, {}));
     return adapted("the format " + old, "with " + endpoint_.api);
   }
 
+  std::optional<NoticeEvent> take_suggested_format() {
+    const bool is_suggested = endpoint_.other_api == "responses" && error_names(text_, "responses");
+    return is_suggested ? change_format() : std::nullopt;
+  }
+
+  std::optional<NoticeEvent> leave_refused_format() {
+    return error_names(text_, "responses|completions|chat model") ? change_format() : std::nullopt;
+  }
+
   std::optional<NoticeEvent> rename_output_limit() {
     std::string& field = endpoint_.quirks.output_limit_field;
-    const bool is_unknown =
-        error_names(text_, field) &&
-        error_names(text_,
-                    "unsupported|unknown|unrecognized|not supported|not permitted|extra_forbidden");
+    const std::string other = field == "max_tokens" ? "max_completion_tokens" : "max_tokens";
+    const bool is_unknown = error_names(text_, field) &&
+                            error_names(text_,
+                                        "unsupported|unknown|unrecognized|deprecated|instead|not "
+                                        "supported|not permitted|extra_forbidden");
     if (endpoint_.api != "chat" || !body_.contains(field) || !is_unknown || is_users(field) ||
         !endpoint_.omitted.insert(field).second)
       return std::nullopt;
-    const std::string old =
-        std::exchange(field, field == "max_tokens" ? "max_completion_tokens" : "max_tokens");
+    const std::string old = std::exchange(field, other);
     return adapted(old, "with " + field);
   }
 
@@ -102,11 +109,11 @@ class RefusalReader {
     constexpr std::int64_t kSafeLimit = 4096;
     constexpr std::int64_t kUsualLimit = 8192;
     const std::int64_t limit = output_limit_for(endpoint_, request_).value_or(0);
-    if (request_.max_output_tokens || limit <= kSafeLimit || is_users("max_tokens") ||
-        !(error_names(text_,
-                      "max_tokens|max_completion_tokens|max_new_tokens|max "
-                      "tokens|maxoutputtokens|output tokens") ||
-          contains(text_, std::to_string(limit))))
+    const bool is_named =
+        error_names(text_, "max_tokens|max_completion_tokens|max_output_tokens|max_new_tokens") ||
+        error_names(text_, "max tokens|maximum tokens|maxoutputtokens|output tokens") ||
+        contains(text_, std::to_string(limit));
+    if (request_.max_output_tokens || limit <= kSafeLimit || is_users("max_tokens") || !is_named)
       return std::nullopt;
     std::int64_t lower = limit > kUsualLimit ? kUsualLimit : kSafeLimit;
     const bool is_overflow =
@@ -143,7 +150,8 @@ class RefusalReader {
       const std::string top(split(pointer, '/')[1]);
       const std::string name = pointer.substr(pointer.rfind('/') + 1);
       if (!body_.contains(Json::json_pointer(pointer)) || is_users(top) ||
-          !(error_names(text_, name) || error_names(text_, other_names)))
+          !(error_names(text_, name) || error_names(text_, other_names) ||
+            (name.ends_with("effort") && quotes_effort())))
         continue;
       endpoint_.omitted.insert(pointer);
       const std::string field = "the field " + replace_all(pointer.substr(1), "/", ".");
@@ -159,6 +167,10 @@ class RefusalReader {
   }
 
  private:
+  bool quotes_effort() const {
+    return !endpoint_.effort.empty() && contains(text_, "'" + endpoint_.effort + "'");
+  }
+
   bool is_users(const std::string& field) const {
     return std::ranges::any_of(endpoint_.extra_bodies,
                                [&](const Json& patch) { return patch.contains(field); });
@@ -196,9 +208,10 @@ std::optional<NoticeEvent> adapt_to_refusal(Endpoint& endpoint, const Request& r
   RefusalReader reader(endpoint, request, refusal);
   if (refusal.kind() == ErrorKind::context) return reader.lower_output_limit();
   if (refusal.lacks_route()) return reader.change_format();
-  for (const auto change : {&RefusalReader::change_format, &RefusalReader::rename_output_limit,
-                            &RefusalReader::lower_output_limit, &RefusalReader::omit_from_messages,
-                            &RefusalReader::omit_field}) {
+  for (const auto change :
+       {&RefusalReader::take_suggested_format, &RefusalReader::rename_output_limit,
+        &RefusalReader::lower_output_limit, &RefusalReader::omit_from_messages,
+        &RefusalReader::omit_field, &RefusalReader::leave_refused_format}) {
     if (std::optional<NoticeEvent> notice = (reader.*change)()) return notice;
   }
   return std::nullopt;

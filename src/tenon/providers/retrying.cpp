@@ -38,6 +38,7 @@ Seconds wait_after(const TransientError& error, int failures) {
 Reply RetryingProvider::complete(const Request& request, const EventSink& emit,
                                  const std::stop_token& stop) {
   Seconds waited{};
+  int waited_out = 0;  // These tries do not count against the limit for other failures.
   for (int tried = 1;; ++tried) {
     try {
       Reply reply = inner_->complete(request, emit, stop);
@@ -49,7 +50,9 @@ Reply RetryingProvider::complete(const Request& request, const EventSink& emit,
       if (tried == 1 && tries == 1) throw;
       const bool is_patient = outlasts_rate_limits_ && error.kind() == ErrorKind::rate_limit &&
                               waited < kRateLimitPatience;
-      if (tried >= tries && !is_patient) {
+      waited_out += is_patient ? 1 : 0;
+      const int limit = tries + (error.kind() == ErrorKind::rate_limit ? 0 : waited_out);
+      if (tried >= limit && !is_patient) {
         throw task_error(error.kind(), "{} (Tried {} times.)", error.what(), tried);
       }
       const Seconds wait = wait_after(error, tried);
@@ -61,7 +64,7 @@ Reply RetryingProvider::complete(const Request& request, const EventSink& emit,
       emit(NoticeEvent{NoticeEvent::Kind::retry,
                        fmt::format("{} (Try {}{} in {:.1f} s.)",
                                    abbreviate(split(error.what(), '\n').front(), 300), tried + 1,
-                                   is_patient ? "" : fmt::format(" of {}", tries), wait.count())});
+                                   is_patient ? "" : fmt::format(" of {}", limit), wait.count())});
       sleep_for(duration_cast<Clock::duration>(wait), stop);
     }
   }

@@ -152,33 +152,32 @@ bool has_any_phrase(std::string_view text, std::string_view phrases) {
 }
 
 /// Hosts word an overflow in many ways, but each says that the input is over a limit.
-bool means_overflow(std::string text) {
-  for (const char* output :
-       {"max_tokens", "max_completion_tokens", "max_output_tokens", "max_new_tokens",
-        "maxoutputtokens", "output tokens", "completion tokens", "max tokens"})
-    text = replace_all(text, output, "");
-  const bool is_of_size = has_any_phrase(text, "token|context|上下文") ||
-                          (has_any_phrase(text, "prompt|input|conversation|输入|提示词") &&
-                           has_any_phrase(text, "too long|length|长"));
-  return is_of_size &&
-         has_any_phrase(text,
-                        "exceed|too long|too large|too many|longer than|less than|greater "
-                        "than|larger than|over the|beyond|maximum|limit|overflow|超|过长") &&
-         !has_any_phrase(
-             text,
-             "per min|per day|rate limit|budget_tokens|image|tools[|tools.|function|string too "
-             "long|array too long|expired|quota");
+bool means_overflow(std::string_view text) {
+  const auto says = [&](std::string_view phrases) { return has_any_phrase(text, phrases); };
+  const bool is_of_input = says("prompt|input|context|conversation|messages|in request|total") ||
+                           says("上下文|输入|提示词|文本");
+  const bool is_of_output = says("max_|max tokens|maximum tokens|output|completion");
+  const bool is_of_size = is_of_input ? says("token|context|too long|length|上下文|长")
+                                      : says("tokens|token limit") && !is_of_output;
+  const bool is_over =
+      says("exceed|too long|too large|too many|over the|beyond|overflow|超|过长") ||
+      says("longer than|less than|greater than|larger than|more than|<=|not fit") ||
+      says("maximum| limit|reduce|shorten|context length|context size");
+  const bool is_of_an_allowance =
+      says("per min|per day|monthly|rate limit|throttl|quota|budget|额度");
+  const bool is_of_one_field =
+      says("tools[|tools.|input[|messages[|string too long|array too long");
+  return is_of_size && is_over && !is_of_an_allowance && !is_of_one_field;
 }
 
 std::string_view advice_by_text(std::string_view message) {
   if (has_any_phrase(message, "tool|function"))
     return "If it names one of the tools, leave that out with --tools=-NAME.";
-  if (has_any_phrase(message, "max_tokens|max_completion_tokens|max_output_tokens"))
+  if (has_any_phrase(message, "max_tokens|max_completion_tokens|max_output_tokens|maximum tokens"))
     return "Lower --max-output-tokens.";
   if (has_any_phrase(message, "model|模型") &&
       has_any_phrase(message,
-                     "not exist|not found|unknown model|invalid model|valid model|no "
-                     "such|supported model|不存在"))
+                     "exist|not found|unknown model|valid model|no such|supported model|不存在"))
     return "Check the model's name in -m or LLM_MODEL_ID.";
   return "If it names a field that you set, change that. `extra_body` can remove any other. "
          "Otherwise try another --api.";
@@ -270,14 +269,15 @@ void throw_service_error(HttpResponse response, const Endpoint& endpoint) {
     throw TransientError(found.kind, message, retry_hint(response));
   }
   const long status = effective_status(response.status, error, "");
-  const bool lacks_route =
-      (status == 404 || status == 405) && !contains(ascii_lower(response.body), "model");
+  const bool lacks_route = status == 404 || status == 405;
   const bool is_about_form = found.kind == ErrorKind::provider || found.kind == ErrorKind::config ||
                              found.kind == ErrorKind::context;
   if (is_about_form && (lacks_route || status == 400 || status == 422))
     throw RequestRefused(
         found.kind, message,
-        ascii_lower(string_member(error, "param") + " " + service_message(response.body)),
+        ascii_lower(fmt::format("{} {} {} {}", string_member(error, "param"),
+                                service_message(response.body), to_text(member(error, "details")),
+                                string_member(member(error, "metadata"), "raw"))),
         lacks_route);
   throw Error(found.kind, message);
 }

@@ -22,6 +22,15 @@
 namespace tenon {
 namespace {
 
+void add_saved_key(Configuration& config) {
+  try {
+    config.saved_key = read_saved_key(config.folders);
+    if (config.saved_key) config.redactor->add(config.saved_key->key);
+  } catch (const Error& error) {
+    config.saved_key_problem = error.what();
+  }
+}
+
 SettingLayer variable_layer(const Environment& variables, const std::string& place) {
   SettingLayer layer;
   for (const SettingSpec& spec : setting_table()) {
@@ -97,8 +106,7 @@ class ConfigurationLoader {
     config.settings.workspace = workspace;
     config.is_workspace_named = !named.empty();
     if (!sources_.env_file.empty()) config.env_file = env_file;
-    config.saved_key = read_saved_key(folders_);
-    if (config.saved_key) config.redactor->add(config.saved_key->key);
+    add_saved_key(config);
     config.extensions = read_extensions(folder, environment);
     if (!no_servers.empty()) config.extensions.warnings.push_back(no_servers);
     if (with_servers)

@@ -35,6 +35,7 @@ struct Configuration {
   /// False if it is just the current folder, which may lie in a larger repository.
   bool is_workspace_named = true;
   std::optional<SavedKey> saved_key = {};
+  std::string saved_key_problem = {};  ///< Why it can't be read. That matters only if it is needed.
 };
 
 struct ConfigurationSources {

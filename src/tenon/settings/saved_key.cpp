@@ -24,7 +24,7 @@ std::optional<SavedKey> read_saved_key(const Folders& folders) {
     throw config_error("A newer version of tenon wrote {}. Update tenon, or delete that file.",
                        path.string());
   if (saved.provider.empty() || saved.base_url.empty() || saved.key.empty())
-    throw config_error("{} is damaged. Delete it, and run `tenon login`.", path.string());
+    throw config_error("{} is damaged. Run `tenon login`, or delete it.", path.string());
   return saved;
 }
 

@@ -53,6 +53,8 @@ Preset read_preset(const PresetFields& field, const std::string& name) {
   preset.name = name;
   read_site(field, preset);
   preset.api = field("api").choice(find_setting("api")->choices(), preset.api);
+  if (!field("model").text().empty() || !field("base_url").text().empty())
+    preset.model_variables.clear();
   if (const std::string id = field("model").text(); !id.empty()) preset.model = id;
   preset.window = field("context_window").number(kMinWindow, kMaxWindow).value_or(preset.window);
   preset.has_users_window = field("context_window").value() != nullptr;

@@ -78,7 +78,11 @@ std::string data_url(const Image& image) {
 
 std::optional<std::int64_t> output_limit_for(const Endpoint& endpoint, const Request& request) {
   if (request.max_output_tokens) return request.max_output_tokens;
-  const bool is_needed = endpoint.api == "messages" || endpoint.quirks.needs_output_limit;
+  const bool has_users = std::ranges::any_of(endpoint.extra_bodies, [](const Json& patch) {
+    return patch.contains("max_tokens") || patch.contains("max_completion_tokens");
+  });
+  const bool is_needed =
+      endpoint.api == "messages" || (endpoint.quirks.needs_output_limit && !has_users);
   return is_needed ? std::optional(endpoint.output_limit) : std::nullopt;
 }
 

@@ -126,8 +126,8 @@ Envelope responses_envelope(const Endpoint& endpoint, const Request& request) {
                               {"schema", request.reply_schema},
                               {"strict", false}};
   }
-  if (request.max_output_tokens) {
-    body["max_output_tokens"] = std::max(kMinOutputTokens, *request.max_output_tokens);
+  if (const auto limit = output_limit_for(endpoint, request)) {
+    body["max_output_tokens"] = std::max(kMinOutputTokens, *limit);
   }
   if (!endpoint.effort.empty()) body["reasoning"]["effort"] = endpoint.effort;
   return {with_path(endpoint.base_url, "/responses"), std::move(body)};
