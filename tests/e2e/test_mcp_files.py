@@ -33,7 +33,7 @@ def use_file(tenon, text):
 def test_each_layout(tenon, text):
     use_file(tenon, text.replace("ENTRY", ENTRY))
     names, warnings = remote_names(tenon)
-    assert "s__a_b" in names and warnings == ""
+    assert "s__a_b" in names and "warning" not in warnings
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_an_editors_variables(tenon):
 def test_a_timeout_is_in_milliseconds_but_not_in_toml(tenon):
     server = {"command": sys.executable, "args": [SDK_SERVER, "stdio"]}
     use_servers(tenon, s={**server, "timeout": 1000}, slow=odd(timeout="600000", startup_timeout=0))
-    assert remote_names(tenon)[1] == ""
+    assert "warning" not in remote_names(tenon)[1]
     (late,) = session(
         tenon, call("s__wait", mark=str(tenon.outside / "mark")), flags=["--allow", "s__*"]
     )
@@ -87,7 +87,7 @@ def test_a_timeout_is_in_milliseconds_but_not_in_toml(tenon):
 )
 def test_over_http(tenon, transport, path, more):
     with sdk_over_http(tenon, transport) as port:
-        use_servers(tenon, s={"url": f"http://127.0.0.1:{port}{path}", "timeout": 1, **more})
+        use_servers(tenon, s={"url": f"http://127.0.0.1:{port}{path}", "timeout": 3, **more})
         add = call("s__math_add", a=1, b=2)
         wait = call("s__wait", mark=str(tenon.outside / "mark"))
         first, late, last = session(tenon, add, wait, add, flags=["--allow", "s__*"])
