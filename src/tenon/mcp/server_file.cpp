@@ -11,19 +11,21 @@
 namespace tenon::mcp {
 namespace {
 
-/// Blanks them out, so that an error still has the right line. The JSON library of Debian 12 can't
-/// skip trailing commas.
+/// Its line ends stay, so that an error still has the right line.
+void blank_out_comment(std::string& text, std::size_t start) {
+  const std::string_view closing = text[start + 1] == '*' ? "*/" : "\n";
+  const std::size_t found = text.find(closing, start + 2);
+  const std::size_t end = found == std::string::npos ? text.size() : found + closing.size();
+  std::replace_if(
+      &text[start], &text[end], [](char c) { return c != '\n'; }, ' ');
+}
+
+/// The JSON library of Debian 12 can't skip trailing commas.
 std::string without_comments_and_trailing_commas(std::string text) {
   std::size_t comma = std::string::npos;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool is_block = text.compare(at, 2, "/*") == 0;
-    if (is_block || text.compare(at, 2, "//") == 0) {
-      const std::size_t end =
-          std::min(text.find(is_block ? "*/" : "\n", at + 2), text.size() - 1) + (is_block ? 1 : 0);
-      std::replace_if(
-          &text[at], &text[std::min(end + 1, text.size())], [](char c) { return c != '\n'; }, ' ');
-      continue;
-    }
+    if (text.compare(at, 2, "/*") == 0 || text.compare(at, 2, "//") == 0)
+      blank_out_comment(text, at);
     if (contains(" \t\r\n", {&text[at], 1})) continue;
     if (comma != std::string::npos && (text[at] == '}' || text[at] == ']')) text[comma] = ' ';
     comma = text[at] == ',' ? at : std::string::npos;

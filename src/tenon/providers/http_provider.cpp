@@ -134,22 +134,25 @@ void HttpProvider::use(Endpoint endpoint) {
   writer_ = std::make_unique<RequestWriter>(endpoint_, wire_format(endpoint_.api));
 }
 
+/// They did not help. But to get as far as an overflow, all but a lower output limit were needed.
+void HttpProvider::take_back_changes(const Endpoint& original, ErrorKind last_refusal) {
+  Endpoint kept = last_refusal == ErrorKind::context ? endpoint_ : original;
+  kept.output_limit = original.output_limit;
+  use(std::move(kept));
+}
+
 Reply HttpProvider::complete(const Request& request, const EventSink& emit,
                              const std::stop_token& stop) {
   std::optional<Endpoint> original;
-  std::exception_ptr missing_route;
+  std::exception_ptr missing_route;  // If both formats lack one, the first error says more.
   for (int changes = 0;; ++changes) {
     try {
       return complete_with_accepted_reasoning(request, emit, stop);
     } catch (const RequestRefused& refusal) {
       Endpoint changed = endpoint_;
-      const auto notice =
-          changes < kMaxAdaptations ? adapt_to_refusal(changed, request, refusal) : std::nullopt;
-      if (!notice) {
-        // The changes did not help, so they are not kept. But to get as far as an overflow, all
-        // but a lower output limit were needed.
-        changed.output_limit = original ? original->output_limit : 0;
-        if (original) use(refusal.kind() == ErrorKind::context ? changed : *original);
+      const auto notice = adapt_to_refusal(changed, request, refusal);
+      if (!notice || changes == kMaxAdaptations) {
+        take_back_changes(original.value_or(endpoint_), refusal.kind());
         if (missing_route && refusal.lacks_route()) std::rethrow_exception(missing_route);
         throw;
       }

@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "tenon/core/error.hpp"
 #include "tenon/core/provider.hpp"
 #include "tenon/os/http.hpp"
 #include "tenon/providers/wire/request_writer.hpp"
@@ -27,6 +28,7 @@ class HttpProvider final : public Provider {
 
  private:
   void use(Endpoint endpoint);
+  void take_back_changes(const Endpoint& original, ErrorKind last_refusal);
   Reply complete_with_accepted_reasoning(const Request& request, const EventSink& emit,
                                          const std::stop_token& stop);
   Reply complete_across_pauses(const Request& request, const EventSink& emit,

@@ -37,37 +37,41 @@ Seconds wait_after(const TransientError& error, int failures) {
 
 Reply RetryingProvider::complete(const Request& request, const EventSink& emit,
                                  const std::stop_token& stop) {
-  Seconds waited{};
-  int waited_out = 0;  // These tries do not count against the limit for other failures.
-  for (int tried = 1;; ++tried) {
+  for (Failures failures;;) {
     try {
       Reply reply = inner_->complete(request, emit, stop);
       has_reached_ = true;
       return reply;
     } catch (const TransientError& error) {
       has_reached_ = has_reached_ || dynamic_cast<const Unreachable*>(&error) == nullptr;
-      const int tries = has_reached_ ? tries_ : std::min(tries_, kMaxTriesToReach);
-      if (tried == 1 && tries == 1) throw;
-      const bool is_patient = outlasts_rate_limits_ && error.kind() == ErrorKind::rate_limit &&
-                              waited < kRateLimitPatience;
-      waited_out += is_patient ? 1 : 0;
-      const int limit = tries + (error.kind() == ErrorKind::rate_limit ? 0 : waited_out);
-      if (tried >= limit && !is_patient) {
-        throw task_error(error.kind(), "{} (Tried {} times.)", error.what(), tried);
-      }
-      const Seconds wait = wait_after(error, tried);
-      waited += wait;
-      if (wait > kMaxAskedWait) {
-        throw task_error(error.kind(), "{} It asks for a wait of {:.0f} minutes.", error.what(),
-                         wait.count() / 60);
-      }
-      emit(NoticeEvent{NoticeEvent::Kind::retry,
-                       fmt::format("{} (Try {}{} in {:.1f} s.)",
-                                   abbreviate(split(error.what(), '\n').front(), 300), tried + 1,
-                                   is_patient ? "" : fmt::format(" of {}", limit), wait.count())});
-      sleep_for(duration_cast<Clock::duration>(wait), stop);
+      if (tries_ == 1) throw;
+      sleep_for(duration_cast<Clock::duration>(announce_retry(error, failures, emit)), stop);
     }
   }
+}
+
+Seconds RetryingProvider::announce_retry(const TransientError& error, Failures& failures,
+                                         const EventSink& emit) const {
+  const int tried = ++failures.count;
+  const bool is_rate_limit = error.kind() == ErrorKind::rate_limit;
+  const bool is_patient =
+      outlasts_rate_limits_ && is_rate_limit && failures.waited < kRateLimitPatience;
+  failures.waited_out += is_patient ? 1 : 0;
+  const int tries = has_reached_ ? tries_ : std::min(tries_, kMaxTriesToReach);
+  const int limit = tries + (is_rate_limit ? 0 : failures.waited_out);
+  if (tried >= limit && !is_patient)
+    throw task_error(error.kind(), "{} (Tried {} times.)", error.what(), tried);
+  const Seconds wait = wait_after(error, tried);
+  failures.waited += wait;
+  if (wait > kMaxAskedWait) {
+    throw task_error(error.kind(), "{} It asks for a wait of {:.0f} minutes.", error.what(),
+                     wait.count() / 60);
+  }
+  emit(NoticeEvent{
+      NoticeEvent::Kind::retry,
+      fmt::format("{} (Try {}{} in {:.1f} s.)", abbreviate(split(error.what(), '\n').front(), 300),
+                  tried + 1, is_patient ? "" : fmt::format(" of {}", limit), wait.count())});
+  return wait;
 }
 
 }  // namespace tenon

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <memory>
 
+#include "tenon/core/error.hpp"
 #include "tenon/core/provider.hpp"
 
 namespace tenon {
@@ -31,6 +32,17 @@ class RetryingProvider final : public Provider {
                  const std::stop_token& stop) override;
 
  private:
+  /// Of one request.
+  struct Failures {
+    int count = 0;
+    int waited_out = 0;  ///< Rate limits, which do not use up the tries for other failures.
+    std::chrono::duration<double> waited{};
+  };
+
+  /// Returns the wait before the next try. Throws Error if there is to be none.
+  std::chrono::duration<double> announce_retry(const TransientError& error, Failures& failures,
+                                               const EventSink& emit) const;
+
   std::shared_ptr<Provider> inner_;
   int tries_;
   bool outlasts_rate_limits_;
