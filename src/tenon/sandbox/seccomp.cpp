@@ -136,6 +136,8 @@ void allow_only_computing() {
   for (const char* name : {"read", "write", "brk", "mmap", "mmap2", "mremap", "munmap", "mprotect",
                            "madvise", "futex", "sigaltstack", "exit_group"})
     filter.allow(name);
+  // UBSan tests an address by writing it to a pipe of its own, which reaches nothing else.
+  for (const char* name : {"pipe", "pipe2", "close"}) filter.allow(name);
   filter.load();
 }
 
