@@ -76,6 +76,13 @@ std::int64_t UndoManager::file_time_now() {
   return nanoseconds(status_of(liveness_fd_.get()).modified);
 }
 
+/// Since Linux 6.13, a second change within one tick gets an exact time, and no later change to any
+/// file gets an earlier one.
+void UndoManager::advance_file_clock() {
+  file_time_now();
+  file_time_now();
+}
+
 void UndoManager::transact(const std::stop_token& stop, Durability durability,
                            const std::function<void()>& work) {
   try {
@@ -259,6 +266,7 @@ void UndoManager::end_action(const std::stop_token& stop) {
   if (--action_depth_ > 0) return;  // The outermost action records the nested ones.
   const std::int64_t ended = action_times_.back().second = system_time_now();
   try {
+    advance_file_clock();
     // If this transaction is lost, the action is later recorded as an abandoned one.
     transact(stop, Durability::relaxed, [&] {
       const std::vector<OpenAction> all = store().open_actions();

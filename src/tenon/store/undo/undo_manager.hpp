@@ -88,6 +88,8 @@ class UndoManager {
   bool settle(const std::stop_token& stop);
   /// By the file system's clock, which may lag behind the system's.
   std::int64_t file_time_now();
+  /// Without this, a file that the user saves just after an action may get a time inside it.
+  void advance_file_clock();
 
  private:
   ChangeDetector& detector();
