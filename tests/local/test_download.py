@@ -66,6 +66,8 @@ def test_a_repository_must_contain_exactly_one_model(tenon, hub):
 
 def test_a_terminal_asks_first(tenon, hub):
     child = tenon.terminal("run", "hello")
+    child.expect("Your choice")
+    child.sendline("local")
     child.expect(r"Qwen3-4B.*\(2\.5 GB\).*\(y/N\) ")
     child.sendline("")
     assert exit_code(child) == 2 and hub.authorizations == []
