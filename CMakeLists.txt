@@ -23,7 +23,7 @@ tenon_folder(sandbox USES core os LINKS PkgConfig::seccomp)
 tenon_folder(policy USES core os)
 tenon_folder(providers USES core os)
 tenon_folder(tools USES core os sandbox
-  LINKS PkgConfig::md4c tomlplusplus::tomlplusplus tenon::gumbo tenon::webp)
+  LINKS PkgConfig::md4c tomlplusplus::tomlplusplus tenon::gumbo tenon::webp tenon::yaml)
 tenon_folder(mcp USES core os sandbox)
 tenon_folder(store USES core os LINKS SQLite::SQLite3 PkgConfig::xxhash PkgConfig::zstd)
 tenon_folder(settings USES core os providers sandbox mcp LINKS tomlplusplus::tomlplusplus)
@@ -40,6 +40,7 @@ target_include_directories(tenon_tools SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 # It holds the code of the image library, whose macros must not reach other files.
 set_source_files_properties(src/tenon/tools/media/image_scaling.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)
+tenon_embed(tenon_sandbox src/tenon/sandbox/python_client.py)
 tenon_embed(tenon_tools src/tenon/tools/user/describe_tools.py src/tenon/tools/user/call_tool.py)
 set_target_properties(tenon_cli PROPERTIES OUTPUT_NAME tenon)
 

@@ -14,8 +14,8 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # Few runs use these. Their static forms are preferred, because each shared library slows every start.
-foreach(name gumbo webp)
-  pkg_search_module(${name} REQUIRED ${name} lib${name})
+foreach(name gumbo webp yaml)
+  pkg_search_module(${name} REQUIRED ${name} lib${name} ${name}-0.1)
   find_library(TENON_${name}_LIBRARY NAMES lib${name}.a ${name} HINTS ${${name}_LIBDIR} REQUIRED)
   if(NOT TARGET tenon::${name})
     add_library(tenon::${name} UNKNOWN IMPORTED)

@@ -5,10 +5,10 @@ PROGRAM_PACKAGES=(
   bubblewrap ca-certificates cmake curl g++ ninja-build pkg-config poppler-data poppler-utils
   ripgrep zstd libcli11-dev libcurl4-openssl-dev libdtl-dev libedit-dev libfmt-dev libgumbo-dev
   libmd4c-dev libseccomp-dev libsqlite3-dev libssl-dev libstb-dev libtomlplusplus-dev
-  libutf8proc-dev libwebp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev
+  libutf8proc-dev libwebp-dev libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev
 )
 TEST_PACKAGES=(
-  cargo ccache clang clang-format clang-tidy dpkg-dev file fish git iproute2 libclang-rt-dev
+  cargo ccache clang clang-format clang-tidy dpkg-dev file fish git iproute2 jq libclang-rt-dev
   libgtest-dev librapidcheck-dev make man-db nodejs openssl
   python3-pip python3-pytest python3-venv strace time zsh
 )

@@ -2,5 +2,6 @@
 #pragma once
 
 #include "tenon/app/assistant.hpp"
+#include "tenon/core/hook.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/scripted_provider.hpp"

@@ -125,7 +125,7 @@ def test_the_temporary_folder_of_a_killed_tenon_is_removed(tenon, then):
     tenon.env["TMPDIR"] = tenon.outside
     process = start("killed")
     tenon(*then)
-    assert len(list(tenon.outside.iterdir())) == 1
+    assert len(list(tenon.outside.iterdir())) == 2
     process.kill()
     process.wait()
     wait_until(lambda: not processes_with(f"{tenon.home}/killed"))

@@ -4,7 +4,7 @@
 #include "tenon/core/text.hpp"
 #include "tenon/os/json_rpc.hpp"
 #include "tenon/providers/service_error.hpp"
-#include "tenon/tools/support/instruction_files.hpp"
+#include "tenon/tools/definitions/front_matter.hpp"
 
 namespace tenon::fuzz {
 namespace {
@@ -44,8 +44,10 @@ void small_parsers(std::string_view input) {
   const std::string body(take_section(input));
   check_service_error({200, body});
   check_service_error({403, body, {{"retry-after", std::string(input)}}});
-  require(is_valid_utf8(front_matter_value(make_valid_utf8(body), "description")),
-          "a value of the front matter is UTF-8");
+  require(
+      is_valid_utf8(
+          FrontMatter(make_valid_utf8(head_bytes(body, FrontMatter::kMaxBytes / 4))).description()),
+      "a value of the front matter is UTF-8");
   require(mcp_lines({body}) == mcp_lines(byte_pieces(body)), "lines don't depend on the pieces");
   check_expansion(body);
 }

@@ -82,3 +82,27 @@ def own_tool(tenon, name, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(textwrap.dedent(content).encode() if isinstance(content, str) else content)
     return path
+
+
+def hooks_of(**events):
+    """Each event has a command, a handler, or a list of those. A handler may hold its matcher."""
+
+    def group(handler):
+        handler = {"command": handler} if isinstance(handler, str) else dict(handler)
+        matcher = {"matcher": handler.pop("matcher")} if "matcher" in handler else {}
+        return {**matcher, "hooks": [{"type": "command", **handler}]}
+
+    listed = {name: given if isinstance(given, list) else [given] for name, given in events.items()}
+    return {"hooks": {name: list(map(group, handlers)) for name, handlers in listed.items()}}
+
+
+def in_home(tenon, name, content):
+    path = tenon.home / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content if isinstance(content, str) else json.dumps(content))
+    return path
+
+
+def own_hooks(tenon, **events):
+    """The user's own, which need no trust."""
+    return in_home(tenon, ".config/tenon/hooks.json", hooks_of(**events))

@@ -112,7 +112,7 @@ TEST(ModelChoice, ATokenStaysWithItsUrl) {
                            {"ARK_API_KEY", "other"}};
   EXPECT_EQ(choice_for(variables).endpoint.key, "theirs");
   variables["OPENAI_API_KEY"] = "released";
-  EXPECT_TRUE(contains(choice_for(variables).caution, "--provider anthropic"));
+  EXPECT_TRUE(contains(choice_for(variables).cautions.at(0), "--provider anthropic"));
   variables["LLM_BASE_URL"] = "https://api.anthropic.com";
   EXPECT_THROW(choice_for(variables), Error);
   variables["ANTHROPIC_API_KEY"] = "own";
@@ -124,7 +124,7 @@ TEST(ModelChoice, ANewProviderDoesNotChangeAnExistingChoice) {
   EXPECT_TRUE(choice_for({{"ARK_API_KEY", "new"}, {"LLM_MODEL_ID", "model.gguf"}}).local);
   const ModelChoice hub =
       choice_for({{"SILICONFLOW_API_KEY", "new"}, {"LLM_MODEL_ID", "Owner/Repo"}});
-  EXPECT_TRUE(hub.local && contains(hub.caution, "--provider siliconflow"));
+  EXPECT_TRUE(hub.local && contains(hub.cautions.at(0), "--provider siliconflow"));
   EXPECT_TRUE(choice_for({{"AZURE_OPENAI_API_KEY", "without its endpoint"}}).local);
 }
 

@@ -37,9 +37,13 @@ struct Assistant::Parts {
 
 Assistant::Assistant(AssistantOptions options, const std::stop_token& stop) {
   const Frontend frontend{options.on_event ? options.on_event : [](const Event&) {}, options.ask};
-  parts_ = std::make_unique<Parts>(Parts{Session(
-      configuration_of(options), frontend,
-      {options.resume, std::move(options.tools), options.instructions, options.provider}, stop)});
+  parts_ = std::make_unique<Parts>(Parts{Session(configuration_of(options), frontend,
+                                                 {.resume = options.resume,
+                                                  .tools = std::move(options.tools),
+                                                  .instructions = options.instructions,
+                                                  .provider = options.provider,
+                                                  .hooks = std::move(options.hooks)},
+                                                 stop)});
 }
 
 Assistant::Assistant(Assistant&&) noexcept = default;

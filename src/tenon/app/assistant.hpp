@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tenon/core/event.hpp"
+#include "tenon/core/hook.hpp"
 #include "tenon/core/provider.hpp"
 #include "tenon/core/question.hpp"
 #include "tenon/core/tool.hpp"
@@ -31,6 +32,7 @@ struct AssistantOptions {
   /// Whether to read, as the command line does, the user's and the workspace's settings, tools and
   /// MCP servers, and `.env`. Those that need trust must have it.
   bool reads_configuration = false;
+  std::vector<Hook> hooks = {};  ///< They run before those from files.
 };
 
 /// Owns all that it needs. One thread at a time may use it, and callbacks come on that thread. Any

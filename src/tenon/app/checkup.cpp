@@ -18,6 +18,7 @@ class Checkup {
       : config_(std::move(config)), report_(report), stop_(stop) {
     config_.environment.erase("TENON_ENGINE_INSTALLER");
     config_.settings.model.max_tries = 1;
+    config_.extensions.setup.notices.clear();  // The list of the setup has the details.
   }
 
   void run() {
@@ -90,6 +91,17 @@ class Checkup {
       report_({Level::fine, source.starts_with("mcp:") ? "mcp" : "tools",
                fmt::format("{}: {}", source, count_of(count, "tool"))});
     }
+    const UserSetup& setup = config_.extensions.setup;
+    for (const auto& items : {workspace.rules.report, tools.setup_report(), setup.left_out,
+                              unread_setup(config_.settings.workspace, setup.folders)}) {
+      for (const SetupItem& item : items) show_item(item);
+    }
+  }
+
+  void show_item(const SetupItem& item) const {
+    const std::string text = (item.is_used ? "" : "Left out: ") + item.description;
+    item.remark.empty() ? report_({Level::fine, item.kind, text})
+                        : report_({Level::note, item.kind, text + ". " + item.remark});
   }
 
   void check_engine() const {
@@ -121,7 +133,7 @@ class Checkup {
                          stop_);
     const std::vector<ToolSpec> tools = {
         {"ping", "Show that tools work.", {{"type", "object"}, {"properties", Json::object()}}}};
-    const Reply reply = model.provider().complete(
+    const Reply reply = model.provider()->complete(
         {"Use the tools.", {{Role::user, {Text{"Call the tool ping."}}}}, tools, true, {}, 2000},
         [](const Event&) {}, stop_);
     const auto calls = reply.message.all<ToolCall>();

@@ -50,31 +50,39 @@ ConnectedModel::ConnectedModel(const Configuration& config, ModelChoice choice,
   const ModelSettings& settings = config.settings.model;
   const Endpoint& endpoint = choice.endpoint;
   add_credentials(endpoint, *config.redactor);
-  if (!choice.caution.empty()) frontend.emit(warning(choice.caution));
+  for (const std::string& caution : choice.cautions) frontend.emit(warning(caution));
   const std::optional<std::int64_t> served = reach(config, choice, frontend, stop);
   if (served) window_ = settings.context_window || local_ ? std::min(window_, *served) : *served;
   profile_ = choose_profile(config.settings, choice);
   if (adjust_profile) adjust_profile(profile_);
 
-  provider_ = std::make_unique<HttpProvider>(endpoint, config.environment);
-  if (endpoint.quirks.drops_overflow && served) {
-    provider_ = std::make_unique<WindowGuard>(std::move(provider_), server_url(endpoint.base_url),
-                                              endpoint.model, *served);
-  }
-  if (endpoint.quirks.drops_overflow && !local_) {
-    const std::string message = ollama_warning(served, settings, window_);
-    if (!message.empty()) frontend.emit(warning(message));
-  }
-  provider_ = std::make_unique<RepairingProvider>(std::move(provider_), profile_.bare_json_calls);
-  if (profile_.guided_calls) {
-    provider_ = std::make_unique<GuidedProvider>(std::move(provider_), worked_examples(),
-                                                 profile_.one_call_only);
-  }
-  provider_ = std::make_unique<ImageFallback>(std::move(provider_), profile_.images);
+  provider_ = make_provider(endpoint, settings, config.environment, served);
+  if (local_) return;
+  another_ = [this, endpoint, settings, environment = config.environment, served] {
+    return make_provider(endpoint, settings, environment, served);
+  };
+  const std::string message =
+      endpoint.quirks.drops_overflow ? ollama_warning(served, settings, window_) : "";
+  if (!message.empty()) frontend.emit(warning(message));
+}
+
+std::unique_ptr<Provider> ConnectedModel::make_provider(const Endpoint& endpoint,
+                                                        const ModelSettings& settings,
+                                                        const Environment& environment,
+                                                        std::optional<std::int64_t> served) const {
+  std::unique_ptr<Provider> made = std::make_unique<HttpProvider>(endpoint, environment);
+  if (endpoint.quirks.drops_overflow && served)
+    made = std::make_unique<WindowGuard>(std::move(made), server_url(endpoint.base_url),
+                                         endpoint.model, *served);
+  made = std::make_unique<RepairingProvider>(std::move(made), profile_.bare_json_calls);
+  if (profile_.guided_calls)
+    made = std::make_unique<GuidedProvider>(std::move(made), worked_examples(),
+                                            profile_.one_call_only);
+  made = std::make_unique<ImageFallback>(std::move(made), profile_.images);
   // tenon's own server does not restart after it has ended, so waiting for it is useless.
-  provider_ =
-      with_retries(std::move(provider_), settings,
-                   local_ ? RetryingProvider::kMaxTriesToReach : RetryingProvider::kDefaultTries);
+  return with_retries(
+      std::move(made), settings,
+      local_ ? RetryingProvider::kMaxTriesToReach : RetryingProvider::kDefaultTries);
 }
 
 ConnectedModel::ConnectedModel(const Configuration& config, std::shared_ptr<Provider> provider)

@@ -17,7 +17,9 @@ class ConnectedModel {
   /// For a provider that an embedding program brings.
   ConnectedModel(const Configuration& config, std::shared_ptr<Provider> provider);
 
-  Provider& provider() { return *provider_; }
+  const std::shared_ptr<Provider>& provider() const { return provider_; }
+  /// Makes one more, with its own connection. Empty if the model serves one request at a time.
+  const std::function<std::unique_ptr<Provider>()>& another_provider() const { return another_; }
   const ModelProfile& profile() const { return profile_; }
   std::int64_t window() const { return window_; }
 
@@ -25,10 +27,14 @@ class ConnectedModel {
   /// Returns the window that the server really has, if that can be known.
   std::optional<std::int64_t> reach(const Configuration& config, ModelChoice& choice,
                                     const Frontend& frontend, const std::stop_token& stop);
+  std::unique_ptr<Provider> make_provider(const Endpoint& endpoint, const ModelSettings& settings,
+                                          const Environment& environment,
+                                          std::optional<std::int64_t> served) const;
   ModelProfile choose_profile(const Settings& settings, const ModelChoice& choice) const;
 
   std::optional<LocalModel> local_;
-  std::unique_ptr<Provider> provider_;
+  std::shared_ptr<Provider> provider_;
+  std::function<std::unique_ptr<Provider>()> another_;
   ModelProfile profile_;
   std::int64_t window_;
 };

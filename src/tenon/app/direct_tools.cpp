@@ -29,6 +29,7 @@ const Registry& DirectTools::registry() const { return parts_->tools.registry();
 ToolResult DirectTools::call(const ToolCall& call, const std::stop_token& stop, bool is_for_model) {
   WorkspaceRuntime& workspace = parts_->workspace;
   const auto task = workspace.undo.begin_task({"", "", call.name + " " + call.arguments}, stop);
+  parts_->tools.hooks().begin_task();
   return parts_->tools.dispatcher().dispatch(call, {.stop = stop,
                                                     .emit = workspace.frontend.emit,
                                                     .max_result_bytes = parts_->max_result_bytes,

@@ -42,13 +42,14 @@ void apply_model_facts(const ModelSettings& settings, const ServiceChoice& servi
           : settings.images == "on";
   endpoint.effort = nearest_effort(settings.reasoning_effort, known.efforts.value_or(""));
   if (endpoint.effort != settings.reasoning_effort)
-    choice.caution = fmt::format(R"({} has no reasoning effort "{}", so it gets "{}".)",
-                                 endpoint.model, settings.reasoning_effort, endpoint.effort);
+    choice.cautions.push_back(fmt::format(R"({} has no reasoning effort "{}", so it gets "{}".)",
+                                          endpoint.model, settings.reasoning_effort,
+                                          endpoint.effort));
   if (const std::string forced = forced_effort(endpoint);
       !endpoint.effort.empty() && !forced.empty() && forced != endpoint.effort)
-    choice.caution = fmt::format(
+    choice.cautions.push_back(fmt::format(
         R"(With tools in this format, {} gets the reasoning effort "{}". For yours, use --api responses.)",
-        endpoint.model, forced);
+        endpoint.model, forced));
 }
 
 void apply_request_settings(const Configuration& config, Endpoint& endpoint) {
@@ -76,7 +77,7 @@ ModelChoice choose_model(const Configuration& config, const std::stop_token& sto
   ModelChoice choice{preset.name == kLocalProvider, service.endpoint, preset.window};
   Endpoint& endpoint = choice.endpoint;
   apply_request_settings(config, endpoint);
-  choice.caution = service.caution;
+  if (!service.caution.empty()) choice.cautions.push_back(service.caution);
   const auto url = parse_url(endpoint.base_url);
   choice.self_hosted = !preset.needs_key && (!preset.name.empty() || (url && url->is_loopback()));
   if (!choice.local && endpoint.model.empty()) {

@@ -12,7 +12,8 @@ struct ModelChoice {
   std::int64_t window;
   bool self_hosted = false;  ///< Such a server may pass a model's calls on as text.
   bool takes_images = true;
-  std::string caution = {};  ///< How the request differs from the user's settings, or "".
+  std::vector<std::string> cautions =
+      {};  ///< How the request differs from the user's settings, or "".
 
   /// For people, and for the session's file.
   std::string label() const;

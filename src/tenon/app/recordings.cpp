@@ -66,6 +66,7 @@ ReplayOutcome replay_recording(const Recording& recording, const Configuration& 
   };
   ReplayOutcome outcome;
   for (const RecordedTask& task : recording.tasks) {
+    tools.hooks().begin_task();
     for (RecordedStep step : task.steps) {
       const Outcome then = step.result.outcome;
       if (!step.is_replayable || (then != Outcome::executed && then != Outcome::failed)) continue;
@@ -78,7 +79,15 @@ ReplayOutcome replay_recording(const Recording& recording, const Configuration& 
            .emit = workspace.frontend.emit,
            .max_result_bytes = task.window > 0 ? result_limit(task.window) : kMaxResultBytes,
            .parent = step.parent,
-           .delegate = [&](auto&, auto&) { return delegated.emplace(step.result).content; }});
+           .delegate = [&](const Delegation& request) {
+             const auto inner = std::ranges::find(task.steps, request.call_id,
+                                                  [](auto& one) { return one.call.id; });
+             return delegated
+                 .emplace(request.call_id == step.call.id || inner == task.steps.end()
+                              ? step.result
+                              : inner->result)
+                 .content;
+           }});
       throw_if_stopped(stop);
       if (now != step.result) {
         outcome.difference = {step, now};

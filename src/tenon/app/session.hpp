@@ -2,6 +2,7 @@
 
 #include "tenon/app/frontend.hpp"
 #include "tenon/app/prompt.hpp"
+#include "tenon/core/hook.hpp"
 #include "tenon/core/interceptor.hpp"
 #include "tenon/core/job_status.hpp"
 #include "tenon/core/model_profile.hpp"
@@ -21,6 +22,7 @@ struct SessionOptions {
   std::vector<StopCheck> stop_checks = {};     ///< For the main agent. They run after tenon's own.
   std::function<void(ModelProfile&)> adjust_profile = {};
   bool has_one_task = false;  ///< Jobs are then stopped before the `done` event.
+  std::vector<Hook> hooks = {};
 };
 
 struct SessionStatus {
@@ -35,9 +37,24 @@ struct SessionStatus {
   std::vector<std::string> instructions;  ///< The files and servers that they are from.
 };
 
-enum class Attaching {
-  everything,  ///< A person has typed the prompt, so a path may lie outside the workspace.
-  images,      ///< A script may have built it from anyone's text, so the boundary holds.
+struct Prompt {
+  enum class Author {
+    program,  ///< It is only text.
+    /// It may be a user's `/command`, and name images. A script may have built it from anyone's
+    /// text, so the boundary holds.
+    script,
+    person,  ///< It may also name files as `@path`, even outside the workspace.
+  };
+  std::string text;
+  Author author = Author::program;
+  std::string piped = {};  ///< It follows the text, and is only text.
+};
+
+/// A command that the user has defined, or a skill.
+struct UserCommand {
+  std::string name;  ///< With its slash.
+  std::string argument_hint;
+  std::string description;
 };
 
 /// The one interface through which the terminal, `--json` and `Assistant` drive an agent. It owns
@@ -50,13 +67,16 @@ class Session {
           const std::stop_token& stop);
   Session(Session&&) noexcept;
   Session& operator=(Session&&) noexcept;
+  /// Runs the hooks for the session's end, if no `done` event has been the last.
   ~Session();
 
   /// Does one task. A failure is reported in the state.
-  TaskState run(const std::string& prompt, const std::stop_token& stop);
-  /// Gives the model what `prompt` names as `@path`, and images that it names by their whole path,
-  /// with the checks of any other read. The model learns of a failure too.
-  void attach_mentioned(const std::string& prompt, Attaching what, const std::stop_token& stop);
+  TaskState run(const Prompt& prompt, const std::stop_token& stop);
+  TaskState run(const std::string& prompt, const std::stop_token& stop) {
+    return run(Prompt{prompt}, stop);
+  }
+  /// Tells the hooks that tenon now waits for the next prompt.
+  void notify_idle(const std::stop_token& stop);
   /// The model gets it with the next prompt, masked and cut. `ending` is like "exit code 0".
   void tell_of_command(const std::string& command, std::string_view output,
                        const std::string& ending);
@@ -66,7 +86,7 @@ class Session {
 
   /// Switches to a new session or a stored one, with the same model and tools, and emits the
   /// `session` event.
-  void open(const std::optional<std::string>& resume);
+  void open(const std::optional<std::string>& resume, const std::stop_token& stop = {});
   /// `wanted` is a model's id, a provider's name, or a name and then an id. On failure the model
   /// stays the same.
   void change_model(const std::string& wanted, const std::stop_token& stop);
@@ -84,6 +104,10 @@ class Session {
   SessionStatus status() const;
   const Configuration& configuration() const;
   const std::vector<ToolSpec>& tools() const;
+  /// They are read from their files at each call.
+  std::vector<UserCommand> commands() const;
+  /// `word` starts with a slash.
+  bool has_command(std::string_view word) const;
   /// The goal of the task that a resumed session left unfinished, or "".
   const std::string& unfinished_goal() const;
   /// For completion: the visible paths that start with `typed`. Folders end in a slash.

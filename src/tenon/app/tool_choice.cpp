@@ -37,7 +37,9 @@ void warn_of_idle_rules(const Registry& registry, const std::vector<Rule>& rules
                         const EventSink& warn) {
   for (const Rule& rule : rules) {
     const auto is_named = [&](const ToolSpec& spec) { return rule.is_for(spec.name); };
-    if (rule.is_for_needs() || std::ranges::any_of(registry.specs(), is_named)) continue;
+    if (rule.is_for_needs() || !rule.origin().empty() ||
+        std::ranges::any_of(registry.specs(), is_named))
+      continue;
     warn(warning(fmt::format("The rule \"{}\" names no tool, so it has no effect. There are {}.",
                              rule.text(), join(names_of(registry.specs()), ", "))));
   }

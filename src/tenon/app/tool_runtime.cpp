@@ -12,6 +12,7 @@
 #include "tenon/tools/builtin.hpp"
 #include "tenon/tools/media/image_results.hpp"
 #include "tenon/tools/support/call_context.hpp"
+#include "tenon/tools/support/inner_calls.hpp"
 #include "tenon/tools/support/instruction_files.hpp"
 #include "tenon/tools/support/nearby_files.hpp"
 #include "tenon/tools/user/load_tools.hpp"
@@ -42,15 +43,16 @@ bool uses_sandbox(const Action& action) {
   });
 }
 
-PolicyOptions policy_options(WorkspaceRuntime& workspace, Mode mode) {
+PolicyOptions policy_options(WorkspaceRuntime& workspace, Mode mode, Asker ask) {
   return {mode,
-          workspace.allow,
-          workspace.deny,
-          workspace.frontend.ask,
+          workspace.rules.allow,
+          workspace.rules.deny,
+          std::move(ask),
           [&](const std::string& path) { return workspace.areas.locate(path).name(); },
           [&] { return workspace.sandbox.tier() != Tier::off; },
           [&](const std::stop_token& stop) { return workspace.undo.covers_commands(stop); },
-          [&](const Need& need) { return workspace.sandbox.remark_on(need); }};
+          [&](const Need& need) { return workspace.sandbox.remark_on(need); },
+          workspace.rules.ask};
 }
 
 bool escapes_undo(const Need& need) {
@@ -75,7 +77,7 @@ std::vector<Effect> effects_in(const Workspace& tree, const Action& action, cons
 }  // namespace
 
 ToolRuntime::ToolRuntime(WorkspaceRuntime& workspace, const Configuration& config,
-                         const std::stop_token& stop, std::vector<Tool> added,
+                         const std::stop_token& stop, Additions added,
                          const std::string& only_wanted)
     : workspace_(workspace),
       added_(std::move(added)),
@@ -86,19 +88,51 @@ ToolRuntime::ToolRuntime(WorkspaceRuntime& workspace, const Configuration& confi
            workspace.rewrites,
            config.settings.encoding,
            config.settings.commands,
-           config.extensions.skill_folders,
+           config.extensions.setup.folders,
            workspace.frontend.emit,
            [&workspace, passed = config.settings.passed_variables](const std::string& name,
                                                                    const std::string& value) {
              workspace.redactor->add(value);
              if (std::ranges::count(passed, name) == 0) workspace.sandbox.withhold(name);
            }},
-      policy_(policy_options(workspace, config.settings.mode)) {
+      policy_(policy_options(workspace, config.settings.mode, asker())) {
   env_.may_read = [this](std::string_view path) {
     return policy_.may_show(kReadingTools.front(), path);
   };
   env_.mask = [&workspace](std::string text) { return workspace.redactor->mask(std::move(text)); };
+  env_.tools = [this] { return std::span(registry_.specs()); };
   load(config, stop, only_wanted);
+}
+
+Asker ToolRuntime::asker() {
+  if (!workspace_.frontend.ask) return {};
+  return [this](const Question& question, const std::stop_token& stop) {
+    const auto paused = env_.question_time.pause();
+    hooks_.run({.event = HookEvent::notification,
+                .stop = stop,
+                .text = "tenon needs your permission to use " + question.tool,
+                .cause = "permission_prompt"});
+    return workspace_.frontend.ask(question, stop);
+  };
+}
+
+void ToolRuntime::load_definitions(const Configuration& config) {
+  env_.folders = config.extensions.setup.folders;
+  env_.skills = find_skills(env_);
+  env_.agents = find_agents(env_);
+  workspace_.sandbox.share_folders(folders_of_users_skills(env_.skills));
+  for (const auto* messages :
+       {&config.extensions.setup.notices, &std::as_const(env_).skills.warnings,
+        &std::as_const(env_).agents.warnings}) {
+    for (const std::string& message : *messages) env_.warn(warning(message));
+  }
+}
+
+std::vector<SetupItem> ToolRuntime::setup_report() const {
+  std::vector<SetupItem> items = command_hooks_.report();
+  for (const Definitions& found : {env_.skills, env_.agents, find_commands(env_)})
+    std::ranges::copy(found.report, std::back_inserter(items));
+  return items;
 }
 
 void ToolRuntime::load(const Configuration& config, const std::stop_token& stop,
@@ -106,26 +140,32 @@ void ToolRuntime::load(const Configuration& config, const std::stop_token& stop,
   const Extensions& extensions = config.extensions;
   Registry loaded;
   for (const std::string& message : extensions.warnings) env_.warn(warning(message));
+  load_definitions(config);
   add_builtin_tools(loaded, env_);
   try {
-    for (const Tool& tool : added_) loaded.add(tool);
+    for (const Tool& tool : added_.tools) loaded.add(tool);
   } catch (const std::invalid_argument& error) {
     throw Error(ErrorKind::config, error.what());
   }
   for (const ToolFolder& folder : extensions.tool_folders)
     add_user_tools(loaded, folder, env_, config.environment, config.folders.cache / "tools", stop);
 
-  const bool is_complete = loaded.find(only_wanted) == nullptr || extensions.mcp_servers.empty();
+  const Tool* wanted = loaded.find(only_wanted);
+  const bool is_complete =
+      wanted == nullptr || may_call_others(*wanted) || extensions.mcp_servers.empty();
   std::vector<mcp::ServerInstructions> from_servers;
   if (is_complete) {
     from_servers = mcp::add_server_tools(loaded, server_configs(config, env_.warn),
                                          launch_context(config), env_.warn, stop);
-    for (const auto* rules : {&workspace_.allow, &workspace_.deny})
+    for (const auto* rules : {&workspace_.rules.allow, &workspace_.rules.deny})
       warn_of_idle_rules(loaded, *rules, env_.warn);
   }
   keep_chosen_tools(
       loaded, config.settings.tools, is_complete ? env_.warn : [](const Event&) {});
   registry_ = std::move(loaded);
+  std::vector<Hook> hooks = added_.hooks;
+  std::ranges::move(command_hooks_.load(config), std::back_inserter(hooks));
+  hooks_.set_hooks(std::move(hooks));
   std::erase_if(from_servers, [this](const mcp::ServerInstructions& one) {
     return std::ranges::count(registry_.tools(), "mcp:" + one.server, &Tool::source) == 0;
   });
@@ -136,6 +176,7 @@ Dispatcher ToolRuntime::dispatcher(Journal* journal, std::vector<Interceptor> fi
   std::vector<Interceptor> interceptors = std::move(first);
   interceptors.push_back(image_interceptor());
   interceptors.push_back(news_interceptor());
+  interceptors.push_back(hooks_.interceptor());
   interceptors.push_back(policy_.interceptor());
   interceptors.push_back(context_interceptor(env_));
   interceptors.push_back(sandbox_warning_interceptor());
@@ -211,8 +252,7 @@ void ToolRuntime::set_mode(Mode mode) {
 
 void ToolRuntime::start_new_session() {
   policy_.forget_answers();
-  SeenFiles none;
-  env_.seen.swap(none);
+  env_.seen.clear();
 }
 
 bool ToolRuntime::may_all_show(std::string_view path) const {
@@ -230,7 +270,8 @@ std::vector<std::string> ToolRuntime::paths_from(const std::string& typed) const
 }
 
 std::string ToolRuntime::load_instructions(const Configuration& config) {
-  std::string text = instructions_.load(config.extensions.instruction_files);
+  std::string text =
+      composition_hint(registry_) + instructions_.load(config.extensions.instruction_files);
   for (const mcp::ServerInstructions& one : server_instructions_)
     text += fmt::format("From the MCP server {}, about its tools:\n{}\n\n", one.server, one.text);
   return workspace_.redactor->mask(make_valid_utf8(text));

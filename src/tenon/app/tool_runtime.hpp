@@ -2,8 +2,10 @@
 
 #include <set>
 
+#include "tenon/app/command_hooks.hpp"
 #include "tenon/app/workspace_runtime.hpp"
 #include "tenon/core/dispatch.hpp"
+#include "tenon/core/hook_runner.hpp"
 #include "tenon/mcp/remote_tools.hpp"
 #include "tenon/policy/mode_policy.hpp"
 #include "tenon/tools/support/project_instructions.hpp"
@@ -11,21 +13,35 @@
 
 namespace tenon {
 
+/// What a program adds to the tools and hooks that come from files.
+struct Additions {
+  std::vector<Tool> tools = {};
+  std::vector<Hook> hooks = {};  ///< They run first.
+};
+
 /// What a session needs to run calls: the tools, the policy and the list of interceptors. It has no
 /// model. Borrows the workspace. Not thread-safe.
 class ToolRuntime {
  public:
   /// Loads the built-in tools, `added`, the user's tools, and those of MCP servers, which it
-  /// starts. No server is started if `only_wanted` names one of the others. A broken tool is a
-  /// warning. Throws Interrupted, or Error if an added tool's name is taken.
+  /// starts. No server is started if `only_wanted` names another tool that can't call theirs. A
+  /// broken tool is a warning. Throws Interrupted, or Error if an added tool's name is taken.
   ToolRuntime(WorkspaceRuntime& workspace, const Configuration& config, const std::stop_token& stop,
-              std::vector<Tool> added = {}, const std::string& only_wanted = "");
+              Additions added = {}, const std::string& only_wanted = "");
   ToolRuntime(const ToolRuntime&) = delete;
   ToolRuntime& operator=(const ToolRuntime&) = delete;
 
   /// Loads the tools again. If it throws, the earlier ones stay.
   void reload(const Configuration& config, const std::stop_token& stop) { load(config, stop, ""); }
   const Registry& registry() const { return registry_; }
+  const ToolEnvironment& environment() const { return env_; }
+  HookRunner& hooks() { return hooks_; }
+  /// What hooks are told about the session.
+  void set_session(std::string id, fs::path transcript, std::string model) {
+    command_hooks_.set_session(std::move(id), std::move(transcript), std::move(model));
+  }
+  /// The hooks, skills, sub-agents and commands that were found.
+  std::vector<SetupItem> setup_report() const;
 
   /// `first` are interceptors that run before tenon's own. Borrows this and the journal.
   Dispatcher dispatcher(Journal* journal = nullptr, std::vector<Interceptor> first = {});
@@ -64,17 +80,21 @@ class ToolRuntime {
  private:
   void load(const Configuration& config, const std::stop_token& stop,
             const std::string& only_wanted);
+  void load_definitions(const Configuration& config);
+  Asker asker();
   Interceptor sandbox_warning_interceptor();
   Interceptor news_interceptor();
   Interceptor undo_interceptor();
 
   WorkspaceRuntime& workspace_;
-  std::vector<Tool> added_;
+  Additions added_;
   ToolEnvironment env_;
   ProjectInstructions instructions_{env_};
   std::vector<mcp::ServerInstructions> server_instructions_;
   Registry registry_;
+  HookRunner hooks_{workspace_.redactor, workspace_.frontend.emit};
   ModePolicy policy_;
+  CommandHooks command_hooks_{workspace_, env_, policy_};
   bool has_warned_of_sandbox_ = false;
   std::set<std::string> warned_needs_;
 };

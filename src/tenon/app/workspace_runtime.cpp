@@ -3,18 +3,12 @@
 #include <algorithm>
 
 #include "tenon/app/boundary.hpp"
+#include "tenon/app/call_client.hpp"
 #include "tenon/core/redact_events.hpp"
 #include "tenon/store/workspace_folder.hpp"
 
 namespace tenon {
 namespace {
-
-std::vector<Rule> parse_rules(const std::vector<std::string>& texts, const Workspace& workspace) {
-  std::vector<Rule> rules;
-  rules.reserve(texts.size());
-  for (const std::string& text : texts) rules.emplace_back(text, workspace.root().native());
-  return rules;
-}
 
 /// A mount can hide only what exists.
 void create_exposed_folders(const Folders& folders, const fs::path& writable) {
@@ -26,7 +20,7 @@ void create_exposed_folders(const Folders& folders, const fs::path& writable) {
 
 AreaOptions area_options(const Configuration& config, WorkspaceRuntime& runtime) {
   ExtraFolders extra = extra_folders(config);
-  AreaOptions options{.guards = guard_options(config, runtime.allow, runtime.deny),
+  AreaOptions options{.guards = guard_options(config, runtime.rules.allow, runtime.rules.deny),
                       .repository = repository_of(config),
                       .readable = std::move(extra.readable),
                       .outputs = runtime.state() / "output"};
@@ -49,7 +43,8 @@ SandboxOptions sandbox_options(const Configuration& config, WorkspaceRuntime& ru
   }
   options.liveness_fd = [&runtime] { return runtime.undo.workspace().manager.liveness_fd(); };
   options.is_denied = [&runtime](const Need& need) {
-    return std::ranges::any_of(runtime.deny, [&](const Rule& rule) { return rule.forbids(need); });
+    return std::ranges::any_of(runtime.rules.deny,
+                               [&](const Rule& rule) { return rule.forbids(need); });
   };
   return options;
 }
@@ -75,14 +70,15 @@ WorkspaceHistory::WorkspaceHistory(const Configuration& config, const Frontend& 
 WorkspaceRuntime::WorkspaceRuntime(const Configuration& config, const Frontend& unmasked)
     : WorkspaceHistory(config, unmasked),
       sweeper(config),
-      allow(parse_rules(config.settings.allow, files)),
-      deny(parse_rules(config.settings.deny, files)),
+      rules(config),
       outputs(state() / "output"),
       secret_files(
           state() / "hidden", [this](std::int64_t time) { return undo.was_in_action(time); },
           redactor),
       areas(files, area_options(config, *this)),
       sandbox(areas, sandbox_options(config, *this)) {
+  link_call_client();
+  for (const std::string& message : rules.warnings) frontend.emit(warning(message));
   for (const Area& area : areas.folders()) {
     const std::string caution = area.access == Access::write ? area.paths.caution() : "";
     if (!caution.empty()) frontend.emit(warning(caution));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tenon/app/frontend.hpp"
+#include "tenon/app/imported_rules.hpp"
 #include "tenon/app/stored_state.hpp"
 #include "tenon/policy/rule.hpp"
 #include "tenon/sandbox/sandbox.hpp"
@@ -37,8 +38,7 @@ struct WorkspaceRuntime : WorkspaceHistory {
   WorkspaceRuntime(const Configuration& config, const Frontend& unmasked);
 
   const StateSweeper sweeper;  ///< Sweeps last, when the sandbox has ended.
-  const std::vector<Rule> allow;
-  const std::vector<Rule> deny;
+  const RuleSet rules;
   SavedOutputs outputs;
   SecretFiles secret_files;
   Areas areas;

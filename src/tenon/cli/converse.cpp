@@ -16,7 +16,8 @@ auto show_busy(ConversationUi& ui) {
 }
 
 Completions completions_for(Session& session, std::string_view typed) {
-  if (typed.starts_with('/') && !contains(typed, " ")) return {typed.size(), commands_from(typed)};
+  if (typed.starts_with('/') && !contains(typed, " "))
+    return {typed.size(), commands_from(session, typed)};
   const std::size_t mark = typed.rfind('@');
   if (mark == std::string_view::npos) return {};
   const std::string start(typed.substr(mark + 1));
@@ -54,10 +55,12 @@ std::optional<std::string> next_line(const Conversation& chat) {
 void respond(const Conversation& chat, const std::string& line) {
   const auto busy = show_busy(chat.ui);
   try {
-    if (is_command(line)) return run_command_line(chat, line);
-    chat.session.attach_mentioned(line, Attaching::everything, chat.invocation.stop());
-    const TaskState task = chat.session.run(line, chat.invocation.stop());
+    if (is_command(line) && !is_users_command(chat.session, line))
+      return run_command_line(chat, line);
+    const TaskState task =
+        chat.session.run(Prompt{line, Prompt::Author::person}, chat.invocation.stop());
     chat.ui.say(closing_line(task, chat.session), ConversationUi::Tone::dim);
+    if (task.status != TaskStatus::interrupted) chat.session.notify_idle(chat.invocation.stop());
   } catch (const Interrupted&) {
     chat.ui.say("Interrupted.", ConversationUi::Tone::dim);
   } catch (const std::runtime_error& error) {

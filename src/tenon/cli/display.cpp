@@ -62,16 +62,21 @@ void Display::on(const ReasoningEvent& /*event*/) { console_.status("The model i
 void Display::on(const CallEvent& event) {
   end_remark();
   const ToolCall& call = event.call;
-  console_.note(fmt::format("* {} {}", one_line(call.name, 80),
+  const auto outer = indents_.find(event.parent);
+  const std::string& indent = indents_[call.id] =
+      outer == indents_.end() ? "" : outer->second + "  ";
+  console_.note(fmt::format("{}* {} {}", indent, one_line(call.name, 80),
                             style.trace ? call.arguments : one_line(call.arguments, 160)));
   console_.status("Running");
 }
 
 void Display::on(const ResultEvent& event) {
   const ToolResult& result = event.result;
-  console_.note(style.trace ? fmt::format("  {} in {} ms\n{}", name_of(result.outcome),
-                                          event.time.count(), indented(result.content))
-                            : "  " + brief_result(result));
+  const auto call = indents_.extract(result.call_id);
+  console_.note((call ? call.mapped() : "") +
+                (style.trace ? fmt::format("  {} in {} ms\n{}", name_of(result.outcome),
+                                           event.time.count(), indented(result.content))
+                             : "  " + brief_result(result)));
 }
 
 void Display::on(const OutputEvent& event) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "tenon/cli/terminal/console.hpp"
@@ -44,7 +45,8 @@ class Display {
   void end_remark();
 
   Console& console_;
-  std::string remark_;  ///< The model's text in this step so far.
+  std::string remark_;                          ///< The model's text in this step so far.
+  std::map<std::string, std::string> indents_;  ///< By the id of each running call.
   bool model_has_replied_ = false;
 };
 

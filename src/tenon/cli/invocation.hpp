@@ -110,7 +110,4 @@ struct Subcommand {
 
 std::vector<Subcommand> subcommands();
 
-/// The settings, and the options that are not settings.
-std::vector<SettingSpec> all_options();
-
 }  // namespace tenon::cli

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "tenon/app/call_client.hpp"
 #include "tenon/cli/invocation.hpp"
 #include "tenon/cli/printable.hpp"
 #include "tenon/core/nearest.hpp"
@@ -100,6 +101,8 @@ int invoke(int (*subcommand)(Invocation&), Arguments arguments) {
 int parse_and_run(int argc, char** argv) {
   occupy_standard_streams();
   Arguments arguments{{{}, current_environment()}};
+  if (const auto code = run_as_inner_call({argv + 1, argv + argc}, arguments.sources.environment))
+    return *code;
   CLI::App app("An agent for the terminal. With no subcommand, a conversation.", "tenon");
   app.set_version_flag("--version", "tenon " TENON_VERSION);
   app.failure_message(usage_error);

@@ -20,21 +20,20 @@ int run(Invocation& invocation) {
   const std::string given = invocation.operand(0);
   return invocation.reporting_as_task(given, [&] {
     const Configuration config = configure_with_model(invocation);
-    std::string prompt = given == "-" ? "" : given;
-    if (!input_is_terminal()) {
-      const std::string piped = read_standard_input(invocation.console, invocation.stop());
-      if (!is_blank(piped)) prompt += (prompt.empty() ? "" : "\n\n") + piped;
-    }
+    Prompt prompt{given == "-" ? "" : given, Prompt::Author::script};
+    if (!input_is_terminal())
+      prompt.piped = read_standard_input(invocation.console, invocation.stop());
+    if (is_blank(prompt.piped)) prompt.piped.clear();
+    const auto is_empty = [&] { return is_blank(prompt.text) && prompt.piped.empty(); };
     const std::optional<std::string>& resume = invocation.arguments.resume;
     std::optional<Session> session;
-    if (resume || !is_blank(prompt))
+    if (resume || !is_empty())
       session.emplace(config, invocation.frontend(),
                       SessionOptions{.resume = resume, .has_one_task = true}, invocation.stop());
-    if (session && is_blank(prompt)) prompt = resume_prompt(session->unfinished_goal());
-    if (is_blank(prompt)) {
+    if (session && is_empty()) prompt = {resume_prompt(session->unfinished_goal())};
+    if (is_empty()) {
       throw config_error("There is no task. Give one: tenon run \"Read README.md\"");
     }
-    session->attach_mentioned(given, Attaching::images, invocation.stop());
     return exit_code(session->run(prompt, invocation.stop()));
   });
 }

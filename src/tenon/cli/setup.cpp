@@ -34,6 +34,7 @@ int trust(Invocation& invocation) {
   ConfigurationSources sources = invocation.arguments.sources;
   sources.trust = sources.skips_untrusted = false;
   sources.keys = ConfigurationSources::Keys::all;
+  sources.asks_about_imports = true;
   sources.ask_trust = [&](const std::string& description) {
     invocation.console.out(description + "Trusted, until they change.\n");
     return found = true;

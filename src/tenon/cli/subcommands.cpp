@@ -41,21 +41,4 @@ std::vector<Subcommand> subcommands() {
   };
 }
 
-std::vector<SettingSpec> all_options() {
-  constexpr auto kToggle = SettingSpec::Shape::toggle;
-  std::vector<SettingSpec> options(setting_table().begin(), setting_table().end());
-  options.insert(
-      options.end(),
-      {{.key = "trust", .help = "Trust this folder's settings for one run", .shape = kToggle},
-       {.key = "no_trust",
-        .help = "Go on without the settings that are not trusted",
-        .shape = kToggle},
-       {"env_file", "FILE", "Read this instead of .env"},
-       {.key = "continue", .help = "Continue the latest session", .shape = kToggle},
-       {"resume", "ID", "Continue this session"},
-       {.key = "list", .help = "With undo: list the tasks that can be undone", .shape = kToggle},
-       {"keep", "PATH", "With undo: leave this path alone (repeatable)"}});
-  return options;
-}
-
 }  // namespace tenon::cli

@@ -26,7 +26,7 @@ Agent::Agent(Provider& provider, const Dispatcher& dispatcher, AgentOptions opti
       options_(std::move(options)),
       emit_(emit ? std::move(emit) : [](const Event&) {}),
       transcript_(std::move(options_.history), options_.journal),
-      window_(provider, transcript_, options_.window, options_.preamble) {
+      window_(provider, transcript_, options_.window, options_.preamble, options_.compaction) {
   window_.set_frame(
       {options_.system_prompt, {}, options_.role.tools, true, {}, options_.max_output_tokens});
   for (const Entry& entry : transcript_.entries()) {
@@ -45,6 +45,8 @@ TaskState Agent::run(const std::string& prompt, const std::stop_token& stop) {
     require_journal();
   } catch (const Interrupted&) {
     task.status = TaskStatus::interrupted;
+  } catch (const TaskEnded&) {
+    task.status = TaskStatus::stopped;
   } catch (const Error& error) {
     task.error = error;
   } catch (const std::exception& error) {
@@ -155,8 +157,8 @@ void Agent::run_calls(const Reply& reply, Run& run) {
     transcript_.append({{Role::user, {std::move(result)}}, Entry::Kind::result});
   };
   if (options_.sub_agent_role)
-    caller.delegate = [&](auto& call_id, auto& job) { return delegate(call_id, job, run); };
-
+    caller.delegate = [&](const Delegation& request) { return delegate(request, run); };
+  caller.agent = name_;
   caller.is_cut_off = is_cut_off(reply);
   dispatcher_.dispatch_all(calls, caller);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <unordered_set>
 
 #include "tenon/core/context_window.hpp"
@@ -30,6 +31,9 @@ struct AgentOptions {
   std::vector<Entry> history = {};  ///< Of a session that is resumed.
   /// Is called before each step, and returns what the user has said since the last one, or "".
   std::function<std::string()> interjection = {};
+  /// Makes a provider for a sub-agent that runs beside others. Without it, they take turns.
+  std::function<std::unique_ptr<Provider>()> another_provider = {};
+  CompactionWatcher compaction = {};
 };
 
 /// The loop: ask the model, run its calls, and repeat until the stop checks accept an answer.
@@ -67,6 +71,7 @@ class Agent {
     LoopDetector loops = {};
     std::map<const StopCheck*, int> objections = {};  ///< By stop check, since the last call.
     std::vector<std::string> required_tools = {};
+    int running_steps = 0;  ///< Of the sub-agents that have not ended yet.
   };
 
   void work(Run& run);
@@ -77,7 +82,9 @@ class Agent {
   void run_calls(const Reply& reply, Run& run);
   bool is_stuck(Run& run);
   void stop_with_summary(const std::string& cause, Run& run);
-  std::string delegate(const std::string& call_id, const std::string& job, Run& run);
+  std::string delegate(const Delegation& request, Run& run);
+  AgentOptions sub_agent_options(const Delegation& request, const Run& run) const;
+  TaskState run_sub_agent(const Delegation& request, Provider& provider, Run& run);
   void make_ids_unique(Message& reply);
   void add_text(Entry::Kind kind, std::string text);
   void require_journal() const;
@@ -93,6 +100,7 @@ class Agent {
   // For a sub-agent: the call that started it, and what makes its ids unique in the session.
   std::string parent_;
   std::string id_prefix_;
+  std::string name_;
 };
 
 }  // namespace tenon

@@ -107,7 +107,7 @@ bool ContextWindow::compact_now(const EventSink& emit, const std::stop_token& st
   Request request = next_request();
   Usage usage;
   std::optional<Entry> without_summary;
-  if (!compact({request, usage, emit, stop, without_summary})) return false;
+  if (!compact({request, usage, emit, stop, without_summary, true})) return false;
   if (without_summary) transcript_.append(std::move(*without_summary));
   return true;
 }
@@ -180,6 +180,7 @@ bool ContextWindow::compact(const CompactionArgs& args) {
   kept.lowered_window = lowered_ ? tokens_ : 0;
   Entry entry = summary_entry(request, kept, "", room);
   if (!would_shrink(request, entry)) return false;
+  if (watcher_.allows && !watcher_.allows(args.is_manual, args.stop)) return false;
 
   std::erase_if(older, [&](const Entry& candidate) {
     return candidate.kind == Entry::Kind::discarded_reply ||
@@ -191,6 +192,10 @@ bool ContextWindow::compact(const CompactionArgs& args) {
   const bool summarised =
       summary && would_shrink(request, summary_entry(request, kept, *summary, room));
   if (summarised) entry = summary_entry(request, kept, *summary, room);
+  if (const std::string reminder = watcher_.reminder ? watcher_.reminder(args.stop) : "";
+      !reminder.empty())
+    entry.message.blocks.insert(entry.message.blocks.begin() + 1,
+                                Text{within_tokens(reminder, room / 5)});
   request.messages = messages_after(entry);
   if (summarised) {
     transcript_.append(std::move(entry));

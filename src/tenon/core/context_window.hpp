@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -9,6 +10,13 @@
 #include "tenon/core/transcript.hpp"
 
 namespace tenon {
+
+/// Is told of each compaction. Both functions may be empty.
+struct CompactionWatcher {
+  std::function<bool(bool is_manual, const std::stop_token&)> allows = {};
+  /// Returns text that the summary's entry gets too, or "".
+  std::function<std::string(const std::stop_token&)> reminder = {};
+};
 
 /// Sends a transcript to a model, and compacts it first if the request would nearly fill the
 /// model's context window.
@@ -33,11 +41,12 @@ class ContextWindow {
 
   /// `preamble` starts every summary, as it started the conversation.
   ContextWindow(Provider& provider, Transcript& transcript, std::int64_t tokens,
-                std::string preamble)
+                std::string preamble, CompactionWatcher watcher = {})
       : provider_(provider),
         transcript_(transcript),
         tokens_(tokens),
-        preamble_(std::move(preamble)) {}
+        preamble_(std::move(preamble)),
+        watcher_(std::move(watcher)) {}
 
   /// Sets everything in a request except the messages. The tools must outlive this.
   void set_frame(Request frame);
@@ -66,6 +75,7 @@ class ContextWindow {
     const std::stop_token& stop;
     /// A compaction without a summary. It is stored only if it helps, so an outage drops nothing.
     std::optional<Entry>& tentative;
+    bool is_manual = false;
   };
 
   std::int64_t estimate(const Messages& messages) const;  ///< Includes the frame.
@@ -93,6 +103,7 @@ class ContextWindow {
   Transcript& transcript_;
   std::int64_t tokens_;
   std::string preamble_;
+  CompactionWatcher watcher_;
   bool lowered_ = false;
   Request frame_;
   std::int64_t frame_tokens_ = 0;

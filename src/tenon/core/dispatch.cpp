@@ -54,30 +54,53 @@ ToolResult Dispatcher::dispatch(const ToolCall& call, const Caller& caller) cons
   return execution.finish();
 }
 
+Dispatcher Dispatcher::through(Mailbox& mailbox) const {
+  Dispatcher copy = *this;
+  copy.agent_thread_ = &mailbox;
+  return copy;
+}
+
 void Dispatcher::dispatch_all(std::span<const ToolCall> calls, const Caller& caller) const {
-  const auto only_reads = [this](const ToolCall& call) {
-    const Tool* tool = registry_.resolve(call.name);
-    return tool != nullptr && tool->spec.only_reads;
-  };
+  if (agent_thread_ == nullptr) return dispatch_groups(calls, caller);
+  agent_thread_->ask([&] { dispatch_groups(calls, caller); });
+}
+
+Dispatcher::Overlap Dispatcher::overlap_of(const ToolCall& call) const {
+  const Tool* tool = registry_.resolve(call.name);
+  if (tool == nullptr) return Overlap::none;
+  if (tool->spec.only_reads) return Overlap::readers;
+  return tool->delegates_reading && tool->delegates_reading(json_or_null(call.arguments))
+             ? Overlap::sub_agents
+             : Overlap::none;
+}
+
+void Dispatcher::dispatch_groups(std::span<const ToolCall> calls, const Caller& caller) const {
   while (!calls.empty()) {
-    const std::span readers(calls.begin(), std::ranges::find_if_not(calls, only_reads));
-    if (readers.size() > 1) {
-      run_in_parallel(readers, caller);
+    const Overlap overlap = overlap_of(calls.front());
+    std::size_t count = 1;
+    while (overlap != Overlap::none && count < calls.size() && overlap_of(calls[count]) == overlap)
+      ++count;
+    if (count > 1) {
+      run_in_parallel(calls.first(count), caller, overlap);
     } else {
       dispatch(calls.front(), caller);
     }
-    calls = calls.subspan(std::max<std::size_t>(readers.size(), 1));
+    calls = calls.subspan(count);
   }
 }
 
-void Dispatcher::run_in_parallel(std::span<const ToolCall> calls, const Caller& caller) const {
+void Dispatcher::run_in_parallel(std::span<const ToolCall> calls, const Caller& caller,
+                                 Overlap overlap) const {
   Mailbox mailbox;
   EventSequencer sequencer(calls.size(), caller.emit);
   std::deque<Execution> executions;
   for (std::size_t i = 0; i < calls.size(); ++i) {
     Caller sequenced = caller;
+    sequenced.side_by_side = std::min(kMaxAtOnce, calls.size());
     sequenced.emit = [&, i](const Event& event) {
-      mailbox.post([&, i, event] { sequencer.add(i, event); });
+      mailbox.post([&, i, event] {
+        overlap == Overlap::readers ? sequencer.add(i, event) : caller.emit(event);
+      });
     };
     executions.emplace_back(*this, calls[i], std::move(sequenced), mailbox).begin();
   }

@@ -67,6 +67,12 @@ class Interrupted : public std::runtime_error {
       : std::runtime_error(message) {}
 };
 
+/// Ends the task as `stopped`, because a hook has asked for that.
+class TaskEnded : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 inline void throw_if_stopped(const std::stop_token& stop) {
   if (stop.stop_requested()) throw Interrupted();
 }

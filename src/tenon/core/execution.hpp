@@ -28,16 +28,22 @@ class Dispatcher::Execution {
   void attempt(const std::function<void()>& step);
   void prepare();
   const Tool& find_tool() const;
+  void prepare_action(const Tool& tool, Json arguments, std::vector<std::string> repairs);
+  void change_arguments(Json arguments);
+  std::string as_shown(const std::string& text) const;
+  ToolCall shown_request() const;
   void announce() const;
   void emit_from_handler(Event event) const;
-  ToolResult call_inner(const std::string& tool, const Json& arguments);
+  ToolResult call_inner(const std::string& tool, const std::string& arguments,
+                        const std::stop_token& also_stop);
 
   const Dispatcher& dispatcher_;
   ToolCall request_;  ///< With the tool's real name, once that is known.
   Caller caller_;
   Call call_;
   bool only_reads_ = false;
-  int inner_calls_ = 0;
+  int own_inner_calls_ = 0;
+  int all_inner_calls_ = 0;  ///< At every depth, if this is the outermost call.
   std::vector<AfterCall> after_;
   ToolResult result_;
   std::chrono::steady_clock::duration time_ = {};

@@ -12,12 +12,23 @@
 namespace tenon {
 
 /// A call whose arguments are valid, on its way to the handler.
+// NOLINTNEXTLINE(bugprone-exception-escape): a null Json is made without throwing.
 struct Call {
   std::string id;      ///< Unique in the session.
   std::string parent;  ///< The id of the call that made this one, or "".
   std::string tool;
   Action action = {};
-  Context context = {};  ///< The handler gets this, so an interceptor can add to it.
+  Context context = {};     ///< The handler gets this, so an interceptor can add to it.
+  std::string source = {};  ///< As in Tool.
+  std::string agent = {};   ///< The name of the sub-agent that it is made for, or "".
+  Json arguments = {};      ///< With their real names, as the action was prepared from them.
+  /// Prepares the action again, for an interceptor that runs before the policy. Throws ToolError.
+  std::function<void(Json arguments)> change_arguments = {};
+
+  /// An interceptor that runs before the policy can spare the question, or demand one. Deny rules,
+  /// the read-only mode and needs are checked in any case.
+  enum class Approval { by_policy, given, required } approval = Approval::by_policy;
+  std::string approval_reason = {};  ///< For the question, if it is required.
 };
 
 /// Runs after the handler, whatever the outcome, and may change the result. The result is not yet

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon {
@@ -68,9 +69,15 @@ ToolResult render_for_model(ToolResult result, const CutNotice& cut_notice, std:
   return result;
 }
 
+void require_script_size(std::string_view content) {
+  if (content.size() > kMaxScriptResultBytes)
+    throw ToolError(fmt::format(
+        "The result is larger than {}, the most that one tool can pass to another. Ask for a part.",
+        human_size(kMaxScriptResultBytes)));
+}
+
 ToolResult render_for_script(ToolResult result, const Redactor& redactor) {
   mask_result(result, redactor);
-  cut_at_line(result, kMaxScriptResultBytes);
   return result;
 }
 

@@ -1,6 +1,7 @@
 // A tool as the rest of tenon sees it. To declare one, use make_tool in make_tool.hpp.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -33,6 +34,16 @@ struct ResultDraft {
 }  // namespace detail
 
 struct Effect;
+struct ToolSpec;
+
+/// What a sub-agent is to do, and with what. It never has more rights than its parent.
+struct SubAgentJob {
+  std::string prompt;
+  std::string agent = {};                             ///< The name of its definition, or "".
+  std::string instructions = {};                      ///< They are added to the system prompt.
+  std::function<bool(const ToolSpec&)> may_use = {};  ///< If empty, it has its parent's tools.
+  int max_steps = 0;                                  ///< If not 0, a lower limit of its own.
+};
 
 /// What a running call can use. It is valid during that call, on the handler's thread.
 struct Context {
@@ -53,7 +64,7 @@ struct Context {
   /// Runs a sub-agent on a job, and returns its answer. Empty if sub-agents are not available.
   std::function<std::string(const std::string& job)> delegate = {};
   /// Calls another tool, with the same checks as a call from the model. The result is masked, but
-  /// not cut below 64 MB, and its parts are not in its text. A failure is in the result. A tool
+  /// whole up to 100 MB, and its parts are not in its text. A failure is in the result. A tool
   /// that only reads can call only tools that only read.
   std::function<ToolResult(const std::string& tool, const Json& arguments)> call = {};
   std::shared_ptr<detail::ResultDraft> draft = std::make_shared<detail::ResultDraft>();
@@ -64,6 +75,19 @@ struct Context {
   /// For a call with an effect that `only_fetches`, when it is led to another host. Throws Refusal
   /// unless the rules or the user allow that too. `preview` is for the question.
   std::function<void(const Effect& effect, const std::string& preview)> authorise = {};
+
+  /// Like `delegate`, for a sub-agent with instructions or tools of its own.
+  std::function<std::string(const SubAgentJob& job)> delegate_to = {};
+  /// Like `call`, for arguments that are still text. The call also ends when `also_stop` is
+  /// stopped.
+  std::function<ToolResult(const std::string& tool, const std::string& arguments,
+                           const std::stop_token& also_stop)>
+      call_with_text = {};
+  /// Another tool gets the result, so a limit that only spares a model's context must not apply.
+  bool is_inner = false;
+
+  /// For a default limit on the lines or the matches in a result.
+  std::size_t default_limit(std::size_t for_model) const { return is_inner ? SIZE_MAX : for_model; }
 
   // What these three add stays in the result even if the handler then throws.
   /// The model gets each part's text exactly as it is, after the text that the handler returns.
@@ -103,6 +127,8 @@ struct Action {
   std::string title = {};  ///< If empty, it is the first text argument that the schema declares.
   /// Its command seems to change nothing, and the handler obeys `Context::is_read_only`.
   bool only_looks = false;
+  /// Its program declared no writing, so the calls that it makes must not write either.
+  bool promises_no_writing = false;
 };
 
 /// What a model is told about a tool.
@@ -139,6 +165,9 @@ struct Tool {
   BriefForm brief = {};
   /// Another tool of the same name replaces it. So a new built-in tool breaks nobody's own.
   bool is_replaceable = false;
+  /// Whether a call with these arguments only starts a sub-agent that only reads. Several such
+  /// calls run side by side.
+  std::function<bool(const Json& arguments)> delegates_reading = {};
 };
 
 /// What every service accepts: 1 to 64 letters, digits, `_` and `-`.

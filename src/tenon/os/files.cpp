@@ -210,7 +210,8 @@ void TemporaryFolder::remove_abandoned(const fs::path& parent) {
              name.find_first_not_of("0123456789abcdef", prefix.size()) == std::string::npos;
     };
     if (std::ranges::none_of(
-            std::array{"tenon-tmp-", "tenon-tools-", "tenon-demo-", "tenon-state-"}, is_ours))
+            std::array{"tenon-tmp-", "tenon-tools-", "tenon-calls-", "tenon-demo-", "tenon-state-"},
+            is_ours))
       continue;
     const Fd folder = open_real_folder(entry->path());
     if (folder && status_of(folder.get()).owner == ::geteuid() &&

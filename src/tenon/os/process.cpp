@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
+#include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -102,6 +103,17 @@ pid_t spawn(const Launch& launch) {
   return SpawnSetup(launch).spawn(launch.argv, launch.environment);
 }
 
+std::string_view started_path() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes it as a number.
+  const auto* path = reinterpret_cast<const char*>(::getauxval(AT_EXECFN));
+  return path == nullptr ? "" : path;
+}
+
+void replace_process(std::vector<std::string> argv) {
+  ::execv(argv.front().c_str(), c_strings(argv).data());
+  throw_errno("Cannot run " + argv.front());
+}
+
 Process::Process(const Launch& launch)
     : pid_(spawn(launch)), exit_fd_(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0))) {
   if (exit_fd_) return;
@@ -146,16 +158,21 @@ Launch tied_to(int lifeline, Launch launch) {
 }
 
 PumpEnd pump_output(int output, int exit_fd, Deadline deadline, const std::stop_token& stop,
-                    const OutputSink& sink) {
+                    const OutputSink& sink, const SideChannel& side) {
   constexpr std::string_view kWhat = "Cannot read a program's output";
   std::array<char, 65536> buffer;
   for (Deadline pause_end = kNever;;) {
-    const auto ready = wait_readable({exit_fd, output}, std::min(deadline, pause_end), stop);
+    const auto ready =
+        wait_readable({exit_fd, side.fd, output}, std::min(deadline, pause_end), stop);
     if (!ready && pause_end >= deadline) return PumpEnd::timed_out;
     pause_end = ready ? Clock::now() + kOutputPause : kNever;
     if (!ready && !sink({})) return PumpEnd::satisfied;
     if (!ready) continue;
     if (*ready == 0) break;
+    if (*ready == 1) {
+      side.serve(deadline);
+      continue;
+    }
     const std::size_t size = read_some(output, buffer, kWhat);
     if (size == 0) output = -1;
     if (size > 0 && !sink({buffer.data(), size})) return PumpEnd::satisfied;

@@ -37,6 +37,12 @@ ExitStatus exit_status(int raw);
 /// Starts a child in a new session. The caller must wait for it.
 pid_t spawn(const Launch& launch);
 
+/// The path by which this process's program was started, with its links.
+std::string_view started_path();
+
+/// Runs another program in place of this one. Returns only by throwing.
+[[noreturn]] void replace_process(std::vector<std::string> argv);
+
 /// Owns a child process. The child runs in a new session, so it has no terminal. The destructor
 /// kills its process group, unless `wait` was called. Not thread-safe.
 class Process {
@@ -71,12 +77,18 @@ inline constexpr std::chrono::milliseconds kOutputPause{100};
 /// stop reading.
 using OutputSink = std::function<bool(std::string_view bytes)>;
 
+/// Another descriptor to serve while a program runs. `serve` may move the deadline.
+struct SideChannel {
+  int fd = -1;
+  std::function<void(Deadline& deadline)> serve = {};
+};
+
 enum class PumpEnd { exited, timed_out, satisfied };
 
 /// Passes the data from the pipe `output` to `sink` until `exit_fd` is readable, and then the data
 /// that remains. It does not wait for the pipe to close, because a background process may keep it
 /// open. Throws Interrupted.
 PumpEnd pump_output(int output, int exit_fd, Deadline deadline, const std::stop_token& stop,
-                    const OutputSink& sink);
+                    const OutputSink& sink, const SideChannel& side = {});
 
 }  // namespace tenon

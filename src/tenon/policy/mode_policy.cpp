@@ -108,7 +108,7 @@ std::optional<AskReason> ModePolicy::reason_for_fetch(const std::string& tool, c
 
 bool ModePolicy::may_look_unasked(const Call& call) const {
   const auto needs_answer = [&](const Effect& effect) {
-    return effect.kind == Effect::Kind::command && !is_allowed(call.tool, effect);
+    return effect.kind == Effect::Kind::command && !is_allowed(call, effect);
   };
   return call.action.only_looks && options_.mode == Mode::ask && !always_.contains(call.tool) &&
          std::ranges::any_of(call.action.effects, needs_answer) && options_.confined();
@@ -116,9 +116,11 @@ bool ModePolicy::may_look_unasked(const Call& call) const {
 
 void ModePolicy::authorise(Call& call) {
   refuse_if_denied(call);
-  call.context.is_read_only = may_look_unasked(call);
+  const std::optional<AskReason> demanded = demanded_question(call);
+  call.context.is_read_only = !demanded && may_look_unasked(call);
   if (call.context.is_read_only) return;
   std::vector<AskReason> reasons;
+  if (demanded) reasons.push_back(*demanded);
   for (const Effect& effect : call.action.effects) {
     std::optional<AskReason> reason = reason_for(call, effect);
     if (reason && !always_.contains(reason->rule)) reasons.push_back(std::move(*reason));
@@ -132,15 +134,31 @@ bool ModePolicy::may_show(std::string_view tool, std::string_view path) const {
   });
 }
 
+bool ModePolicy::covers(const Rule& rule, std::string_view tool,
+                        const std::vector<Effect>& effects) const {
+  return (rule.is_for(tool) && !rule.has_pattern()) ||
+         std::ranges::any_of(effects, [&](const Effect& effect) {
+           return applies(rule, tool, effect) && denies(rule, tool, effect);
+         });
+}
+
 void ModePolicy::refuse_if_denied(const Call& call) const {
   for (const Rule& rule : options_.deny) {
-    const auto is_denied = [&](const Effect& effect) {
-      return applies(rule, call.tool, effect) && denies(rule, call.tool, effect);
-    };
-    if ((rule.is_for(call.tool) && !rule.has_pattern()) ||
-        std::ranges::any_of(call.action.effects, is_denied))
-      throw Refusal(fmt::format("The rule --deny {} forbids this.", shell_quote(rule.text())));
+    if (!covers(rule, call.tool, call.action.effects)) continue;
+    throw Refusal(fmt::format(
+        "{} forbids this.",
+        rule.origin().empty() ? "The rule --deny " + shell_quote(rule.text()) : rule.origin()));
   }
+}
+
+std::optional<AskReason> ModePolicy::demanded_question(const Call& call) const {
+  if (call.approval == Call::Approval::required)
+    return AskReason{"", std::string(trim("A hook asks for approval. " + call.approval_reason))};
+  for (const Rule& rule : options_.always_ask) {
+    if (covers(rule, call.tool, call.action.effects))
+      return AskReason{"", rule.origin() + " asks for approval."};
+  }
+  return std::nullopt;
 }
 
 bool ModePolicy::denies(const Rule& rule, std::string_view tool, const Effect& effect) const {
@@ -152,10 +170,11 @@ bool ModePolicy::denies(const Rule& rule, std::string_view tool, const Effect& e
   return rule.touches_path(as_written) || rule.touches_path(options_.resolve(effect.target));
 }
 
-bool ModePolicy::is_allowed(std::string_view tool, const Effect& effect) const {
+bool ModePolicy::is_allowed(const Call& call, const Effect& effect) const {
+  if (call.approval == Call::Approval::given) return true;
   const auto any_rule = [&](const auto& matches) {
     return std::ranges::any_of(options_.allow, [&](const Rule& rule) {
-      return applies(rule, tool, effect) && matches(rule);
+      return applies(rule, call.tool, effect) && matches(rule);
     });
   };
   if (is_program(effect)) return any_rule([](const Rule& rule) { return rule.matches_path("."); });
@@ -174,10 +193,14 @@ std::optional<AskReason> ModePolicy::reason_for(const Call& call, const Effect& 
   if (effect.kind == Effect::Kind::read) return std::nullopt;
   if (effect.kind == Effect::Kind::command) return reason_for_command(call, effect);
   if (is_program(effect)) return reason_for_program(call, effect);
-  if (effect.only_fetches) return reason_for_fetch(call.tool, Need::named(effect.target), false);
+  if (effect.only_fetches) {
+    const Need need = Need::named(effect.target);
+    if (call.approval == Call::Approval::given && !is_on_local_network(need)) return std::nullopt;
+    return reason_for_fetch(call.tool, need, false);
+  }
   if (effect.kind == Effect::Kind::need) return reason_for_need(Need::named(effect.target));
   if (options_.mode == Mode::read_only) throw Refusal(kReadOnly);
-  if (is_allowed(call.tool, effect)) return std::nullopt;
+  if (is_allowed(call, effect)) return std::nullopt;
   if (effect.target == "." && !options_.undoable(call.context.stop))
     return AskReason{call.tool, kNoUndo};
   return options_.mode == Mode::automatic ? std::nullopt : std::optional(AskReason{call.tool});
@@ -195,7 +218,7 @@ std::optional<AskReason> ModePolicy::reason_for_need(const Need& need) const {
 std::optional<AskReason> ModePolicy::reason_for_program(const Call& call,
                                                         const Effect& effect) const {
   const bool is_outside = effect.kind == Effect::Kind::outside;
-  if ((!is_outside && options_.confined()) || is_allowed(call.tool, effect)) return std::nullopt;
+  if ((!is_outside && options_.confined()) || is_allowed(call, effect)) return std::nullopt;
   return AskReason{
       call.tool,
       is_outside ? fmt::format("It runs in {}, outside the sandbox.", effect.target) : kNoSandbox};
@@ -213,9 +236,10 @@ std::optional<AskReason> ModePolicy::reason_for_command(const Call& call,
   });
   if (has_deny_rules && effect.target.find_first_of("$`") != std::string::npos &&
       !parse_plain_command(effect.target)) {
-    return AskReason{"", "Its variables or substitutions could hide what a --deny rule forbids."};
+    return AskReason{"", "Its variables or substitutions could hide what a --deny rule forbids.",
+                     "Write the command without them."};
   }
-  if (is_allowed(call.tool, effect)) return std::nullopt;
+  if (is_allowed(call, effect)) return std::nullopt;
   if (!confined) return AskReason{call.tool, kNoSandbox};
   if (!undoable) return AskReason{call.tool, kNoUndo};
   return options_.mode == Mode::ask ? std::optional(AskReason{call.tool}) : std::nullopt;
@@ -231,15 +255,15 @@ void ModePolicy::ask(const Call& call, const std::vector<AskReason>& reasons) {
       rules.push_back(reason.rule);
     if (!reason.caution.empty()) cautions.push_back(reason.caution);
   }
-  const bool rules_suffice = std::ranges::count(reasons, "", &AskReason::rule) == 0;
+  const auto beyond_rules = std::ranges::find(reasons, "", &AskReason::rule);
   const std::string caution = join(cautions, " ");
   if (!options_.ask) {
     std::ranges::transform(rules, rules.begin(), shell_quote);
     throw Refusal(fmt::format(
         "This needs the user's approval, and there is no terminal to ask in. Nothing was done. {}",
-        rules_suffice
+        beyond_rules == reasons.end()
             ? fmt::format("The user can allow it with --allow {}.", join(rules, " --allow "))
-            : caution + " Write the command without them."));
+            : std::string(trim(caution + " " + beyond_rules->advice))));
   }
   const Answer answer = options_.ask(
       {call.tool, preview, caution, join(rules, " and "), call.id, call.parent, call.action.kind},

@@ -28,11 +28,13 @@ struct PolicyOptions {
   std::function<bool(const std::stop_token&)> undoable;
   /// What else the user should know before granting a need, or "".
   std::function<std::string(const Need&)> remark_on = [](const Need&) { return ""; };
+  std::vector<Rule> always_ask = {};  ///< They win over the mode and the allow rules.
 };
 
 struct AskReason {
   std::string rule;  ///< The rule that would allow the call; "" if none can.
   std::string caution = {};
+  std::string advice = {};  ///< For the model, if no rule can allow it and nobody can be asked.
 };
 
 /// Decides from the mode, the rules and an action's effects. Remembers each `always`.
@@ -46,6 +48,10 @@ class ModePolicy {
   /// For a tool that walks a folder: whether it may show a path, given from the workspace's root.
   bool may_show(std::string_view tool, std::string_view path) const;
 
+  /// Whether a rule may describe a call, as a deny rule would. Throws Refusal for a path out of
+  /// bounds.
+  bool covers(const Rule& rule, std::string_view tool, const std::vector<Effect>& effects) const;
+
   void forget_answers() { always_.clear(); }
   Mode mode() const { return options_.mode; }
   void set_mode(Mode mode) { options_.mode = mode; }
@@ -53,7 +59,8 @@ class ModePolicy {
  private:
   void refuse_if_denied(const Call& call) const;
   bool denies(const Rule& rule, std::string_view tool, const Effect& effect) const;
-  bool is_allowed(std::string_view tool, const Effect& effect) const;
+  bool is_allowed(const Call& call, const Effect& effect) const;
+  std::optional<AskReason> demanded_question(const Call& call) const;
   std::optional<AskReason> reason_for(const Call& call, const Effect& effect) const;
   std::optional<AskReason> reason_for_command(const Call& call, const Effect& effect) const;
   std::optional<AskReason> reason_for_program(const Call& call, const Effect& effect) const;

@@ -51,7 +51,8 @@ std::string absolute_name(const fs::path& root, std::string_view path) {
 
 }  // namespace
 
-Rule::Rule(std::string text, std::string_view root) : root_(root), text_(std::move(text)) {
+Rule::Rule(std::string text, std::string_view root, std::string origin)
+    : root_(root), text_(std::move(text)), origin_(std::move(origin)) {
   const std::size_t colon = text_.find(':');
   tool_ = trim(std::string_view(text_).substr(0, colon));
   if (colon != std::string::npos) pattern_ = trim(std::string_view(text_).substr(colon + 1));

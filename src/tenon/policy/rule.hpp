@@ -15,9 +15,11 @@ class Rule {
  public:
   static constexpr std::string_view kNeeds = "needs";
 
-  /// `root` is the workspace's path, which a pattern may start with. Throws Error.
-  Rule(std::string text, std::string_view root);
+  /// `root` is the workspace's path, which a pattern may start with. `origin` names a rule that the
+  /// user did not write in this form, as the subject of a sentence. Throws Error.
+  Rule(std::string text, std::string_view root, std::string origin = {});
 
+  const std::string& origin() const { return origin_; }
   const std::string& text() const { return text_; }
   bool has_pattern() const { return pattern_.has_value(); }
   bool is_for_needs() const { return tool_ == kNeeds; }
@@ -54,6 +56,7 @@ class Rule {
 
   std::string root_;
   std::string text_;
+  std::string origin_;
   std::string tool_;
   std::optional<std::string> pattern_;
   std::string path_pattern_;  ///< From the workspace's root, or absolute.

@@ -26,6 +26,8 @@ class ArgumentBuilder {
     if (whole_root) mount(grants.front());
     add({"--proc", "/proc", "--dev", "/dev", "--bind-fd", pass(open_without_links(plan_.temporary)),
          "/tmp"});
+    if (plan_.calls)
+      add({"--bind-fd", pass(open_without_links(plan_.calls->path())), plan_.calls->path_inside()});
     protect_parents_in_tmp(grants);
     std::for_each(grants.begin() + (whole_root ? 1 : 0), grants.end(),
                   [this](const Grant& grant) { mount(grant); });

@@ -16,6 +16,8 @@ struct StartedCommand {
   std::shared_ptr<SandboxInstance> instance;
   Relays relays;
   RunningCommand command;
+  bool has_own_instance = false;
+  std::unique_ptr<CallListener> listener = {};  ///< While it can call tools.
 };
 
 struct JobLog {

@@ -44,7 +44,7 @@ void make_unattended(Environment& environment) {
   for (const char* name : {"EDITOR", "VISUAL"}) environment[name] = "false";
   for (const char* name :
        {"DISPLAY", "WAYLAND_DISPLAY", "GIT_ASKPASS", "SSH_ASKPASS", "SUDO_ASKPASS", "GPG_TTY",
-        "TMUX", "OLDPWD", "TENON_ENGINE_INSTALLER", "GIT_SEQUENCE_EDITOR"}) {
+        "TMUX", "OLDPWD", "TENON_ENGINE_INSTALLER", "GIT_SEQUENCE_EDITOR", kCallsVariable}) {
     environment.erase(name);
   }
   environment["GIT_EDITOR"] = "true";  // It accepts the message that git proposes.
@@ -119,7 +119,26 @@ Guards Planner::guards(const Rights& rights, const std::stop_token& stop) {
   for (const fs::path& path :
        rights.tier == Tier::bubblewrap ? paths_among(rights.needs) : std::vector<fs::path>())
     std::ranges::move(secrets_in(path, stop), std::back_inserter(all));
+  if (rights.tier == Tier::off) return all;
+  if (!shared_guards_) {
+    Guards found;
+    for (const fs::path& folder : shared_)
+      std::ranges::move(secrets_in(real_path(folder), stop), std::back_inserter(found));
+    shared_guards_ = std::move(found);
+  }
+  std::ranges::copy(*shared_guards_, std::back_inserter(all));
   return all;
+}
+
+bool Planner::share_folders(std::vector<fs::path> folders) {
+  // A command could turn an exposed folder into a link to anything.
+  std::erase_if(folders, [this](const fs::path& folder) {
+    return is_beneath(setup_.home(), real_path(folder)) || areas_.is_exposed(folder);
+  });
+  if (folders == shared_) return false;
+  shared_ = std::move(folders);
+  shared_guards_.reset();
+  return true;
 }
 
 /// For a granted folder. The home folder and the system's are too large to search.
@@ -147,6 +166,7 @@ void Planner::add_folders(MountPlan& mounts, const Rights& rights) {
   const Access usual = rights.writes ? Access::write : Access::read;
   const Access git = wants(rights.needs, Need::Kind::git) ? usual : Access::read;
   for (const fs::path& folder : git_.named_folders()) mounts.add(folder, Access::read);
+  for (const fs::path& folder : shared_) mounts.add(folder, Access::read);
   for (const Area& area : areas_.folders()) {
     mounts.add(area.root(), std::min(area.access, usual));
     mounts.listable.push_back(area.root());
@@ -195,6 +215,7 @@ InstancePlan Planner::plan(const Rights& rights, const Guards& guards) {
   std::error_code unwritable;  // Commands must still run.
   make_private_folders(areas_.outputs(), unwritable);
   mounts.add(areas_.outputs(), Access::read);
+  for (const fs::path& path : rights.readable) mounts.add(path, Access::read);
   if (home() == nullptr) return plan;
   home()->link_grants(mounts);
   mounts.add(home()->path(), rights.writes ? Access::write : Access::read);

@@ -18,6 +18,7 @@ struct Rights {
   bool writes = true;
   bool was_not_asked = false;  ///< It runs only because it seems to change nothing.
   bool is_job = false;
+  std::vector<fs::path> readable = {};  ///< tenon itself has chosen these, so no guard applies.
 };
 
 /// Works out the mounts and the variables of a command. Borrows the areas. Not thread-safe.
@@ -31,6 +32,9 @@ class Planner {
   const UsersSetup& setup() const { return setup_; }
   /// Null if commands have the user's HOME, which they do if a writable folder contains it.
   PrivateHome* home();
+
+  /// As in Sandbox. Returns whether they differ from the last ones.
+  bool share_folders(std::vector<fs::path> folders);
 
   /// For the folders as they are now. Throws ToolError or Interrupted.
   Guards guards(const Rights& rights, const std::stop_token& stop);
@@ -53,6 +57,8 @@ class Planner {
   fs::path home_folder_;
   std::optional<PrivateHome> home_;
   std::optional<MountPlan> programs_;
+  std::vector<fs::path> shared_;
+  std::optional<Guards> shared_guards_;  ///< Found once, since commands can't change those folders.
 };
 
 }  // namespace tenon

@@ -79,10 +79,12 @@ void PrivateHome::copy_settings(const std::string& name,
 }
 
 void PrivateHome::link_grants(const MountPlan& mounts) {
-  std::vector<fs::path> paths = mounts.links;
+  std::vector<fs::path> paths;
   for (const Grant& grant : mounts.effective_grants()) {
     if (grant.access != Access::none) paths.push_back(grant.path);
   }
+  // Last, because a link may lie inside a granted folder, which must become a link as a whole.
+  paths.insert(paths.end(), mounts.links.begin(), mounts.links.end());
   for (const fs::path& granted : paths) {
     if (granted == setup_.home() || !is_beneath(granted, setup_.home()) ||
         is_beneath(granted, path().parent_path()))

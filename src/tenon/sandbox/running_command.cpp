@@ -12,14 +12,14 @@ RunningCommand::RunningCommand(int control, const Command& command) {
 }
 
 /// Until the supervisor has something to say.
-PumpEnd RunningCommand::pump(Deadline deadline, const std::stop_token& stop,
-                             const OutputSink& sink) {
+PumpEnd RunningCommand::pump(Deadline deadline, const std::stop_token& stop, const OutputSink& sink,
+                             const SideChannel& side) {
   const auto kill_and_drain = [&] {
     stop_sending(reply_.get());
     pump_output(output_.read.get(), reply_.get(), Clock::now() + kMaxKill, {}, sink);
   };
   try {
-    const PumpEnd end = pump_output(output_.read.get(), reply_.get(), deadline, stop, sink);
+    const PumpEnd end = pump_output(output_.read.get(), reply_.get(), deadline, stop, sink, side);
     if (end == PumpEnd::timed_out) kill_and_drain();
     return end;
   } catch (const Interrupted&) {
@@ -29,8 +29,8 @@ PumpEnd RunningCommand::pump(Deadline deadline, const std::stop_token& stop,
 }
 
 CommandEnd RunningCommand::wait(Deadline deadline, const std::stop_token& stop,
-                                const OutputSink& sink) {
-  if (pump(deadline, stop, sink) == PumpEnd::timed_out) return {CommandEnd::Kind::timed_out};
+                                const OutputSink& sink, const SideChannel& side) {
+  if (pump(deadline, stop, sink, side) == PumpEnd::timed_out) return {CommandEnd::Kind::timed_out};
   const std::optional<CommandStatus> status = receive_status(reply_.get());
   if (!status) return {CommandEnd::Kind::lost};
   has_leftovers_ = status->has_leftovers;

@@ -26,7 +26,8 @@ class RunningCommand {
 
   /// Returns when the command's first process exits. At the deadline, or before throwing
   /// Interrupted, it kills all processes that the command started.
-  CommandEnd wait(Deadline deadline, const std::stop_token& stop, const OutputSink& sink);
+  CommandEnd wait(Deadline deadline, const std::stop_token& stop, const OutputSink& sink,
+                  const SideChannel& side = {});
 
   /// Asks its processes to end. It may be called while another thread waits.
   void terminate() const;
@@ -45,7 +46,8 @@ class RunningCommand {
   void discard_output();
 
  private:
-  PumpEnd pump(Deadline deadline, const std::stop_token& stop, const OutputSink& sink);
+  PumpEnd pump(Deadline deadline, const std::stop_token& stop, const OutputSink& sink,
+               const SideChannel& side = {});
 
   Fd reply_;
   Pipe output_ = make_pipe();

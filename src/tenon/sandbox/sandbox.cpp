@@ -77,6 +77,16 @@ InstancePlan Sandbox::plan_for(const Rights& rights, const Guards& guards) {
   return plan;
 }
 
+void Sandbox::add_call_folder(InstancePlan& plan) const {
+  try {
+    plan.calls = std::make_shared<CallFolder>(areas_.temporary().parent_path(),
+                                              plan.tier == Tier::bubblewrap);
+    if (plan.mounts.access_to(plan.calls->client()) == Access::none)
+      plan.mounts.add(plan.calls->client(), Access::read);
+  } catch (const std::system_error&) {  // Commands must run even if the disk is full.
+  }
+}
+
 std::shared_ptr<SandboxInstance> Sandbox::start_instance(InstancePlan plan,
                                                          const std::stop_token& stop) const {
   try {
@@ -94,6 +104,7 @@ std::shared_ptr<SandboxInstance> Sandbox::start_instance(InstancePlan plan,
 std::shared_ptr<SandboxInstance> Sandbox::start_on_network(InstancePlan plan,
                                                            const std::stop_token& stop) {
   if (!plan.network) plan.joins = network_.lock();
+  add_call_folder(plan);
   std::shared_ptr<SandboxInstance> instance = start_instance(std::move(plan), stop);
   if (network_.expired()) network_ = instance->network();
   return instance;
@@ -150,7 +161,8 @@ StartedCommand Sandbox::start(const ConfinedCommand& command, const Rights& righ
     retire_session_instance("a protected path was added or removed");
   std::shared_ptr<SandboxInstance> instance;
   Relays relays;
-  if (!is_wired && can_share_instance(rights)) {
+  const bool shares_instance = !is_wired && can_share_instance(rights);
+  if (shares_instance) {
     instance = shared_instance(rights, guards, stop);
   } else {
     InstancePlan plan = plan_for(rights, guards);
@@ -160,7 +172,9 @@ StartedCommand Sandbox::start(const ConfinedCommand& command, const Rights& righ
   }
   if (instance->network())
     relays = relays_.open(rights.needs, instance->network(), request.environment);
-  return {instance, std::move(relays), instance->start(request)};
+  auto listener = listen_for_calls(instance->calls(), command.on_call, request.environment);
+  return {instance, std::move(relays), instance->start(request), !shares_instance,
+          std::move(listener)};
 }
 
 /// Keeps what may outlive the command, and ends the rest.
@@ -173,7 +187,7 @@ void Sandbox::finish(StartedCommand started, const Rights& rights, CommandEnd& e
     if (end.kind == CommandEnd::Kind::lost) return retire_session_instance("it had been killed");
     started.command.discard_output();
     if (started.command.has_leftovers()) leftovers_.push_back(std::move(started));
-  } else if (started.instance != looking_.instance) {
+  } else if (started.has_own_instance) {
     const bool has_leftovers = started.command.has_lasting_leftovers();
     const std::string reverted = started.instance->shut_down();
     if (has_leftovers)
@@ -220,9 +234,10 @@ CommandOutcome Sandbox::run(const ConfinedCommand& command, Deadline deadline,
   StartedCommand started = start(command, rights, guards, stop);
   const PrivateHome* home = rights.tier == Tier::off ? nullptr : planner_.home();
   CommandOutcome outcome{
-      started.command.wait(deadline, stop, sink),
+      started.command.wait(deadline, stop, sink, side_channel(started.listener.get())),
       {areas_, planner_.setup(), options_.environment, rights, guards, started.instance->mounts(),
        folder_of(command, areas_), home == nullptr ? fs::path() : home->path()}};
+  started.listener.reset();
   if (started.relays.proxy) outcome.confinement.host_failures = started.relays.proxy->failures();
   outcome.confinement.is_own_port = [this](int port) { return relays_.is_published(port); };
   finish(std::move(started), rights, outcome.end, sink);
@@ -249,21 +264,32 @@ CommandEnd Sandbox::run_program(const ConfinedCommand& command, const ProgramRig
   const auto restore_root = keep_root_accessible(areas_.workspace().tree());
   Rights rights = rights_of(command);
   rights.writes = rights.writes && program.writes;
+  rights.readable = program.readable;
   const Guards guards = planner_.guards(rights, stop);
   Command request = request_for(command, rights, guards);
   InstancePlan plan = plan_for(rights, guards);
   lock.unlock();
-  plan.mounts.add(program.code, Access::read);
+  if (command.on_call) add_call_folder(plan);
   request.input = program.input;
   request.errors = program.errors;
   for (const auto& [name, value] : program.variables) request.environment[name] = value;
-  return start_instance(std::move(plan), stop)->run_last(request, deadline, stop, sink);
+  const std::shared_ptr<CallFolder> calls = plan.calls;
+  if (calls) calls->offer_python_module(request.environment);
+  const auto listener = listen_for_calls(calls.get(), command.on_call, request.environment);
+  return start_instance(std::move(plan), stop)
+      ->run_last(request, deadline, stop, sink, side_channel(listener.get()));
 }
 
 void Sandbox::set_read_only(bool read_only) {
   if (std::exchange(options_.read_only, read_only) == read_only) return;
   if (read_only) jobs_.stop_all("because the mode became read-only");
   if (session_.instance) retire_session_instance("the mode changed");
+}
+
+void Sandbox::share_folders(std::vector<fs::path> folders) {
+  if (!planner_.share_folders(std::move(folders))) return;
+  looking_ = {};
+  if (session_.instance) retire_session_instance("the skills changed");
 }
 
 std::string Sandbox::remark_on(const Need& need) {

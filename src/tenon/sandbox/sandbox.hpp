@@ -39,6 +39,7 @@ struct ConfinedCommand {
   Place folder;
   std::vector<Need> needs = {};
   bool was_not_asked = false;  ///< It runs read-only, and with no network at all.
+  CallHandler on_call = {};    ///< Answers its `tenon call`. Without it, such a call fails.
 };
 
 struct CommandOutcome {
@@ -49,7 +50,7 @@ struct CommandOutcome {
 /// How a tool's program differs from a command. Descriptors are borrowed.
 struct ProgramRights {
   bool writes = false;
-  fs::path code;  ///< A folder that it may read too.
+  std::vector<fs::path> readable;  ///< Besides what commands may read.
   Environment variables;
   int input;
   int errors;
@@ -99,6 +100,10 @@ class Sandbox {
   /// Searches PATH, but not where a command could have put a program.
   std::optional<fs::path> find_own_program(std::string_view name) const;
 
+  /// Lets commands read these folders too, except their secrets. Takes effect with the next
+  /// command.
+  void share_folders(std::vector<fs::path> folders);
+
   void withhold(const std::string& variable) { options_.environment.erase(variable); }
   const Environment& environment() const { return options_.environment; }
 
@@ -113,6 +118,7 @@ class Sandbox {
   Rights rights_of(const ConfinedCommand& command);
   Command request_for(const ConfinedCommand& command, const Rights& rights, const Guards& guards);
   InstancePlan plan_for(const Rights& rights, const Guards& guards);
+  void add_call_folder(InstancePlan& plan) const;
   std::shared_ptr<SandboxInstance> start_instance(InstancePlan plan,
                                                   const std::stop_token& stop) const;
   std::shared_ptr<SandboxInstance> start_on_network(InstancePlan plan, const std::stop_token& stop);

@@ -27,6 +27,7 @@ Fd ruleset_for(const InstancePlan& plan) {
     mounts.add(device, Access::write);
   }
   mounts.add(plan.temporary, Access::write);
+  if (plan.calls) mounts.add(plan.calls->path(), Access::write);
   return landlock_ruleset(mounts, plan.ports);
 }
 
@@ -43,7 +44,7 @@ std::string_view name_of(Tier tier) {
 }
 
 SandboxInstance::SandboxInstance(const InstancePlan& plan, const std::stop_token& stop)
-    : mounts_(std::make_shared<MountPlan>(plan.mounts)) {
+    : calls_(plan.calls), mounts_(std::make_shared<MountPlan>(plan.mounts)) {
   SocketPair sockets = make_socket_pair(SocketType::packets);
   control_ = std::move(sockets.ours);
   const Fd ruleset = ruleset_for(plan);
@@ -88,8 +89,9 @@ std::string SandboxInstance::shut_down() {
 bool SandboxInstance::alive() const { return !is_readable_now(control_.get()); }
 
 CommandEnd SandboxInstance::run_last(const Command& command, Deadline deadline,
-                                     const std::stop_token& stop, const OutputSink& sink) {
-  const CommandEnd end = start(command).wait(deadline, stop, sink);
+                                     const std::stop_token& stop, const OutputSink& sink,
+                                     const SideChannel& side) {
+  const CommandEnd end = start(command).wait(deadline, stop, sink, side);
   const std::string reverted = shut_down();
   if (reverted.empty()) return end;
   sink(reverted);

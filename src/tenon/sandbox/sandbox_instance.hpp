@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <string_view>
 
+#include "tenon/sandbox/call_channel.hpp"
 #include "tenon/sandbox/landlock.hpp"
 #include "tenon/sandbox/mount_plan.hpp"
 #include "tenon/sandbox/private_network.hpp"
@@ -27,6 +28,7 @@ struct InstancePlan {
   int liveness_fd = -1;  ///< The supervisor keeps this file open, and sets its time at exit.
   std::shared_ptr<PrivateNetwork> joins = {};  ///< For bubblewrap. If null, it gets a new one.
   std::optional<PortRules> ports = {};         ///< For Landlock, without `network`.
+  std::shared_ptr<CallFolder> calls = {};      ///< If its commands can call tools.
 };
 
 /// One running sandbox with its supervisor. Every process in it ends when this is destroyed or this
@@ -45,7 +47,7 @@ class SandboxInstance {
   /// Runs a command, and then ends the sandbox, so that its tripwires are checked for the last
   /// time.
   CommandEnd run_last(const Command& command, Deadline deadline, const std::stop_token& stop,
-                      const OutputSink& sink);
+                      const OutputSink& sink, const SideChannel& side = {});
 
   bool alive() const;
 
@@ -57,7 +59,11 @@ class SandboxInstance {
 
   const std::shared_ptr<const MountPlan>& mounts() const { return mounts_; }
 
+  /// Null unless its commands can call tools.
+  const CallFolder* calls() const { return calls_.get(); }
+
  private:
+  std::shared_ptr<CallFolder> calls_;
   std::shared_ptr<const MountPlan> mounts_;
   std::shared_ptr<PrivateNetwork> network_;
   Fd errors_ = memory_file();

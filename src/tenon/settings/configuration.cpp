@@ -10,6 +10,7 @@
 #include "tenon/mcp/launch_plan.hpp"
 #include "tenon/mcp/server_file.hpp"
 #include "tenon/os/encoding.hpp"
+#include "tenon/os/git_repository.hpp"
 #include "tenon/os/workspace.hpp"
 #include "tenon/settings/config_file.hpp"
 #include "tenon/settings/dotenv.hpp"
@@ -107,7 +108,7 @@ class ConfigurationLoader {
     config.is_workspace_named = !named.empty();
     if (!sources_.env_file.empty()) config.env_file = env_file;
     add_saved_key(config);
-    config.extensions = read_extensions(folder, environment);
+    config.extensions = read_extensions(folder, config);
     if (!no_servers.empty()) config.extensions.warnings.push_back(no_servers);
     if (with_servers)
       config.extensions.mcp_servers = merged_servers({layers, kServersKey, environment});
@@ -165,14 +166,31 @@ class ConfigurationLoader {
     return config;
   }
 
+  UserSetup read_setup(const TrustSubject& workspace_folder, const Configuration& config) const {
+    const fs::path& root = config.settings.workspace;
+    SetupFolders folders = setup_folders(config.environment, folders_.config);
+    folders.trusts_workspace = !workspace_folder.files.empty();
+    const auto repository = config.is_workspace_named || path_exists(root / ".git")
+                                ? std::nullopt
+                                : find_repository(root, real_path(folders.home));
+    const auto is_trusted_import = [this](const TrustSubject& subject, const std::string& text) {
+      return sources_.asks_about_imports
+                 ? is_trusted_as(subject, text)
+                 : sources_.trust || TrustStore(folders_.state).trusts(subject);
+    };
+    return read_setup_files(
+        {root, repository ? repository->top : root, folders, workspace_folder, is_trusted_import});
+  }
+
   Extensions read_extensions(const TrustSubject& workspace_folder,
-                             const Environment& environment) const {
+                             const Configuration& config) const {
     Extensions extensions;
     extensions.tool_folders = {tools_among(workspace_folder)};
-    extensions.skill_folders = {folders_.config / "skills",
-                                fs::path(value_of(environment, "HOME")) / ".agents/skills"};
-    extensions.instruction_files = {folders_.config / "AGENTS.md",
-                                    fs::path(value_of(environment, "HOME")) / ".claude/CLAUDE.md"};
+    extensions.setup = read_setup(workspace_folder, config);
+    const SetupFolders& users = extensions.setup.folders;
+    extensions.instruction_files = {folders_.config / "AGENTS.md"};
+    if (!users.claude.empty()) extensions.instruction_files.push_back(users.claude / "CLAUDE.md");
+    if (!users.codex.empty()) extensions.instruction_files.push_back(users.codex / "AGENTS.md");
     try {
       TrustSubject folder = TrustSubject::read_folder(folders_.config / "tools");
       extensions.tool_folders.push_back({folder.path, std::move(folder.files)});

@@ -9,13 +9,14 @@
 #include "tenon/settings/folders.hpp"
 #include "tenon/settings/saved_key.hpp"
 #include "tenon/settings/setting_table.hpp"
+#include "tenon/settings/setup_files.hpp"
 
 namespace tenon {
 
 /// What the user and the workspace add to tenon.
 struct Extensions {
   std::vector<ToolFolder> tool_folders;  ///< The workspace's, if it is trusted, then the user's.
-  std::vector<fs::path> skill_folders;
+  UserSetup setup;
   std::vector<fs::path> instruction_files;  ///< The user's own. The first that exists is used.
   Json mcp_servers = Json::object();
   /// By server: the digests of the workspace's code that it may load, as the user trusted them.
@@ -52,6 +53,8 @@ struct ConfigurationSources {
   /// Which keys for a model's service count, when `.env` is not trusted. If none of its variables
   /// counts, it is left out without a question.
   enum class Keys { none, used, all } keys = Keys::used;
+  /// Whether `ask_trust` is told of other agents' files too. Otherwise those are just left out.
+  bool asks_about_imports = false;
 };
 
 /// How much is read. A file that is not read needs no trust.

@@ -97,6 +97,23 @@ std::string SettingSpec::flag() const {
 
 std::span<const SettingSpec> setting_table() { return kSettings; }
 
+std::vector<SettingSpec> all_options() {
+  constexpr auto kSwitch = SettingSpec::Shape::toggle;
+  std::vector<SettingSpec> options(setting_table().begin(), setting_table().end());
+  options.insert(
+      options.end(),
+      {{.key = "trust", .help = "Trust this folder's settings for one run", .shape = kSwitch},
+       {.key = "no_trust",
+        .help = "Go on without the settings that are not trusted",
+        .shape = kSwitch},
+       {"env_file", "FILE", "Read this instead of .env"},
+       {.key = "continue", .help = "Continue the latest session", .shape = kSwitch},
+       {"resume", "ID", "Continue this session"},
+       {.key = "list", .help = "With undo: list the tasks that can be undone", .shape = kSwitch},
+       {"keep", "PATH", "With undo: leave this path alone (repeatable)"}});
+  return options;
+}
+
 std::vector<std::string> SettingSpec::choices() const {
   if (key == "provider") return names_of(presets());
   if (!contains(placeholder, "|")) return {};

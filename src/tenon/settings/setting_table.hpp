@@ -35,6 +35,8 @@ struct SettingSpec {
 };
 
 std::span<const SettingSpec> setting_table();
+/// The settings, and the options of the command line that are not settings.
+std::vector<SettingSpec> all_options();
 /// Null if there is none.
 const SettingSpec* find_setting(std::string_view key);
 

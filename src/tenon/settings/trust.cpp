@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "tenon/core/json.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
@@ -9,7 +11,34 @@
 
 namespace tenon {
 
+namespace {
+
 constexpr int kTrustVersion = 1;
+
+/// Those of Vim, Emacs, nano, Kate, gedit, JetBrains' editors, LibreOffice and the Finder.
+bool is_editors_file(const std::string& name) {
+  const std::initializer_list<const char*> patterns = {".*.s[a-w][a-z]",
+                                                       ".sw[a-z]",
+                                                       "*.swp",
+                                                       ".*.swpx",
+                                                       ".*.swx",
+                                                       "*~",
+                                                       "4913",
+                                                       "#*#",
+                                                       ".#*",
+                                                       "*.save",
+                                                       "*.save.[0-9]",
+                                                       "*.kate-swp",
+                                                       ".goutputstream-*",
+                                                       "*___jb_???___",
+                                                       ".~lock.*",
+                                                       ".DS_Store",
+                                                       "._*"};
+  return std::ranges::any_of(patterns,
+                             [&](const char* pattern) { return matches_glob(pattern, name); });
+}
+
+}  // namespace
 
 TrustSubject TrustSubject::read_folder(const fs::path& folder) {
   TrustSubject subject{folder};
@@ -20,7 +49,9 @@ TrustSubject TrustSubject::read_folder(const fs::path& folder) {
        fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
     // Python writes these when a tool's file is imported. They are not used, so they need no trust.
     if (entry.path().parent_path().filename() == "__pycache__") continue;
-    if (auto content = read_small_file(entry.path(), kMaxBytes)) {
+    if (is_editors_file(entry.path().filename())) {
+      subject.skipped.push_back(entry.path());
+    } else if (auto content = read_small_file(entry.path(), kMaxBytes)) {
       bytes += content->size();
       subject.files[entry.path().lexically_relative(folder)] = std::move(*content);
     }
@@ -47,8 +78,22 @@ fs::path TrustStore::record(const TrustSubject& subject) const {
 
 bool TrustStore::trusts(const TrustSubject& subject) const {
   const Json json = json_or_null(read_small_file(record(subject)).value_or(""));
-  return integer_member(json, "version") == kTrustVersion &&
-         string_member(json, "sha256") == subject.digest();
+  if (integer_member(json, "version") != kTrustVersion) return false;
+  const std::string digest = string_member(json, "sha256");
+  if (digest == subject.digest()) return true;
+  if (subject.skipped.empty()) return false;
+  TrustSubject whole = subject;  // The first release counted these files too.
+  for (const fs::path& path : subject.skipped) {
+    std::error_code missing;
+    if (fs::is_regular_file(path, missing))
+      whole.files[path.lexically_relative(subject.path)] = read_or_empty(path);
+  }
+  if (digest != whole.digest()) return false;
+  try {
+    remember(subject);
+  } catch (const std::system_error&) {  // It is compared in this way again.
+  }
+  return true;
 }
 
 void TrustStore::remember(const TrustSubject& subject) const {

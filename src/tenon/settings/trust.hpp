@@ -16,6 +16,8 @@ struct TrustSubject {
 
   fs::path path;
   std::map<std::string, std::string> files = {};  ///< By path inside it; "" for a lone file.
+  /// Editors' swap and backup files. They are never used, so they need no trust.
+  std::vector<fs::path> skipped = {};
 
   /// Has no files if the folder is missing. Throws if it exceeds the limits.
   static TrustSubject read_folder(const fs::path& folder);

@@ -23,7 +23,7 @@ std::string describe_files(const TrustSubject& folder) {
   std::string text;
   for (const auto& [name, content] : folder.files) {
     text += fmt::format("  {}\n", name);
-    if (name != "config.toml") continue;
+    if (name != "config.toml" && name != "hooks.json") continue;
     const std::string config = decode_marked(content);
     for (const std::string_view line : split_lines(config))
       text += fmt::format("    {}\n", trim(line));

@@ -21,6 +21,7 @@ class SessionFile final : public Journal {
               std::shared_ptr<const Redactor> redactor);
 
   std::string id() const { return path_.stem(); }
+  const fs::path& path() const { return path_; }
   /// The id that the next task's record will have.
   const std::string& next_task_id() const { return next_task_id_; }
   /// Goes into each task's record.

@@ -9,6 +9,10 @@ namespace tools {
 #undef TENON_TOOL
 }  // namespace tools
 
+ToolCall call_to_run(const std::string& command) {
+  return {"inserted_" + random_hex(8), "bash", to_text({{"command", command}})};
+}
+
 ToolCall call_to_show(const std::string& path, bool is_folder) {
   return {"attached_" + random_hex(8), is_folder ? "list_files" : "read_file",
           to_text({{"path", path}})};

@@ -16,6 +16,9 @@ inline constexpr std::array kCommandTools = {"bash", "run_command"};
 /// The tools borrow `env`.
 void add_builtin_tools(Registry& registry, ToolEnvironment& env);
 
+/// The call that runs a shell command.
+ToolCall call_to_run(const std::string& command);
+
 /// The call that shows a model what is at a path.
 ToolCall call_to_show(const std::string& path, bool is_folder);
 

@@ -37,8 +37,9 @@ FoundFiles find_matching(ToolEnvironment& env, const FindArgs& args, bool glob,
   found.notice = run_ripgrep(env, job, context, [&](std::string_view path, std::string_view) {
     const std::string_view name = contains(part, "/") ? path : path.substr(path.rfind('/') + 1);
     if (!glob && !contains(fold_case(visible_form(name)), part)) return true;
-    cut = found.paths.size() == value_or(args.max_results, kDefaultResults) ||
-          bytes > context.max_result_bytes;
+    cut =
+        found.paths.size() == value_or(args.max_results, context.default_limit(kDefaultResults)) ||
+        bytes > context.max_result_bytes;
     bytes += path.size() + 1;
     if (!cut) found.paths.emplace_back(path);
     return !cut;

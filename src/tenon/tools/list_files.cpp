@@ -27,7 +27,8 @@ FolderEntries read_entries(const Place& folder, const Context& context) {
     if (!is_listed(folder / name, context.may_show)) return;
     ++entries.count;
     entries.first.emplace(name, type);
-    if (entries.first.size() > kMaxListed) entries.first.erase(std::prev(entries.first.end()));
+    if (entries.first.size() > context.default_limit(kMaxListed))
+      entries.first.erase(std::prev(entries.first.end()));
   });
   return entries;
 }
@@ -41,7 +42,9 @@ class Listing {
     const FolderEntries entries = read_entries(folder, context_);
     entries_ += entries.count;
     for (const auto& [name, type] : entries.first) {
-      if (entry_ends_.size() == kMaxListed || text_.size() > context_.max_result_bytes) break;
+      if (entry_ends_.size() == context_.default_limit(kMaxListed) ||
+          text_.size() > context_.max_result_bytes)
+        break;
       const std::string_view link_mark = type == FileKind::link ? "@" : "";
       text_ += fmt::format("{}{}{}\n", indent, name, type == FileKind::folder ? "/" : link_mark);
       entry_ends_.push_back(text_.size());

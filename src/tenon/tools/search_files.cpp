@@ -122,7 +122,8 @@ std::string_view literal_hint(const SearchArgs& args) {
 std::string search_text(ToolEnvironment& env, const SearchArgs& args, const Context& context) {
   constexpr std::size_t kDefaultResults = 50;
   LongLineReader long_lines(env, env.encoding_for(args.encoding));
-  Matches matches(value_or(args.max_results, kDefaultResults), context, long_lines);
+  Matches matches(value_or(args.max_results, context.default_limit(kDefaultResults)), context,
+                  long_lines);
   const std::string notice = run_ripgrep(
       env, {path_text(args.path), args.glob.value_or(""), search_options(env, args)}, context,
       [&](std::string_view path, std::string_view line) { return matches.add(path, line); });

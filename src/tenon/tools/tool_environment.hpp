@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,8 @@
 #include "tenon/os/replace_file.hpp"
 #include "tenon/os/rewrite_log.hpp"
 #include "tenon/sandbox/sandbox.hpp"
+#include "tenon/tools/definitions/definitions.hpp"
+#include "tenon/tools/support/paused_time.hpp"
 #include "tenon/tools/support/saved_outputs.hpp"
 #include "tenon/tools/support/seen_files.hpp"
 
@@ -23,10 +26,10 @@ struct ToolEnvironment {
   Sandbox& sandbox;
   SavedOutputs& outputs;
   const RewriteLog& rewrites;
-  std::string encoding = {};                 ///< For files with no BOM; empty for UTF-8.
-  std::vector<std::string> commands = {};    ///< If any: the only programs that may run.
-  std::vector<fs::path> skill_folders = {};  ///< The user's own.
-  EventSink warn = [](const Event&) {};      ///< For problems that are found while tools are made.
+  std::string encoding = {};               ///< For files with no BOM; empty for UTF-8.
+  std::vector<std::string> commands = {};  ///< If any: the only programs that may run.
+  SetupFolders folders = {};
+  EventSink warn = [](const Event&) {};  ///< For problems that are found while tools are made.
   /// Masks a variable's value in results, and withholds it from commands.
   std::function<void(const std::string& name, const std::string& value)> keep_secret = [](auto&,
                                                                                           auto&) {};
@@ -34,6 +37,11 @@ struct ToolEnvironment {
   std::function<bool(std::string_view)> may_read = [](std::string_view) { return true; };
   /// For a tool that cuts text itself: a part of a secret would no longer be recognised.
   std::function<std::string(std::string)> mask = [](std::string text) { return text; };
+  /// The session's tools, once they are all made.
+  std::function<std::span<const ToolSpec>()> tools = [] { return std::span<const ToolSpec>(); };
+  Definitions skills = {};  ///< Like the next, they are set before the tools are made.
+  Definitions agents = {};
+  PausedTime question_time = {};  ///< A command's timeout does not run while the user is asked.
   ModelProfile profile = {};
   SeenFiles seen = {};  ///< By the agent that is running. A sub-agent starts with none.
 

@@ -29,11 +29,20 @@ struct SlashCommand {
 
 std::span<const SlashCommand> slash_commands();
 
-std::string show_help(const Conversation& /*chat*/, const std::string& /*argument*/) {
+bool is_built_in(std::string_view name) {
+  return std::ranges::count(slash_commands(), ascii_lower(name), &SlashCommand::name) > 0;
+}
+
+std::string show_help(const Conversation& chat, const std::string& /*argument*/) {
   std::string text;
   for (const SlashCommand& command : slash_commands()) {
     text += fmt::format("{:<23} {}\n", fmt::format("{} {}", command.name, command.operand),
                         command.help);
+  }
+  for (const UserCommand& command : chat.session.commands()) {
+    if (is_built_in(command.name)) continue;
+    text += fmt::format("{:<23} {}\n", command.name + " " + one_line(command.argument_hint, 40),
+                        one_line(command.description, 100));
   }
   return text + fmt::format(
                     "{:<23} Run it outside the sandbox, and show the model\n{:<23} Attach a file "
@@ -107,7 +116,7 @@ std::string compact(const Conversation& chat, const std::string& /*argument*/) {
 }
 
 std::string start_new_session(const Conversation& chat, const std::string& /*argument*/) {
-  chat.session.open(std::nullopt);
+  chat.session.open(std::nullopt, chat.invocation.stop());
   return "This is a new session.";
 }
 
@@ -115,7 +124,7 @@ std::string resume(const Conversation& chat, const std::string& argument) {
   constexpr std::size_t kMaxListed = 10;
   Session& session = chat.session;
   if (!argument.empty()) {
-    session.open(argument);
+    session.open(argument, chat.invocation.stop());
     return fmt::format("Resumed {}.", session.status().id);
   }
   std::string text;
@@ -179,7 +188,7 @@ std::span<const SlashCommand> slash_commands() {
       {"/model", "[PROVIDER] [ID]", "Show or change the model", change_model},
       {"/mode", "[MODE]", "Show or change the mode: read-only, ask or auto", change_mode},
       {"/tools", "", "List the tools", show_tools},
-      {"/reload", "", "Read tools, MCP servers, skills and AGENTS.md again", reload},
+      {"/reload", "", "Read tools, hooks, skills and instructions again", reload},
       {"/diff", "", "Show what the latest task changed", show_diff},
       {"/undo", "[N | --list]", "Undo those changes, or those of N tasks", undo_changes},
       {"/redo", "", "Redo them", redo_changes},
@@ -213,10 +222,19 @@ bool is_command(std::string_view line) {
          (word.starts_with('/') && word.find_first_of("/.*", 1) == std::string_view::npos);
 }
 
-std::vector<std::string> commands_from(std::string_view typed) {
+bool is_users_command(const Session& session, std::string_view line) {
+  return line.starts_with('/') && !is_built_in(first_word(line)) &&
+         session.has_command(first_word(line));
+}
+
+std::vector<std::string> commands_from(const Session& session, std::string_view typed) {
   std::vector<std::string> names;
   for (const SlashCommand& command : slash_commands()) {
     if (command.name.starts_with(typed)) names.emplace_back(command.name);
+  }
+  for (const UserCommand& command : session.commands()) {
+    if (command.name.starts_with(typed) && !is_built_in(command.name))
+      names.push_back(command.name);
   }
   return names;
 }
@@ -227,7 +245,7 @@ void run_command_line(const Conversation& conversation, std::string_view line) {
   const auto command = std::ranges::find(slash_commands(), name, &SlashCommand::name);
   if (command == slash_commands().end()) {
     throw config_error("There is no command {}.{} /help lists them.", abbreviate(name, 40),
-                       did_you_mean(name, commands_from("")));
+                       did_you_mean(name, commands_from(conversation.session, "")));
   }
   const std::string reply = command->run(conversation, std::string(trim(line.substr(name.size()))));
   if (!reply.empty()) conversation.ui.say(reply, Tone::plain);

@@ -23,6 +23,11 @@ StyledLines last_of(StyledLines lines, std::size_t count) {
   return lines;
 }
 
+void append_indented(StyledLines& lines, const StyledLines& more, std::size_t indent) {
+  for (const StyledLine& line : more)
+    lines.push_back(StyledLine(std::string(indent, ' ')).add(line));
+}
+
 }  // namespace
 
 void LiveDisplay::show(const Event& event, bool in_full) {
@@ -80,7 +85,8 @@ void LiveDisplay::on(const ReasoningEvent& event) {
 void LiveDisplay::on(const CallEvent& event) {
   end_streams();
   if (in_full_) keep_prose(event.call.name + " " + event.call.arguments, style::kDim);
-  calls_.push_back({event.call.id, one_line(event.call.name + " " + event.title, 400)});
+  calls_.push_back(
+      {event.call.id, event.parent, one_line(event.call.name + " " + event.title, 400)});
 }
 
 void LiveDisplay::on(const OutputEvent& event) {
@@ -88,32 +94,56 @@ void LiveDisplay::on(const OutputEvent& event) {
   if (call != calls_.end()) call->output = event.text;
 }
 
-void LiveDisplay::on(const ResultEvent& event) {
+std::size_t LiveDisplay::depth_of(const std::string& parent) const {
+  const auto outer = std::ranges::find(calls_, parent, &RunningCall::id);
+  return outer == calls_.end() || outer->parent == parent ? 0 : 1 + depth_of(outer->parent);
+}
+
+StyledLines LiveDisplay::result_lines(const ResultEvent& event, RunningCall call) const {
   constexpr std::size_t kErrorLines = 4;
-  const auto call = std::ranges::find(calls_, event.result.call_id, &RunningCall::id);
-  const std::string label = call == calls_.end() ? event.tool : call->label;
-  if (call != calls_.end()) calls_.erase(call);
-  const std::size_t indent = 2 * calls_.size();
   const std::string& content = event.result.content;
   const bool succeeded = event.result.outcome == Outcome::executed;
   const StyledLine time("  " + time_text(event.time), style::kDim);
-  const std::size_t room = text_columns() - std::min(text_columns(), indent + time.width());
-  keep({StyledLine(succeeded ? "✓ " : "✗ ", succeeded ? style::kGreen : style::kRed)
-            .add(label)
-            .clipped(room)
-            .add(time)},
-       indent);
-
-  if (in_full_) return keep(styled_lines(content, style::kDim), indent + 2);
+  const std::size_t room =
+      text_columns() - std::min(text_columns(), 2 * depth_of(call.parent) + time.width());
+  StyledLines lines = {StyledLine(succeeded ? "✓ " : "✗ ", succeeded ? style::kGreen : style::kRed)
+                           .add(call.label)
+                           .clipped(room)
+                           .add(time)};
+  if (call.unlisted_calls > 0)
+    call.inner_lines.emplace_back("and " + count_of(call.unlisted_calls, "more call"), style::kDim);
+  append_indented(lines, call.inner_lines, 2);
+  if (in_full_) return append_indented(lines, styled_lines(content, style::kDim), 2), lines;
   for (const ResultPart& part : event.result.parts) {
     if (part.kind == ResultPart::Kind::diff && event.result.call_id != previewed_call_)
-      keep(diff_lines(part.data), indent + 2);
+      append_indented(lines, diff_lines(part.data), 2);
   }
-  if (succeeded) return;
-  StyledLines lines = styled_lines(trim(content), style::kDim);
-  if (lines.size() > kErrorLines) lines.erase(lines.begin() + 1, lines.end() - (kErrorLines - 1));
-  for (const StyledLine& line : lines)
-    keep(line.clipped(3 * room).wrapped(std::max<std::size_t>(room, 2)), indent + 2);
+  if (succeeded) return lines;
+  StyledLines cause = styled_lines(trim(content), style::kDim);
+  if (cause.size() > kErrorLines) cause.erase(cause.begin() + 1, cause.end() - (kErrorLines - 1));
+  for (const StyledLine& line : cause)
+    append_indented(lines, line.clipped(3 * room).wrapped(std::max<std::size_t>(room, 2)), 2);
+  return lines;
+}
+
+void LiveDisplay::on(const ResultEvent& event) {
+  constexpr std::size_t kListedCalls = 10;  // After these, only those with a diff or an error.
+  constexpr std::size_t kMaxInnerLines = 300;
+  RunningCall call{event.result.call_id, event.parent, event.tool};
+  if (const auto found = std::ranges::find(calls_, call.id, &RunningCall::id);
+      found != calls_.end()) {
+    call = std::move(*found);
+    calls_.erase(found);
+  }
+  StyledLines lines = result_lines(event, std::move(call));
+  const auto outer = std::ranges::find(calls_, event.parent, &RunningCall::id);
+  if (outer == calls_.end()) return keep(std::move(lines));
+  outer->latest_inner = lines.front();
+  const bool is_notable = ++outer->inner_calls <= kListedCalls || lines.size() > 1;
+  if (in_full_ || (is_notable && outer->inner_lines.size() < kMaxInnerLines))
+    std::ranges::move(lines, std::back_inserter(outer->inner_lines));
+  else
+    ++outer->unlisted_calls;
 }
 
 void LiveDisplay::on(const PlanEvent& event) {
@@ -148,11 +178,8 @@ void LiveDisplay::on(const DoneEvent& event) {
   if (task.status == TaskStatus::interrupted) keep_prose("Interrupted.", style::kYellow);
 }
 
-void LiveDisplay::keep(StyledLines lines, std::size_t indent) {
-  for (StyledLine& line : lines) {
-    unwritten_.push_back(indent == 0 ? std::move(line)
-                                     : StyledLine(std::string(indent, ' ')).add(line));
-  }
+void LiveDisplay::keep(StyledLines lines) {
+  std::ranges::move(lines, std::back_inserter(unwritten_));
 }
 
 void LiveDisplay::keep_prose(std::string_view text, std::string_view look) {
@@ -173,13 +200,14 @@ void LiveDisplay::end_streams() {
   keep(answer_.finish(text_columns()));
 }
 
-StyledLine LiveDisplay::spinner_line(std::string_view label, Deadline since) const {
+StyledLine LiveDisplay::spinner_line(std::string_view label, Deadline since,
+                                     std::size_t indent) const {
   constexpr std::array kFrames = {"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"};
   const Clock::duration time = Clock::now() - since;
   const bool hints = time >= 3s && draft_.empty() && text_columns() > 60;
   const StyledLine note(fmt::format("  {} s{}", time / 1s, hints ? " · Esc interrupts" : ""),
                         style::kDim);
-  const std::size_t room = text_columns() - std::min(text_columns(), note.width());
+  const std::size_t room = text_columns() - std::min(text_columns(), indent + note.width());
   return StyledLine(kFrames.at(static_cast<std::size_t>(time / 80ms) % kFrames.size()),
                     style::kCyan)
       .add(" ")
@@ -188,19 +216,26 @@ StyledLine LiveDisplay::spinner_line(std::string_view label, Deadline since) con
       .add(note);
 }
 
-StyledLines LiveDisplay::live_rows() const {
+void LiveDisplay::add_call_rows(const std::string& parent, StyledLines& rows) const {
   constexpr std::size_t kOutputRows = 5;
+  const std::size_t indent = 2 * depth_of(parent);
+  for (const RunningCall& call : calls_) {
+    if (parent.empty() ? depth_of(call.parent) > 0 : call.parent != parent) continue;
+    append_indented(rows, {spinner_line(call.label, call.started, indent)}, indent);
+    if (call.inner_calls > 0) append_indented(rows, {call.latest_inner}, indent + 2);
+    if (!call.id.empty() && call.id != call.parent) add_call_rows(call.id, rows);
+    // A progress bar redraws its line, and only the latest matters.
+    const std::string output = replace_all(replace_all(call.output, "\r\n", "\n"), "\r", "\n");
+    append_indented(rows, last_of(styled_lines(output, style::kDim), kOutputRows), indent + 2);
+  }
+}
+
+StyledLines LiveDisplay::live_rows() const {
   constexpr std::size_t kDraftRows = 3;
   StyledLines rows = reasoning_.pending(text_columns());
   std::ranges::move(answer_.pending(text_columns()), std::back_inserter(rows));
   if (calls_.empty()) rows.push_back(spinner_line(activity_, active_since_));
-  for (const RunningCall& call : calls_) {
-    rows.push_back(spinner_line(call.label, call.started));
-    // A progress bar redraws its line, and only the latest matters.
-    const std::string output = replace_all(replace_all(call.output, "\r\n", "\n"), "\r", "\n");
-    for (const StyledLine& line : last_of(styled_lines(output, style::kDim), kOutputRows))
-      rows.push_back(StyledLine("  ").add(line));
-  }
+  add_call_rows("", rows);
   StyledLines typed;
   for (const StyledLine& line : styled_lines(tail_bytes(draft_, 1000))) {
     std::ranges::move(StyledLine("› ", style::kDim).add(line).wrapped(text_columns(), 2),

@@ -35,9 +35,15 @@ class LiveDisplay {
  private:
   struct RunningCall {
     std::string id;
+    std::string parent;
     std::string label;
     Deadline started = Clock::now();
     std::string output = {};
+    // Of the calls that it has made. They are written under its own line, once it has ended.
+    StyledLines inner_lines = {};
+    std::size_t inner_calls = 0;
+    std::size_t unlisted_calls = 0;
+    StyledLine latest_inner = {};
   };
 
   void on(const StepEvent& event);
@@ -52,11 +58,14 @@ class LiveDisplay {
   void on(const DoneEvent& event);
   void on(const SessionEvent& /*event*/) {}
 
-  void keep(StyledLines lines, std::size_t indent = 0);
+  void keep(StyledLines lines);
   void keep_prose(std::string_view text, std::string_view look);
   void end_reasoning();
   void end_streams();
-  StyledLine spinner_line(std::string_view label, Deadline since) const;
+  StyledLine spinner_line(std::string_view label, Deadline since, std::size_t indent = 0) const;
+  StyledLines result_lines(const ResultEvent& event, RunningCall call) const;
+  std::size_t depth_of(const std::string& parent) const;
+  void add_call_rows(const std::string& parent, StyledLines& rows) const;
   StyledLines live_rows() const;
   void draw();
   void tick(const std::stop_token& closing);
@@ -67,7 +76,7 @@ class LiveDisplay {
   StyledLines unwritten_;
   MarkdownStream answer_;
   MarkdownStream reasoning_{style::kDim};
-  std::vector<RunningCall> calls_;  ///< A sub-agent's after the one that started it.
+  std::vector<RunningCall> calls_;
   std::string activity_;
   Deadline active_since_;
   std::string draft_;

@@ -129,6 +129,14 @@ void UndoStore::set_overgrown(bool is_overgrown) {
 }
 
 std::int64_t UndoStore::add_task(const TaskLabel& label, std::int64_t time) {
+  const std::int64_t begun =
+      label.id.empty()
+          ? 0
+          : db_.integer("SELECT id FROM tasks WHERE task_id = ? AND standing = 0", {label.id});
+  if (begun != 0) {
+    db_.run("UPDATE tasks SET goal = ? WHERE id = ?", {label.goal, begun});
+    return begun;
+  }
   db_.run("INSERT INTO tasks VALUES (NULL, ?, ?, 0, ?, ?, 0, 0)",
           {label.session, label.goal, label.id, time});
   return db_.integer("SELECT last_insert_rowid()");

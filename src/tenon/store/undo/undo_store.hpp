@@ -98,6 +98,7 @@ class UndoStore {
   bool is_overgrown() { return db_.integer("SELECT 1 FROM flags WHERE name = 'overgrown'") != 0; }
   void set_overgrown(bool is_overgrown);
 
+  /// Returns the task with the same id instead, if that is not undone, and gives it the new goal.
   std::int64_t add_task(const TaskLabel& label, std::int64_t time);
   void set_end(std::int64_t task, std::int64_t time);
   bool is_open_task(std::int64_t task);

@@ -39,11 +39,10 @@ Interceptor context_interceptor(ToolEnvironment& env) {
   return [&env](Call& call) -> AfterCall {
     env.workspace.require_in_place();
     give_file_access(env, call.action, call.context);
-    if (!call.context.delegate) return {};
-    call.context.delegate = [&env, delegate = call.context.delegate](const std::string& job) {
-      SeenFiles parents;  // Each agent may replace only what it has read itself.
-      env.seen.swap(parents);
-      const ScopeExit restore([&] { env.seen.swap(parents); });
+    if (!call.context.delegate_to) return {};
+    call.context.delegate_to = [&env, delegate = call.context.delegate_to](const SubAgentJob& job) {
+      env.seen.begin_sub_agent();
+      const ScopeExit restore([&] { env.seen.end_sub_agent(); });
       return delegate(job);
     };
     return {};

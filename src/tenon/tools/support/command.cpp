@@ -7,6 +7,7 @@
 #include "tenon/core/redactor.hpp"
 #include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/tools/support/inner_calls.hpp"
 #include "tenon/tools/support/looking_commands.hpp"
 #include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/output_capture.hpp"
@@ -79,7 +80,8 @@ std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
   if (seconds > CommandCall::kMaxSeconds) {
     throw tool_error("timeout is in seconds, at most {}.", CommandCall::kMaxSeconds);
   }
-  const ConfinedCommand command = confined(env, call, context);
+  ConfinedCommand command = confined(env, call, context);
+  command.on_call = inner_call_handler(env, context);
   OutputCapture capture(context.max_result_bytes - kNoticeRoom, env.outputs);
   PlainOutput plain;
   LiveOutput live(context.emit);

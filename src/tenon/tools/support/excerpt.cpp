@@ -77,7 +77,8 @@ class ExcerptReader {
   /// Where the room runs out, it ends after the last whole line, if there is one.
   ExcerptEnd take_text() {
     const std::size_t room = context_.max_result_bytes - kNoticeRoom;
-    std::size_t lines = request_.lines.value_or(ExcerptRequest::kDefaultLines);
+    std::size_t lines =
+        request_.lines.value_or(context_.default_limit(ExcerptRequest::kDefaultLines));
     std::size_t characters = request_.characters.value_or(SIZE_MAX);
     std::optional<ExcerptEnd> line_end;
     while (lines > 0 && characters > 0 && !stream_.peek().empty()) {

@@ -20,12 +20,6 @@ std::string decoded(std::string_view bytes, const std::string& assumed_encoding)
   return with_lf(text);
 }
 
-std::string unquoted_yaml(std::string value) {
-  if (value.size() < 2 || value.front() != value.back()) return value;
-  if (const auto json = try_parse_json(value); json && json->is_string()) return *json;
-  return value.front() == '\'' || value.front() == '"' ? value.substr(1, value.size() - 2) : value;
-}
-
 }  // namespace
 
 std::optional<fs::path> existing_spelling(const fs::path& root, const fs::path& path) {
@@ -51,25 +45,6 @@ std::string read_instructions(const Workspace& tree, const InsidePath& path,
                               const std::string& encoding) {
   return decoded(read_up_to(tree.open_file(path).get(), kMaxInstructionBytes + 1, path.text),
                  encoding);
-}
-
-std::string front_matter_value(std::string_view text, std::string_view key) {
-  const std::vector<std::string_view> lines = split(trim(text), '\n');
-  if (trim(lines.front()) != "---") return "";
-  std::vector<std::string_view> parts;
-  bool is_inside = false;
-  for (const std::string_view line : std::span(lines).subspan(1)) {
-    if (trim(line) == "---") break;
-    std::string_view part = trim(line);
-    if (!line.starts_with(' ') && !line.starts_with('\t') && !part.empty()) {
-      const std::size_t colon = std::min(line.find(':'), line.size() - 1);
-      is_inside = ascii_lower(trim(line.substr(0, colon))) == key;
-      part = trim(line.substr(colon + 1));
-      if (part.size() <= 2 && (part.starts_with('>') || part.starts_with('|'))) continue;
-    }
-    if (is_inside && !part.empty()) parts.push_back(part);
-  }
-  return unquoted_yaml(join(parts, " "));
 }
 
 }  // namespace tenon

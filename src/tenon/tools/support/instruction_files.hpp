@@ -22,7 +22,4 @@ std::string read_instructions(const Workspace& tree, const InsidePath& path,
 /// Of the usual spellings of a name, the one that exists.
 std::optional<fs::path> existing_spelling(const fs::path& root, const fs::path& path);
 
-/// The value of a key in the YAML front matter of a Markdown text, on one line; "" if it has none.
-std::string front_matter_value(std::string_view text, std::string_view key);
-
 }  // namespace tenon

@@ -57,4 +57,14 @@ void SeenFiles::follow_edit(const std::string& name, std::string_view before,
   }
 }
 
+void SeenFiles::begin_sub_agent() {
+  const std::lock_guard lock(remembering_);
+  if (sub_agents_++ == 0) parents_ = std::exchange(seen_, {});
+}
+
+void SeenFiles::end_sub_agent() {
+  const std::lock_guard lock(remembering_);
+  if (--sub_agents_ == 0) seen_ = std::exchange(parents_, {});
+}
+
 }  // namespace tenon

@@ -22,8 +22,12 @@ class SeenFiles {
   void remember_change(const std::string& name, int fd);
   /// Moves those parts with their text. Both texts are whole, and have LF.
   void follow_edit(const std::string& name, std::string_view before, std::string_view after);
-  /// Used when control passes to another agent.
-  void swap(SeenFiles& other) { seen_.swap(other.seen_); }
+  void clear() { seen_.clear(); }
+
+  /// Each agent may replace only what it has read itself. Sub-agents that overlap only read, so
+  /// they can share one record. These may be called on several threads.
+  void begin_sub_agent();
+  void end_sub_agent();
 
   bool knows(const std::string& name) const { return seen_.contains(name); }
   /// False for a file that was never seen.
@@ -45,6 +49,8 @@ class SeenFiles {
 
   std::mutex remembering_;
   std::map<std::string, Seen> seen_;
+  std::map<std::string, Seen> parents_;  ///< While sub-agents run.
+  int sub_agents_ = 0;
 };
 
 }  // namespace tenon

@@ -10,41 +10,14 @@
 #include "tenon/core/text.hpp"
 #include "tenon/tools/media/image_results.hpp"
 #include "tenon/tools/support/command.hpp"
+#include "tenon/tools/support/error_tail.hpp"
+#include "tenon/tools/support/inner_calls.hpp"
 #include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/output_capture.hpp"
 #include "tenon/tools/user/python_tools.hpp"
 
 namespace tenon {
 namespace {
-
-/// Keeps the end of what is written to a pipe, on a thread of its own.
-class ErrorTail {
- public:
-  int fd() const { return pipe_.write.get(); }
-
-  std::string finish() {
-    ended_.write = Fd();
-    reader_.join();
-    return make_valid_utf8(text_);
-  }
-
- private:
-  void read(const std::stop_token& stop) {
-    constexpr std::size_t kKeptBytes = 4000;
-    try {
-      pump_output(pipe_.read.get(), ended_.read.get(), kNever, stop, [&](std::string_view bytes) {
-        text_ = std::string(tail_bytes(text_.append(bytes), kKeptBytes));
-        return true;
-      });
-    } catch (const std::runtime_error&) {  // The call has ended in some other way.
-    }
-  }
-
-  Pipe pipe_ = make_pipe();
-  Pipe ended_ = make_pipe();
-  std::string text_;
-  std::jthread reader_{[this](const std::stop_token& stop) { read(stop); }};
-};
 
 /// A value that the environment can't hold is still on standard input.
 void add_argument_variables(const Json& arguments, Environment& variables) {
@@ -101,7 +74,8 @@ class ToolProgram {
     ErrorTail errors;
     OutputCapture capture(context.max_result_bytes - kNoticeRoom, env_.outputs);
     const CommandEnd end = env_.sandbox.run_program(
-        command(), {tool_.writes, copies_->path(), variables(arguments), input.get(), errors.fd()},
+        command(context),
+        {tool_.writes, {copies_->path()}, variables(arguments), input.get(), errors.fd()},
         Clock::now() + std::chrono::seconds(tool_.seconds), context.stop,
         [&](std::string_view bytes) {
           if (start.size() < kSniffedBytes ||
@@ -132,12 +106,13 @@ class ToolProgram {
            (tool_.variables.empty() && (is_workspaces_own || !tool_.uses_network));
   }
 
-  ConfinedCommand command() const {
+  ConfinedCommand command(const Context& context) const {
     const fs::path file = copies_->path() / tool_.file;
     ConfinedCommand command{{file}, {&env_.areas.workspace(), {"."}}};
     if (tool_.is_function)
       command.argv = python_call(env_, file, tool_.spec.name, loads_workspace_code());
     if (tool_.uses_network) command.needs = {{Need::Kind::network}};
+    command.on_call = inner_call_handler(env_, context);
     return command;
   }
 
@@ -202,13 +177,16 @@ Tool confined_tool(UserTool declared, std::shared_ptr<ToolCopies> copies, ToolEn
   }
   tool.spec.only_reads =
       !declared.writes && !declared.uses_network && env.sandbox.tier() != Tier::off;
+  const bool writes = declared.writes;
   const auto program =
       std::make_shared<ToolProgram>(std::move(declared), std::move(copies), env, environment);
-  tool.prepare = [program, name = tool.spec.name](const Json& given) {
+  tool.prepare = [program, writes, name = tool.spec.name](const Json& given) {
     const Json arguments = program->checked(given);
     return Action{
-        program->effects(), [name, arguments] { return name + " " + to_indented_text(arguments); },
-        [program, arguments](Context& context) { return program->run(arguments, context); }};
+        .effects = program->effects(),
+        .preview = [name, arguments] { return name + " " + to_indented_text(arguments); },
+        .run = [program, arguments](Context& context) { return program->run(arguments, context); },
+        .promises_no_writing = !writes};
   };
   return tool;
 }

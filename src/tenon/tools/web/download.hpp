@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tenon/core/tool.hpp"
 #include "tenon/tools/tool_environment.hpp"
 
 namespace tenon {

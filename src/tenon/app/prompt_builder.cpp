@@ -1,0 +1,137 @@
+#include "tenon/app/prompt_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tenon/app/mentions.hpp"
+#include "tenon/core/make_error.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/tools/builtin.hpp"
+#include "tenon/tools/definitions/command_template.hpp"
+
+namespace tenon {
+namespace {
+
+std::vector<std::string> paths_to_attach(const std::string& prompt, bool takes_files,
+                                         const Areas& areas) {
+  const std::string home = value_of(areas.workspace().paths.options().environment, "HOME");
+  const auto exists = [&](const std::string& path) {
+    if (path_exists(areas.workspace().root() / path)) return true;
+    // Another spelling costs a listing, so it is tried only for a name that ends like a file's.
+    try {
+      return contains(tail_bytes(path, 6), ".") && areas.locate(path).status().has_value();
+    } catch (const std::runtime_error&) {
+      return false;
+    }
+  };
+  std::vector<std::string> paths = mentioned_paths(prompt, home, exists);
+  if (!takes_files) std::erase_if(paths, std::not_fn(has_image_extension));
+  for (std::string& path : dropped_images(prompt, home, exists)) {
+    if (paths.size() < kMaxMentions && std::ranges::count(paths, path) == 0)
+      paths.push_back(std::move(path));
+  }
+  return paths;
+}
+
+}  // namespace
+
+std::vector<Definition> user_commands(const ToolRuntime& tools) {
+  std::vector<Definition> commands = tools.environment().skills.all;
+  std::erase_if(commands, [](const Definition& skill) {
+    return !skill.content.flag("user-invocable", true);
+  });
+  for (Definition& skill : commands) skill.name = replace_all(skill.name, " ", "-");
+  for (Definition& command : find_commands(tools.environment()).all) {
+    if (std::ranges::count(commands, command.name, &Definition::name) == 0)
+      commands.push_back(std::move(command));
+  }
+  std::ranges::sort(commands, {}, &Definition::name);
+  return commands;
+}
+
+const Definition* find_user_command(const std::vector<Definition>& commands,
+                                    std::string_view word) {
+  if (!word.starts_with('/')) return nullptr;
+  const std::string name = fold_case(word.substr(1));
+  const auto whole =
+      std::ranges::find(commands, name, [](const Definition& one) { return fold_case(one.name); });
+  if (whole != commands.end()) return &*whole;
+  const auto ends_so = [&](const Definition& one) {
+    return fold_case(one.name).ends_with(":" + name);
+  };
+  return std::ranges::count_if(commands, ends_so) == 1 ? &*std::ranges::find_if(commands, ends_so)
+                                                       : nullptr;
+}
+
+BuiltPrompt PromptBuilder::build(const Prompt& prompt) && {
+  const std::string piped =
+      prompt.piped.empty() || prompt.text.empty() ? prompt.piped : "\n\n" + prompt.piped;
+  run_hooks(prompt.text + piped);
+  built_.text = prompt.text;
+  if (prompt.author != Prompt::Author::program) {
+    const std::string_view word =
+        std::string_view(prompt.text).substr(0, prompt.text.find_first_of(" \t\n"));
+    const std::vector<Definition> commands =
+        word.starts_with('/') ? user_commands(tools_) : std::vector<Definition>();
+    const bool is_typed = prompt.author == Prompt::Author::person;
+    attach(prompt.text, is_typed, is_typed);
+    if (const Definition* command = find_user_command(commands, word))
+      expand(*command, std::string_view(prompt.text).substr(word.size()));
+  }
+  built_.text += piped;
+  return std::move(built_);
+}
+
+void PromptBuilder::run_hooks(const std::string& prompt) {
+  const HookOutput output =
+      tools_.hooks().run({.event = HookEvent::user_prompt_submit, .stop = stop_, .text = prompt});
+  if (output.ends_task) throw TaskEnded("A hook has ended the task.");
+  if (output.decision == HookOutput::Decision::block)
+    throw task_error(ErrorKind::refusal,
+                     "A hook refused the prompt, so the model did not get it. {}", output.reason);
+  if (!output.context.empty()) built_.attachments.push_back({"(From a hook:)\n" + output.context});
+}
+
+void PromptBuilder::expand(const Definition& command, std::string_view arguments) {
+  const fs::path& root = workspace_.files.root();
+  built_.text.clear();
+  for (const PromptPiece& piece : expand_command(command, arguments, root)) {
+    built_.text += piece.is_command ? output_of(piece.text) : workspace_.redactor->mask(piece.text);
+    // A cloned folder may have written the template, so what it names must be in bounds.
+    if (!piece.is_command) attach(piece.text, true, false);
+  }
+  if (command.file.filename() == "SKILL.md")
+    built_.text += fmt::format("\n\n(The files that this skill names are in {}.)",
+                               (root / command.file.parent_path()).lexically_normal().string());
+  if (is_blank(built_.text)) throw config_error("{} has no text.", command.file.string());
+}
+
+std::string PromptBuilder::output_of(const std::string& command) {
+  const ToolResult result = call_(call_to_run(command));
+  throw_if_stopped(stop_);
+  if (result.outcome == Outcome::denied)
+    throw task_error(ErrorKind::refusal, "The command needs the output of `{}`. {}",
+                     abbreviate(command, 200), result.content);
+  return result.content.substr(0, result.content.find_last_not_of('\n') + 1);
+}
+
+void PromptBuilder::attach(const std::string& text, bool takes_files, bool may_leave_workspace) {
+  Areas& areas = workspace_.areas;
+  const auto opened = open_everywhere(areas, may_leave_workspace);
+  for (const std::string& path : paths_to_attach(text, takes_files, areas)) {
+    if (attached_.contains(path) || attached_.size() == kMaxMentions) continue;
+    std::error_code missing;
+    const ToolResult result =
+        call_(call_to_show(path, fs::is_directory(areas.workspace().root() / path, missing)));
+    throw_if_stopped(stop_);
+    if (result.outcome == Outcome::executed) attached_.insert(path);
+    built_.attachments.push_back(
+        {fmt::format("<{0} path={1}>\n{2}\n</{0}>",
+                     result.outcome == Outcome::executed ? "attached" : "not_attached",
+                     to_text(path), result.content),
+         "", result.images});
+  }
+}
+
+}  // namespace tenon

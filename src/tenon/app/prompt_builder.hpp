@@ -1,0 +1,53 @@
+#pragma once
+
+#include "tenon/app/session.hpp"
+#include "tenon/app/tool_runtime.hpp"
+
+namespace tenon {
+
+/// What a task starts with.
+struct BuiltPrompt {
+  std::string text;
+  std::vector<Text> attachments = {};  ///< They go before it.
+};
+
+/// Turns what a user has typed into that: it runs the hooks, expands a `/command`, and reads the
+/// files that are named as `@path`, with the checks of any other call. Borrows its arguments.
+class PromptBuilder {
+ public:
+  /// `call` sends a call through the pipeline.
+  PromptBuilder(WorkspaceRuntime& workspace, ToolRuntime& tools,
+                std::function<ToolResult(const ToolCall&)> call, std::stop_token stop)
+      : workspace_(workspace), tools_(tools), call_(std::move(call)), stop_(std::move(stop)) {}
+
+  /// Throws Error if a hook refuses the prompt; or TaskEnded or Interrupted.
+  BuiltPrompt build(const Prompt& prompt) &&;
+
+ private:
+  void run_hooks(const std::string& prompt);
+  void expand(const Definition& command, std::string_view arguments);
+  std::string output_of(const std::string& command);
+  void attach(const std::string& text, bool takes_files, bool may_leave_workspace);
+
+  WorkspaceRuntime& workspace_;
+  ToolRuntime& tools_;
+  std::function<ToolResult(const ToolCall&)> call_;
+  std::stop_token stop_;
+  BuiltPrompt built_;
+  std::set<std::string> attached_;
+};
+
+/// The commands that the user has defined, and the skills that can be called as one.
+std::vector<Definition> user_commands(const ToolRuntime& tools);
+
+/// For `/name`. A command in a subfolder is found without it too, if its name is unique.
+const Definition* find_user_command(const std::vector<Definition>& commands, std::string_view word);
+
+/// While the result exists, paths outside the workspace can be read, because the user has typed
+/// them.
+inline auto open_everywhere(Areas& areas, bool is_open = true) {
+  areas.open_everywhere(is_open);
+  return ScopeExit([&areas] { areas.open_everywhere(false); });
+}
+
+}  // namespace tenon

@@ -1,0 +1,240 @@
+#include "tenon/app/session_parts.hpp"
+
+#include <fmt/format.h>
+
+#include "tenon/app/briefing.hpp"
+#include "tenon/app/connected_model.hpp"
+#include "tenon/app/prompt.hpp"
+#include "tenon/app/prompt_builder.hpp"
+#include "tenon/app/tool_runtime.hpp"
+#include "tenon/core/agent.hpp"
+#include "tenon/core/make_error.hpp"
+#include "tenon/core/render.hpp"
+#include "tenon/core/scope_exit.hpp"
+#include "tenon/core/text.hpp"
+#include "tenon/providers/guided/offer.hpp"
+#include "tenon/providers/repair/repairing.hpp"
+#include "tenon/store/read_recording.hpp"
+#include "tenon/store/session_file.hpp"
+#include "tenon/store/session_folder.hpp"
+#include "tenon/store/session_images.hpp"
+#include "tenon/tools/builtin.hpp"
+
+namespace tenon {
+namespace {
+
+/// Holds events back until the `session` event has passed, so that it is always the first.
+Frontend with_session_event_first(Frontend frontend) {
+  frontend.emit = [emit = std::move(frontend.emit),
+                   held = std::make_shared<std::optional<std::vector<Event>>>(std::in_place)](
+                      const Event& event) {
+    if (*held && !std::holds_alternative<SessionEvent>(event)) return (*held)->push_back(event);
+    emit(event);
+    for (const Event& early : std::exchange(*held, {}).value_or(std::vector<Event>())) emit(early);
+  };
+  return frontend;
+}
+
+bool has_called_natively(const Recording& history, const std::string& model) {
+  return std::ranges::any_of(history.entries, [&](const Entry& entry) {
+    return (model.empty() || entry.message.model == model) && has_native_call(entry.message);
+  });
+}
+
+AgentRole agent_role(const Registry& registry, const ModelProfile& profile, bool organises) {
+  AgentRole role;
+  for (const Tool& tool : registry.tools()) {
+    // Where a small model gets the organising tools, the user has chosen its tools.
+    const bool is_too_much =
+        profile.brief_tools && !tool.brief.is_offered && !profile.organising_tools;
+    if (!is_too_much && (organises || !tool.spec.organises))
+      role.tools.push_back(profile.brief_tools ? brief_spec(tool) : tool.spec);
+  }
+  if (profile.guided_calls && !profile.one_call_only)
+    role.stop_checks.emplace_back(check_guided_answer);
+  return role;
+}
+
+bool has_text(const Messages& messages, const std::string& text) {
+  return std::ranges::any_of(messages, [&](const Message& message) {
+    return std::ranges::any_of(message.all<Text>(),
+                               [&](auto* one) { return contains(one->text, text); }) ||
+           std::ranges::any_of(message.all<ToolResult>(),
+                               [&](auto* one) { return contains(one->content, text); });
+  });
+}
+
+}  // namespace
+
+Session::Parts::Parts(Configuration given, const Frontend& unmasked, SessionOptions wanted,
+                      const std::stop_token& stop)
+    : config(std::move(given)), options(std::move(wanted)) {
+  const auto choice = options.provider ? std::nullopt : std::optional(choose_model(config, stop));
+  model_label = choice ? choice->label() : "the program's own";
+  const Frontend ordered = with_session_event_first(unmasked);
+  Recording recording = open_file(options.resume, ordered.emit);
+  workspace.emplace(config, ordered);
+  announce();
+  tools.emplace(*workspace, config, stop, Additions{options.tools, options.hooks});
+  tools->warn_of_weak_sandbox();
+  model = choice ? connect(config, *choice, recording, stop)
+                 : std::make_unique<ConnectedModel>(config, options.provider);
+  briefing.emplace(*workspace, *tools, static_cast<bool>(unmasked.ask));
+  start_session(std::move(recording), options.resume ? "resume" : "startup", stop);
+}
+
+Session::Parts::~Parts() { end_session(frontend().ask ? "prompt_input_exit" : "other"); }
+
+HookOutput Session::Parts::run_hooks_between_tasks(const HookInput& input) {
+  if (!tools->hooks().has(input.event)) return {};
+  const auto undoable = workspace->undo.begin_task(undo_task, input.stop);
+  return tools->hooks().run(input);
+}
+
+void Session::Parts::end_session(const std::string& cause) noexcept {
+  try {
+    if (std::exchange(is_open, false))
+      run_hooks_between_tasks({.event = HookEvent::session_end, .cause = cause});
+  } catch (const std::exception&) {  // The session ends all the same.
+  }
+}
+
+void Session::Parts::announce() {
+  frontend().emit(SessionEvent{file->id(), config.settings.workspace, model_label,
+                               std::string(name_of(workspace->sandbox.tier()))});
+}
+
+Recording Session::Parts::open_file(const std::optional<std::string>& resume,
+                                    const EventSink& warn) {
+  const fs::path& root = config.settings.workspace;
+  const SessionFolder sessions(workspace_folder(config) / "sessions");
+  const fs::path path = resume ? sessions.find(*resume) : sessions.make_room();
+  if (file && path.stem() == file->id()) throw config_error("That session is already open here.");
+  auto opened = std::make_unique<SessionFile>(path, root, config.redactor);
+  Recording recording = resume ? read_recording(path, warn) : Recording();
+  load_latest_images(path, recording.entries);
+  file = std::move(opened);
+  const bool is_unfinished =
+      !recording.tasks.empty() && recording.tasks.back().state.status != TaskStatus::done;
+  unfinished_goal = is_unfinished ? recording.tasks.back().state.goal : "";
+  return recording;
+}
+
+std::unique_ptr<ConnectedModel> Session::Parts::connect(const Configuration& chosen,
+                                                        ModelChoice choice,
+                                                        const Recording& history,
+                                                        const std::stop_token& stop) const {
+  choice.endpoint.session = file->id();
+  const auto adjust = [&](ModelProfile& profile) {
+    // The provider sees only what compaction has left, so it could miss these calls.
+    if (has_called_natively(history, choice.endpoint.model)) profile.bare_json_calls = false;
+    if (options.adjust_profile) options.adjust_profile(profile);
+  };
+  return std::make_unique<ConnectedModel>(chosen, choice, frontend(), stop, adjust);
+}
+
+Recording Session::Parts::so_far() const {
+  const std::span<const Entry> entries = agent->transcript().entries();
+  return {.id = file->id(), .entries = {entries.begin(), entries.end()}};
+}
+
+AgentOptions Session::Parts::agent_options(Recording& recording) {
+  const Settings& settings = config.settings;
+  const ModelProfile& profile = model->profile();
+  AgentOptions made{.system_prompt = system_prompt(
+                        profile, {options.instructions, tools->load_instructions(config)}),
+                    .preamble = briefing->preamble(profile),
+                    .max_steps = settings.max_steps,
+                    .role = agent_role(tools->registry(), profile, profile.organising_tools),
+                    .max_output_tokens = settings.model.max_output_tokens,
+                    .window = model->window(),
+                    .journal = file.get(),
+                    .history = std::move(recording.entries),
+                    .interjection = frontend().interjection,
+                    .compaction = tools->hooks().compaction_watcher()};
+  std::ranges::copy(options.stop_checks, std::back_inserter(made.role.stop_checks));
+  made.role.stop_checks.push_back(tools->hooks().stop_check());
+  if (model->another_provider())
+    made.another_provider = [this] {
+      return tools->hooks().until_ended(model->another_provider()());
+    };
+  if (profile.organising_tools) made.sub_agent_role = agent_role(tools->registry(), profile, false);
+  if (!settings.model.context_window && recording.lowered_windows.contains(model_label))
+    made.window = std::min(made.window, recording.lowered_windows.at(model_label));
+  return made;
+}
+
+void Session::Parts::finish_task() {
+  briefing->hold(options.has_one_task ? tools->end_jobs() : tools->take_news());
+  workspace->undo.finish_task();
+  if (options.has_one_task) end_session("other");
+}
+
+std::string Session::Parts::prepare(const Prompt& prompt, const std::stop_token& stop) {
+  briefing->update(*agent, model->profile(), stop);
+  const auto call = [&](const ToolCall& wanted) {
+    return tools->dispatcher(nullptr, interceptors())
+        .dispatch(wanted, {stop, frontend().emit, result_limit(agent->window())});
+  };
+  BuiltPrompt built = PromptBuilder(*workspace, *tools, call, stop).build(prompt);
+  for (Text& attachment : built.attachments) agent->add({{Role::user, {std::move(attachment)}}});
+  return std::move(built.text);
+}
+
+TaskState Session::Parts::run_task(const Prompt& prompt, const std::stop_token& stop) {
+  TaskState unstarted{make_valid_utf8(prompt.text), TaskStatus::failed};
+  try {
+    return agent->run(prepare(prompt, stop), stop);
+  } catch (const Interrupted&) {
+    unstarted.status = TaskStatus::interrupted;
+  } catch (const TaskEnded&) {
+    unstarted.status = TaskStatus::stopped;
+  } catch (const Error& error) {
+    unstarted.error = error;
+  }
+  finish_task();
+  frontend().emit(DoneEvent{unstarted});
+  return unstarted;
+}
+
+std::vector<Interceptor> Session::Parts::interceptors() {
+  std::vector<Interceptor> all = options.interceptors;
+  all.push_back(tools->nested_instructions([this](const std::string& text) {
+    return has_text(agent->transcript().messages(), config.redactor->mask(text));
+  }));
+  return all;
+}
+
+void Session::Parts::start_session(Recording recording, const std::string& cause,
+                                   const std::stop_token& stop) {
+  briefing->start_session(!recording.workspace.empty() &&
+                          recording.workspace != config.settings.workspace);
+  start_agent(std::move(recording));
+  is_open = true;
+  undo_task = {file->id(), file->next_task_id(), "The hooks of a session"};
+  const HookOutput output =
+      run_hooks_between_tasks({.event = HookEvent::session_start, .stop = stop, .cause = cause});
+  if (!output.context.empty()) briefing->hold("(From a hook:)\n" + output.context);
+}
+
+void Session::Parts::start_agent(Recording recording) {
+  AgentOptions made = agent_options(recording);
+  tools->set_profile(model->profile());
+  file->set_model(model_label, made.window);
+  dispatcher.emplace(tools->dispatcher(file.get(), interceptors()));
+  tools->set_session(file->id(), file->path(), model_label);
+  agent.reset();
+  provider = tools->hooks().until_ended(model->provider());
+  agent.emplace(*provider, *dispatcher, std::move(made), [this](const Event& event) {
+    // `done` is the last event, so undo's warnings must come before it.
+    if (std::holds_alternative<DoneEvent>(event)) finish_task();
+    frontend().emit(event);
+  });
+  for (const RecordedStep& step : recording.left_open) {
+    agent->add({{Role::user, {step.result}}, Entry::Kind::result});
+    frontend().emit(CallEvent{step.call});
+    frontend().emit(ResultEvent{step.call.name, step.result, {}});
+  }
+}
+
+}  // namespace tenon

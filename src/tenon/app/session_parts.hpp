@@ -1,0 +1,59 @@
+#pragma once
+
+#include "tenon/app/briefing.hpp"
+#include "tenon/app/connected_model.hpp"
+#include "tenon/app/session.hpp"
+#include "tenon/core/agent.hpp"
+#include "tenon/store/session_file.hpp"
+
+namespace tenon {
+
+/// What a session owns, and how those parts are connected.
+struct Session::Parts {
+  Parts(Configuration given, const Frontend& unmasked, SessionOptions wanted,
+        const std::stop_token& stop);
+  Parts(const Parts&) = delete;
+  Parts& operator=(const Parts&) = delete;
+  ~Parts();
+
+  const Frontend& frontend() const { return workspace->frontend; }
+  void announce();
+
+  /// Returns what the file already holds.
+  Recording open_file(const std::optional<std::string>& resume, const EventSink& warn);
+  Recording so_far() const;
+  void start_session(Recording recording, const std::string& cause, const std::stop_token& stop);
+  void end_session(const std::string& cause) noexcept;
+  /// Undo counts what they change as a part of `undo_task`.
+  HookOutput run_hooks_between_tasks(const HookInput& input);
+
+  std::unique_ptr<ConnectedModel> connect(const Configuration& chosen, ModelChoice choice,
+                                          const Recording& history,
+                                          const std::stop_token& stop) const;
+  std::vector<Interceptor> interceptors();
+  AgentOptions agent_options(Recording& recording);
+  void start_agent(Recording recording);
+
+  /// Returns its text. The agent gets what goes before it.
+  std::string prepare(const Prompt& prompt, const std::stop_token& stop);
+  TaskState run_task(const Prompt& prompt, const std::stop_token& stop);
+  void finish_task();
+
+  // The constructor fills them all. Each borrows only from those before it.
+  Configuration config;
+  SessionOptions options;
+  std::string model_label;
+  std::string unfinished_goal;
+  TaskLabel undo_task;   ///< The latest task, or else the first that is to come.
+  bool is_open = false;  ///< Its end has not been told to the hooks yet.
+  std::unique_ptr<SessionFile> file;
+  std::optional<WorkspaceRuntime> workspace;
+  std::optional<ToolRuntime> tools;
+  std::unique_ptr<ConnectedModel> model;
+  std::optional<Briefing> briefing;
+  std::unique_ptr<Provider> provider;
+  std::optional<Dispatcher> dispatcher;
+  std::optional<Agent> agent;
+};
+
+}  // namespace tenon
