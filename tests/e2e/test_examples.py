@@ -52,6 +52,12 @@ def test_search_issues(tenon, examples):
     assert server.asked[1] == "Bearer token-0123456789"
 
 
+def test_a_tool_that_joins_two_others(tenon):
+    shutil.copytree(ROOT / "examples/compose", tenon.home / ".config/tenon/tools")
+    assert tenon.ok("export_open_tickets", path="open.csv") == "Saved 334 of 500 tickets.\n"
+    assert tenon.read("open.csv").startswith(b"1,The cache loses a setting\n2,The login shows")
+
+
 def test_the_walk_through_in_the_manual(tenon):
     """A block whose first line names a file is saved, and each `$` line must print what follows."""
     tenon.env["PATH"] += f":{tenon.binary.parent}"

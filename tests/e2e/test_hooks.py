@@ -261,7 +261,7 @@ def test_compaction_and_new_sessions(tenon, model):
     terminal.types(CTRL_D).until(lambda: not terminal.child.isalive())
     assert "Remember me." in model.requests[-1].text()
     causes = [one.get("source") or one.get("trigger") or one["reason"] for one in logged(tenon)]
-    assert causes == "startup manual manual compact clear clear prompt_input_exit".split()
+    assert " ".join(causes) == "startup manual manual compact clear clear prompt_input_exit"
 
 
 @pytest.mark.parametrize(

@@ -168,10 +168,11 @@ def test_a_tool_can_not_use_the_channel_of_the_command_around_it(boxed):
         def borrow(doorbell: str) -> int:
             """Ring another doorbell."""
             words = ["tenon", "call", "write_file", '{"path": "a", "content": "1"}']
-            return subprocess.run(words, env={**os.environ, "TENON_CALLS": doorbell}).returncode
+            os.environ["TENON_CALL_CHANNEL"] = doorbell
+            return subprocess.run(words).returncode
         ''',
     )
-    run = boxed.sh("""tenon call borrow "{\\"doorbell\\": \\"$TENON_CALLS\\"}" """)
+    run = boxed.sh("""tenon call borrow "{\\"doorbell\\": \\"$TENON_CALL_CHANNEL\\"}" """)
     assert (run.out, boxed.has("a")) == ("1\n", False)
 
 
@@ -218,15 +219,15 @@ def test_a_hostile_client_neither_hangs_tenon_nor_leads_it_outside(boxed):
     (boxed.outside / "private").write_text("read_file\0needle")
     boxed.write("a.txt", "hello")
     script = f"""
-        cd "$(dirname "$TENON_CALLS")"
+        cd "$(dirname "$TENON_CALL_CHANNEL")"
         for kind in a b c d; do mkfifo ${{kind}}000000000000000.done; done
         ln -s {boxed.outside}/private a000000000000000.request
         ln -s {boxed.outside}/planted a000000000000000.reply
         mkfifo b000000000000000.request
         truncate -s 9G c000000000000000.request
         printf 'no tool' > d000000000000000.request
-        printf %s {{a,b,c,d}}000000000000000 ../../../../../x > "$TENON_CALLS"
-        head -c 100001 /dev/urandom > "$TENON_CALLS"
+        printf %s {{a,b,c,d}}000000000000000 ../../../../../x > "$TENON_CALL_CHANNEL"
+        head -c 100001 /dev/urandom > "$TENON_CALL_CHANNEL"
         sleep 0.5
         {inner("read_file", path="a.txt")}
         cat {{b,c,d}}*.reply
@@ -266,3 +267,9 @@ def test_an_inner_call_is_asked_about_and_shown_under_its_parent(tenon, model):
     first = next(n for n, line in enumerate(terminal.lines) if line.startswith("✓ bash"))
     assert all(line.startswith("  ✓ list_files") for line in terminal.lines[first + 1 : first + 11])
     assert terminal.lines[first + 11] == "  and 6 more calls" and tenon.has("a.txt")
+
+
+def test_the_setting_for_guided_calls_is_not_taken_for_the_channel(tenon):
+    tenon.env["TENON_CALLS"] = "guided"
+    tenon.write("a.txt", "hello")
+    assert tenon.ok("read_file", path="a.txt") == "hello\n"

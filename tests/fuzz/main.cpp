@@ -42,6 +42,8 @@ constexpr auto kTargets = std::to_array<Target>({
     {"project_files", with_text<project_files>},
     {"web_page", with_text<web_page>},
     {"documents", with_text<documents>},
+    {"call_channel", with_text<call_channel>},
+    {"user_setup", with_text<user_setup>},
     {"small_parsers", with_text<small_parsers>},
 });
 

@@ -25,6 +25,8 @@ void proxy(std::string_view input);
 void project_files(std::string_view input);
 void web_page(std::string_view input);
 void documents(std::string_view input);
+void call_channel(std::string_view input);
+void user_setup(std::string_view input);
 void small_parsers(std::string_view input);
 
 void require(bool holds, std::string_view property);

@@ -25,7 +25,7 @@
 namespace tenon {
 
 /// In a command, it has the path of the doorbell.
-inline constexpr const char* kCallsVariable = "TENON_CALLS";
+inline constexpr const char* kCallsVariable = "TENON_CALL_CHANNEL";
 
 struct ChannelRequest {
   static constexpr std::size_t kMaxBytes = 256'000'000;
