@@ -54,7 +54,8 @@ def test_search_issues(tenon, examples):
 
 def test_a_tool_that_joins_two_others(tenon):
     shutil.copytree(ROOT / "examples/compose", tenon.home / ".config/tenon/tools")
-    assert tenon.ok("export_open_tickets", path="open.csv") == "Saved 334 of 500 tickets.\n"
+    saved = tenon.ok("export_open_tickets", "--mode", "auto", path="open.csv")
+    assert saved == "Saved 334 of 500 tickets.\n"
     assert tenon.read("open.csv").startswith(b"1,The cache loses a setting\n2,The login shows")
 
 

@@ -70,7 +70,7 @@ def test_each_event_of_a_task_comes_in_order_with_its_fields(tenon, model):
         ("search_files", {"query": "o", "ignore_case": True}, "Grep", {"pattern": "o", "-i": True}),
         ("find_files", {"pattern": "*.txt"}, "Glob", {"pattern": "*.txt"}),
         ("run_command", {"args": ["echo", "a b"]}, "Bash", {"command": "echo 'a b'"}),
-        ("sdk__add", {"a": 1, "b": 2}, "mcp__sdk__add", {"a": 1, "b": 2}),
+        ("sdk__math_add", {"a": 1, "b": 2}, "mcp__sdk__math_add", {"a": 1, "b": 2}),
     ],
 )
 def test_names_and_fields_are_translated_both_ways(tenon, tool, arguments, name, expected):

@@ -71,8 +71,8 @@ def test_it_works_in_every_tier_and_without_inherited_descriptors(supervised):
 
 def test_a_tool_of_an_mcp_server_can_be_called(tenon):
     use_servers(tenon, sdk={"command": sys.executable, "args": [SDK_SERVER, "stdio"]})
-    command = inner("sdk__add", a=2, b=3)
-    assert "--allow sdk__add" in outer_result(session(tenon, command))
+    command = inner("sdk__math_add", a=2, b=3)
+    assert "--allow sdk__math_add" in outer_result(session(tenon, command))
     assert tenon.ok("bash", "--allow", "sdk__*", command=command) == "5\n"
 
 

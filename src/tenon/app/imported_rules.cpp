@@ -34,6 +34,10 @@ void RuleSet::import(const ImportedRule& rule, const Configuration& config) {
   const auto kind = static_cast<std::size_t>(rule.kind);
   SetupItem& item = report.emplace_back(SetupItem{
       "rule", fmt::format("{} {}, from {}", kKinds.at(kind), rule.text, rule.file.path.string())});
+  if (const auto denied = claude::denied_definition(rule)) {
+    denied_definitions.insert(*denied);
+    return;
+  }
   try {
     std::ranges::move(rules_for(rule, config),
                       std::back_inserter(*std::array{&allow, &ask, &deny}.at(kind)));

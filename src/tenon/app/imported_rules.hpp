@@ -10,6 +10,7 @@ struct RuleSet {
   std::vector<Rule> allow;
   std::vector<Rule> ask;
   std::vector<Rule> deny;
+  std::multimap<std::string, std::string> denied_definitions;  ///< Patterns of names, by kind.
   std::vector<SetupItem> report;
   std::vector<std::string> warnings;  ///< For each deny rule that tenon should keep but can't.
 

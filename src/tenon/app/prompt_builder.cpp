@@ -70,14 +70,16 @@ BuiltPrompt PromptBuilder::build(const Prompt& prompt) && {
   run_hooks(prompt.text + piped);
   built_.text = prompt.text;
   if (prompt.author != Prompt::Author::program) {
-    const std::string_view word =
-        std::string_view(prompt.text).substr(0, prompt.text.find_first_of(" \t\n"));
+    const auto [word, arguments] = split_first_word(prompt.text);
     const std::vector<Definition> commands =
         word.starts_with('/') ? user_commands(tools_) : std::vector<Definition>();
     const bool is_typed = prompt.author == Prompt::Author::person;
     attach(prompt.text, is_typed, is_typed);
     if (const Definition* command = find_user_command(commands, word))
-      expand(*command, std::string_view(prompt.text).substr(word.size()));
+      expand(*command, arguments);
+    else if (word.starts_with('/') && is_valid_tool_name(word.substr(1)) && !path_exists(word))
+      workspace_.frontend.emit(
+          warning(fmt::format("There is no command {}, so the model gets it as text.", word)));
   }
   built_.text += piped;
   return std::move(built_);

@@ -4,6 +4,7 @@
 #include "tenon/app/connected_model.hpp"
 #include "tenon/app/session.hpp"
 #include "tenon/core/agent.hpp"
+#include "tenon/core/recording.hpp"
 #include "tenon/store/session_file.hpp"
 
 namespace tenon {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tenon/app/agent_limits.hpp"
 #include "tenon/app/tool_choice.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/mcp/launch_plan.hpp"
@@ -99,6 +100,11 @@ ToolRuntime::ToolRuntime(WorkspaceRuntime& workspace, const Configuration& confi
   env_.may_read = [this](std::string_view path) {
     return policy_.may_show(kReadingTools.front(), path);
   };
+  env_.may_use = [&workspace](const std::string& kind, const std::string& name) {
+    return std::ranges::none_of(workspace.rules.denied_definitions, [&](const auto& denied) {
+      return denied.first == kind && matches_glob(denied.second, ascii_lower(name));
+    });
+  };
   env_.mask = [&workspace](std::string text) { return workspace.redactor->mask(std::move(text)); };
   env_.tools = [this] { return std::span(registry_.specs()); };
   load(config, stop, only_wanted);
@@ -177,6 +183,7 @@ Dispatcher ToolRuntime::dispatcher(Journal* journal, std::vector<Interceptor> fi
   interceptors.push_back(image_interceptor());
   interceptors.push_back(news_interceptor());
   interceptors.push_back(hooks_.interceptor());
+  interceptors.push_back(agent_limits_interceptor(env_, policy_));
   interceptors.push_back(policy_.interceptor());
   interceptors.push_back(context_interceptor(env_));
   interceptors.push_back(sandbox_warning_interceptor());

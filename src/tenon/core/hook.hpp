@@ -52,6 +52,7 @@ struct HookInput {
   std::string call_id = {};
   std::string parent = {};  ///< As in CallEvent.
   std::string agent = {};   ///< The name of the sub-agent, or "".
+  bool is_inner = false;    ///< Its result goes to another tool, not to a model.
 };
 
 /// What a hook asks for. The default changes nothing.

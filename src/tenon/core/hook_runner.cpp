@@ -63,11 +63,13 @@ HookInput input_about(const Call& call, HookEvent event) {
           .effects = call.action.effects,
           .call_id = call.id,
           .parent = call.parent,
-          .agent = call.agent};
+          .agent = call.agent,
+          .is_inner = call.context.is_inner};
 }
 
 /// The parts that describe the old text go with it.
 void replace_text(const Call& call, ToolResult& result, std::string text) {
+  result.facts.replaced = result.content != text;
   result.content = std::move(text);
   std::erase_if(result.parts, [](const ResultPart& part) {
     return part.kind == ResultPart::Kind::text || part.kind == ResultPart::Kind::json ||

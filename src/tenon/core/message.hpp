@@ -79,6 +79,7 @@ struct ResultFacts {
   std::optional<int> exit_code = {};  ///< Of a command; 128 + N if signal N ended it.
   std::string user_words = {};        ///< What the user said when they refused the call.
   std::size_t instruction_bytes = 0;  ///< How much of the content's end is instructions.
+  bool replaced = false;              ///< A hook has replaced the text.
 };
 
 struct ToolResult {

@@ -164,4 +164,22 @@ std::vector<ShellWords> possible_commands(std::string_view command) {
   return found;
 }
 
+bool has_expanded_program(std::string_view command) {
+  constexpr std::string_view kKeywords = " ! do elif else if then time until while ";
+  const auto is_prefix = [&](const std::string& word) {
+    return contains(kKeywords, " " + word + " ") || contains(word, "=");
+  };
+  const auto expands = [](const std::string& word) { return contains(word, "$"); };
+  std::string text = replace_all(std::string(command), "`", "$(");
+  std::ranges::replace_if(
+      text, [](char c) { return is_one_of(c, "&|\n"); }, ';');
+  return std::ranges::any_of(split(text, ';'), [&](std::string_view piece) {
+    const std::vector<ShellWords> parts = split_crudely(piece, true);
+    if (parts.empty()) return false;
+    const auto program = std::ranges::find_if_not(parts[0], is_prefix);
+    return program != parts[0].end() &&
+           std::any_of(program, runs_another(*program) ? parts[0].end() : program + 1, expands);
+  });
+}
+
 }  // namespace tenon

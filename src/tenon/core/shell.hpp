@@ -20,4 +20,7 @@ std::optional<std::vector<ShellWords>> parse_plain_command(std::string_view comm
 /// Every part of a command that might run as a program with arguments. It may return too many.
 std::vector<ShellWords> possible_commands(std::string_view command);
 
+/// Whether a variable or a substitution may stand for a program, as in `$tool run` or `sudo $x`.
+bool has_expanded_program(std::string_view command);
+
 }  // namespace tenon

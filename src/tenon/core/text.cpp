@@ -217,4 +217,13 @@ std::string first_few(const std::vector<std::string>& items, std::size_t count) 
       items.size() > count ? fmt::format("; and {} more", items.size() - count) : "");
 }
 
+std::pair<std::string_view, std::string_view> split_first_word(std::string_view text) {
+  constexpr std::string_view kFullWidthSpace = "\u3000";
+  const std::size_t end =
+      std::min({text.find_first_of(" \t\n"), text.find(kFullWidthSpace), text.size()});
+  std::string_view rest = text.substr(end);
+  while (rest.starts_with(kFullWidthSpace)) rest.remove_prefix(kFullWidthSpace.size());
+  return {text.substr(0, end), trim(rest)};
+}
+
 }  // namespace tenon

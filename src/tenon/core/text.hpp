@@ -84,4 +84,7 @@ std::string join(const Parts& parts, std::string_view separator) {
 /// The first `count` items with semicolons between them, and how many more there are.
 std::string first_few(const std::vector<std::string>& items, std::size_t count);
 
+/// The first word, and the trimmed rest. A full-width space separates them too.
+std::pair<std::string_view, std::string_view> split_first_word(std::string_view text);
+
 }  // namespace tenon

@@ -22,6 +22,14 @@ struct SetupFile {
   bool is_users = false;          ///< It is for every workspace.
 };
 
+/// What a hook's command needs.
+struct HookFiles {
+  std::vector<std::filesystem::path> scripts = {};  ///< The files that it runs.
+  std::vector<std::filesystem::path> folders = {};  ///< Of code, beside its settings file.
+  std::vector<std::filesystem::path> data = {};     ///< Files there that it names.
+  bool sets_variables = false;                      ///< Through `CLAUDE_ENV_FILE`.
+};
+
 /// A hook that is a command.
 struct HookCommand {
   HookEvent event;
@@ -32,8 +40,8 @@ struct HookCommand {
   std::string condition = {};  ///< A rule in Claude Code's form, or "".
   double seconds = 0;
   bool is_confined = true;
-  bool only_watches = false;                        ///< What it prints has no effect.
-  std::vector<std::filesystem::path> scripts = {};  ///< The files that it runs.
+  bool only_watches = false;  ///< What it prints has no effect.
+  HookFiles files = {};
 };
 
 /// A rule in Claude Code's form, such as `Bash(git push:*)`.

@@ -9,6 +9,7 @@
 #include "tenon/core/error.hpp"
 #include "tenon/core/need.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/files.hpp"
 #include "tenon/os/ip_address.hpp"
 
 namespace tenon {
@@ -34,6 +35,23 @@ bool may_run(const Rule& rule, const std::string& command) {
     words[0].erase(0, words[0].rfind('/') + 1);
     return as_written || rule.matches_command(words);
   });
+}
+
+/// Nearly every imported list has a rule for commands, so such a rule counts only where an
+/// expansion stands for the program, or among the arguments of the program that it names.
+bool may_evade(const Rule& rule, const std::string& command) {
+  const auto expands = [](const std::string& text) {
+    return text.find_first_of("$`") != std::string::npos;
+  };
+  if (contains(rule.text(), "**") || !expands(command) || parse_plain_command(command))
+    return false;
+  if (rule.origin().empty()) return true;
+  const std::string pattern = rule.text().substr(rule.text().find(':') + 1);
+  const std::string program = pattern.substr(0, pattern.find_first_of(" :"));
+  return has_expanded_program(command) ||
+         std::ranges::any_of(possible_commands(command), [&](const ShellWords& words) {
+           return matches_glob(program, words[0].substr(words[0].rfind('/') + 1));
+         });
 }
 
 bool is_on_local_network(const Need& need) {
@@ -171,11 +189,27 @@ bool ModePolicy::denies(const Rule& rule, std::string_view tool, const Effect& e
 }
 
 bool ModePolicy::is_allowed(const Call& call, const Effect& effect) const {
-  if (call.approval == Call::Approval::given) return true;
+  return call.approval == Call::Approval::given || permits(options_.allow, call.tool, effect);
+}
+
+bool ModePolicy::permits(const std::vector<Rule>& rules, const Call& call) const {
+  return std::ranges::all_of(call.action.effects, [&](const Effect& effect) {
+    const auto fetches = [&](const Rule& rule) {
+      return rule.covers_fetch(call.tool, Need::named(effect.target));
+    };
+    if (effect.only_fetches) return std::ranges::any_of(rules, fetches);
+    const bool is_incidental =
+        effect.kind == Effect::Kind::need ||
+        (effect.kind == Effect::Kind::read && call.action.kind == ActionKind::command);
+    return is_incidental || permits(rules, call.tool, effect);
+  });
+}
+
+bool ModePolicy::permits(const std::vector<Rule>& rules, std::string_view tool,
+                         const Effect& effect) const {
   const auto any_rule = [&](const auto& matches) {
-    return std::ranges::any_of(options_.allow, [&](const Rule& rule) {
-      return applies(rule, call.tool, effect) && matches(rule);
-    });
+    return std::ranges::any_of(
+        rules, [&](const Rule& rule) { return applies(rule, tool, effect) && matches(rule); });
   };
   if (is_program(effect)) return any_rule([](const Rule& rule) { return rule.matches_path("."); });
   if (effect.kind != Effect::Kind::command) {
@@ -231,13 +265,15 @@ std::optional<AskReason> ModePolicy::reason_for_command(const Call& call,
     throw Refusal("The mode is read-only, and there is no sandbox to enforce that for a command.");
   }
   const bool undoable = options_.mode == Mode::read_only || options_.undoable(call.context.stop);
-  const bool has_deny_rules = std::ranges::any_of(options_.deny, [&](const Rule& rule) {
-    return rule.is_for(call.tool) && !contains(rule.text(), "**");
+  const auto evaded = std::ranges::find_if(options_.deny, [&](const Rule& rule) {
+    return rule.is_for(call.tool) && may_evade(rule, effect.target);
   });
-  if (has_deny_rules && effect.target.find_first_of("$`") != std::string::npos &&
-      !parse_plain_command(effect.target)) {
-    return AskReason{"", "Its variables or substitutions could hide what a --deny rule forbids.",
-                     "Write the command without them."};
+  if (evaded != options_.deny.end()) {
+    return AskReason{
+        "",
+        fmt::format("Its variables or substitutions could hide what a --deny rule forbids.{}",
+                    evaded->origin().empty() ? "" : " " + evaded->origin() + " is that rule."),
+        "Write the command without them."};
   }
   if (is_allowed(call, effect)) return std::nullopt;
   if (!confined) return AskReason{call.tool, kNoSandbox};

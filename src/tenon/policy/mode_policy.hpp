@@ -52,6 +52,9 @@ class ModePolicy {
   /// bounds.
   bool covers(const Rule& rule, std::string_view tool, const std::vector<Effect>& effects) const;
 
+  /// Whether these rules, as allow rules, describe all that the call does, except for its needs.
+  bool permits(const std::vector<Rule>& rules, const Call& call) const;
+
   void forget_answers() { always_.clear(); }
   Mode mode() const { return options_.mode; }
   void set_mode(Mode mode) { options_.mode = mode; }
@@ -59,6 +62,7 @@ class ModePolicy {
  private:
   void refuse_if_denied(const Call& call) const;
   bool denies(const Rule& rule, std::string_view tool, const Effect& effect) const;
+  bool permits(const std::vector<Rule>& rules, std::string_view tool, const Effect& effect) const;
   bool is_allowed(const Call& call, const Effect& effect) const;
   std::optional<AskReason> demanded_question(const Call& call) const;
   std::optional<AskReason> reason_for(const Call& call, const Effect& effect) const;

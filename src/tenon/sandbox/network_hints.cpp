@@ -101,7 +101,7 @@ std::vector<Withheld> withheld_hosts(const Confinement& confinement, FailedComma
 /// Whether a stand-in has a URL with that port, in which the password was replaced.
 bool has_hidden_password(const Confinement& confinement, int port) {
   const auto has_url = [&](std::string_view line) {
-    return contains(line, std::string(kStandInMark) + "@") &&
+    return contains(line, fmt::format("{}@", kStandInMark)) &&
            contains(line, fmt::format(":{}", port));
   };
   return !wants(confinement.rights.needs, Need::Kind::secrets) &&

@@ -6,57 +6,11 @@
 
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/nearest.hpp"
-#include "tenon/core/shell.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/settings/hook_code.hpp"
 
 namespace tenon {
 namespace {
-
-using WordList = std::initializer_list<std::string_view>;
-
-bool is_script(const fs::path& path) {
-  const WordList endings = {".sh",  ".bash", ".zsh", ".py", ".js",
-                            ".mjs", ".cjs",  ".ts",  ".rb", ".pl"};
-  std::error_code missing;
-  const fs::file_status status = fs::status(path, missing);
-  return fs::is_regular_file(status) &&
-         (std::ranges::count(endings, path.extension().native()) > 0 ||
-          (status.permissions() & fs::perms::owner_exec) != fs::perms::none);
-}
-
-bool is_interpreter(const std::string& word) {
-  constexpr std::string_view kNames = ". source sh bash zsh node bun deno tsx npx uv ruby perl";
-  const std::string name = fs::path(word).filename();
-  return name.starts_with("python") || std::ranges::count(split(kNames, ' '), name) > 0;
-}
-
-/// With `.` for the project's folder and `~` for the home folder, so that no variable is left.
-std::string with_plain_folders(std::string text) {
-  for (const std::string name : {"CLAUDE_PROJECT_DIR", "TENON_PROJECT_DIR", "HOME"}) {
-    for (const std::string& form : {"${" + name + ":-.}", "${" + name + "}", "$" + name})
-      text = replace_all(std::move(text), form, name == "HOME" ? "~" : ".");
-  }
-  return replace_all(std::move(text), "$(git rev-parse --show-toplevel)", ".");
-}
-
-/// Only what it runs, and not what it merely names: those files stay outside its sandbox.
-std::vector<fs::path> scripts_of(const HookCommand& hook, const fs::path& home) {
-  std::string line = hook.arguments ? shell_quote(hook.command) : hook.command;
-  for (const std::string& word : hook.arguments.value_or(ShellWords()))
-    line += " " + shell_quote(word);
-  std::vector<fs::path> scripts;
-  for (const ShellWords& words : possible_commands(with_plain_folders(line))) {
-    for (const std::string& word : words) {
-      const fs::path path =
-          (word.starts_with("~/") ? home / word.substr(2) : hook.file.project / word)
-              .lexically_normal();
-      const bool is_found = is_script(path);
-      if (is_found && std::ranges::count(scripts, path) == 0) scripts.push_back(path);
-      if (!is_interpreter(words.front()) || (is_found && &word != words.data())) break;
-    }
-  }
-  return scripts;
-}
 
 double seconds_for(HookEvent event, const Json& timeout) {
   // Nothing can interrupt the hooks at a session's end.
@@ -68,18 +22,19 @@ double seconds_for(HookEvent event, const Json& timeout) {
   return event == HookEvent::user_prompt_submit || event == HookEvent::notification ? 30 : 600;
 }
 
-HookEvent event_named(const std::string& name) {
+HookEvent event_named(const std::string& name, Dialect dialect) {
   const std::vector<std::string> names = hook_event_names();
   const auto found = std::ranges::find(names, ascii_lower(name), ascii_lower);
   if (found == names.end())
-    throw tool_error("tenon has no such event.{}", did_you_mean(name, names));
+    throw tool_error("tenon has no such event.{}",
+                     dialect == Dialect::tenon ? did_you_mean(name, names) : "");
   return static_cast<HookEvent>(found - names.begin());
 }
 
 /// Throws ToolError with the reason if it can't be used.
 HookCommand read_handler(const std::string& event, const Json& group, const Json& handler,
                          const SetupFile& file) {
-  HookCommand hook{event_named(event), file, string_member(handler, "command")};
+  HookCommand hook{event_named(event, file.dialect), file, string_member(handler, "command")};
   if (const std::string type = string_member(handler, "type"); !type.empty() && type != "command")
     throw tool_error("Its type is \"{}\", and tenon runs only the type \"command\".",
                      abbreviate(type, 40));
@@ -139,7 +94,10 @@ class HookFileReader {
                   fmt::format("It runs confined. Only a hook in {} may leave the sandbox.",
                               (folders_.tenon / "hooks.json").string()));
       }
-      hook.scripts = scripts_of(hook, folders_.home);
+      hook.files = files_of(hook, folders_.home);
+      if (hook.files.sets_variables)
+        leave_out("CLAUDE_ENV_FILE in " + describe(hook),
+                  "Commands do not get the variables that it sets.");
       found_.hooks.push_back(std::move(hook));
     } catch (const ToolError& error) {
       const std::string command = string_member(handler, "command");

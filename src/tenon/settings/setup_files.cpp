@@ -8,6 +8,7 @@
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/encoding.hpp"
+#include "tenon/settings/hook_code.hpp"
 #include "tenon/settings/hook_file.hpp"
 
 namespace tenon {
@@ -147,14 +148,22 @@ class SetupReader {
     HookFile found = read_hooks(events, file, sources_.folders);
     TrustSubject subject{{}, {{"", to_text(events)}}};
     std::vector<std::string> lines;
-    std::vector<fs::path> covered = {file.path};
+    std::set<fs::path> covered = {file.path};
     for (const HookCommand& hook : found.hooks) {
       lines.push_back(describe(hook));
-      for (const fs::path& script : hook.scripts) {
-        if (!is_beneath(script, file.path.parent_path())) continue;
-        subject.files[script] = read_or_empty(script);
-        covered.push_back(script);
+      covered.insert(hook.files.folders.begin(), hook.files.folders.end());
+      for (const fs::path& script : hook.files.scripts) {
+        if (is_beneath(script, file.path.parent_path())) covered.insert(script);
       }
+    }
+    try {
+      for (const fs::path& path : covered) {
+        for (const fs::path& script : scripts_within(path))
+          subject.files[script] = read_or_empty(script);
+      }
+    } catch (const ToolError& error) {
+      return setup_.notices.push_back(
+          fmt::format("The hooks in {} are left out. {}", file.path.string(), error.what()));
     }
     if (!lines.empty() && !is_trusted(file, "hooks", std::move(subject), lines, "hook")) {
       std::ranges::move(found.left_out, std::back_inserter(setup_.left_out));

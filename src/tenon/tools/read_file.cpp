@@ -65,8 +65,11 @@ std::string read_text(ToolEnvironment& env, const Place& place, const ReadArgs& 
     add_notice(context, fmt::format("[{} is empty.]", name));
   else
     excerpt = take_excerpt(stream, excerpt_request(args), context);
-  if (!stream.clean() && contains(excerpt.text, kReplacementMark))
-    add_notice(context, fmt::format("\n[{}]", wrong_encoding_notice(name, stream.encoding())));
+  if (!stream.clean() && contains(excerpt.text, kReplacementMark)) {
+    const std::string problem = wrong_encoding_notice(name, stream.encoding());
+    if (context.is_inner) throw ToolError(problem);  // Another tool would get no notice.
+    add_notice(context, fmt::format("\n[{}]", problem));
+  }
   if (place.area->access == Access::write)
     env.seen.remember(name, stream.fd(), excerpt.is_whole ? SeenFiles::kWhole : excerpt.bytes);
   const bool is_log_of_job = place.area->root() == env.areas.outputs();

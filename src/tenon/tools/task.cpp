@@ -15,7 +15,7 @@ namespace {
 
 constexpr const char* kExplorer = "explore";
 
-/// An entry such as `Bash(git *)` counts as its tool. Rules decide about single commands.
+/// An entry such as `Bash(git *)` counts as its tool. An interceptor checks its pattern.
 bool is_among_tools(const std::vector<std::string>& entries, const std::string& tool) {
   return std::ranges::any_of(entries, [&](const std::string& entry) {
     const std::string name = entry.substr(0, entry.find('('));
@@ -29,9 +29,13 @@ bool is_among_tools(const std::vector<std::string>& entries, const std::string& 
 SubAgentJob defined_job(const Definition& agent) {
   const FrontMatter& content = agent.content;
   const bool has_all = !content.has("tools") || content.text("tools").empty();
-  const auto may_use = [has_all, allowed = content.list("tools"),
-                        denied = content.list("disallowedtools")](const ToolSpec& tool) {
-    return (has_all || is_among_tools(allowed, tool.name)) && !is_among_tools(denied, tool.name);
+  std::vector<std::string> denied = content.list("disallowedtools");
+  std::erase_if(denied, [](const std::string& entry) { return contains(entry, "("); });
+  const auto may_use = [has_all, allowed = content.list("tools"), denied,
+                        only_reads =
+                            content.text("permissionmode") == "plan"](const ToolSpec& tool) {
+    return (tool.only_reads || !only_reads) && (has_all || is_among_tools(allowed, tool.name)) &&
+           !is_among_tools(denied, tool.name);
   };
   const long turns = std::strtol(content.text("maxturns").c_str(), nullptr, 10);
   return {"", agent.name, content.body(), may_use,
@@ -67,7 +71,7 @@ std::optional<Tool> task(ToolEnvironment& env) {
     std::optional<std::string> agent;
   };
   const auto agents = std::make_shared<const Definitions>(env.agents);
-  const auto delegate = [agents](const Args& args, Context& context) {
+  const auto delegate = [&env, agents](const Args& args, Context& context) {
     if (is_blank(args.prompt)) throw ToolError("prompt is empty. Describe the whole job.");
     if (!context.delegate_to)
       throw ToolError(
@@ -79,6 +83,8 @@ std::optional<Tool> task(ToolEnvironment& env) {
       throw tool_error("There is no agent \"{}\". Leave it out, or use one of: {}.",
                        abbreviate(args.agent.value_or(""), 80), join(names, ", "));
     }
+    if (!env.may_use("agent", job->agent.empty() ? "general-purpose" : job->agent))
+      throw Refusal("A deny rule forbids this agent.");
     job->prompt = args.prompt;
     return context.delegate_to(*job);
   };

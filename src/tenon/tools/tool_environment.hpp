@@ -39,6 +39,10 @@ struct ToolEnvironment {
   std::function<std::string(std::string)> mask = [](std::string text) { return text; };
   /// The session's tools, once they are all made.
   std::function<std::span<const ToolSpec>()> tools = [] { return std::span<const ToolSpec>(); };
+  /// Whether the rules let the model use the "skill" or the "agent" of that name.
+  std::function<bool(const std::string& kind, const std::string& name)> may_use = [](auto&, auto&) {
+    return true;
+  };
   Definitions skills = {};  ///< Like the next, they are set before the tools are made.
   Definitions agents = {};
   PausedTime question_time = {};  ///< A command's timeout does not run while the user is asked.

@@ -204,9 +204,7 @@ std::span<const SlashCommand> slash_commands() {
   return kCommands;
 }
 
-std::string_view first_word(std::string_view line) {
-  return line.substr(0, line.find_first_of(" \t\n"));
-}
+std::string_view first_word(std::string_view line) { return split_first_word(line).first; }
 
 }  // namespace
 
@@ -247,7 +245,7 @@ void run_command_line(const Conversation& conversation, std::string_view line) {
     throw config_error("There is no command {}.{} /help lists them.", abbreviate(name, 40),
                        did_you_mean(name, commands_from(conversation.session, "")));
   }
-  const std::string reply = command->run(conversation, std::string(trim(line.substr(name.size()))));
+  const std::string reply = command->run(conversation, std::string(split_first_word(line).second));
   if (!reply.empty()) conversation.ui.say(reply, Tone::plain);
 }
 

@@ -41,6 +41,7 @@ Json call_fields(const HookInput& input, const SessionFacts& session) {
   Json fields = {{"tool_name", names_for(input.tool, input.tool_source).front()},
                  {"tool_input", tool_input},
                  {"tool_use_id", input.call_id}};
+  if (input.is_inner) fields["parent_tool_use_id"] = input.parent;
   if (!input.agent.empty())
     fields.update({{"agent_id", input.parent}, {"agent_type", input.agent}});
   if (input.event == HookEvent::post_tool_use)

@@ -56,14 +56,21 @@ class HookProcess {
                                                            "D-Bus",
                                                            "DISPLAY",
                                                            "/dev/tty"};
-    if (std::ranges::none_of(signs, [&](auto sign) { return contains(errors, sign); })) return "";
+    const bool is_about_home = contains(errors, "/home/.") && contains(errors, "No such file");
+    if (!is_about_home &&
+        std::ranges::none_of(signs, [&](auto sign) { return contains(errors, sign); }))
+      return "";
+    if (session_.permission_mode == "plan" && contains(errors, *signs.begin()))
+      return " (In this mode, hooks can't change the workspace.)";
     return fmt::format(
         R"( (Hooks run in the sandbox. One that needs more belongs in {}, with "sandbox": false.))",
         (env_.folders.tenon / "hooks.json").string());
   }
 
   Environment variables() const {
-    return {{"CLAUDE_PROJECT_DIR", hook_.file.project}, {"TENON_PROJECT_DIR", hook_.file.project}};
+    return {{"CLAUDE_PROJECT_DIR", hook_.file.project},
+            {"TENON_PROJECT_DIR", hook_.file.project},
+            {"CLAUDE_ENV_FILE", "/dev/null"}};
   }
 
   std::vector<std::string> argv() const {
@@ -82,8 +89,9 @@ class HookProcess {
 
   /// A path that a command could have turned into a link is left out.
   std::vector<fs::path> readable() const {
-    std::vector<fs::path> paths = hook_.scripts;
-    if (hook_.file.is_users) paths.push_back(hook_.file.path.parent_path() / "hooks");
+    std::vector<fs::path> paths = hook_.files.scripts;
+    for (const auto* more : {&hook_.files.folders, &hook_.files.data})
+      paths.insert(paths.end(), more->begin(), more->end());
     std::erase_if(paths, [&](const fs::path& path) { return env_.areas.is_exposed(path); });
     if (!session_.transcript.empty()) paths.push_back(session_.transcript);
     return paths;
@@ -103,7 +111,7 @@ class HookProcess {
   }
 
   CommandEnd run_confined() {
-    return env_.sandbox.run_program({argv(), {&env_.areas.workspace(), {"."}}},
+    return env_.sandbox.run_program({argv(), env_.areas.for_reading(hook_.file.project.native())},
                                     {true, readable(), variables(), input_.get(), errors_.fd()},
                                     deadline(), stop_.token(), sink());
   }

@@ -35,7 +35,7 @@ constexpr auto kCounterparts = std::to_array<Counterpart>({
      "query=pattern path glob ignore_case=-i context=-C max_results=head_limit"},
     {"web_fetch", "WebFetch", "url"},
     {"task", "Agent Task spawn_agent", "prompt agent=subagent_type"},
-    {"todo", "TodoWrite"},
+    {"todo", "TodoWrite", "items=todos"},
     {"skill", "Skill", "name=skill"},
 });
 
@@ -61,6 +61,15 @@ void rename_field(Json& object, const std::string& from, const std::string& to) 
   Json value = std::move(object[from]);
   object.erase(from);
   object[to] = std::move(value);
+}
+
+void rename_in_items(Json& arguments, const std::string& from, const std::string& to,
+                     const std::string& old_status, const std::string& new_status) {
+  if (!member(arguments, "items").is_array()) return;
+  for (Json& item : arguments["items"]) {
+    rename_field(item, from, to);
+    if (member(item, "status") == old_status) item["status"] = new_status;
+  }
 }
 
 std::string command_among(const std::vector<Effect>& effects) {
@@ -162,6 +171,7 @@ Json to_tool_input(const HookInput& call, const fs::path& root, const fs::path& 
     input.erase("args");
     input["command"] = command_among(call.effects);
   }
+  rename_in_items(input, "text", "content", "done", "completed");
   for (const auto& [ours, theirs] : fields_of(*row)) rename_field(input, ours, theirs);
   return input;
 }
@@ -185,6 +195,7 @@ Json from_tool_input(const HookInput& call, Json input) {
         parts && parts->size() == 1 ? parts->front() : ShellWords{"bash", "-c", command};
     input.erase("command");
   }
+  rename_in_items(input, "content", "text", "completed", "done");
   arguments.update(input);
   return arguments;
 }
@@ -215,6 +226,19 @@ std::string from_tool_response(const Json& response) {
     if (response.contains(key)) return from_tool_response(member(response, key));
   }
   return to_text(response);
+}
+
+std::optional<std::pair<std::string, std::string>> denied_definition(const ImportedRule& rule) {
+  const std::size_t open = rule.text.find('(');
+  if (rule.kind != ImportedRule::Kind::deny || open == std::string::npos ||
+      !rule.text.ends_with(')'))
+    return std::nullopt;
+  const std::string tool = rule.text.substr(0, open);
+  std::string name = ascii_lower(trim(rule.text.substr(open + 1, rule.text.size() - open - 2)));
+  if (name.ends_with(":*") || name.ends_with(" *")) name.resize(name.size() - 2);
+  if (tool == "Skill") return std::pair("skill", name);
+  if (tool == "Agent" || tool == "Task") return std::pair("agent", name);
+  return std::nullopt;
 }
 
 std::vector<std::string> translate_rule(const ImportedRule& rule, const fs::path& home) {

@@ -33,6 +33,10 @@ class UnknownTool : public ToolError {
   UnknownTool() : ToolError("tenon has no such tool.") {}
 };
 
+/// For a deny rule such as `Skill(deploy)`: "skill" or "agent", and a pattern of names in lower
+/// case.
+std::optional<std::pair<std::string, std::string>> denied_definition(const ImportedRule& rule);
+
 /// The same rule in tenon's form, once for each tool that it covers. Throws ToolError with the
 /// reason if it has no equivalent.
 std::vector<std::string> translate_rule(const ImportedRule& rule,

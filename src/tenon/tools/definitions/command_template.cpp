@@ -35,6 +35,21 @@ std::string_view leading_digits(std::string_view text) {
   return text.substr(0, text.find_first_not_of("0123456789"));
 }
 
+/// As in `$0.50` or `$1,000`. `rest` follows the `$`.
+bool is_price(std::string_view rest) {
+  const std::size_t whole = leading_digits(rest).size();
+  rest.remove_prefix(whole);
+  return whole > 0 && (rest.starts_with('.') || rest.starts_with(',')) &&
+         !leading_digits(rest.substr(1)).empty();
+}
+
+bool counts_from_zero(std::string_view body) {
+  for (std::size_t at = 0; (at = body.find("$0", at)) != std::string_view::npos; ++at) {
+    if (!is_price(body.substr(at + 1))) return true;
+  }
+  return contains(body, "$ARGUMENTS[0]");
+}
+
 /// What a placeholder stands for.
 struct Substitution {
   std::size_t size;  ///< Of the placeholder, without its `$`.
@@ -51,8 +66,7 @@ class TemplateExpander {
         folders_(folder_variables(command, root)),
         is_codex_(command.dialect == Dialect::codex),
         // Claude Code now counts from 0, and other agents from 1. Nobody leaves out the first.
-        first_number_(
-            !is_codex_ && (contains(body_, "$0") || contains(body_, "$ARGUMENTS[0]")) ? 0 : 1) {
+        first_number_(!is_codex_ && counts_from_zero(body_) ? 0 : 1) {
     const std::vector<std::string> names = command.content.list("arguments");
     for (std::size_t i = 0; i < names.size(); ++i)
       named_[names[i]] = i < words_.size() ? words_[i] : "";
@@ -107,6 +121,7 @@ class TemplateExpander {
       return Substitution{kAll.size() + 2, std::string(arguments_), words_};
     if (!name.empty() && named_.contains(name))
       return Substitution{name.size(), named_.at(name), {named_.at(name)}};
+    if (is_price(rest)) return std::nullopt;
     return word_at(leading_digits(rest), first_number_, leading_digits(rest).size());
   }
 

@@ -121,6 +121,8 @@ class DefinitionCollector {
   void keep(Definition definition) {
     const std::string description =
         fmt::format("{}, from {}", definition.name, definition.file.string());
+    if (!env_.may_use(kind_, definition.name))
+      return found_.report.push_back({kind_, description, "A deny rule forbids it.", false});
     const auto other = std::ranges::find(found_.all, definition.name, &Definition::name);
     if (other != found_.all.end())
       return found_.report.push_back(
@@ -131,6 +133,9 @@ class DefinitionCollector {
     std::erase_if(unused, [&](const std::string& field) {
       return !definition.content.has(plain(field)) || definition.content.text(field) == "inherit";
     });
+    if (const std::string mode = definition.content.text("permissionmode");
+        !mode.empty() && mode != "plan")
+      unused.emplace_back("permissionMode");
     found_.report.push_back(
         {kind_, description,
          unused.empty() ? ""
@@ -181,10 +186,9 @@ Definitions find_skills(const ToolEnvironment& env) {
 }
 
 Definitions find_agents(const ToolEnvironment& env) {
-  DefinitionCollector agents(
-      env, "agent",
-      {"model", "permissionMode", "skills", "mcpServers", "mcp_servers", "hooks", "memory",
-       "background", "effort", "model_reasoning_effort", "isolation"});
+  DefinitionCollector agents(env, "agent",
+                             {"model", "skills", "mcpServers", "mcp_servers", "hooks", "memory",
+                              "background", "effort", "model_reasoning_effort", "isolation"});
   const auto check = [](Definition& agent) {
     require_description(agent);
     if (agent.content.has("name")) agent.name = abbreviate(agent.content.text("name"), 100);

@@ -42,6 +42,7 @@ ChannelReply reply_with(ToolResult result) {
   if (result.outcome != Outcome::executed) return {false, "", std::move(result.content)};
   std::string message =
       result.facts.cut ? "tenon: This is not all. The call's own limit was reached." : "";
+  if (result.facts.replaced) message = "tenon: A hook has replaced this result.";
   if (!result.images.empty()) message = "tenon: Images are not passed to another tool.";
   return {true, std::move(result.content), std::move(message)};
 }
@@ -70,7 +71,8 @@ std::string composition_hint(const Registry& registry) {
   if (registry.find("bash") == nullptr || std::ranges::none_of(registry.tools(), is_added))
     return "";
   return "In a bash command, `tenon call TOOL JSON` runs any tool and prints its whole result (`-` "
-         "reads the JSON from a pipe), so large data can pass between tools without you reading "
+         "reads the JSON from a pipe; paths start at the workspace), so large data can pass "
+         "between tools without you reading "
          "it.\n\n";
 }
 
