@@ -77,7 +77,7 @@ def test_tools_lists_the_built_in_ones_with_valid_schemas(tenon):
         "bash": "command timeout cwd needs background",
         "run_command": "args cwd timeout",
         "todo": "items",
-        "task": "prompt",
+        "task": "prompt agent",
     }
     for tool in tools:
         assert tool.keys() == {"name", "description", "parameters", "source"}

@@ -36,7 +36,7 @@ HookCommand read_handler(const std::string& event, const Json& group, const Json
                          const SetupFile& file) {
   HookCommand hook{event_named(event, file.dialect), file, string_member(handler, "command")};
   if (const std::string type = string_member(handler, "type"); !type.empty() && type != "command")
-    throw tool_error("Its type is \"{}\", and tenon runs only the type \"command\".",
+    throw tool_error(R"(Its type is "{}", and tenon runs only the type "command".)",
                      abbreviate(type, 40));
   if (is_blank(hook.command)) throw ToolError("It has no `command`.");
   if (string_member(handler, "shell") == "powershell") throw ToolError("It needs PowerShell.");

@@ -216,7 +216,7 @@ void add_unread_keys(const fs::path& file, std::vector<SetupItem>& items) {
 SetupFolders setup_folders(const Environment& environment, const fs::path& config) {
   const fs::path home = value_of(environment, "HOME");
   const auto folder = [&](std::string_view variable, std::string_view usual) {
-    const fs::path set = value_of(environment, variable);
+    fs::path set = value_of(environment, variable);
     if (set.is_absolute()) return set;
     return home.is_absolute() ? home / usual : fs::path();
   };

@@ -83,7 +83,7 @@ FrontMatter::Entries parse_each_entry(std::string_view yaml) {
   return entries;
 }
 
-std::string on_one_line(std::string_view text) {
+std::string without_line_ends(std::string_view text) {
   std::vector<std::string_view> lines;
   for (const std::string_view line : split_lines(text)) {
     if (!trim(line).empty()) lines.push_back(trim(line));
@@ -111,7 +111,7 @@ FrontMatter::FrontMatter(std::string_view text) : body_(trim(text)) {
 std::string FrontMatter::text(const std::string& key) const {
   if (!has(key)) return "";
   const Entry& entry = entries_.at(key);
-  const std::string joined = on_one_line(join(entry.values, ", "));
+  const std::string joined = without_line_ends(join(entry.values, ", "));
   return entry.is_list ? "[" + joined + "]" : joined;
 }
 
@@ -138,7 +138,8 @@ bool FrontMatter::flag(const std::string& key, bool otherwise) const {
 
 std::string FrontMatter::description() const {
   if (std::string given = text("description"); !given.empty()) return given;
-  const std::string paragraph = on_one_line(std::string_view(body_).substr(0, body_.find("\n\n")));
+  const std::string paragraph =
+      without_line_ends(std::string_view(body_).substr(0, body_.find("\n\n")));
   return std::string(trim(std::string_view(paragraph).substr(
       std::min(paragraph.find_first_not_of('#'), paragraph.size()))));
 }
