@@ -33,7 +33,8 @@ tenon_folder(cli PROGRAM USES app settings core os mcp LINKS CLI11::CLI11 PkgCon
 # The part of cli that turns text into lines. Tests can't link a program.
 tenon_split(cli rendering LINKS PkgConfig::md4c PkgConfig::utf8proc
   FILES printable.cpp terminal/markdown_line.cpp terminal/markdown_stream.cpp
-        terminal/styled_text.cpp)
+        terminal/styled_text.cpp terminal/code_lines.cpp terminal/completion.cpp
+        terminal/draft_layout.cpp terminal/result_excerpt.cpp)
 
 target_include_directories(tenon_core SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 target_include_directories(tenon_tools SYSTEM PRIVATE ${STB_INCLUDE_DIR})

@@ -2,7 +2,7 @@
 # What ./tenon and ./check share. The caller sets $root to the repository.
 
 PROGRAM_PACKAGES=(
-  bubblewrap ca-certificates cmake curl g++ ninja-build pkg-config poppler-data poppler-utils
+  bat bubblewrap ca-certificates cmake curl g++ ninja-build pkg-config poppler-data poppler-utils
   ripgrep zstd libcli11-dev libcurl4-openssl-dev libdtl-dev libedit-dev libfmt-dev libgumbo-dev
   libmd4c-dev libseccomp-dev libsqlite3-dev libssl-dev libstb-dev libtomlplusplus-dev
   libutf8proc-dev libwebp-dev libxxhash-dev libyaml-dev libzstd-dev nlohmann-json3-dev

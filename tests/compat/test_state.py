@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support.fixed_path import FIXED, AtFixedPath
 from support.scenes import undo
-from support.screen import CTRL_R, UP, Terminal
+from support.screen import CTRL_R, UP, Terminal, talk
 from support.streams import call
 from support.trees import portable_tree
 
@@ -126,3 +126,15 @@ def test_a_write_that_was_cut_short_is_rolled_back(tenon):
     assert tenon.call("list_files", "--trust", "-C", f"{FIXED}/outside").code == 0
     assert (tenon.outside / "twin.txt").read_text() == original
     assert not list(tenon.home.rglob("*.rewrite"))
+
+
+@pytest.mark.parametrize("counts", [[2], [1, 1]])
+def test_a_session_is_rewound(tenon, model, recorded, counts):
+    for count in counts:
+        talk(tenon, f"/rewind {count}", flags=["--continue"])
+        trees = recorded["trees"]
+        del trees[-count:]
+        assert portable_tree(tenon.workspace) == trees[-1]
+    model.says("Done.")
+    assert tenon.task("--continue").code == 0 and "first prompt" not in model.requests[0].text()
+    assert "The second answer." in tenon("show", recorded["session"]).out

@@ -6,18 +6,13 @@ import pytest
 from support.model_server import ModelServer
 from support.program import wait_until
 from support.scenes import own_tool
-from support.screen import Terminal
+from support.screen import Terminal, talk
 from support.streams import call
 
 pytestmark = pytest.mark.threads
 
 NAMES = "help model mode tools reload diff undo redo compact new resume status trace quit"
-
-
-def talk(tenon, *lines, flags=()):
-    run = tenon(*flags, stdin="".join(f"{line}\n" for line in lines))
-    assert run.code == 0, run.err
-    return run.err
+NAMES += " plan rewind fork cost rules"
 
 
 def test_help_status_tools_and_a_misspelling(tenon, model):

@@ -5,7 +5,7 @@ import re
 import pytest
 from support.model_server import Partial
 from support.program import exit_code
-from support.screen import ESC, Terminal
+from support.screen import CTRL_O, ESC, Terminal
 from support.streams import Reply, call
 
 pytestmark = pytest.mark.threads
@@ -81,7 +81,7 @@ def test_a_command_shows_its_latest_output_while_it_runs(tenon, model):
         )
     )
     tenon.write("go")
-    assert "  99" not in terminal.sees("Done.").text
+    assert "s\n  99\n  100\n  the end\nDone." in terminal.sees("Done.").text
 
 
 def test_a_long_answer_stays_in_the_scrollback_once(tenon, model):
@@ -107,7 +107,7 @@ def test_control_sequences_are_shown_wherever_they_come_from(tenon, model):
     terminal = Terminal(tenon, columns=200).at_prompt().types("Go.\r").sees("(y/N)")
     assert r"exit 1 # a\x1b[2J\x1b]0;t\x07b\x0dc\u202ed\u009b" in terminal.text
     terminal.types("y\r").sees("Done.").enters("!cat a")
-    assert not re.search("\x1b\\[2J|\x1b]|\x07|\u202e|\x9b|b\rc", terminal.raw)
+    assert not re.search("\x1b\\[2J|\x1b](?!2;tenon: )|\x07b|\u202e|\x9b|b\rc", terminal.raw)
     assert terminal.text.count(r"b\x0dc\u202ed") >= 6
     assert terminal.text.count(r"c\u202ed") >= 7  # A command's result has only its last frame.
 
@@ -162,3 +162,49 @@ def test_a_key_that_streams_in_pieces_is_masked(tenon, model, kind):
     model.says(Reply(f"It is {key}, or sk", reasoning=key))
     terminal = Terminal(tenon, env={"TERM": kind, "LLM_API_KEY": key}).enters("Go.")
     assert "0123" not in terminal.raw and ", or sk" in terminal.text
+
+
+def test_a_failed_command_keeps_the_cause_and_ctrl_o_shows_all(tenon, model):
+    command = "seq 40; echo 'a.c:3: error: no x'; seq 41 80; exit 2"
+    model.says(call("bash", command=command), "Done.")
+    terminal = Terminal(tenon, "--mode", "auto").enters("Go.")
+    assert "exit code 2.\n  …\n  a.c:3: error: no x\n  …\n  78\n  79\n  80\nDone." in terminal.text
+    terminal.types("ab\x1b[D" + CTRL_O).sees("\n39\n40\na.c:3").types("c").at_prompt("acb")
+
+
+def test_a_question_names_its_file_under_a_long_diff(tenon, model):
+    model.says(call("write_file", path="src/长.txt", content="line\n" * 100))
+    terminal = Terminal(tenon, "Go now.", columns=40, rows=16).sees("(y/N)")
+    assert "write_file src/长.txt" in terminal.lines[-16:]
+
+
+@pytest.mark.parametrize(
+    ("flags", "program", "sign"),
+    [([], "", "\a"), ([], "WezTerm", "\x1b]9;tenon: needs an answer"), (["--bell", "off"], "", "")],
+)
+def test_the_title_has_the_state_and_a_question_rings(tenon, model, flags, program, sign):
+    model.says("One.", call("write_file", path="a", content=""), "Done.")
+    terminal = Terminal(tenon, *flags, env={"TERM_PROGRAM": program}).enters("Go.")
+    assert terminal.screen.title.startswith("tenon: ready") and "\a" not in terminal.raw
+    terminal.types("More.\r").sees("(y/N)")
+    assert "tenon: working" in terminal.raw and "needs an answer" in terminal.screen.title
+    assert sign in terminal.raw and ("\a" in terminal.raw) == bool(sign)
+
+
+@pytest.mark.slow
+def test_a_long_task_rings_at_its_end(tenon, model):
+    model.says(call("bash", command="sleep 10"), "Done.")
+    assert Terminal(tenon, "--mode", "auto").enters("Go.").raw.count("\a") == 1
+
+
+@pytest.mark.parametrize("has_bat", [True, False])
+def test_code_and_diffs_have_syntax_colours(tenon, model, has_bat):
+    tenon.write("a.py", "import os\n")
+    model.says(call("edit_file", path="a.py", old_text="import os", new_text="return x"))
+    model.says("```python\nclass A: pass\n```\n```nosuch\nwhile 1\n```")
+    terminal = Terminal(tenon, "--mode", "auto", env={} if has_bat else {"PATH": "/nowhere"})
+    terminal.enters("Go.")
+    looks = [
+        terminal.look_of(words).fg for words in ("class", "return", "+return", "import", "while")
+    ]
+    assert looks == [*(["magenta"] * 2 if has_bat else ["cyan", "green"]), "green", "red", "cyan"]

@@ -8,7 +8,19 @@ import termios
 import pytest
 from support.model_server import Partial
 from support.program import exit_code, wait_until
-from support.screen import CTRL_C, CTRL_D, CTRL_R, ESC, LEFT, UP, Terminal, pasted
+from support.screen import (
+    CTRL_C,
+    CTRL_D,
+    CTRL_G,
+    CTRL_R,
+    DOWN,
+    ESC,
+    LEFT,
+    UP,
+    Terminal,
+    pasted,
+    script,
+)
 from support.streams import Reply, call
 
 pytestmark = pytest.mark.threads
@@ -114,7 +126,7 @@ def test_keys_typed_before_a_question_do_not_answer_it(tenon, model):
     model.says(WAITING, call("write_file", path="a", content=""), "Done.")
     terminal = Terminal(tenon, "--allow", "bash").at_prompt().types("Go.\r")
     wait_until(lambda: tenon.has("began"))
-    terminal.types("y\ry").sees("› y\n› y")
+    terminal.types("y\r").sees("› y").types("y").sees("› y\n› y")
     tenon.write("go")
     terminal.sees("(y/N)").types("\r").sees("Done.").at_prompt("y")
     assert not tenon.has("a")
@@ -146,13 +158,25 @@ def test_what_is_typed_meanwhile_reaches_the_next_step(tenon, model):
 
 
 @pytest.mark.parametrize(
-    "ending", ["/quit\r", CTRL_D, signal.SIGTERM, signal.SIGQUIT, "at work", "no start"]
+    "ending",
+    [
+        "/quit\r",
+        CTRL_D,
+        signal.SIGTERM,
+        signal.SIGQUIT,
+        signal.SIGSEGV,
+        signal.SIGABRT,
+        "at work",
+        "no start",
+    ],
 )
 def test_the_terminal_is_restored(tenon, model, ending):
     model.says(Partial(Reply("Slow words"), 3, hang=True))
     flags = "--resume none" if ending == "no start" else ""
-    script = f"sh -c 'echo $$ > pid; exec {tenon.binary} {flags}'; echo ended; sleep 60"
-    terminal = Terminal(tenon, "-c", script, program="/bin/sh")
+    command = (
+        f"sh -c 'ulimit -c 0; echo $$ > pid; exec {tenon.binary} {flags}'; echo ended; sleep 60"
+    )
+    terminal = Terminal(tenon, "-c", command, program="/bin/sh")
     if ending == "at work":
         terminal.at_prompt().types("Go.\r").sees("Slow w")
         ending = signal.SIGTERM
@@ -189,3 +213,78 @@ def test_editing_at_the_start_of_a_wrapped_chinese_draft(tenon, model):
             and terminal.screen.cursor.x == 3
         )
     )
+
+
+@pytest.mark.parametrize("key", ["\n", "\x1b[13;2u", "\x1b[27;2;13~", "\x1bOM"])
+def test_ctrl_j_and_shift_enter_start_a_line_also_at_work(tenon, model, key):
+    model.says(WAITING, "Done.")
+    terminal = Terminal(tenon, "--mode", "auto").at_prompt().types("a").at_prompt("a")
+    terminal.types(key).types("b").at_prompt("a\nb").types("\r")
+    wait_until(lambda: tenon.has("began"))
+    assert last_prompt(model) == "a\nb"
+    terminal.types(f"c{key}d\r").sees("› d")
+    tenon.write("go")
+    terminal.sees("Done.")
+    assert last_prompt(model) == "c\nd"
+
+
+@pytest.mark.parametrize("end", ["\r", "\n", "\r\n"])
+@pytest.mark.parametrize("count", [2, 1500])
+def test_a_paste_without_brackets_is_one_draft(tenon, model, end, count):
+    lines = [f"第 {n}\t/quit" for n in range(count)]
+    model.says("Done.")
+    terminal = Terminal(tenon).at_prompt().types("".join(line + end for line in lines))
+    terminal.sees(f"第 {count - 1}    /quit").types("\r").sees("Done.")
+    assert len(model.requests) == 1 and last_prompt(model) == "\n".join(lines)
+
+
+def test_ctrl_g_opens_the_editor_on_a_normal_terminal(tenon, model):
+    editor = script(
+        tenon, 'stty -a | grep -q " icanon" && printf "中文\\r\\n" >> "$1" && ! [ -e fail ]'
+    )
+    model.says("Done.")
+    terminal = Terminal(tenon, env={"EDITOR": editor}).at_prompt().types("a" + CTRL_G)
+    terminal.at_prompt("a\n中文")
+    tenon.write("fail")
+    terminal.types(CTRL_G).sees("unchanged").at_prompt("a\n中文").types("\r").sees("Done.")
+    assert last_prompt(model) == "a\n中文"
+
+
+def test_up_and_down_move_in_the_draft_before_the_history(tenon, model):
+    model.says("One.", "Two.")
+    terminal = Terminal(tenon, columns=40).enters("Earlier.")
+    terminal.types(pasted("alpha " * 5 + "straddling\n中文中文")).sees(
+        "alpha\nstraddling\n中文中文"
+    )
+    terminal.types(UP + "1" + UP + "2" + DOWN + DOWN + "3\r").sees("Two.")
+    assert last_prompt(model) == "alpha a2lpha alpha alpha alpha straddli1ng\n中文中文3"
+    terminal.at_prompt().types(UP * 4).at_prompt("Earlier.")
+
+
+def test_at_finds_a_file_by_any_part_also_at_work(tenon, model):
+    for name in ("src/core/Parser.py", "docs/old/parsers.md", "build/parser.o", "src/.env.parser"):
+        tenon.write(name, f"inside {name}")
+    tenon.write(".ignore", "build")
+    model.says(WAITING, "Done.")
+    terminal = Terminal(tenon, "--mode", "auto").at_prompt().types("@pars\t")
+    terminal.sees("\nsrc/core/Parser.py  docs/old/parsers.md\n").types("\t\t")
+    terminal.at_prompt("@docs/old/parsers.md").types("\x15Go.\r")
+    wait_until(lambda: tenon.has("began"))
+    terminal.types("see @ore/p\t").sees("› see @src/core/Parser.py").types("\r" + LEFT + "x").sees(
+        "› x"
+    )
+    tenon.write("go")
+    terminal.sees("Done.")
+    assert "inside src/core/Parser.py" in model.requests[1].text()
+
+
+@pytest.mark.parametrize("prompt", ["Say hello.", "你好", "hello"])
+def test_a_prompt_as_an_argument(tenon, model, prompt):
+    model.says("Done.")
+    Terminal(tenon, prompt).sees(f"> {prompt}\nDone.").at_prompt()
+    assert last_prompt(model) == prompt
+
+
+def test_one_word_near_a_subcommand_is_no_prompt(tenon, model):
+    terminal = Terminal(tenon, "docter").sees('Did you mean "doctor"?')
+    assert exit_code(terminal.child) == 2

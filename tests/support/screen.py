@@ -7,10 +7,25 @@ import pexpect
 import pyte
 
 UP, LEFT, ESC, CTRL_C, CTRL_D, CTRL_R = "\x1b[A", "\x1b[D", "\x1b", "\x03", "\x04", "\x12"
+DOWN, BACK_TAB, CTRL_G, CTRL_O = "\x1b[B", "\x1b[Z", "\x07", "\x0f"
 
 
 def pasted(text):
     return f"\x1b[200~{text}\x1b[201~"
+
+
+def talk(tenon, *lines, flags=()):
+    """A conversation through a pipe. Returns what tenon itself said."""
+    run = tenon(*flags, stdin="".join(f"{line}\n" for line in lines))
+    assert run.code == 0, run.err
+    return run.err
+
+
+def script(tenon, text):
+    path = tenon.outside / "my editor"
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return str(path)
 
 
 class Terminal:
@@ -37,6 +52,11 @@ class Terminal:
     @property
     def text(self):
         return "\n".join(self.lines).rstrip()
+
+    @property
+    def status(self):
+        """The row above the prompt."""
+        return self.text.split("\n")[-2]
 
     def look_of(self, words):
         """The cell at which they last start."""

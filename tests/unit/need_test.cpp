@@ -1,5 +1,6 @@
 #include "support.hpp"
 #include "tenon/core/secret_text.hpp"
+#include "tenon/core/text.hpp"
 #include "tenon/policy/rule.hpp"
 #include "tenon/sandbox/hints.hpp"
 #include "tenon/sandbox/shareable_settings.hpp"

@@ -52,10 +52,24 @@ void Briefing::update(Agent& agent, const ModelProfile& profile, const std::stop
         workspace_, [this](std::string_view path) { return tools_.may_all_show(path); }, stop);
     files_ = files_preamble(tools_.overview());
     if (has_history) hold(now.text(changed_files_));
+  } else if (now.mode == Mode::plan) {
+    hold(now.changes_since({now.date, Mode::ask, can_ask_, now.repository, now.branch}));
   }
   told_ = now;
   if (!profile.file_overview) agent.set_preamble(preamble(profile));
   deliver(agent);
+}
+
+Interceptor Briefing::mode_interceptor() {
+  return [this](const Call& call) -> AfterCall {
+    if (!call.parent.empty()) return {};
+    return [this](ToolResult& result) {
+      if (!told_ || told_->mode == tools_.mode()) return;
+      const Situation before = *told_;
+      told_->mode = tools_.mode();
+      result.parts.push_back({ResultPart::Kind::notice, "\n" + told_->changes_since(before)});
+    };
+  };
 }
 
 }  // namespace tenon

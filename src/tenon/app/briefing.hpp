@@ -25,6 +25,8 @@ class Briefing {
   /// Before anything of a task is added. The first time it tells the whole situation, and later
   /// what has changed. Throws Interrupted.
   void update(Agent& agent, const ModelProfile& profile, const std::stop_token& stop);
+  /// Tells of a change of mode during a task, with the next result. Borrows this.
+  Interceptor mode_interceptor();
 
  private:
   WorkspaceRuntime& workspace_;

@@ -13,7 +13,8 @@ namespace tenon {
 namespace {
 
 const char* permission_mode_for(Mode mode) {
-  if (mode == Mode::read_only) return "plan";
+  if (is_read_only(mode)) return "plan";
+  if (mode == Mode::edit) return "acceptEdits";
   return mode == Mode::ask ? "default" : "auto";
 }
 
@@ -78,7 +79,7 @@ HookOutput CommandHooks::run(const HookCommand& command, const HookInput& input)
     return std::vector<Effect>{{Effect::Kind::command, command.command}};
   };
   const bool may_write =
-      policy_.mode() != Mode::read_only || !command.is_confined || env_.sandbox.tier() == Tier::off;
+      !is_read_only(policy_.mode()) || !command.is_confined || env_.sandbox.tier() == Tier::off;
   const std::function<void()> end_action =
       may_write ? workspace_.undo.begin_action(as_command, input.stop) : nullptr;
   const ScopeExit record([&] {

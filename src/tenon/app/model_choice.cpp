@@ -86,6 +86,9 @@ ModelChoice choose_model(const Configuration& config, const std::stop_token& sto
     endpoint.model = only_model(endpoint, config.environment, stop);
   }
   apply_model_facts(config.settings.model, service, choice);
+  const auto& own = config.settings.model.prices;
+  choice.price = price_of(preset.name, endpoint.base_url, choice.label(),
+                          own ? std::span(*own) : std::span<const Price>());
   return choice;
 }
 

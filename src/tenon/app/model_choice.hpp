@@ -2,6 +2,7 @@
 
 #include "tenon/providers/endpoint.hpp"
 #include "tenon/providers/local/local_model.hpp"
+#include "tenon/providers/prices.hpp"
 #include "tenon/settings/configuration.hpp"
 
 namespace tenon {
@@ -12,8 +13,8 @@ struct ModelChoice {
   std::int64_t window;
   bool self_hosted = false;  ///< Such a server may pass a model's calls on as text.
   bool takes_images = true;
-  std::vector<std::string> cautions =
-      {};  ///< How the request differs from the user's settings, or "".
+  std::vector<std::string> cautions = {};  ///< How the request differs from the user's settings.
+  std::optional<Price> price = {};
 
   /// For people, and for the session's file.
   std::string label() const;

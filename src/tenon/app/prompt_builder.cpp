@@ -36,6 +36,15 @@ std::vector<std::string> paths_to_attach(const std::string& prompt, bool takes_f
 
 }  // namespace
 
+bool is_part_of_prompt(const Entry& entry) {
+  const std::string text = entry.message.text();
+  const auto starts_so = [&](std::string_view mark) { return text.starts_with(mark); };
+  return entry.kind == Entry::Kind::plan ||
+         (entry.kind == Entry::Kind::note &&
+          std::ranges::any_of(
+              std::array{"<attached path=", "<not_attached path=", "(From a hook:)"}, starts_so));
+}
+
 std::vector<Definition> user_commands(const ToolRuntime& tools) {
   std::vector<Definition> commands = tools.environment().skills.all;
   std::erase_if(commands, [](const Definition& skill) {

@@ -2,6 +2,7 @@
 
 #include "tenon/app/session.hpp"
 #include "tenon/app/tool_runtime.hpp"
+#include "tenon/core/entry.hpp"
 
 namespace tenon {
 
@@ -36,6 +37,9 @@ class PromptBuilder {
   BuiltPrompt built_;
   std::set<std::string> attached_;
 };
+
+/// Whether a stored entry is one of those that go before a prompt. Every version marks them alike.
+bool is_part_of_prompt(const Entry& entry);
 
 /// The commands that the user has defined, and the skills that can be called as one.
 std::vector<Definition> user_commands(const ToolRuntime& tools);

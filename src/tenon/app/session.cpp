@@ -4,6 +4,7 @@
 
 #include "tenon/app/prompt_builder.hpp"
 #include "tenon/app/session_parts.hpp"
+#include "tenon/app/syntax_colours.hpp"
 #include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
 
@@ -26,7 +27,7 @@ TaskState Session::run(const Prompt& prompt, const std::stop_token& stop) {
     for (const std::string& note : undo.take_notes(file.id())) briefing.hold(note);
   }
   briefing.hold(parts_->tools->take_news());
-  parts_->tools->hooks().begin_task();
+  parts_->tools->begin_task();
   parts_->undo_task = {file.id(), file.next_task_id(),
                        prompt.text.empty() ? prompt.piped : prompt.text};
   const auto undoable = undo.begin_task(parts_->undo_task, stop);
@@ -60,23 +61,25 @@ void Session::tell_of_command(const std::string& command, std::string_view outpu
 bool Session::compact(const std::stop_token& stop) {
   parts_->tools->hooks().begin_task();
   const auto undoable = parts_->workspace->undo.begin_task(parts_->undo_task, stop);
-  return parts_->agent->compact(stop);
+  parts_->ledger.take_latest();
+  const bool is_smaller = parts_->agent->compact(stop);
+  if (const Usage used = parts_->ledger.take_latest(); used.input_tokens > 0)
+    parts_->file->add_spending({parts_->model_label, used});
+  return is_smaller;
 }
 
 void Session::open(const std::optional<std::string>& resume, const std::stop_token& stop) {
-  const std::string cause = resume ? "resume" : "clear";
-  Recording recording = parts_->open_file(resume, parts_->frontend().emit);
-  parts_->end_session(cause);
-  parts_->announce();
-  parts_->tools->start_new_session();
-  parts_->start_session(std::move(recording), cause, stop);
+  parts_->switch_to(resume, false, stop);
 }
+
+const std::vector<RecordedTask>& Session::earlier_tasks() const { return parts_->earlier_tasks; }
 
 void Session::change_model(const std::string& wanted, const std::stop_token& stop) {
   const Configuration changed = with_model(parts_->config, wanted);
   const ModelChoice choice = choose_model(changed, stop);
   parts_->model = parts_->connect(changed, choice, parts_->so_far(), stop);
   parts_->model_label = choice.label();
+  parts_->price = choice.price;
   parts_->config = changed;
   parts_->start_agent(parts_->so_far());
 }
@@ -91,6 +94,12 @@ void Session::reload(const Configuration& fresh, const std::stop_token& stop) {
 void Session::set_mode(Mode mode) {
   parts_->tools->set_mode(mode);
   parts_->briefing->hold(parts_->tools->take_news());
+}
+
+std::vector<std::string> Session::saved_rules() { return parts_->tools->read_saved_rules(); }
+
+void Session::remove_saved_rules(const std::vector<std::string>& rules) {
+  parts_->tools->remove_saved_rules(rules);
 }
 
 std::vector<JobStatus> Session::jobs() const { return parts_->workspace->sandbox.jobs().list(); }
@@ -117,7 +126,9 @@ SessionStatus Session::status() const {
           parts_->agent->tokens_used(),
           parts_->agent->window(),
           other_folders(parts_->workspace->areas),
-          parts_->tools->instruction_sources()};
+          parts_->tools->instruction_sources(),
+          parts_->ledger.by_model(),
+          parts_->price ? parts_->price->currency : ""};
 }
 
 const Configuration& Session::configuration() const { return parts_->config; }
@@ -141,6 +152,15 @@ void Session::emit(const Event& event) const { parts_->frontend().emit(event); }
 std::vector<std::string> Session::paths_from(const std::string& typed) const {
   const auto opened = open_everywhere(parts_->workspace->areas);
   return parts_->tools->paths_from(typed);
+}
+
+std::vector<std::string> Session::paths_with(const std::string& part) const {
+  return parts_->tools->paths_with(part);
+}
+
+std::optional<std::string> Session::highlight(const std::string& code,
+                                              const std::string& language) const {
+  return with_syntax_colours(parts_->workspace->sandbox, code, language);
 }
 
 }  // namespace tenon

@@ -6,6 +6,7 @@
 #include "tenon/core/interceptor.hpp"
 #include "tenon/core/job_status.hpp"
 #include "tenon/core/model_profile.hpp"
+#include "tenon/core/recording.hpp"
 #include "tenon/core/stop_check.hpp"
 #include "tenon/core/undo_history.hpp"
 #include "tenon/settings/configuration.hpp"
@@ -23,6 +24,7 @@ struct SessionOptions {
   std::function<void(ModelProfile&)> adjust_profile = {};
   bool has_one_task = false;  ///< Jobs are then stopped before the `done` event.
   std::vector<Hook> hooks = {};
+  bool forks = false;  ///< With `resume`: it goes on in a copy.
 };
 
 struct SessionStatus {
@@ -35,6 +37,8 @@ struct SessionStatus {
   std::int64_t window;
   OtherFolders folders;
   std::vector<std::string> instructions;  ///< The files and servers that they are from.
+  std::vector<Spending> spending;         ///< By model, up to the latest reply.
+  std::string currency;  ///< Of the current model's price, or "" if that is unknown.
 };
 
 struct Prompt {
@@ -47,7 +51,24 @@ struct Prompt {
   };
   std::string text;
   Author author = Author::program;
-  std::string piped = {};  ///< It follows the text, and is only text.
+  std::string piped = {};          ///< It follows the text, and is only text.
+  std::string approved_plan = {};  ///< It goes before the text, and outlasts compaction.
+};
+
+/// An earlier prompt, and what undo could revert of its task.
+struct RewindPoint {
+  std::string prompt;
+  std::size_t path_count = 0;
+  std::vector<std::string> some_paths = {};
+};
+
+enum class RewindScope { both, conversation, files };
+
+struct RewindReport {
+  std::string prompt;
+  std::vector<UndoReport> undone = {};  ///< If the last has failed, the conversation is unchanged.
+  std::string abandoned = {};     ///< The id of the session that has the later prompts, or "".
+  bool may_lack_changes = false;  ///< Undo no longer has tasks that old.
 };
 
 /// A command that the user has defined, or a skill.
@@ -87,12 +108,27 @@ class Session {
   /// Switches to a new session or a stored one, with the same model and tools, and emits the
   /// `session` event.
   void open(const std::optional<std::string>& resume, const std::stop_token& stop = {});
+  /// Goes on in a copy of this session, and emits the `session` event.
+  void fork(const std::stop_token& stop);
+  /// The latest comes first.
+  std::vector<RewindPoint> rewind_points(const std::stop_token& stop);
+  /// Goes back to before the `count`th latest prompt. A conversation goes on in a copy, as by
+  /// `fork`.
+  RewindReport rewind(std::size_t count, RewindScope scope, const std::stop_token& stop);
+  /// The last three tasks that the session had when it was opened.
+  const std::vector<RecordedTask>& earlier_tasks() const;
+
   /// `wanted` is a model's id, a provider's name, or a name and then an id. On failure the model
   /// stays the same.
   void change_model(const std::string& wanted, const std::stop_token& stop);
   /// Takes the tools, the MCP servers and the instructions from `fresh`.
   void reload(const Configuration& fresh, const std::stop_token& stop);
+  /// Like `status` and the next two, it may also be called from the front end's functions, during a
+  /// task.
   void set_mode(Mode mode);
+  /// The allow rules that the user has chosen at questions in this workspace.
+  std::vector<std::string> saved_rules();
+  void remove_saved_rules(const std::vector<std::string>& rules);
 
   std::vector<JobStatus> jobs() const;
   /// The model is told at the next task. Throws ToolError if no such job runs.
@@ -112,6 +148,11 @@ class Session {
   const std::string& unfinished_goal() const;
   /// For completion: the visible paths that start with `typed`. Folders end in a slash.
   std::vector<std::string> paths_from(const std::string& typed) const;
+  /// The files with `part` anywhere in their path, the best first. Any thread may call it at any
+  /// time.
+  std::vector<std::string> paths_with(const std::string& part) const;
+  /// As `with_syntax_colours`.
+  std::optional<std::string> highlight(const std::string& code, const std::string& language) const;
   /// Sends an event of the caller's own to the front end, masked like any other.
   void emit(const Event& event) const;
 

@@ -72,8 +72,17 @@ Session::Parts::Parts(Configuration given, const Frontend& unmasked, SessionOpti
   const auto choice = options.provider ? std::nullopt : std::optional(choose_model(config, stop));
   model_label = choice ? choice->label() : "the program's own";
   const Frontend ordered = with_session_event_first(unmasked);
+  if (choice) price = choice->price;
+  std::string original;
+  if (options.forks && options.resume) {
+    const fs::path source =
+        SessionFolder(workspace_folder(config) / "sessions").find(*options.resume);
+    original = source.stem();
+    options.resume = copy_of(source, read_recording(source, {}), {});
+  }
   Recording recording = open_file(options.resume, ordered.emit);
   workspace.emplace(config, ordered);
+  if (!original.empty()) workspace->undo.hand_over(original, file->id(), true);
   announce();
   tools.emplace(*workspace, config, stop, Additions{options.tools, options.hooks});
   tools->warn_of_weak_sandbox();
@@ -117,7 +126,21 @@ Recording Session::Parts::open_file(const std::optional<std::string>& resume,
   const bool is_unfinished =
       !recording.tasks.empty() && recording.tasks.back().state.status != TaskStatus::done;
   unfinished_goal = is_unfinished ? recording.tasks.back().state.goal : "";
+  const auto latest =
+      std::span(recording.tasks).last(std::min<std::size_t>(recording.tasks.size(), 3));
+  earlier_tasks.assign(latest.begin(), latest.end());
+  ledger.reset(recording.spending);
   return recording;
+}
+
+void Session::Parts::switch_to(const std::optional<std::string>& resume, bool is_copy,
+                               const std::stop_token& stop) {
+  const std::string cause = resume ? "resume" : "clear";
+  Recording recording = open_file(resume, frontend().emit);
+  end_session(cause);
+  announce();
+  tools->start_new_session(is_copy);
+  start_session(std::move(recording), cause, stop);
 }
 
 std::unique_ptr<ConnectedModel> Session::Parts::connect(const Configuration& chosen,
@@ -150,13 +173,14 @@ AgentOptions Session::Parts::agent_options(Recording& recording) {
                     .window = model->window(),
                     .journal = file.get(),
                     .history = std::move(recording.entries),
-                    .interjection = frontend().interjection,
+                    .interjection = [this] { return interjection(); },
                     .compaction = tools->hooks().compaction_watcher()};
   std::ranges::copy(options.stop_checks, std::back_inserter(made.role.stop_checks));
   made.role.stop_checks.push_back(tools->hooks().stop_check());
   if (model->another_provider())
     made.another_provider = [this] {
-      return tools->hooks().until_ended(model->another_provider()());
+      return tools->hooks().until_ended(
+          ledger.meter(model->another_provider()(), model_label, price));
     };
   if (profile.organising_tools) made.sub_agent_role = agent_role(tools->registry(), profile, false);
   if (!settings.model.context_window && recording.lowered_windows.contains(model_label))
@@ -171,20 +195,38 @@ void Session::Parts::finish_task() {
 }
 
 std::string Session::Parts::prepare(const Prompt& prompt, const std::stop_token& stop) {
-  briefing->update(*agent, model->profile(), stop);
   const auto call = [&](const ToolCall& wanted) {
     return tools->dispatcher(nullptr, interceptors())
         .dispatch(wanted, {stop, frontend().emit, result_limit(agent->window())});
   };
   BuiltPrompt built = PromptBuilder(*workspace, *tools, call, stop).build(prompt);
   for (Text& attachment : built.attachments) agent->add({{Role::user, {std::move(attachment)}}});
+  if (!prompt.approved_plan.empty())
+    agent->add(
+        {{Role::user,
+          {Text{make_valid_utf8("The user has approved this plan:\n" + prompt.approved_plan)}}},
+         Entry::Kind::plan});
   return std::move(built.text);
+}
+
+std::string Session::Parts::interjection() {
+  const std::string said = frontend().interjection ? frontend().interjection() : "";
+  try {
+    return said.empty() ? "" : prepare({said, Prompt::Author::person}, task_stop);
+  } catch (const Error& error) {  // A hook has refused it.
+    frontend().emit(warning(error.what()));
+    return "";
+  }
 }
 
 TaskState Session::Parts::run_task(const Prompt& prompt, const std::stop_token& stop) {
   TaskState unstarted{make_valid_utf8(prompt.text), TaskStatus::failed};
+  task_stop = stop;
   try {
-    return agent->run(prepare(prompt, stop), stop);
+    briefing->update(*agent, model->profile(), stop);
+    const std::string goal = prepare(prompt, stop);
+    file->set_typed(prompt.piped.empty() ? make_valid_utf8(prompt.text) : "");
+    return agent->run(goal, stop);
   } catch (const Interrupted&) {
     unstarted.status = TaskStatus::interrupted;
   } catch (const TaskEnded&) {
@@ -199,6 +241,7 @@ TaskState Session::Parts::run_task(const Prompt& prompt, const std::stop_token& 
 
 std::vector<Interceptor> Session::Parts::interceptors() {
   std::vector<Interceptor> all = options.interceptors;
+  all.push_back(briefing->mode_interceptor());
   all.push_back(tools->nested_instructions([this](const std::string& text) {
     return has_text(agent->transcript().messages(), config.redactor->mask(text));
   }));
@@ -224,7 +267,7 @@ void Session::Parts::start_agent(Recording recording) {
   dispatcher.emplace(tools->dispatcher(file.get(), interceptors()));
   tools->set_session(file->id(), file->path(), model_label);
   agent.reset();
-  provider = tools->hooks().until_ended(model->provider());
+  provider = tools->hooks().until_ended(ledger.meter(model->provider(), model_label, price));
   agent.emplace(*provider, *dispatcher, std::move(made), [this](const Event& event) {
     // `done` is the last event, so undo's warnings must come before it.
     if (std::holds_alternative<DoneEvent>(event)) finish_task();

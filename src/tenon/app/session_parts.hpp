@@ -2,9 +2,11 @@
 
 #include "tenon/app/briefing.hpp"
 #include "tenon/app/connected_model.hpp"
+#include "tenon/app/ledger.hpp"
 #include "tenon/app/session.hpp"
 #include "tenon/core/agent.hpp"
 #include "tenon/core/recording.hpp"
+#include "tenon/store/session_copy.hpp"
 #include "tenon/store/session_file.hpp"
 
 namespace tenon {
@@ -23,6 +25,14 @@ struct Session::Parts {
   /// Returns what the file already holds.
   Recording open_file(const std::optional<std::string>& resume, const EventSink& warn);
   Recording so_far() const;
+  /// All that the open file holds.
+  Recording stored() const;
+  /// Returns the id of the copy.
+  std::string copy_of(const fs::path& source, const Recording& recording,
+                      const SessionCopy& copy) const;
+  /// To a new session or a stored one. `is_copy` if that continues this one.
+  void switch_to(const std::optional<std::string>& resume, bool is_copy,
+                 const std::stop_token& stop);
   void start_session(Recording recording, const std::string& cause, const std::stop_token& stop);
   void end_session(const std::string& cause) noexcept;
   /// Undo counts what they change as a part of `undo_task`.
@@ -37,6 +47,8 @@ struct Session::Parts {
 
   /// Returns its text. The agent gets what goes before it.
   std::string prepare(const Prompt& prompt, const std::stop_token& stop);
+  /// What the user has said during the task, prepared like a prompt.
+  std::string interjection();
   TaskState run_task(const Prompt& prompt, const std::stop_token& stop);
   void finish_task();
 
@@ -44,7 +56,11 @@ struct Session::Parts {
   Configuration config;
   SessionOptions options;
   std::string model_label;
+  std::optional<Price> price;
+  Ledger ledger;
   std::string unfinished_goal;
+  std::vector<RecordedTask> earlier_tasks;
+  std::stop_token task_stop;
   TaskLabel undo_task;   ///< The latest task, or else the first that is to come.
   bool is_open = false;  ///< Its end has not been told to the hooks yet.
   std::unique_ptr<SessionFile> file;

@@ -27,6 +27,13 @@ std::string branch_of(const Repository& repository) {
 
 std::string mode_sentence(const Situation& situation) {
   if (situation.mode == Mode::read_only) return "Mode: read-only. Nothing can be changed.";
+  if (situation.mode == Mode::plan)
+    return "Mode: plan. Nothing can be changed yet. Read what you need, then answer with a plan "
+           "for the user to approve: "
+           "the files to change, the steps, and how to check the result. Do not try to carry it "
+           "out.";
+  if (situation.mode == Mode::edit)
+    return "Mode: edit. Edits run without approval. Commands that do more than look need it.";
   if (situation.mode == Mode::automatic)
     return "Mode: auto. Edits and commands run without approval.";
   return situation.can_ask

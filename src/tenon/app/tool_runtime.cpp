@@ -6,6 +6,8 @@
 
 #include "tenon/app/agent_limits.hpp"
 #include "tenon/app/tool_choice.hpp"
+#include "tenon/core/make_error.hpp"
+#include "tenon/core/scope_exit.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/mcp/launch_plan.hpp"
 #include "tenon/mcp/remote_tools.hpp"
@@ -16,6 +18,7 @@
 #include "tenon/tools/support/inner_calls.hpp"
 #include "tenon/tools/support/instruction_files.hpp"
 #include "tenon/tools/support/nearby_files.hpp"
+#include "tenon/tools/support/path_search.hpp"
 #include "tenon/tools/user/load_tools.hpp"
 
 namespace tenon {
@@ -44,7 +47,8 @@ bool uses_sandbox(const Action& action) {
   });
 }
 
-PolicyOptions policy_options(WorkspaceRuntime& workspace, Mode mode, Asker ask) {
+PolicyOptions policy_options(WorkspaceRuntime& workspace, Mode mode, Asker ask,
+                             std::function<void(const std::vector<std::string>&)> save_rules) {
   return {mode,
           workspace.rules.allow,
           workspace.rules.deny,
@@ -53,7 +57,8 @@ PolicyOptions policy_options(WorkspaceRuntime& workspace, Mode mode, Asker ask) 
           [&] { return workspace.sandbox.tier() != Tier::off; },
           [&](const std::stop_token& stop) { return workspace.undo.covers_commands(stop); },
           [&](const Need& need) { return workspace.sandbox.remark_on(need); },
-          workspace.rules.ask};
+          workspace.rules.ask,
+          std::move(save_rules)};
 }
 
 bool escapes_undo(const Need& need) {
@@ -96,7 +101,11 @@ ToolRuntime::ToolRuntime(WorkspaceRuntime& workspace, const Configuration& confi
              workspace.redactor->add(value);
              if (std::ranges::count(passed, name) == 0) workspace.sandbox.withhold(name);
            }},
-      policy_(policy_options(workspace, config.settings.mode, asker())) {
+      saved_rules_(config.extensions.setup.folders.tenon.empty()
+                       ? std::nullopt
+                       : std::optional(SavedRules(workspace.state()))),
+      policy_(policy_options(workspace, config.settings.mode, asker(), rule_saver())),
+      is_sandbox_read_only_(is_read_only(config.settings.mode)) {
   env_.may_read = [this](std::string_view path) {
     return policy_.may_show(kReadingTools.front(), path);
   };
@@ -108,12 +117,48 @@ ToolRuntime::ToolRuntime(WorkspaceRuntime& workspace, const Configuration& confi
   env_.mask = [&workspace](std::string text) { return workspace.redactor->mask(std::move(text)); };
   env_.tools = [this] { return std::span(registry_.specs()); };
   load(config, stop, only_wanted);
+  read_saved_rules();
+}
+
+std::function<void(const std::vector<std::string>&)> ToolRuntime::rule_saver() {
+  if (!saved_rules_) return {};
+  return [this](const std::vector<std::string>& rules) {
+    try {
+      const auto has_secret = [this](const std::string& rule) { return env_.mask(rule) != rule; };
+      if (std::ranges::any_of(rules, has_secret)) throw config_error("It has a secret in it.");
+      if (saved_rules_) saved_rules_->add(rules);
+      read_saved_rules();
+    } catch (const Error& error) {
+      env_.warn(warning(fmt::format("The call runs, but its rule is not saved. {}", error.what())));
+    }
+  };
+}
+
+std::vector<std::string> ToolRuntime::read_saved_rules() {
+  std::vector<std::string> texts;
+  std::vector<Rule> rules;
+  try {
+    if (saved_rules_) texts = saved_rules_->all();
+    for (const std::string& text : texts)
+      rules.emplace_back(text, workspace_.files.root().native());
+  } catch (const Error& error) {
+    if (!std::exchange(has_warned_of_rules_, true)) env_.warn(warning(error.what()));
+  }
+  policy_.set_saved_rules(rules);
+  return texts;
+}
+
+void ToolRuntime::remove_saved_rules(const std::vector<std::string>& rules) {
+  if (saved_rules_) saved_rules_->remove(rules);
+  read_saved_rules();
 }
 
 Asker ToolRuntime::asker() {
   if (!workspace_.frontend.ask) return {};
   return [this](const Question& question, const std::stop_token& stop) {
     const auto paused = env_.question_time.pause();
+    is_asking_for_inner_call_ = !question.parent.empty();
+    const ScopeExit answered([this] { is_asking_for_inner_call_ = false; });
     hooks_.run({.event = HookEvent::notification,
                 .stop = stop,
                 .text = "tenon needs your permission to use " + question.tool,
@@ -186,14 +231,16 @@ Dispatcher ToolRuntime::dispatcher(Journal* journal, std::vector<Interceptor> fi
   interceptors.push_back(agent_limits_interceptor(env_, policy_));
   interceptors.push_back(policy_.interceptor());
   interceptors.push_back(context_interceptor(env_));
-  interceptors.push_back(sandbox_warning_interceptor());
+  interceptors.push_back(sandbox_interceptor());
   if (journal != nullptr) interceptors.push_back(journal_interceptor(*journal));
   interceptors.push_back(undo_interceptor());
   return Dispatcher(registry_, std::move(interceptors), workspace_.redactor, journal);
 }
 
-Interceptor ToolRuntime::sandbox_warning_interceptor() {
-  return [this](const Call& call) -> AfterCall {
+Interceptor ToolRuntime::sandbox_interceptor() {
+  return [this](Call& call) -> AfterCall {
+    if (!call.context.is_inner) update_sandbox();
+    if (is_read_only(mode()) && !is_sandbox_read_only_) call.context.is_read_only = true;
     if (uses_sandbox(call.action)) warn_of_weak_sandbox();
     return {};
   };
@@ -226,7 +273,7 @@ std::string ToolRuntime::end_jobs() {
 
 Interceptor ToolRuntime::undo_interceptor() {
   return [this](const Call& call) -> AfterCall {
-    if (mode() == Mode::read_only || call.context.is_read_only) return {};
+    if (is_read_only(mode()) || call.context.is_read_only) return {};
     for (const Effect& effect : call.action.effects) {
       if (effect.kind != Effect::Kind::need || effect.only_fetches ||
           !escapes_undo(Need::named(effect.target)) || !warned_needs_.insert(effect.target).second)
@@ -254,11 +301,22 @@ void ToolRuntime::warn_of_weak_sandbox() {
 
 void ToolRuntime::set_mode(Mode mode) {
   policy_.set_mode(mode);
-  workspace_.sandbox.set_read_only(mode == Mode::read_only);
+  if (!is_asking_for_inner_call_) update_sandbox();  // That would end the command that waits.
 }
 
-void ToolRuntime::start_new_session() {
-  policy_.forget_answers();
+void ToolRuntime::update_sandbox() {
+  if (is_sandbox_read_only_ != is_read_only(mode()))
+    workspace_.sandbox.set_read_only(is_sandbox_read_only_ = is_read_only(mode()));
+}
+
+void ToolRuntime::begin_task() {
+  hooks_.begin_task();
+  update_sandbox();
+  read_saved_rules();  // Another session may have changed them.
+}
+
+void ToolRuntime::start_new_session(bool keeps_answers) {
+  if (!keeps_answers) policy_.forget_answers();
   env_.seen.clear();
 }
 
@@ -274,6 +332,13 @@ std::string ToolRuntime::overview() const {
 std::vector<std::string> ToolRuntime::paths_from(const std::string& typed) const {
   return paths_starting_with(env_, typed,
                              [this](std::string_view path) { return may_all_show(path); });
+}
+
+std::vector<std::string> ToolRuntime::paths_with(const std::string& part) {
+  return paths_containing(env_, part, [this](std::string_view path) {
+    return std::ranges::all_of(kReadingTools,
+                               [&](const char* tool) { return policy_.may_show(tool, path); });
+  });
 }
 
 std::string ToolRuntime::load_instructions(const Configuration& config) {

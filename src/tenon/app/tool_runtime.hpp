@@ -8,6 +8,7 @@
 #include "tenon/core/hook_runner.hpp"
 #include "tenon/mcp/remote_tools.hpp"
 #include "tenon/policy/mode_policy.hpp"
+#include "tenon/store/saved_rules.hpp"
 #include "tenon/tools/support/project_instructions.hpp"
 #include "tenon/tools/tool_environment.hpp"
 
@@ -49,8 +50,13 @@ class ToolRuntime {
   Mode mode() const { return policy_.mode(); }
   void set_mode(Mode mode);
   void set_profile(const ModelProfile& profile) { env_.profile = profile; }
-  /// Forgets the `always` answers, and which files the model has read.
-  void start_new_session();
+  void begin_task();
+  /// Forgets which files the model has read, and the `always` answers unless they are kept.
+  void start_new_session(bool keeps_answers);
+  /// Those that the user has chosen at questions. They apply from now on.
+  std::vector<std::string> read_saved_rules();
+  /// Throws Error.
+  void remove_saved_rules(const std::vector<std::string>& rules);
 
   /// Shows the user which jobs and background processes have ended since the last call, and returns
   /// the same as a notice for the model, or "".
@@ -66,6 +72,8 @@ class ToolRuntime {
   std::string overview() const;
   /// The paths that start with `typed`. Folders end in a slash.
   std::vector<std::string> paths_from(const std::string& typed) const;
+  /// The files with `part` anywhere in their path. It may be called on any thread.
+  std::vector<std::string> paths_with(const std::string& part);
   bool may_all_show(std::string_view path) const;
 
   /// For the system prompt: the user's, the project's and those of MCP servers.
@@ -82,7 +90,9 @@ class ToolRuntime {
             const std::string& only_wanted);
   void load_definitions(const Configuration& config);
   Asker asker();
-  Interceptor sandbox_warning_interceptor();
+  std::function<void(const std::vector<std::string>&)> rule_saver();
+  void update_sandbox();
+  Interceptor sandbox_interceptor();
   Interceptor news_interceptor();
   Interceptor undo_interceptor();
 
@@ -93,7 +103,11 @@ class ToolRuntime {
   std::vector<mcp::ServerInstructions> server_instructions_;
   Registry registry_;
   HookRunner hooks_{workspace_.redactor, workspace_.frontend.emit};
+  std::optional<SavedRules> saved_rules_;  ///< Empty if no configuration is read.
   ModePolicy policy_;
+  bool is_sandbox_read_only_;
+  bool is_asking_for_inner_call_ = false;
+  bool has_warned_of_rules_ = false;
   CommandHooks command_hooks_{workspace_, env_, policy_};
   bool has_warned_of_sandbox_ = false;
   std::set<std::string> warned_needs_;

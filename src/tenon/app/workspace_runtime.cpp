@@ -35,7 +35,7 @@ AreaOptions area_options(const Configuration& config, WorkspaceRuntime& runtime)
 }
 
 SandboxOptions sandbox_options(const Configuration& config, WorkspaceRuntime& runtime) {
-  SandboxOptions options{std::nullopt, config.settings.mode == Mode::read_only,
+  SandboxOptions options{std::nullopt, is_read_only(config.settings.mode),
                          command_environment(config), runtime.state() / "home",
                          config.folders.cache / "bubblewrap"};
   for (const Tier tier : {Tier::bubblewrap, Tier::landlock, Tier::off}) {

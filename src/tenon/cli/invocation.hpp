@@ -24,6 +24,8 @@ struct Arguments {
   ConfigurationSources sources;
   std::vector<std::string> operands = {};
   std::optional<std::string> resume = {};  ///< A session's id, or "" for the latest.
+  bool picks_session = false;              ///< `--resume` has no id.
+  bool forks = false;
   bool lists = false;
   std::vector<std::string> kept_paths = {};
 };
@@ -60,6 +62,7 @@ struct Invocation {
 
   Arguments arguments;
   Interrupts interrupts;
+  bool is_quitting = false;  ///< The user has asked for that during a task.
   /// If standard output is closed, the work is stopped.
   Console console{value_of(arguments.sources.environment, "TERM"), arguments.sources.redactor,
                   [this] { interrupts.request_stop(); }};

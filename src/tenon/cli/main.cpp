@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <span>
 
 #include "tenon/app/call_client.hpp"
 #include "tenon/cli/invocation.hpp"
 #include "tenon/cli/printable.hpp"
 #include "tenon/core/nearest.hpp"
+#include "tenon/core/tool.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -18,6 +20,8 @@ void set_option(Arguments& arguments, const SettingSpec& spec, const std::string
     sources.skips_untrusted = true;
   } else if (spec.key == "list") {
     arguments.lists = true;
+  } else if (spec.key == "fork") {
+    arguments.forks = true;
   } else if (spec.key == "keep") {
     arguments.kept_paths.push_back(word);
   } else if (spec.key == "env_file") {
@@ -52,6 +56,11 @@ void add_options(CLI::App& app, Arguments& arguments) {
   app.get_option("--no-trust")->excludes("--trust");
 }
 
+std::string unexpected(const std::string& word, bool may_be_subcommand) {
+  return fmt::format(R"("{}" was not expected.{} A task goes in quotes: tenon run "...")", word,
+                     may_be_subcommand ? did_you_mean(word, names_of(subcommands())) : "");
+}
+
 /// For the first argument that was not understood.
 std::string usage_error(const CLI::App* app, const CLI::Error& error) {
   std::vector<std::string> extras = app->remaining(true);
@@ -70,10 +79,9 @@ std::string usage_error(const CLI::App* app, const CLI::Error& error) {
         "tenon: There is no option {}. {}\n", written,
         nearest.empty() ? "`tenon --help` lists them." : "Did you mean --" + nearest + "?"));
   }
-  const std::vector<std::string> names = names_of(subcommands());
-  return printable(fmt::format(
-      "tenon: \"{}\" was not expected.{} A task goes in quotes: tenon run \"...\"\n",
-      extras.front(), app->get_subcommands().empty() ? did_you_mean(extras.front(), names) : ""));
+  const std::vector<std::string>& prompt = app->get_option("prompt")->results();
+  const std::string& word = prompt.empty() ? extras.front() : prompt.front();
+  return printable("tenon: " + unexpected(word, app->get_subcommands().empty()) + "\n");
 }
 
 int with_errors_shown(int (*subcommand)(Invocation&), Invocation& invocation) {
@@ -98,6 +106,37 @@ int invoke(int (*subcommand)(Invocation&), Arguments arguments) {
   return kExitFailed;
 }
 
+/// In the order that the parser wants. `--resume` without an id is taken out, since the parser
+/// can't tell it from one with an empty id.
+std::vector<std::string> words_to_parse(std::span<char*> given, Arguments& arguments) {
+  std::vector<std::string> words(given.begin(), given.end());
+  const auto end = std::ranges::find(words, "--");
+  const auto flag = std::find(words.begin(), end, "--resume");
+  // A part of an id may start with its dash, as in -3fa9c1.
+  const auto is_option = [](const std::string& word) {
+    return word.starts_with("--") || word == "-m" || word == "-C";
+  };
+  arguments.picks_session = flag != end && (flag + 1 == end || is_option(flag[1]));
+  if (arguments.picks_session) words.erase(flag);
+  std::ranges::reverse(words);
+  return words;
+}
+
+/// What the parser can't check. Throws CLI::ParseError.
+void check_usage(const Arguments& arguments, bool is_conversation, const std::string& prompt) {
+  if (arguments.picks_session && (!is_conversation || arguments.resume))
+    throw CLI::ValidationError("--resume needs a session's id here. `tenon sessions` lists them.");
+  if (arguments.forks && !arguments.resume && !arguments.picks_session)
+    throw CLI::ValidationError("--fork needs --continue or --resume.");
+  if (prompt.empty()) return;
+  // In a script, one word is more likely a wrong subcommand than a prompt.
+  const bool may_be_subcommand =
+      is_valid_tool_name(prompt) &&
+      (!input_is_terminal() || !nearest_name(prompt, names_of(subcommands())).empty());
+  if (may_be_subcommand || !is_conversation)
+    throw CLI::ValidationError(unexpected(prompt, is_conversation));
+}
+
 int parse_and_run(int argc, char** argv) {
   occupy_standard_streams();
   Arguments arguments{{{}, current_environment()}};
@@ -108,6 +147,8 @@ int parse_and_run(int argc, char** argv) {
   app.failure_message(usage_error);
   app.require_subcommand(0, 1);
   add_options(app, arguments);
+  std::string prompt;
+  app.add_option("prompt", prompt, "The conversation starts with it");
   int (*chosen)(Invocation&) = converse;
   for (const Subcommand& subcommand : subcommands()) {
     CLI::App* parser = app.add_subcommand(subcommand.name, subcommand.help);
@@ -121,10 +162,12 @@ int parse_and_run(int argc, char** argv) {
     }
   }
   try {
-    app.parse(argc, argv);
+    app.parse(words_to_parse({argv + 1, argv + argc}, arguments));
+    check_usage(arguments, chosen == converse, prompt);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kExitDone : kExitUsage;
   }
+  if (chosen == converse) arguments.operands = {prompt};
   return invoke(chosen, std::move(arguments));
 }
 

@@ -14,7 +14,12 @@ std::string opening_lines(const SessionStatus& status);
 /// The steps, the tokens, the share that was cached, the context and the files changed.
 std::string closing_line(const TaskState& task, Session& session);
 
+/// For the status line.
+std::string context_and_cost(const SessionStatus& status);
+std::string cost_report(const SessionStatus& status);
+
 std::string session_line(const SessionSummary& session);
+std::string session_lines(const std::vector<SessionSummary>& sessions);
 
 /// In local time, from seconds since 1970.
 std::string time_of_day(std::int64_t time);

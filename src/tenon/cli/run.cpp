@@ -1,5 +1,6 @@
 
 #include "tenon/app/session.hpp"
+#include "tenon/cli/conversation/commands.hpp"
 #include "tenon/cli/invocation.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
@@ -12,6 +13,27 @@ namespace {
 std::string resume_prompt(const std::string& goal) {
   const std::string opening = "Continue this task from where it stopped:\n";
   return goal.empty() || goal.starts_with(opening) ? goal : opening + goal;
+}
+
+/// A command at a question is not for the model. Of those of a conversation, only `/mode` works
+/// here.
+Frontend with_mode_command(Invocation& invocation, std::optional<Session>& session) {
+  Frontend frontend = invocation.frontend();
+  if (!frontend.ask) return frontend;
+  frontend.ask = [&, ask = frontend.ask](const Question& question,
+                                         const std::stop_token& stop) -> Answer {
+    Answer answer = ask(question, stop);
+    if (!answer.words.starts_with('/') || !is_command(answer.words)) return answer;
+    const std::string words = ascii_lower(answer.words);
+    const auto [name, argument] = split_first_word(words);
+    if (const std::optional<Mode> mode = mode_named(argument); name == "/mode" && mode && session)
+      session->set_mode(*mode);
+    else
+      invocation.console.note(
+          "The only command here is /mode, with read-only, plan, ask, edit or auto.");
+    return {Answer::again};
+  };
+  return frontend;
 }
 
 }  // namespace
@@ -28,8 +50,11 @@ int run(Invocation& invocation) {
     const std::optional<std::string>& resume = invocation.arguments.resume;
     std::optional<Session> session;
     if (resume || !is_empty())
-      session.emplace(config, invocation.frontend(),
-                      SessionOptions{.resume = resume, .has_one_task = true}, invocation.stop());
+      session.emplace(
+          config, with_mode_command(invocation, session),
+          SessionOptions{
+              .resume = resume, .has_one_task = true, .forks = invocation.arguments.forks},
+          invocation.stop());
     if (session && is_empty()) prompt = {resume_prompt(session->unfinished_goal())};
     if (is_empty()) {
       throw config_error("There is no task. Give one: tenon run \"Read README.md\"");

@@ -244,10 +244,13 @@ Entry ContextWindow::summary_entry(const Request& request, const Compaction& com
   const auto texts =
       previous == nullptr ? std::vector<const Text*>() : previous->message.all<Text>();
   const std::string carried = texts.empty() ? "" : within_tokens(texts.back()->text, room / 5);
+  const Entry* plan = latest(entries, Entry::Kind::plan);
+  const bool drops_plan = plan != nullptr && plan->number < compaction.keep_from;
   return {.message = {Role::user,
                       {Text{preamble_},
                        Text{"(Earlier steps of this conversation are left out, to save room.)"},
                        Text{earlier_prompts({entries.begin(), kept}, compaction.prompt, room / 6)},
+                       Text{drops_plan ? within_tokens(plan->message.text(), room / 3) : ""},
                        Text{lasting_results({entries.begin(), kept}, request.tools, room / 5)},
                        Text{summary.empty() ? carried : "A summary of them:\n" + summary}}},
           .kind = Entry::Kind::summary,

@@ -25,6 +25,7 @@ struct Entry {
     summary,
     interjection,     ///< What the user said during a task. A compaction keeps it like a prompt.
     discarded_reply,  ///< An answer that a stop check rejected. No model sees it again.
+    plan,             ///< What the user has approved. A compaction keeps the latest.
   };
 
   Message message;

@@ -1,6 +1,7 @@
 #include "tenon/core/event.hpp"
 
 #include <array>
+#include <cmath>
 
 namespace tenon {
 namespace {
@@ -96,6 +97,7 @@ Json event_json(const DoneEvent& event) {
           {"steps", std::move(steps)},
           {"answer", task.answer},
           {"usage", to_json(task.usage)},
+          {"cost", to_json(task.usage.cost)},
           {"error", std::move(error)}};
 }
 
@@ -110,6 +112,13 @@ void ProgressMeter::reach(std::size_t done) {
 
 Json to_json(const Event& event) {
   return std::visit([](const auto& typed) { return event_json(typed); }, event);
+}
+
+Json to_json(const std::optional<Cost>& cost) {
+  constexpr double kPrecision = 1e10;  // Sums of binary fractions would show 17 digits.
+  if (!cost) return {};
+  return {{"amount", std::round(cost->amount * kPrecision) / kPrecision},
+          {"currency", cost->currency}};
 }
 
 Json to_json(const Usage& usage) {

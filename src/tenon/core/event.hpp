@@ -122,6 +122,7 @@ class ProgressMeter {
 /// The form that `--json` prints.
 Json to_json(const Event& event);
 Json to_json(const Usage& usage);
+Json to_json(const std::optional<Cost>& cost);
 
 std::string_view name_of(Outcome outcome);
 std::string_view name_of(TaskStatus status);

@@ -120,10 +120,17 @@ struct Message {
   bool operator==(const Message&) const = default;
 };
 
+struct Cost {
+  double amount = 0;
+  std::string currency = {};  ///< Such as "USD" or "CNY".
+};
+
 struct Usage {
   std::int64_t input_tokens = 0;  ///< Cached ones included.
   std::int64_t output_tokens = 0;
   std::int64_t cached_tokens = 0;
+  std::int64_t cache_write_tokens = 0;  ///< The part of the input that was added to the cache.
+  std::optional<Cost> cost = {};        ///< Empty if the price of any of these tokens is unknown.
 
   Usage& operator+=(const Usage& other);
 };

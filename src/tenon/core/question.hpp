@@ -17,10 +17,18 @@ struct Question {
   std::string call_id = {};
   std::string parent = {};              ///< As in CallEvent.
   ActionKind kind = ActionKind::other;  ///< For `edit`, a built-in tool's preview is a diff.
+  std::string title = {};               ///< As in CallEvent.
+  std::string lasting = {};  ///< The rules that the answer `permanently` would save, or "".
 };
 
 struct Answer {
-  enum Choice { no, yes, always };
+  enum Choice {
+    no,
+    yes,
+    always,
+    permanently,  ///< Like `yes`, and saves the question's `lasting` rules for this workspace.
+    again,  ///< Not an answer. The mode or the rules may have changed, so tenon decides again.
+  };
   Choice choice = no;
   std::string words = {};  ///< With `no`: what the model should do instead.
 };

@@ -26,6 +26,17 @@ struct RecordedTask {
   std::string model = {};
   std::int64_t window = 0;
   std::vector<RecordedStep> steps = {};
+  std::string typed = {};          ///< What the user entered, if the goal was made from it.
+  std::int64_t prompt_number = 0;  ///< Of its entry.
+  /// The keys in undo of the tasks that followed this one in branches that were abandoned.
+  std::vector<std::string> abandoned_changes = {};
+
+  const std::string& as_typed() const { return typed.empty() ? state.goal : typed; }
+};
+
+struct Spending {
+  std::string model;
+  Usage usage;
 };
 
 struct Recording {
@@ -39,6 +50,8 @@ struct Recording {
   /// The calls with no result at the end of the file: `unknown` if they had started, else
   /// `cancelled`. They are also among the last task's steps.
   std::vector<RecordedStep> left_open = {};
+  std::vector<std::string> ancestors = {};  ///< The sessions that it was copied from.
+  std::vector<Spending> spending = {};  ///< By tasks, compactions and abandoned branches, in order.
 };
 
 /// What a list of sessions shows.
@@ -49,6 +62,7 @@ struct SessionSummary {
   std::size_t tasks;
   std::string model;  ///< This and the status are of the last task.
   std::string status;
+  std::string latest_goal = {};  ///< Its start, or "" if it is unknown.
 };
 
 }  // namespace tenon

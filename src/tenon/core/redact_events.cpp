@@ -101,7 +101,8 @@ Asker redacting(std::shared_ptr<const Redactor> redactor, Asker ask) {
   if (!ask) return {};
   return [redactor = std::move(redactor), ask = std::move(ask)](Question question,
                                                                 const std::stop_token& stop) {
-    for (std::string* text : {&question.preview, &question.caution, &question.always})
+    for (std::string* text : {&question.preview, &question.caution, &question.always,
+                              &question.title, &question.lasting})
       *text = redactor->mask(std::move(*text));
     return ask(question, stop);
   };

@@ -28,6 +28,7 @@ struct UndoRequest {
   /// alone, or nothing to cancel. If it is empty, a path that may be another session's is left
   /// alone.
   std::function<std::optional<std::vector<std::string>>(const UndoPlan&)> confirm = {};
+  std::string task = {};  ///< If set: the key of the only task that may be undone.
 };
 
 /// What an undo or a redo did.
@@ -46,7 +47,11 @@ struct UndoableTask {
   std::string session;
   std::int64_t time;  ///< In seconds since 1970, or 0 if it is unknown.
   std::size_t paths;
-  bool is_retry;  ///< These paths were left alone by an earlier undo.
+  bool is_retry;         ///< These paths were left alone by an earlier undo.
+  std::string key = {};  ///< The task's id in its session, or else `#` and a number.
+  std::vector<std::string> some_paths = {};  ///< The first 20 files.
+
+  bool is_of_version_1() const { return key.starts_with('#'); }
 };
 
 /// Something that undo, redo or recover replaced or deleted.
@@ -77,6 +82,9 @@ class UndoHistory {
                                           const std::stop_token& stop) = 0;
   /// In the order in which they would be undone.
   virtual std::vector<UndoableTask> tasks(const std::stop_token& stop) = 0;
+  /// Whether a limit may have removed the changes of tasks that began at that time, in seconds
+  /// since 1970.
+  virtual bool may_have_dropped(std::int64_t time) = 0;
   /// The latest first.
   virtual std::vector<ReplacedPath> replaced() = 0;
   /// Puts back that version of the path, or of each path beneath it. `confirm` is asked before

@@ -11,12 +11,12 @@
 #include "tenon/core/text.hpp"
 #include "tenon/os/files.hpp"
 #include "tenon/os/ip_address.hpp"
+#include "tenon/policy/rule_proposal.hpp"
 
 namespace tenon {
 namespace {
 
 constexpr const char* kNoSandbox = "There is no sandbox: it has all of your rights.";
-constexpr const char* kReadOnly = "The mode is read-only. The user can change it with --mode.";
 constexpr const char* kNoUndo = "It cannot be undone.";
 
 /// A rule's pattern can't describe what a program does.
@@ -61,6 +61,24 @@ bool is_on_local_network(const Need& need) {
   return address ? address->is_private() : authority->host == "localhost";
 }
 
+/// Empty unless they would cover all the reasons.
+std::vector<std::string> lasting_rules(const std::vector<AskReason>& reasons) {
+  std::vector<std::string> rules;
+  for (const AskReason& reason : reasons) {
+    if (reason.lasting.empty()) return {};
+    for (const std::string& rule : reason.lasting) {
+      if (std::ranges::count(rules, rule) == 0) rules.push_back(rule);
+    }
+  }
+  return rules;
+}
+
+Refusal read_only_refusal(Mode mode) {
+  return Refusal(mode == Mode::plan ? "The mode is plan, so nothing can be changed yet. Answer "
+                                      "with a plan for the user to approve."
+                                    : "The mode is read-only. The user can change it with --mode.");
+}
+
 std::string describe_need(const Need& need) {
   // In the order of Need::Kind.
   constexpr std::array kWishes = {
@@ -80,7 +98,7 @@ std::string describe_need(const Need& need) {
 
 Interceptor ModePolicy::interceptor() {
   return [this](Call& call) -> AfterCall {
-    authorise(call);
+    while (!authorise(call)) throw_if_stopped(call.context.stop);
     call.context.may_show = [this, &call](std::string_view path) {
       return may_show(call.tool, path);
     };
@@ -101,9 +119,9 @@ void ModePolicy::authorise_redirect(const Call& call, const Effect& effect,
                   {{effect}, [&] { return preview; }, {}, {}, call.action.kind},
                   call.context};
   refuse_if_denied(next);
-  const std::optional<AskReason> reason =
-      reason_for_fetch(call.tool, Need::named(effect.target), true);
-  if (reason && !always_.contains(reason->rule)) ask(next, {*reason});
+  while (const auto reason = reason_for_fetch(call.tool, Need::named(effect.target), true)) {
+    if (always_.contains(reason->rule) || ask(next, {*reason})) return;
+  }
 }
 
 /// A rule for every host covers this machine and its network only if it is one for `needs`. And
@@ -115,7 +133,7 @@ std::optional<AskReason> ModePolicy::reason_for_fetch(const std::string& tool, c
     if (is_local && (is_redirect || !rule.is_for_needs())) return rule.names_exactly(tool, need);
     return rule.grants(need) || rule.covers_fetch(tool, need);
   };
-  if (std::ranges::any_of(options_.allow, allows)) return std::nullopt;
+  if (std::ranges::any_of(allowed_, allows)) return std::nullopt;
   const bool is_port = need.kind == Need::Kind::port;
   return AskReason{fmt::format("{}:{}", tool, is_port ? need.name() : need.target),
                    is_port
@@ -128,22 +146,48 @@ bool ModePolicy::may_look_unasked(const Call& call) const {
   const auto needs_answer = [&](const Effect& effect) {
     return effect.kind == Effect::Kind::command && !is_allowed(call, effect);
   };
-  return call.action.only_looks && options_.mode == Mode::ask && !always_.contains(call.tool) &&
-         std::ranges::any_of(call.action.effects, needs_answer) && options_.confined();
+  return call.action.only_looks && asks_for_commands(options_.mode) &&
+         !always_.contains(call.tool) && std::ranges::any_of(call.action.effects, needs_answer) &&
+         options_.confined();
 }
 
-void ModePolicy::authorise(Call& call) {
+bool ModePolicy::authorise(Call& call) {
   refuse_if_denied(call);
   const std::optional<AskReason> demanded = demanded_question(call);
   call.context.is_read_only = !demanded && may_look_unasked(call);
-  if (call.context.is_read_only) return;
+  if (call.context.is_read_only) return true;
   std::vector<AskReason> reasons;
   if (demanded) reasons.push_back(*demanded);
   for (const Effect& effect : call.action.effects) {
     std::optional<AskReason> reason = reason_for(call, effect);
-    if (reason && !always_.contains(reason->rule)) reasons.push_back(std::move(*reason));
+    if (!reason || always_.contains(reason->rule)) continue;
+    if (effect.kind == Effect::Kind::command && !reason->rule.empty())
+      reason->lasting = rules_like(call, effect.target);
+    else if (!reason->rule.empty() && !has_wildcard(reason->rule))
+      reason->lasting = {reason->rule};
+    reasons.push_back(std::move(*reason));
   }
-  if (!reasons.empty()) ask(call, reasons);
+  return reasons.empty() || ask(call, reasons);
+}
+
+std::vector<std::string> ModePolicy::rules_like(const Call& call,
+                                                const std::string& command) const {
+  std::vector<std::string> rules;
+  for (const ShellWords& words : parse_plain_command(command).value_or(std::vector<ShellWords>())) {
+    const auto allows = [&](const Rule& rule) {
+      return rule.is_for(call.tool) && rule.matches_command(words);
+    };
+    if (std::ranges::any_of(allowed_, allows)) continue;
+    const std::optional<std::string> pattern = pattern_for(words);
+    if (!pattern) return {};
+    rules.push_back(call.tool + ":" + *pattern);
+  }
+  return rules;
+}
+
+void ModePolicy::set_saved_rules(const std::vector<Rule>& rules) {
+  allowed_ = options_.allow;
+  allowed_.insert(allowed_.end(), rules.begin(), rules.end());
 }
 
 bool ModePolicy::may_show(std::string_view tool, std::string_view path) const {
@@ -189,7 +233,7 @@ bool ModePolicy::denies(const Rule& rule, std::string_view tool, const Effect& e
 }
 
 bool ModePolicy::is_allowed(const Call& call, const Effect& effect) const {
-  return call.approval == Call::Approval::given || permits(options_.allow, call.tool, effect);
+  return call.approval == Call::Approval::given || permits(allowed_, call.tool, effect);
 }
 
 bool ModePolicy::permits(const std::vector<Rule>& rules, const Call& call) const {
@@ -233,16 +277,20 @@ std::optional<AskReason> ModePolicy::reason_for(const Call& call, const Effect& 
     return reason_for_fetch(call.tool, need, false);
   }
   if (effect.kind == Effect::Kind::need) return reason_for_need(Need::named(effect.target));
-  if (options_.mode == Mode::read_only) throw Refusal(kReadOnly);
+  if (is_read_only(options_.mode)) throw read_only_refusal(options_.mode);
   if (is_allowed(call, effect)) return std::nullopt;
   if (effect.target == "." && !options_.undoable(call.context.stop))
     return AskReason{call.tool, kNoUndo};
-  return options_.mode == Mode::automatic ? std::nullopt : std::optional(AskReason{call.tool});
+  // A tool that may write anywhere is a program, not a file tool.
+  const bool runs_unasked =
+      options_.mode == Mode::automatic || (options_.mode == Mode::edit && effect.target != ".");
+  return runs_unasked ? std::nullopt : std::optional(AskReason{call.tool});
 }
 
 std::optional<AskReason> ModePolicy::reason_for_need(const Need& need) const {
-  if (options_.mode == Mode::read_only && need.kind != Need::Kind::read) throw Refusal(kReadOnly);
-  if (std::ranges::any_of(options_.allow, [&](const Rule& rule) { return rule.grants(need); }))
+  if (is_read_only(options_.mode) && need.kind != Need::Kind::read)
+    throw read_only_refusal(options_.mode);
+  if (std::ranges::any_of(allowed_, [&](const Rule& rule) { return rule.grants(need); }))
     return std::nullopt;
   const std::string remark = options_.remark_on(need);
   return AskReason{fmt::format("{}:{}", Rule::kNeeds, need.name()),
@@ -261,10 +309,12 @@ std::optional<AskReason> ModePolicy::reason_for_program(const Call& call,
 std::optional<AskReason> ModePolicy::reason_for_command(const Call& call,
                                                         const Effect& effect) const {
   const bool confined = options_.confined();
-  if (options_.mode == Mode::read_only && !confined) {
-    throw Refusal("The mode is read-only, and there is no sandbox to enforce that for a command.");
+  if (is_read_only(options_.mode) && !confined) {
+    throw Refusal(
+        fmt::format("The mode is {}, and there is no sandbox to enforce that for a command.",
+                    name_of(options_.mode)));
   }
-  const bool undoable = options_.mode == Mode::read_only || options_.undoable(call.context.stop);
+  const bool undoable = is_read_only(options_.mode) || options_.undoable(call.context.stop);
   const auto evaded = std::ranges::find_if(options_.deny, [&](const Rule& rule) {
     return rule.is_for(call.tool) && may_evade(rule, effect.target);
   });
@@ -278,10 +328,10 @@ std::optional<AskReason> ModePolicy::reason_for_command(const Call& call,
   if (is_allowed(call, effect)) return std::nullopt;
   if (!confined) return AskReason{call.tool, kNoSandbox};
   if (!undoable) return AskReason{call.tool, kNoUndo};
-  return options_.mode == Mode::ask ? std::optional(AskReason{call.tool}) : std::nullopt;
+  return asks_for_commands(options_.mode) ? std::optional(AskReason{call.tool}) : std::nullopt;
 }
 
-void ModePolicy::ask(const Call& call, const std::vector<AskReason>& reasons) {
+bool ModePolicy::ask(const Call& call, const std::vector<AskReason>& reasons) {
   const std::string preview =
       call.action.preview();  // A call that can only fail needs no question.
   std::vector<std::string> rules;
@@ -301,11 +351,21 @@ void ModePolicy::ask(const Call& call, const std::vector<AskReason>& reasons) {
             ? fmt::format("The user can allow it with --allow {}.", join(rules, " --allow "))
             : std::string(trim(caution + " " + beyond_rules->advice))));
   }
-  const Answer answer = options_.ask(
-      {call.tool, preview, caution, join(rules, " and "), call.id, call.parent, call.action.kind},
-      call.context.stop);
+  const std::vector<std::string> lasting =
+      options_.save_rules ? lasting_rules(reasons) : std::vector<std::string>();
+  const Answer answer =
+      options_.ask({call.tool, preview, caution, join(rules, " and "), call.id, call.parent,
+                    call.action.kind, call.action.title, join(lasting, " and ")},
+                   call.context.stop);
   if (answer.choice == Answer::no) throw UserRefusal(answer.words);
   if (answer.choice == Answer::always) always_.insert(rules.begin(), rules.end());
+  if (answer.choice == Answer::permanently && lasting.empty()) {
+    call.context.emit(
+        warning("tenon has no safe rule to save for this call. Give another answer."));
+    return false;
+  }
+  if (answer.choice == Answer::permanently) options_.save_rules(lasting);
+  return answer.choice != Answer::again;
 }
 
 }  // namespace tenon

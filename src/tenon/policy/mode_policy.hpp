@@ -29,19 +29,23 @@ struct PolicyOptions {
   /// What else the user should know before granting a need, or "".
   std::function<std::string(const Need&)> remark_on = [](const Need&) { return ""; };
   std::vector<Rule> always_ask = {};  ///< They win over the mode and the allow rules.
+  /// Saves allow rules, and passes all that are saved to `set_saved_rules`. Empty if none can be.
+  std::function<void(const std::vector<std::string>&)> save_rules = {};
 };
 
 struct AskReason {
   std::string rule;  ///< The rule that would allow the call; "" if none can.
   std::string caution = {};
   std::string advice = {};  ///< For the model, if no rule can allow it and nobody can be asked.
+  std::vector<std::string> lasting = {};  ///< Rules for calls like this one; empty if none is safe.
 };
 
 /// Decides from the mode, the rules and an action's effects. Remembers each `always`.
 /// Not thread-safe, except `may_show`.
 class ModePolicy {
  public:
-  explicit ModePolicy(PolicyOptions options) : options_(std::move(options)) {}
+  explicit ModePolicy(PolicyOptions options)
+      : options_(std::move(options)), allowed_(options_.allow) {}
 
   /// Throws Refusal unless the call may run, and may block to ask the user. Borrows this policy.
   Interceptor interceptor();
@@ -55,6 +59,8 @@ class ModePolicy {
   /// Whether these rules, as allow rules, describe all that the call does, except for its needs.
   bool permits(const std::vector<Rule>& rules, const Call& call) const;
 
+  /// They count like the allow rules of the options.
+  void set_saved_rules(const std::vector<Rule>& rules);
   void forget_answers() { always_.clear(); }
   Mode mode() const { return options_.mode; }
   void set_mode(Mode mode) { options_.mode = mode; }
@@ -72,11 +78,14 @@ class ModePolicy {
   bool may_look_unasked(const Call& call) const;
   std::optional<AskReason> reason_for_fetch(const std::string& tool, const Need& need,
                                             bool is_redirect) const;
-  void authorise(Call& call);
+  /// Like `ask`, it returns false if the call must be decided again.
+  bool authorise(Call& call);
+  std::vector<std::string> rules_like(const Call& call, const std::string& command) const;
   void authorise_redirect(const Call& call, const Effect& effect, const std::string& preview);
-  void ask(const Call& call, const std::vector<AskReason>& reasons);
+  bool ask(const Call& call, const std::vector<AskReason>& reasons);
 
   PolicyOptions options_;
+  std::vector<Rule> allowed_;     ///< With the saved rules.
   std::set<std::string> always_;  ///< Compared as text: a need's path is not a pattern.
 };
 

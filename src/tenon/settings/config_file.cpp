@@ -40,7 +40,7 @@ std::string known_key(std::string_view written, const std::vector<std::string>& 
 }
 
 std::vector<std::string> top_keys() {
-  std::vector<std::string> keys = {"version", "presets", "models", kServersKey};
+  std::vector<std::string> keys = {"version", "presets", "models", "prices", kServersKey};
   for (const SettingSpec& spec : setting_table()) keys.emplace_back(spec.key);
   return keys;
 }
@@ -85,7 +85,9 @@ class ConfigReader {
       if (key == "presets") {
         read_presets(node, origin);
       } else if (key == "models") {
-        read_models(node, origin);
+        read_by_model(key, {"context_window", "max_output_tokens", "images"}, node, origin);
+      } else if (key == "prices") {
+        read_by_model(key, {"input", "cached", "output", "currency"}, node, origin);
       } else if (key != "version") {
         set(key, {words_of(key, node, origin), origin});
       } else if (node.value<std::int64_t>() != kConfigVersion) {
@@ -121,19 +123,22 @@ class ConfigReader {
     }
   }
 
-  void read_models(const toml::node& all, const std::string& origin) {
-    constexpr std::string_view kAdvice = R"(write each as a table [models."NAME"].)";
-    if (!all.is_table()) reject_setting(origin, kAdvice);
+  void read_by_model(const std::string& table, const std::vector<std::string>& keys,
+                     const toml::node& all, const std::string& origin) {
+    const std::string advice = fmt::format(R"(write each as a table [{}."NAME"].)", table);
+    if (!all.is_table()) reject_setting(origin, advice);
     for (const auto& [name, facts] : *all.as_table()) {
-      if (!facts.is_table()) reject_setting(origin, kAdvice);
+      if (!facts.is_table()) reject_setting(origin, advice);
       for (const auto& [written, node] : *facts.as_table()) {
         const std::string place = origin_of(written.str(), node);
         if (node.is_table())
-          reject_setting(place, R"(put a name with a dot in quotes: [models."glm-5.1"].)");
-        const std::string key =
-            known_key(written.str(), {"context_window", "max_output_tokens", "images"}, place);
-        set(fmt::format("models.{}.{}", ascii_lower(name.str()), key),
-            {{scalar_text(node, place)}, place});
+          reject_setting(place,
+                         fmt::format(R"(put a name with a dot in quotes: [{}."glm-5.1"].)", table));
+        const std::string key = known_key(written.str(), keys, place);
+        const auto* fraction = node.as_floating_point();
+        set(fmt::format("{}.{}.{}", table, ascii_lower(name.str()), key),
+            {{fraction != nullptr ? fmt::format("{}", fraction->get()) : scalar_text(node, place)},
+             place});
       }
     }
   }

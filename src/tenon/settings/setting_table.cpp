@@ -43,7 +43,7 @@ constexpr auto kSettings = std::to_array<SettingSpec>({
      [](Value v, Settings& s) { s.model.calls = v.choice(choices_of("calls")); }},
     {"images", "on|off", "Whether the model gets images (default: if it takes them)", "", "", Shape::value,
      [](Value v, Settings& s) { s.model.images = v.choice(choices_of("images")); }},
-    {"mode", "read-only|ask|auto", "What runs without asking (default: ask)", "TENON_MODE", "", Shape::value,
+    {"mode", "read-only|plan|ask|edit|auto", "What runs without asking (default: ask)", "TENON_MODE", "", Shape::value,
      [](Value v, Settings& s) { s.mode = *mode_named(v.choice(choices_of("mode"), "ask")); }},
     {"allow", "RULE", "Run this without asking (repeatable)", "", "", Shape::list,
      [](Value v, Settings& s) { s.allow = v.all(); }},
@@ -80,6 +80,7 @@ constexpr auto kSettings = std::to_array<SettingSpec>({
     {"context_window", "TOKENS", "Default: the model's", "", "", Shape::value,
      [](Value v, Settings& s) { s.model.context_window = v.number(kMinWindow, kMaxWindow); }},
     {"max_state_mb", "MB", "Size limit for all sessions and undo data (default: 10000)", "", "", Shape::value, [](Value v, Settings& s) { s.max_state_bytes = static_cast<std::size_t>(v.number(1, 100'000'000).value_or(10'000)) * 1'000'000; }},
+{"bell", "on|off", "Ring when a question waits or a long task ends (default: on)", "", "", Shape::value, [](Value v, Settings& s) { s.bell = v.choice(choices_of("bell")) != "off"; }},
 {"yes", "", "Answer yes to the question of undo, recover or gc", "", "", Shape::toggle, [](Value v, Settings& s) { s.yes = v.toggle(); }},
 {"trace", "", "Show each step, call and result in full", "", "", Shape::toggle,
      [](Value v, Settings& s) { s.trace = v.toggle(); }},
@@ -108,7 +109,8 @@ std::vector<SettingSpec> all_options() {
         .shape = kSwitch},
        {"env_file", "FILE", "Read this instead of .env"},
        {.key = "continue", .help = "Continue the latest session", .shape = kSwitch},
-       {"resume", "ID", "Continue this session"},
+       {"resume", "ID", "Continue this session; with no id, choose from a list"},
+       {.key = "fork", .help = "With --continue or --resume: go on in a copy", .shape = kSwitch},
        {.key = "list", .help = "With undo: list the tasks that can be undone", .shape = kSwitch},
        {"keep", "PATH", "With undo: leave this path alone (repeatable)"}});
   return options;
@@ -130,6 +132,7 @@ Settings read_settings(const std::vector<SettingLayer>& layers, const Environmen
   Settings settings;
   settings.model.presets = std::make_shared<std::vector<Preset>>(read_presets(layers, environment));
   settings.model.facts = read_model_facts(layers, environment);
+  settings.model.prices = read_prices(layers, environment);
   for (const SettingSpec& spec : kSettings)
     spec.read({layers, std::string(spec.key), environment}, settings);
   return settings;

@@ -16,6 +16,7 @@ namespace tenon {
 
 struct ModelFacts;
 struct Preset;
+struct Price;
 
 /// Which model to use, and how to ask it.
 struct ModelSettings {
@@ -34,6 +35,7 @@ struct ModelSettings {
   std::optional<std::int64_t> stall_seconds = {};
   std::shared_ptr<const std::vector<Preset>> presets = {};    ///< The user's own come first.
   std::shared_ptr<const std::vector<ModelFacts>> facts = {};  ///< Only the user's own.
+  std::shared_ptr<const std::vector<Price>> prices = {};      ///< Only the user's own.
 };
 
 struct Settings {
@@ -51,6 +53,7 @@ struct Settings {
   std::string encoding;
   int max_steps = 0;
   std::size_t max_state_bytes = 0;
+  bool bell = true;
   bool yes = false;
   bool trace = false;
   bool json = false;

@@ -28,8 +28,11 @@ class RecordingBuilder {
     if (type == "entry") add_entry(read_entry(record));
     if (type == "delegated" || type == "inner") add_nested(record, type == "delegated");
     if (type == "intent") mark_started(string_member(record, "id"));
+    if (type == "usage") recording_.spending.push_back(read_spending(record));
+    if (type == "fork") add_fork(record);
     if (type == "done") {
       read_ending(record, task().state);
+      count_usage();
       in_task_ = false;
     }
   }
@@ -56,7 +59,20 @@ class RecordingBuilder {
                                 string_member(record, "time"),
                                 string_member(record, "model"),
                                 integer_member(record, "window")});
+    recording_.tasks.back().typed = string_member(record, "typed");
+    spending_of_task_ = recording_.spending.size();
+    recording_.spending.push_back({recording_.tasks.back().model, {}});
     in_task_ = true;
+  }
+
+  void count_usage() { recording_.spending[spending_of_task_].usage = task().state.usage; }
+
+  void add_fork(const Json& record) {
+    recording_.ancestors.push_back(string_member(record, "from"));
+    for (const Json& key : array_member(record, "abandoned")) {
+      if (key.is_string() && !recording_.tasks.empty())
+        recording_.tasks.back().abandoned_changes.push_back(key);
+    }
   }
 
   /// Starts a task if its `task` record is lost.
@@ -67,7 +83,10 @@ class RecordingBuilder {
 
   void add_entry(Entry entry) {
     const Message& message = entry.message;
-    if (entry.kind == Entry::Kind::prompt) task().state.goal = message.text();
+    if (entry.kind == Entry::Kind::prompt) {
+      task().state.goal = message.text();
+      task().prompt_number = entry.number;
+    }
     // The user can compact between tasks, so a summary must not start one.
     if (entry.compaction.lowered_window != 0 && !recording_.tasks.empty())
       recording_.lowered_windows[recording_.tasks.back().model] = entry.compaction.lowered_window;
@@ -76,6 +95,7 @@ class RecordingBuilder {
       if (message.model.empty()) entry.message.model = task().model;
       ++task().state.steps_used;
       task().state.usage += entry.usage;
+      count_usage();
     }
     for (const ToolCall* call : message.all<ToolCall>()) {
       open_.push_back(task().steps.size());
@@ -132,10 +152,19 @@ class RecordingBuilder {
 
   Recording& recording_;
   std::vector<std::size_t> open_;  ///< Among the last task's steps.
+  std::size_t spending_of_task_ = 0;
   bool in_task_ = false;
 };
 
 }  // namespace
+
+Recording parse_recording(std::string_view text) {
+  Recording recording;
+  RecordingBuilder builder(recording);
+  recording.damaged = for_each_record(text, [&](const Json& record) { builder.add(record); });
+  builder.finish();
+  return recording;
+}
 
 Recording read_recording(const fs::path& path, const EventSink& emit) {
   std::optional<std::string> text;
@@ -145,10 +174,8 @@ Recording read_recording(const fs::path& path, const EventSink& emit) {
     throw Error(ErrorKind::storage, error.what());
   }
   if (!text) throw config_error("There is no session file {}.", path.string());
-  Recording recording{path.stem()};
-  RecordingBuilder builder(recording);
-  recording.damaged = for_each_record(*text, [&](const Json& record) { builder.add(record); });
-  builder.finish();
+  Recording recording = parse_recording(*text);
+  recording.id = path.stem();
   if (recording.damaged > 0 && emit) {
     emit(warning(fmt::format(
         "The session {} is damaged in {}. Those records are left out; the rest is intact.",

@@ -12,4 +12,7 @@ inline constexpr std::size_t kMaxSessionFileBytes = 1'000'000'000;
 /// file is unreadable or of a later version.
 Recording read_recording(const fs::path& path, const EventSink& emit = {});
 
+/// The same for a file's content. The result has no id.
+Recording parse_recording(std::string_view text);
+
 }  // namespace tenon

@@ -17,8 +17,8 @@ namespace {
 constexpr std::string_view kRecordStart = R"({"version":)";
 constexpr std::string_view kSumStart = R"(,"sum":")";
 
-constexpr std::array<std::string_view, 7> kEntryKinds = {
-    "prompt", "reply", "result", "note", "summary", "interjection", "discarded_reply"};
+constexpr std::array<std::string_view, 8> kEntryKinds = {
+    "prompt", "reply", "result", "note", "summary", "interjection", "discarded_reply", "plan"};
 
 bool is_reply(const Entry& entry) {
   return entry.kind == Entry::Kind::reply || entry.kind == Entry::Kind::discarded_reply;
@@ -143,9 +143,13 @@ Block read_block(const Json& block) {
                     read_images(block)};
 }
 
-Usage read_usage(const Json& usage) {
-  return {integer_member(usage, "input_tokens"), integer_member(usage, "output_tokens"),
-          integer_member(usage, "cached_tokens")};
+Usage read_usage(const Json& record) {
+  const Json& counts = member(record, "usage");
+  Usage usage{integer_member(counts, "input_tokens"), integer_member(counts, "output_tokens"),
+              integer_member(counts, "cached_tokens")};
+  if (const Json& cost = member(record, "cost"); member(cost, "amount").is_number())
+    usage.cost = {member(cost, "amount").get<double>(), string_member(cost, "currency")};
+  return usage;
 }
 
 }  // namespace
@@ -185,6 +189,7 @@ Json entry_fields(const Entry& entry) {
   if (is_reply(entry)) {
     if (!entry.message.model.empty()) fields["model"] = entry.message.model;
     fields["usage"] = to_json(entry.usage);
+    if (entry.usage.cost) fields["cost"] = to_json(entry.usage.cost);
     fields["cut_off"] = entry.cut_off;
   }
   if (entry.kind == Entry::Kind::summary) {
@@ -204,7 +209,7 @@ Entry read_entry(const Json& record) {
   for (const Json& block : array_member(record, "blocks"))
     entry.message.blocks.push_back(read_block(block));
   entry.message.model = string_member(record, "model");
-  entry.usage = read_usage(member(record, "usage"));
+  entry.usage = read_usage(record);
   entry.cut_off = member(record, "cut_off") == true;
   entry.compaction = {integer_member(record, "keep_from"), integer_member(record, "prompt"),
                       static_cast<std::size_t>(integer_member(record, "max_result_bytes")),
@@ -223,12 +228,21 @@ void read_ending(const Json& record, TaskState& task) {
   task.status = enum_named(string_member(record, "status"), TaskStatus::failed, TaskStatus::failed);
   task.steps_used = static_cast<int>(integer_member(record, "steps_used"));
   task.answer = string_member(record, "answer");
-  task.usage = read_usage(member(record, "usage"));
+  task.usage = read_usage(record);
   const Json& error = member(record, "error");
   if (!error.is_object()) return;
   task.error =
       Error(enum_named(string_member(error, "kind"), ErrorKind::storage, ErrorKind::provider),
             string_member(error, "message"));
+}
+
+Json spending_fields(const Spending& spent) {
+  return {
+      {"model", spent.model}, {"usage", to_json(spent.usage)}, {"cost", to_json(spent.usage.cost)}};
+}
+
+Spending read_spending(const Json& record) {
+  return {string_member(record, "model"), read_usage(record)};
 }
 
 }  // namespace tenon

@@ -7,6 +7,7 @@
 
 #include "tenon/core/entry.hpp"
 #include "tenon/core/json.hpp"
+#include "tenon/core/recording.hpp"
 #include "tenon/core/redactor.hpp"
 #include "tenon/core/task.hpp"
 
@@ -28,5 +29,8 @@ Entry read_entry(const Json& record);
 /// The steps are left out: the entries hold them.
 Json ending_fields(const TaskState& task);
 void read_ending(const Json& record, TaskState& task);
+
+Json spending_fields(const Spending& spent);
+Spending read_spending(const Json& record);
 
 }  // namespace tenon

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "tenon/core/make_error.hpp"
+#include "tenon/core/text.hpp"
 #include "tenon/store/session_images.hpp"
 #include "tenon/store/session_summary.hpp"
 
@@ -71,12 +72,17 @@ void SessionFile::set_model(std::string model, std::int64_t window) {
 void SessionFile::begin_task(const std::string& goal) {
   failure_.reset();
   ++tasks_;
-  append("task", {{"id", std::exchange(next_task_id_, random_hex(12))},
-                  {"goal", goal},
-                  {"time", fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr)))},
-                  {"model", model_},
-                  {"window", window_}});
+  Json fields = {{"id", std::exchange(next_task_id_, random_hex(12))},
+                 {"goal", goal},
+                 {"time", fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr)))},
+                 {"model", model_},
+                 {"window", window_}};
+  if (typed_.empty()) typed_ = goal;
+  if (typed_ != goal) fields["typed"] = typed_;
+  append("task", std::move(fields));
 }
+
+void SessionFile::add_spending(const Spending& spent) { append("usage", spending_fields(spent)); }
 
 void SessionFile::add(const Entry& entry) {
   try {
@@ -89,7 +95,10 @@ void SessionFile::add(const Entry& entry) {
 
 void SessionFile::end_task(const TaskState& task) {
   Json fields = ending_fields(task);
-  fields.update({{"tasks", tasks_}, {"model", model_}});  // So that a listing can skip the middle.
+  // So that a listing can skip the middle.
+  fields.update({{"tasks", tasks_},
+                 {"model", model_},
+                 {"latest", abbreviate(redactor_->mask(std::exchange(typed_, {})), 200)}});
   append("done", std::move(fields));
 }
 

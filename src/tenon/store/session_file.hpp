@@ -27,6 +27,11 @@ class SessionFile final : public Journal {
   /// Goes into each task's record.
   void set_model(std::string model, std::int64_t window);
 
+  /// What the user entered, from which the next task's goal is made.
+  void set_typed(std::string typed) { typed_ = std::move(typed); }
+  /// For requests outside a task.
+  void add_spending(const Spending& spent);
+
   void begin_task(const std::string& goal) override;
   void add(const Entry& entry) override;
   /// If the action changes anything, this waits until the record is on disk.
@@ -45,6 +50,7 @@ class SessionFile final : public Journal {
   std::shared_ptr<const Redactor> redactor_;
   std::string next_task_id_ = random_hex(12);
   std::string model_;
+  std::string typed_;
   std::int64_t window_ = 0;
   std::size_t tasks_ = 0;
   Fd file_;

@@ -24,12 +24,13 @@ fs::path SessionFolder::find(const std::string& id) const {
                      paths.empty() ? "no session" : "several sessions like", abbreviate(id, 80));
 }
 
-fs::path SessionFolder::make_room() const {
+fs::path SessionFolder::make_room(const fs::path& kept) const {
   std::size_t count = 1;
   std::size_t bytes = 0;
   for (const fs::path& path : all()) {
     bytes += size_of(path);
-    if ((++count > kMaxSessions || bytes > kMaxBytes) && path_exists(path) && try_lock(path))
+    if ((++count > kMaxSessions || bytes > kMaxBytes) && path != kept && path_exists(path) &&
+        try_lock(path))
       remove(path);
   }
   return folder_ /

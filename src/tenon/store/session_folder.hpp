@@ -21,8 +21,9 @@ class SessionFolder {
   /// By its id or a part that only one id has; the latest for "". Throws Error.
   fs::path find(const std::string& id) const;
 
-  /// A path for a new session. Makes room for it by deleting the oldest that are not in use.
-  fs::path make_room() const;
+  /// A path for a new session. Makes room for it by deleting the oldest that are not in use,
+  /// except `kept`.
+  fs::path make_room(const fs::path& kept = {}) const;
 
   /// Both include the session's images, and ignore errors: another tenon may be deleting it too.
   static std::size_t size_of(const fs::path& session);

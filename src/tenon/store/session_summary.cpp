@@ -41,12 +41,13 @@ Json record_near_end(const Fd& file, std::string_view type) {
 }
 
 Json summary_json(const Json& first_task, std::int64_t tasks, const std::string& model,
-                  const std::string& status) {
+                  const std::string& status, const std::string& latest) {
   return {{"started", string_member(first_task, "time")},
           {"goal", string_member(first_task, "goal")},
           {"tasks", tasks},
           {"model", model},
-          {"status", status}};
+          {"status", status},
+          {"latest", abbreviate(latest, 200)}};
 }
 
 /// Parses only the records that begin and end tasks.
@@ -68,7 +69,8 @@ Json scanned_summary(const Fd& file) {
       status = "interrupted";
     });
   }
-  return summary_json(first, tasks, string_member(last, "model"), status);
+  return summary_json(first, tasks, string_member(last, "model"), tasks == 0 ? "empty" : status,
+                      string_member(last, "goal"));
 }
 
 }  // namespace
@@ -85,7 +87,7 @@ SessionSummary SessionSummaries::of(const fs::path& session) {
                                     nanoseconds(status.modified)),
                         [&] { return scanned_summary(file); })
                : summary_json(first, integer_member(last, "tasks"), string_member(last, "model"),
-                              string_member(last, "status"));
+                              string_member(last, "status"), string_member(last, "latest"));
   } catch (const std::system_error& error) {
     throw Error(ErrorKind::storage, error.what());
   }
@@ -94,7 +96,8 @@ SessionSummary SessionSummaries::of(const fs::path& session) {
           string_member(json, "goal"),
           static_cast<std::size_t>(integer_member(json, "tasks")),
           string_member(json, "model"),
-          string_member(json, "status")};
+          string_member(json, "status"),
+          string_member(json, "latest")};
 }
 
 Json SessionSummaries::cached(const std::string& key, const std::function<Json()>& compute) {

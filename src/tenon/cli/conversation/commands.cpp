@@ -4,7 +4,6 @@
 
 #include <charconv>
 
-#include "tenon/app/recordings.hpp"
 #include "tenon/cli/printable.hpp"
 #include "tenon/cli/reports.hpp"
 #include "tenon/cli/undo_dialog.hpp"
@@ -15,8 +14,6 @@
 namespace tenon::cli {
 namespace {
 
-using Tone = ConversationUi::Tone;
-
 /// Each returns what to tell the user.
 using Handler = std::string (*)(const Conversation&, const std::string& argument);
 
@@ -25,6 +22,7 @@ struct SlashCommand {
   std::string_view operand;
   std::string_view help;
   Handler run;
+  bool runs_during_task = false;
 };
 
 std::span<const SlashCommand> slash_commands();
@@ -44,14 +42,15 @@ std::string show_help(const Conversation& chat, const std::string& /*argument*/)
     text += fmt::format("{:<23} {}\n", command.name + " " + one_line(command.argument_hint, 40),
                         one_line(command.description, 100));
   }
-  return text + fmt::format(
-                    "{:<23} Run it outside the sandbox, and show the model\n{:<23} Attach a file "
-                    "or an image\n\n{}",
-                    "!COMMAND", "@PATH",
-                    "Tab completes. Alt-Enter, or \\ and Enter, starts a new line. Ctrl-R "
-                    "searches the history. "
-                    "Esc interrupts. What you enter while tenon works reaches the model at its "
-                    "next step.");
+  return text +
+         fmt::format(
+             "{:<23} Run it outside the sandbox, and show the model\n{:<23} Attach a file "
+             "or an image\n\n{}",
+             "!COMMAND", "@PATH",
+             "Tab completes. Shift-Tab changes the mode. Ctrl-J or Shift-Enter starts a new line. "
+             "Ctrl-G opens your editor. Ctrl-O shows the last result. Ctrl-R searches the history. "
+             "Esc interrupts, and Esc twice rewinds. What you enter while tenon works reaches the "
+             "model at its next step.");
 }
 
 std::string change_model(const Conversation& chat, const std::string& argument) {
@@ -62,7 +61,7 @@ std::string change_model(const Conversation& chat, const std::string& argument) 
 std::string change_mode(const Conversation& chat, const std::string& argument) {
   if (!argument.empty()) {
     const std::optional<Mode> mode = mode_named(ascii_lower(argument));
-    if (!mode) throw config_error("The modes are read-only, ask and auto.");
+    if (!mode) throw config_error("The modes are read-only, plan, ask, edit and auto.");
     chat.session.set_mode(*mode);
   }
   return fmt::format("The mode is {}.", name_of(chat.session.status().mode));
@@ -117,23 +116,46 @@ std::string compact(const Conversation& chat, const std::string& /*argument*/) {
 
 std::string start_new_session(const Conversation& chat, const std::string& /*argument*/) {
   chat.session.open(std::nullopt, chat.invocation.stop());
+  chat.plan.clear();
   return "This is a new session.";
 }
 
-std::string resume(const Conversation& chat, const std::string& argument) {
-  constexpr std::size_t kMaxListed = 10;
-  Session& session = chat.session;
+std::string show_cost(const Conversation& chat, const std::string& /*argument*/) {
+  return cost_report(chat.session.status());
+}
+
+/// `which` is a rule, its number or `all`.
+std::vector<std::string> rules_named(std::string_view which,
+                                     const std::vector<std::string>& saved) {
+  if (which == "all") return saved;
+  for (std::size_t i = 0; i < saved.size(); ++i) {
+    if (which == saved[i] || which == std::to_string(i + 1)) return {saved[i]};
+  }
+  throw config_error(
+      "There is no such saved rule. Write /rules to list them, or /rules remove and a number, a "
+      "rule or `all`.");
+}
+
+std::string manage_rules(const Conversation& chat, const std::string& argument) {
+  const std::vector<std::string> saved = chat.session.saved_rules();
   if (!argument.empty()) {
-    session.open(argument, chat.invocation.stop());
-    return fmt::format("Resumed {}.", session.status().id);
+    const auto [verb, which] = split_first_word(argument);
+    const bool removes = verb == "remove" || verb == "rm" || verb == "delete";
+    const std::vector<std::string> removed = rules_named(removes ? which : "", saved);
+    chat.session.remove_saved_rules(removed);
+    return removed.empty() ? "There was no rule to remove." : "Removed: " + join(removed, ", ");
   }
   std::string text;
-  const auto warn = [&](const Event& event) { session.emit(event); };
-  for (const SessionSummary& other : session_summaries(session.configuration(), warn, kMaxListed)) {
-    if (other.id != session.status().id) text += session_line(other);
-  }
-  return text.empty() ? "This workspace has no other session."
-                      : text + "Type /resume and a part of an id.";
+  for (std::size_t i = 0; i < saved.size(); ++i)
+    text += fmt::format("{:>3}  {}\n", i + 1, saved[i]);
+  text += saved.empty() ? "This workspace has no saved rule. At a question, p saves one.\n"
+                        : "/rules remove N removes one.\n";
+  const Settings& settings = chat.session.configuration().settings;
+  if (!settings.allow.empty())
+    text += "Allowed by your settings: " + join(settings.allow, ", ") + "\n";
+  if (!settings.deny.empty())
+    text += "Denied by your settings: " + join(settings.deny, ", ") + "\n";
+  return text;
 }
 
 std::string show_status(const Conversation& chat, const std::string& /*argument*/) {
@@ -184,10 +206,13 @@ std::string toggle_trace(const Conversation& chat, const std::string& /*argument
 
 std::span<const SlashCommand> slash_commands() {
   static constexpr auto kCommands = std::to_array<SlashCommand>({
-      {"/help", "", "Show this", show_help},
+      {"/help", "", "Show this", show_help, true},
       {"/model", "[PROVIDER] [ID]", "Show or change the model", change_model},
-      {"/mode", "[MODE]", "Show or change the mode: read-only, ask or auto", change_mode},
-      {"/tools", "", "List the tools", show_tools},
+      {"/mode", "[MODE]", "Show or change: read-only, plan, ask, edit or auto", change_mode, true},
+      {"/plan", "[TASK]", "Get a plan first, and approve it", start_planning},
+      {"/rules", "[remove N]", "List the rules that you saved, or remove one", manage_rules, true},
+      {"/cost", "", "Show the tokens and their cost, by model", show_cost, true},
+      {"/tools", "", "List the tools", show_tools, true},
       {"/reload", "", "Read tools, hooks, skills and instructions again", reload},
       {"/diff", "", "Show what the latest task changed", show_diff},
       {"/undo", "[N | --list]", "Undo those changes, or those of N tasks", undo_changes},
@@ -195,9 +220,11 @@ std::span<const SlashCommand> slash_commands() {
       {"/jobs", "[stop N]", "List the background jobs, or stop one", manage_jobs},
       {"/compact", "", "Summarise the conversation, to free context", compact},
       {"/new", "", "Start a new session", start_new_session},
-      {"/resume", "[ID]", "List the sessions, or resume one", resume},
-      {"/status", "", "Show the session, model, mode and context", show_status},
-      {"/trace", "", "Turn the full display of calls on or off", toggle_trace},
+      {"/resume", "[ID]", "Resume a session", resume_session},
+      {"/rewind", "[N]", "Go back to before an earlier prompt", rewind_session},
+      {"/fork", "", "Go on in a copy of this session", fork_session},
+      {"/status", "", "Show the session, model, mode and context", show_status, true},
+      {"/trace", "", "Turn the full display of calls on or off", toggle_trace, true},
       {"/quit", "", "Quit (or press Ctrl-D)",
        [](const Conversation&, const std::string&) { return std::string(); }},
   });
@@ -225,12 +252,13 @@ bool is_users_command(const Session& session, std::string_view line) {
          session.has_command(first_word(line));
 }
 
-std::vector<std::string> commands_from(const Session& session, std::string_view typed) {
+std::vector<std::string> commands_from(const Session* session, std::string_view typed) {
   std::vector<std::string> names;
   for (const SlashCommand& command : slash_commands()) {
     if (command.name.starts_with(typed)) names.emplace_back(command.name);
   }
-  for (const UserCommand& command : session.commands()) {
+  if (session == nullptr) return names;
+  for (const UserCommand& command : session->commands()) {
     if (command.name.starts_with(typed) && !is_built_in(command.name))
       names.push_back(command.name);
   }
@@ -243,10 +271,35 @@ void run_command_line(const Conversation& conversation, std::string_view line) {
   const auto command = std::ranges::find(slash_commands(), name, &SlashCommand::name);
   if (command == slash_commands().end()) {
     throw config_error("There is no command {}.{} /help lists them.", abbreviate(name, 40),
-                       did_you_mean(name, commands_from(conversation.session, "")));
+                       did_you_mean(name, commands_from(&conversation.session, "")));
   }
   const std::string reply = command->run(conversation, std::string(split_first_word(line).second));
   if (!reply.empty()) conversation.ui.say(reply, Tone::plain);
+}
+
+void run_command_at_question(const Conversation& conversation, const std::string& line) {
+  if (is_quit(line)) {
+    conversation.invocation.is_quitting = true;
+    conversation.invocation.interrupts.request_stop();
+    throw Interrupted();
+  }
+  const std::string name = ascii_lower(first_word(line));
+  const auto command = std::ranges::find(slash_commands(), name, &SlashCommand::name);
+  const bool must_wait =
+      command == slash_commands().end()
+          ? line.starts_with('!') || conversation.session.has_command(first_word(line))
+          : !command->runs_during_task && ascii_lower(line) != "/plan" &&
+                ascii_lower(line) != "/jobs";
+  if (must_wait) {
+    conversation.ui.queue(line);
+    return conversation.ui.say("That runs when the task has ended. The question is still open.",
+                               Tone::dim);
+  }
+  try {
+    run_command_line(conversation, line);
+  } catch (const Error& error) {
+    conversation.ui.say(error.what(), Tone::error);
+  }
 }
 
 }  // namespace tenon::cli

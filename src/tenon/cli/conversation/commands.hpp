@@ -6,10 +6,14 @@
 
 namespace tenon::cli {
 
+using Tone = ConversationUi::Tone;
+
 struct Conversation {
   Invocation& invocation;
   ConversationUi& ui;
   Session& session;
+  std::string& plan;                 ///< The model's, while it is not approved.
+  std::optional<Prompt>& next_task;  ///< It runs as soon as the command has ended.
 };
 
 /// Whether a line is for tenon itself, rather than for the model.
@@ -23,10 +27,29 @@ bool is_quit(std::string_view line);
 /// Runs a `/command` or a `!command`. Throws Error or Interrupted.
 void run_command_line(const Conversation& conversation, std::string_view line);
 
-/// The `/commands` that start with `typed`.
-std::vector<std::string> commands_from(const Session& session, std::string_view typed);
+/// For a command that was typed at a question. One that can't run during a task waits for its end.
+void run_command_at_question(const Conversation& conversation, const std::string& line);
+
+/// The `/commands` that start with `typed`. Without a session, only tenon's own.
+std::vector<std::string> commands_from(const Session* session, std::string_view typed);
 
 /// Runs a shell command with all of the user's rights, and shows its output.
 void run_user_command(const Conversation& conversation, const std::string& command);
+
+// Commands with files of their own. Each returns what to tell the user.
+std::string resume_session(const Conversation& chat, const std::string& argument);
+std::string fork_session(const Conversation& chat, const std::string& argument);
+std::string rewind_session(const Conversation& chat, const std::string& argument);
+std::string start_planning(const Conversation& chat, const std::string& argument);
+
+/// Asks what to do with the plan, if anyone can answer, and sets the next task.
+void review_plan(const Conversation& chat);
+
+/// The last exchanges of a session that was resumed.
+void show_earlier_tasks(const Conversation& chat);
+
+/// Returns its id.
+std::optional<std::string> pick_session(ConversationUi& ui,
+                                        const std::vector<SessionSummary>& sessions);
 
 }  // namespace tenon::cli

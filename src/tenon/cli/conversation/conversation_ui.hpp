@@ -3,15 +3,19 @@
 
 #include <memory>
 
+#include "tenon/app/session.hpp"
 #include "tenon/cli/invocation.hpp"
-#include "tenon/cli/terminal/line_editor.hpp"
+#include "tenon/cli/terminal/code_lines.hpp"
+#include "tenon/cli/terminal/completion.hpp"
+#include "tenon/cli/terminal/picker.hpp"
 
 namespace tenon::cli {
 
-/// Borrows the invocation. Used by the main thread.
+/// Borrows the invocation. Used by the main thread. The members with a body need a capable
+/// terminal, and do nothing without one.
 class ConversationUi {
  public:
-  enum class Tone { plain, dim, error, diff };
+  enum class Tone { plain, dim, error, diff, markdown };
 
   virtual ~ConversationUi() = default;
 
@@ -24,18 +28,47 @@ class ConversationUi {
   /// Asks a question that ends in "(y/N)". Only if the front end can confirm. Throws Interrupted.
   virtual std::string reply_to(const std::string& question) = 0;
 
+  /// As `edit_in_editor`.
+  virtual std::string edit(const std::string& text) = 0;
+
   /// Whole lines.
   virtual void say(std::string_view text, Tone tone) = 0;
 
+  /// The next prompt starts with this text.
+  virtual void offer_draft(const std::string& text) = 0;
+
+  /// As if the user had entered it, to be read when the task has ended.
+  virtual void queue(const std::string& line) = 0;
+
   /// Whether tenon is working, rather than waiting for a prompt.
-  virtual void set_busy(bool is_busy) = 0;
+  virtual void set_busy(bool /*is_busy*/) {}
+
+  /// Keeps the mode, the context and the cost in view.
+  virtual void set_status(const SessionStatus& /*status*/) {}
+
+  /// The mode that the user has chosen with a key since the last call.
+  virtual std::optional<Mode> take_mode() { return std::nullopt; }
+
+  virtual bool can_pick() const { return false; }
+  /// As `cli::pick`.
+  virtual std::optional<std::size_t> pick(const std::string& /*title*/,
+                                          const std::vector<Choice>& /*choices*/) {
+    return std::nullopt;
+  }
 };
 
 /// For a pipe, a dumb terminal or `--json`: a line at a time, with no control sequences.
 std::unique_ptr<ConversationUi> plain_ui(Invocation& invocation);
 
+/// What the terminal needs from a session.
+struct TerminalSources {
+  Completer complete;
+  Completer complete_at_work;  ///< It is called on another thread.
+  Highlighter highlight;
+};
+
 /// Takes control of the terminal, and restores it on destruction.
 std::unique_ptr<ConversationUi> terminal_ui(Invocation& invocation, const Configuration& config,
-                                            Completer complete);
+                                            TerminalSources sources);
 
 }  // namespace tenon::cli

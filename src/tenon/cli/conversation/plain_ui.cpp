@@ -1,5 +1,8 @@
 
+#include <deque>
+
 #include "tenon/cli/conversation/conversation_ui.hpp"
+#include "tenon/cli/terminal/external_editor.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {
@@ -16,6 +19,12 @@ class PlainUi final : public ConversationUi {
   std::optional<std::string> read_prompt() override {
     Console& console = invocation_.console;
     console.end_line();
+    if (!queued_.empty()) {
+      std::string line = std::move(queued_.front());
+      queued_.pop_front();
+      console.note("> " + line);
+      return line;
+    }
     invocation_.display.style.json ? console.err("> ") : console.out("> ");
     const std::optional<std::string> line = read_line(kStandardInput, invocation_.stop());
     if (!line) return std::nullopt;
@@ -28,10 +37,18 @@ class PlainUi final : public ConversationUi {
   }
 
   void say(std::string_view text, Tone /*tone*/) override { invocation_.console.note(text); }
-  void set_busy(bool /*is_busy*/) override {}
+  void offer_draft(const std::string& text) override {
+    invocation_.console.note("The prompt was:\n" + text);
+  }
+  void queue(const std::string& line) override { queued_.push_back(line); }
+
+  std::string edit(const std::string& text) override {
+    return edit_in_editor(text, invocation_.arguments.sources.environment);
+  }
 
  private:
   Invocation& invocation_;
+  std::deque<std::string> queued_;
 };
 
 }  // namespace

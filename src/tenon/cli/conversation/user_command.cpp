@@ -24,7 +24,7 @@ void run_user_command(const Conversation& conversation, const std::string& comma
   PlainOutput plain;
   std::string kept;
   const auto say = [&](std::size_t size) {
-    if (size > 0) conversation.ui.say(pending.substr(0, size), ConversationUi::Tone::plain);
+    if (size > 0) conversation.ui.say(pending.substr(0, size), Tone::plain);
     pending.erase(0, size);
   };
   pump_output(output.read.get(), process.exit_fd(), kNever, conversation.invocation.stop(),
@@ -39,8 +39,7 @@ void run_user_command(const Conversation& conversation, const std::string& comma
   say(pending.size());
   const ExitStatus status = process.wait();
   conversation.session.tell_of_command(command, kept + plain.finish(), describe(status));
-  if (!status.ok())
-    conversation.ui.say("It ended with " + describe(status) + ".", ConversationUi::Tone::error);
+  if (!status.ok()) conversation.ui.say("It ended with " + describe(status) + ".", Tone::error);
 }
 
 }  // namespace tenon::cli

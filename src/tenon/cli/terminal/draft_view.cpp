@@ -2,18 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "tenon/cli/terminal/draft_layout.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {
 namespace {
-
-StyledLines folded_rows(std::string_view text, std::size_t columns) {
-  StyledLines rows;
-  for (const std::string_view line : split(text, '\n')) {
-    std::ranges::move(StyledLine(line).folded(columns), std::back_inserter(rows));
-  }
-  return rows;
-}
 
 std::string cursor_move(std::size_t steps, char direction) {
   return steps == 0 ? "" : fmt::format("\x1b[{}{}", steps, direction);
@@ -21,33 +14,47 @@ std::string cursor_move(std::size_t steps, char direction) {
 
 }  // namespace
 
-void DraftView::draw(std::string_view before_cursor, std::string_view after_cursor) {
+std::size_t draft_columns() { return screen_size().columns - 1; }
+
+void DraftView::draw(const StyledLines& header, std::string_view before_cursor,
+                     std::string_view after_cursor) {
   const ScreenSize size = screen_size();
-  const std::size_t columns = size.columns - 1;
-  const std::size_t height = size.rows - 1;
   const std::size_t enough = 4 * size.columns * size.rows;
-  const std::string before(tail_bytes(before_cursor, enough));
-  const StyledLines above = folded_rows(before, columns);
-  const StyledLines rows =
-      folded_rows(before + std::string(head_bytes(after_cursor, enough)), columns);
-  const std::size_t first = above.size() - std::min(above.size(), height);
-  const std::size_t end = std::min(rows.size(), first + height);
+  const std::string_view before = tail_bytes(before_cursor, enough);
+  const std::string text = std::string(before).append(head_bytes(after_cursor, enough));
+  const DraftLayout layout(text, draft_columns());
+  StyledLines rows;
+  for (const StyledLine& line : header) rows.push_back(line.clipped(size.columns - 1));
+  rows.resize(std::min(rows.size(), size.rows - 2));
+  const std::size_t height = size.rows - 1 - rows.size();
+  const std::size_t row = layout.row_of(before.size());
+  const std::size_t first = row + 1 - std::min(row + 1, height);
+  const std::size_t cursor_row = rows.size() + row - first;
+  for (std::size_t i = first; i < std::min(layout.rows().size(), first + height); ++i)
+    rows.emplace_back(layout.rows()[i]);
 
   std::string bytes;
-  for (std::size_t i = first; i < end; ++i) bytes += (i > first ? "\n" : "") + rows[i].bytes(false);
-  if (!after_cursor.empty()) {
-    bytes += cursor_move(end - above.size(), 'A') + "\r" + cursor_move(above.back().width(), 'C');
-  }
+  for (const StyledLine& line : rows)
+    bytes += (&line == rows.data() ? "" : "\n") + line.bytes(is_styled_);
+  const std::size_t column = layout.column_of(before.size());
+  if (!after_cursor.empty())
+    bytes += cursor_move(rows.size() - 1 - cursor_row, 'A') + "\r" + cursor_move(column, 'C');
   if (bytes == drawn_) return;
   write_to_terminal(erasure(size.columns) + bytes);
   drawn_ = bytes;
   widths_.clear();
-  for (std::size_t i = first; i < above.size(); ++i) widths_.push_back(above[i].width());
+  for (std::size_t i = 0; i < cursor_row; ++i) widths_.push_back(rows[i].width());
+  widths_.push_back(column);
 }
 
 void DraftView::finish(std::string_view text) {
-  draw(text, "");
+  draw({}, text, "");
   write_to_terminal("\n");
+  forget();
+}
+
+void DraftView::erase() {
+  write_to_terminal(erasure(screen_size().columns));
   forget();
 }
 

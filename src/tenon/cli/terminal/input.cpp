@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "tenon/cli/printable.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/scope_exit.hpp"
 #include "tenon/core/text.hpp"
@@ -68,13 +69,27 @@ std::string choices_for(const Question& question) {
       question.always.empty()
           ? ""
           : fmt::format(" a: always allow {} in this session.", question.always);
-  return fmt::format("y: yes. n: no.{} Or say what to do instead.", always);
+  const std::string lasting =
+      question.lasting.empty()
+          ? ""
+          : fmt::format("\np: allow {} in this workspace from now on.", question.lasting);
+  return fmt::format("y: yes. n: no.{}{}{}Or say what to do instead.", always, lasting,
+                     lasting.empty() ? " " : "\n");
+}
+
+std::string subject_of(const Question& question) {
+  constexpr std::size_t kShortPreview = 4;
+  const bool is_needed =
+      question.kind == ActionKind::edit || split_lines(question.preview).size() > kShortPreview;
+  return is_needed && !question.title.empty() ? question.tool + " " + one_line(question.title, 300)
+                                              : "";
 }
 
 Answer answer_in(std::string_view reply) {
   const std::string word = ascii_lower(trim(reply));
   if (word == "y" || word == "yes") return {Answer::yes};
   if (word == "a" || word == "always") return {Answer::always};
+  if (word == "p") return {Answer::permanently};
   return {Answer::no, word == "n" || word == "no" ? "" : make_valid_utf8(trim(reply))};
 }
 
@@ -88,6 +103,7 @@ Answer Questioner::ask(const Question& question, const std::stop_token& stop) {
   std::string text = question.preview;
   if (!text.ends_with('\n')) text += "\n";
   if (!question.caution.empty()) text += question.caution + "\n";
+  if (!subject_of(question).empty()) text += subject_of(question) + "\n";
   return answer_in(
       reply_to(fmt::format("{}{}\nAllow {}?", text, choices_for(question), question.tool), stop));
 }

@@ -27,10 +27,13 @@ std::optional<std::string> read_line(int fd, const std::stop_token& stop);
 /// All of standard input, as UTF-8. Throws Error or Interrupted.
 std::string read_standard_input(Console& console, const std::stop_token& stop);
 
-/// What can be answered to a question, in one sentence.
+/// What can be answered to a question.
 std::string choices_for(const Question& question);
 
-/// Any reply except yes, no and always is passed to the model.
+/// The tool and its file, to stand below a diff or a long preview; else "".
+std::string subject_of(const Question& question);
+
+/// Any reply except yes, no, always and `p` is passed to the model.
 Answer answer_in(std::string_view reply);
 
 /// Asks the person at the terminal. Borrows the console. Members throw Interrupted. Not

@@ -6,8 +6,8 @@
 
 #include <clocale>
 #include <deque>
-#include <span>
 
+#include "tenon/cli/terminal/draft_layout.hpp"
 #include "tenon/cli/terminal/draft_view.hpp"
 #include "tenon/cli/terminal/prompt_history.hpp"
 #include "tenon/cli/terminal/screen.hpp"
@@ -15,29 +15,20 @@
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {
-namespace {
-
-std::string common_start(const std::vector<std::string>& words) {
-  std::size_t size = words.front().size();
-  for (const std::string& word : words) {
-    const auto shared = std::ranges::mismatch(word, words.front()).in1 - word.begin();
-    size = std::min(size, static_cast<std::size_t>(shared));
-  }
-  return std::string(head_bytes(words.front(), size));
-}
-
-}  // namespace
 
 class LineEditor::State {
  public:
-  State(Keyboard& keyboard, Completer complete)
-      : keyboard_(keyboard), complete_(std::move(complete)) {
+  State(Keyboard& keyboard, bool is_styled, Completer complete)
+      : keyboard_(keyboard), completion_(std::move(complete)), view_(is_styled) {
     HistEvent event{};
     ::history(history_.get(), &event, H_SETSIZE, static_cast<int>(kMaxHistory));
     ::history(history_.get(), &event, H_SETUNIQUE, 1);
     EditLine* editor = editor_.get();
     el_set(editor, EL_CLIENTDATA, this);
     el_set(editor, EL_EDITOR, "emacs");
+    // By default it swaps CR and LF, which tell Enter from Ctrl-J.
+    for (const char* mode : {"-d", "-x"})
+      el_set(editor, EL_SETTY, mode, "-icrnl", "-inlcr", nullptr);
     el_set(editor, EL_HIST, ::history, history_.get());
     el_wset(
         editor, EL_GETCFN,
@@ -72,18 +63,24 @@ class LineEditor::State {
     ::history(history_.get(), &event, H_ENTER, line.c_str());
   }
 
-  std::optional<std::string> read(const Reading& reading, const std::stop_token& stop) {
+  Ending read(Reading& reading, const std::stop_token& stop) {
     reading_ = reading;
     stop_ = stop;
     was_interrupted_ = false;
+    ending_ = Ending::end;
     unread_.clear();
-    if (!reading.draft.empty()) paste(reading.draft);
+    if (!reading.draft.empty()) paste(reading.draft, reading.after_cursor);
     int count = 0;
     const char* line = el_gets(editor_.get(), &count);
-    const std::string text = line == nullptr ? shown_ : line;
-    view_.finish(reading_.prompt + std::string(trim(text)));
+    if (ending_ != Ending::end) {
+      view_.erase();
+      reading = reading_;
+      return ending_;
+    }
+    reading.draft = trim(line == nullptr ? shown_ : line);
+    view_.finish(reading_.prompt + reading.draft);
     if (was_interrupted_) throw Interrupted();
-    return line == nullptr ? std::nullopt : std::optional(std::string(trim(text)));
+    return line == nullptr ? Ending::end : Ending::line;
   }
 
  private:
@@ -111,6 +108,7 @@ class LineEditor::State {
         const std::optional<Key> key =
             keyboard_.next(Clock::now() + std::chrono::milliseconds(200), stop_);
         if (key && key->kind == Key::Kind::end) return 0;
+        if (key && ends_reading(*key)) return 0;
         if (key) translate(*key);
       }
     } catch (const std::exception&) {  // It must not pass through libedit's C frames.
@@ -122,12 +120,49 @@ class LineEditor::State {
     return 1;
   }
 
+  bool ends_reading(const Key& key) {
+    const bool is_escape = key.kind == Key::Kind::escape;
+    if (is_escape && reading_.is_reply) throw Interrupted();
+    const Deadline previous = std::exchange(escaped_at_, is_escape ? Clock::now() : Deadline());
+    if (is_escape && Clock::now() - previous < std::chrono::seconds(1) &&
+        (before_cursor() + after_cursor()).empty())
+      ending_ = Ending::double_escape;
+    if (key.kind == Key::Kind::back_tab) ending_ = Ending::back_tab;
+    if (key.text == kControlO) ending_ = Ending::control_o;
+    if (key.text == kControlG) ending_ = Ending::control_g;
+    if (ending_ == Ending::end) return false;
+    escaped_at_ = {};
+    reading_.draft = before_cursor() + after_cursor();
+    reading_.after_cursor = count_characters(after_cursor());
+    return true;
+  }
+
+  /// Returns false at the first or the last row, where the key is for the history.
+  bool move_to_other_row(bool is_up) {
+    constexpr std::size_t kEnough = 20'000;
+    const std::string before(tail_bytes(reading_.prompt + before_cursor(), kEnough));
+    const std::string text = before + std::string(head_bytes(after_cursor(), kEnough));
+    const DraftLayout layout(text, draft_columns());
+    const std::size_t row = layout.row_of(before.size());
+    if (is_up ? row == 0 : row + 1 == layout.rows().size()) return false;
+    const std::size_t target =
+        layout.position_at(is_up ? row - 1 : row + 1, layout.column_of(before.size()));
+    const auto characters_before = [&](std::size_t end) {
+      return static_cast<int>(count_characters(std::string_view(text).substr(0, end)));
+    };
+    el_cursor(editor_.get(), characters_before(target) - characters_before(before.size()));
+    return true;
+  }
+
   void translate(const Key& key) {
-    if (key.kind == Key::Kind::escape && reading_.escape_interrupts) throw Interrupted();
     if (key.kind == Key::Kind::escape) return;
     if (key.kind == Key::Kind::resumed) return view_.forget();
     if (key.kind == Key::Kind::paste) return paste(key.text);
-    if (key.text == "\x1b\r" || key.text == "\x1b\n") return paste("\n");
+    if (key.kind == Key::Kind::new_line && !(reading_.is_reply && key.text == "\n"))
+      return paste("\n");
+    if ((key.kind == Key::Kind::up || key.kind == Key::Kind::down) &&
+        move_to_other_row(key.kind == Key::Kind::up))
+      return;
     // libedit would insert the end of a sequence that it does not know.
     constexpr std::array<std::string_view, 5> kLongKeys = {"[3~", "[1~", "[4~", "[1;5D", "[1;5C"};
     if (key.kind == Key::Kind::sequence && key.text.size() > 3 &&
@@ -139,15 +174,20 @@ class LineEditor::State {
     }
   }
 
-  void paste(const std::string& text) {
+  void paste(const std::string& text, std::size_t steps_back = 0) {
     insertion_ = text;
+    steps_back_ = steps_back;
     unread_.push_back(kInsertKey);
   }
 
   void draw() {
+    shown_ = before_cursor() + after_cursor();
+    view_.draw(reading_.header, reading_.prompt + before_cursor(), after_cursor());
+  }
+
+  std::string after_cursor() const {
     const LineInfo* line = el_line(editor_.get());
-    shown_.assign(line->buffer, line->lastchar);
-    view_.draw(reading_.prompt + before_cursor(), {line->cursor, line->lastchar});
+    return {line->cursor, line->lastchar};
   }
 
   std::string before_cursor() const {
@@ -157,11 +197,12 @@ class LineEditor::State {
 
   unsigned char insert() {
     el_insertstr(editor_.get(), std::exchange(insertion_, {}).c_str());
+    el_cursor(editor_.get(), -static_cast<int>(std::exchange(steps_back_, 0)));
     return CC_REFRESH;
   }
 
   unsigned char enter() {
-    if (before_cursor().ends_with('\\') && complete_) {
+    if (before_cursor().ends_with('\\') && !reading_.is_reply) {
       el_deletestr(editor_.get(), 1);
       insertion_ = "\n";
       return insert();
@@ -171,26 +212,25 @@ class LineEditor::State {
   }
 
   unsigned char complete() {
-    constexpr std::size_t kMaxListed = 40;
-    const Completions found = complete_ ? complete_(before_cursor()) : Completions();
-    if (found.words.empty()) return CC_ERROR;
-    insertion_ = common_start(found.words).substr(found.typed_bytes);
-    if (found.words.size() == 1 && !found.words.front().ends_with('/')) insertion_ += ' ';
-    if (!insertion_.empty()) return insert();
-    const auto listed = std::span(found.words).first(std::min(kMaxListed, found.words.size()));
-    draw();
-    view_.finish(reading_.prompt + shown_);
+    const std::string typed = before_cursor();
+    const Completion::Edit edit = completion_.press_tab(typed);
+    if (!edit.inserted.empty()) {
+      el_deletestr(editor_.get(),
+                   static_cast<int>(count_characters(tail_bytes(typed, edit.erased_bytes))));
+      insertion_ = edit.inserted;
+      return insert();
+    }
+    if (edit.listing.empty()) return CC_ERROR;
+    view_.finish(reading_.prompt + typed + after_cursor());
     std::string text;
-    const StyledLine all(
-        fmt::format("{}{}", join(listed, "  "), listed.size() < found.words.size() ? "  …" : ""));
-    for (const StyledLine& row : all.wrapped(screen_size().columns - 1))
+    for (const StyledLine& row : StyledLine(edit.listing).wrapped(screen_size().columns - 1))
       text += row.bytes(false) + "\n";
     write_to_terminal(text);
     return CC_NORM;
   }
 
   Keyboard& keyboard_;
-  Completer complete_;
+  Completion completion_;
   std::unique_ptr<::History, void (*)(::History*)> history_{history_init(), history_end};
   std::unique_ptr<FILE, int (*)(FILE*)> nowhere_{std::fopen("/dev/null", "we"), std::fclose};
   std::unique_ptr<EditLine, void (*)(EditLine*)> editor_{open_editor(nowhere_.get()), el_end};
@@ -200,17 +240,20 @@ class LineEditor::State {
   std::string shown_;
   std::deque<wchar_t> unread_;
   std::string insertion_;
+  std::size_t steps_back_ = 0;  ///< After the insertion.
+  Ending ending_ = Ending::end;
+  Deadline escaped_at_;
   bool was_interrupted_ = false;
 };
 
-LineEditor::LineEditor(Keyboard& keyboard, Completer complete)
-    : state_(std::make_unique<State>(keyboard, std::move(complete))) {}
+LineEditor::LineEditor(Keyboard& keyboard, bool is_styled, Completer complete)
+    : state_(std::make_unique<State>(keyboard, is_styled, std::move(complete))) {}
 
 LineEditor::~LineEditor() = default;
 
 void LineEditor::remember(const std::string& line) { state_->remember(line); }
 
-std::optional<std::string> LineEditor::read(const Reading& reading, const std::stop_token& stop) {
+LineEditor::Ending LineEditor::read(Reading& reading, const std::stop_token& stop) {
   return state_->read(reading, stop);
 }
 

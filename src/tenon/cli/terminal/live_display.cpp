@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tenon/cli/printable.hpp"
+#include "tenon/cli/terminal/result_excerpt.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {
@@ -37,10 +38,39 @@ void LiveDisplay::show(const Event& event, bool in_full) {
   if (!unwritten_.empty()) draw();  // The rest waits for the next tick.
 }
 
-void LiveDisplay::say(std::string_view text, std::string_view look, bool is_diff) {
+void LiveDisplay::say(std::string_view text, std::string_view look) {
   const std::lock_guard lock(mutex_);
   end_streams();
-  is_diff ? keep(diff_lines(text)) : keep_prose(text, look);
+  keep_prose(text, look);
+  draw();
+}
+
+void LiveDisplay::say_diff(std::string_view text, std::string_view path) {
+  const std::lock_guard lock(mutex_);
+  end_streams();
+  keep(diff_lines(text, path, highlight_));
+  draw();
+}
+
+void LiveDisplay::say_markdown(std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  end_streams();
+  keep(answer_.add(text, text_columns()));
+  end_streams();
+  draw();
+}
+
+void LiveDisplay::add_note(std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  keep(StyledLine(text, style::kDim).wrapped(text_columns()));
+  draw();
+}
+
+void LiveDisplay::show_last_result() {
+  const std::lock_guard lock(mutex_);
+  keep_prose(last_call_.empty() ? "There is no result yet." : "The result of " + last_call_,
+             style::kBold);
+  keep(styled_lines(last_result_));
   draw();
 }
 
@@ -85,8 +115,8 @@ void LiveDisplay::on(const ReasoningEvent& event) {
 void LiveDisplay::on(const CallEvent& event) {
   end_streams();
   if (in_full_) keep_prose(event.call.name + " " + event.call.arguments, style::kDim);
-  calls_.push_back(
-      {event.call.id, event.parent, one_line(event.call.name + " " + event.title, 400)});
+  calls_.push_back({event.call.id, event.parent, one_line(event.call.name + " " + event.title, 400),
+                    event.kind, event.paths.empty() ? "" : event.paths.front()});
 }
 
 void LiveDisplay::on(const OutputEvent& event) {
@@ -100,7 +130,6 @@ std::size_t LiveDisplay::depth_of(const std::string& parent) const {
 }
 
 StyledLines LiveDisplay::result_lines(const ResultEvent& event, RunningCall call) const {
-  constexpr std::size_t kErrorLines = 4;
   const std::string& content = event.result.content;
   const bool succeeded = event.result.outcome == Outcome::executed;
   const StyledLine time("  " + time_text(event.time), style::kDim);
@@ -116,13 +145,16 @@ StyledLines LiveDisplay::result_lines(const ResultEvent& event, RunningCall call
   if (in_full_) return append_indented(lines, styled_lines(content, style::kDim), 2), lines;
   for (const ResultPart& part : event.result.parts) {
     if (part.kind == ResultPart::Kind::diff && event.result.call_id != previewed_call_)
-      append_indented(lines, diff_lines(part.data), 2);
+      append_indented(
+          lines,
+          diff_lines(part.data, call.path, event.parent.empty() ? highlight_ : Highlighter()), 2);
   }
-  if (succeeded) return lines;
-  StyledLines cause = styled_lines(trim(content), style::kDim);
-  if (cause.size() > kErrorLines) cause.erase(cause.begin() + 1, cause.end() - (kErrorLines - 1));
-  for (const StyledLine& line : cause)
-    append_indented(lines, line.clipped(3 * room).wrapped(std::max<std::size_t>(room, 2)), 2);
+  if (succeeded && (call.kind != ActionKind::command || !event.parent.empty())) return lines;
+  for (const std::string& text : excerpt_of(event.result)) {
+    const StyledLine line(replace_all(std::string(head_bytes(text, 2000)), "\n", " "), style::kDim);
+    append_indented(
+        lines, line.clipped((succeeded ? 2 : 3) * room).wrapped(std::max<std::size_t>(room, 2)), 2);
+  }
   return lines;
 }
 
@@ -135,6 +167,8 @@ void LiveDisplay::on(const ResultEvent& event) {
     call = std::move(*found);
     calls_.erase(found);
   }
+  last_call_ = call.label;
+  last_result_ = event.result.content;
   StyledLines lines = result_lines(event, std::move(call));
   const auto outer = std::ranges::find(calls_, event.parent, &RunningCall::id);
   if (outer == calls_.end()) return keep(std::move(lines));
@@ -234,6 +268,7 @@ StyledLines LiveDisplay::live_rows() const {
   constexpr std::size_t kDraftRows = 3;
   StyledLines rows = reasoning_.pending(text_columns());
   std::ranges::move(answer_.pending(text_columns()), std::back_inserter(rows));
+  std::ranges::move(status_.rows(), std::back_inserter(rows));
   if (calls_.empty()) rows.push_back(spinner_line(activity_, active_since_));
   add_call_rows("", rows);
   StyledLines typed;

@@ -6,6 +6,7 @@
 
 #include "tenon/cli/terminal/markdown_stream.hpp"
 #include "tenon/cli/terminal/screen.hpp"
+#include "tenon/cli/terminal/status_line.hpp"
 #include "tenon/core/event.hpp"
 #include "tenon/os/fd.hpp"
 
@@ -15,12 +16,19 @@ namespace tenon::cli {
 /// redraws. Thread-safe.
 class LiveDisplay {
  public:
-  explicit LiveDisplay(bool is_styled) : screen_(is_styled) {}
+  /// Borrows the status. `highlight` is called only by the thread that passes on events.
+  LiveDisplay(bool is_styled, const StatusLine& status, Highlighter highlight)
+      : screen_(is_styled), status_(status), highlight_(std::move(highlight)) {}
 
   void show(const Event& event, bool in_full);
 
-  /// Adds final lines; with `is_diff`, in its colours.
-  void say(std::string_view text, std::string_view look = {}, bool is_diff = false);
+  // These add final lines.
+  void say(std::string_view text, std::string_view look = {});
+  void say_diff(std::string_view text, std::string_view path);
+  void say_markdown(std::string_view text);
+  /// Like `say`, but an answer that is being written goes on unbroken.
+  void add_note(std::string_view text);
+  void show_last_result();
 
   /// There are live rows only while this is on, which leaves the cursor to an editor when it is
   /// off.
@@ -37,6 +45,8 @@ class LiveDisplay {
     std::string id;
     std::string parent;
     std::string label;
+    ActionKind kind = ActionKind::other;
+    std::string path = {};
     Deadline started = Clock::now();
     std::string output = {};
     // Of the calls that it has made. They are written under its own line, once it has ended.
@@ -73,13 +83,17 @@ class LiveDisplay {
   std::mutex mutex_;
   std::condition_variable_any sleeper_;
   Screen screen_;
+  const StatusLine& status_;
+  Highlighter highlight_;
   StyledLines unwritten_;
-  MarkdownStream answer_;
+  MarkdownStream answer_{{}, highlight_};
   MarkdownStream reasoning_{style::kDim};
   std::vector<RunningCall> calls_;
   std::string activity_;
   Deadline active_since_;
   std::string draft_;
+  std::string last_call_;
+  std::string last_result_;
   bool is_busy_ = false;
   bool in_full_ = false;
   std::string previewed_call_;  ///< Its diff was shown with its question.

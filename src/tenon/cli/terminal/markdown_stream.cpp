@@ -22,8 +22,22 @@ StyledLines MarkdownStream::finish(std::size_t columns) {
   StyledLines done;
   if (!line_.empty()) end_line(line_, columns, done);
   end_table(columns, done);
-  *this = MarkdownStream(look_);
+  end_code(done);
+  *this = MarkdownStream(look_, highlight_);
   return done;
+}
+
+StyledLines MarkdownStream::pending(std::size_t columns) const {
+  MarkdownStream copy = *this;
+  copy.highlight_ = {};
+  return copy.finish(columns);
+}
+
+/// It is left to the terminal to wrap, so that it can be copied.
+void MarkdownStream::end_code(StyledLines& done) {
+  const std::string code = std::exchange(code_, {});
+  std::optional<StyledLines> lines = code_lines(code, language_, highlight_);
+  std::ranges::move(lines ? *lines : styled_lines(code, style::kCyan), std::back_inserter(done));
 }
 
 void MarkdownStream::end_line(std::string_view line, std::size_t columns, StyledLines& done) {
@@ -39,10 +53,10 @@ void MarkdownStream::end_line(std::string_view line, std::size_t columns, Styled
     return;
   }
   end_table(columns, done);
-  if (look_.empty() && toggles_fence(bare)) return;
+  if (look_.empty() && toggles_fence(bare)) return end_code(done);
   if (!fence_.empty()) {
-    done.emplace_back(line,
-                      style::kCyan);  // Left to the terminal to wrap, so that it can be copied.
+    code_.append(line).push_back('\n');
+    if (language_.empty() || code_.size() > kMaxPendingBytes) end_code(done);
   } else {
     // md4c takes a lone CR for a line end, and it must be shown.
     const std::string shown = replace_all(std::string(line), "\r", "\\\\x0d");
@@ -59,6 +73,7 @@ bool MarkdownStream::toggles_fence(std::string_view line) {
   const std::string_view mark = line.substr(0, line.find_first_not_of(line.front()));
   if (fence_.empty() && !contains(line.substr(mark.size()), "`")) {
     fence_ = mark;
+    language_ = split_first_word(trim(line.substr(mark.size()))).first;
     return true;
   }
   if (fence_.empty() || mark != line || !mark.starts_with(fence_)) return false;

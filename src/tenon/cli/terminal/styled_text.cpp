@@ -57,8 +57,7 @@ StyledLine StyledLine::clipped(std::size_t columns) const {
 std::vector<StyledLine> StyledLine::wrapped(std::size_t columns, std::size_t indent) const {
   indent = std::min(indent, columns / 2);
   const auto may_break_before = [&](std::size_t at) {
-    const bool is_closing =
-        cells_[at].width == 2 && contains("，。、；：！？）》”", cells_[at].text);
+    const bool is_closing = cells_[at].width == 2 && is_closing_mark(cells_[at].text);
     return !is_closing &&
            (cells_[at].text == " " || cells_[at].width == 2 || cells_[at - 1].width == 2);
   };
@@ -77,13 +76,12 @@ std::vector<StyledLine> StyledLine::wrapped(std::size_t columns, std::size_t ind
   return rows;
 }
 
-std::vector<StyledLine> StyledLine::folded(std::size_t columns) const {
-  std::vector<StyledLine> rows;
-  for (std::size_t start = 0; rows.empty() || start < cells_.size();) {
-    const std::size_t end = row_end(start, columns);
-    rows.push_back(part(std::exchange(start, end), end));
+StyledLine StyledLine::with_default(std::string_view look) const {
+  StyledLine line = *this;
+  for (Cell& cell : line.cells_) {
+    if (cell.look.empty()) cell.look = look;
   }
-  return rows;
+  return line;
 }
 
 std::string StyledLine::bytes(bool is_styled) const {
@@ -108,17 +106,8 @@ StyledLines styled_lines(std::string_view text, std::string_view look) {
   return lines;
 }
 
-StyledLines diff_lines(std::string_view text) {
-  StyledLines lines;
-  for (const std::string_view line : split_lines(text)) {
-    std::string_view look;
-    if (line.starts_with('+')) look = style::kGreen;
-    if (line.starts_with('-')) look = style::kRed;
-    if (line.starts_with("@@") || line.starts_with("+++ ") || line.starts_with("--- "))
-      look = style::kDim;
-    lines.push_back(styled_lines(line, look).front());
-  }
-  return lines;
+bool is_closing_mark(std::string_view character) {
+  return contains("，。、；：！？）》”", character);
 }
 
 }  // namespace tenon::cli

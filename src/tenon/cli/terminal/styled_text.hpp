@@ -37,8 +37,8 @@ class StyledLine {
   /// Broken at spaces and between wide characters. Rows after the first start with `indent` spaces.
   std::vector<StyledLine> wrapped(std::size_t columns, std::size_t indent = 0) const;
 
-  /// Broken only where a row is full, with nothing left out.
-  std::vector<StyledLine> folded(std::size_t columns) const;
+  /// What has no look gets this one.
+  StyledLine with_default(std::string_view look) const;
 
   /// For the terminal, with no line end.
   std::string bytes(bool is_styled) const;
@@ -61,7 +61,7 @@ using StyledLines = std::vector<StyledLine>;
 /// A line for each of `text`'s.
 StyledLines styled_lines(std::string_view text, std::string_view look = {});
 
-/// The same, in the colours of a diff.
-StyledLines diff_lines(std::string_view text);
+/// Whether a row must not start with this wide character.
+bool is_closing_mark(std::string_view character);
 
 }  // namespace tenon::cli

@@ -14,7 +14,8 @@ void TypeAhead::read(const std::stop_token& closing) {
       const std::optional<Key> key =
           keyboard_.next(Clock::now() + std::chrono::milliseconds(200), closing);
       if (key && key->kind == Key::Kind::end) return;
-      if (key) key->kind == Key::Kind::escape ? on_escape_() : press(*key);
+      if (!key || callbacks_.take_key(*key)) continue;
+      key->kind == Key::Kind::character && key->text == "\t" ? complete() : press(*key);
     }
   } catch (const std::exception&) {  // It has been paused.
   }
@@ -23,23 +24,48 @@ void TypeAhead::read(const std::stop_token& closing) {
 void TypeAhead::press(const Key& key) {
   const std::lock_guard lock(mutex_);
   const std::string& text = key.text;
-  if (key.kind == Key::Kind::paste ||
-      (key.kind == Key::Kind::character && text >= " " && text != "\x7f")) {
+  if (key.is_text()) {
     draft_ += text;
-  } else if (text == "\x1b\r" || text == "\x1b\n") {
+  } else if (key.kind == Key::Kind::new_line) {
     draft_ += '\n';
-  } else if ((text == "\r" || text == "\n") && draft_.ends_with('\\')) {
+  } else if (text == "\r" && draft_.ends_with('\\')) {
     draft_.back() = '\n';
-  } else if ((text == "\r" || text == "\n") && !is_blank(draft_)) {
+  } else if (text == "\r" && !is_blank(draft_)) {
     lines_.emplace_back(trim(std::exchange(draft_, {})));
-  } else if ((text == "\x7f" || text == "\b") && !draft_.empty()) {
+  } else if (text == "\x17") {  // Ctrl-W
+    draft_.resize(draft_.find_last_of(" \n", draft_.find_last_not_of(" \n")) + 1);
+  } else if (key.is_backspace() && !draft_.empty()) {
     draft_.resize(head_bytes(draft_, draft_.size() - 1).size());
   } else if (text == "\x15") {  // Ctrl-U
     draft_.clear();
   } else if (text == "\x04" && draft_.empty()) {  // Ctrl-D
     lines_.emplace_back("/quit");
   }
-  on_change_(everything());
+  callbacks_.on_change(everything());
+}
+
+void TypeAhead::complete() {
+  std::unique_lock lock(mutex_);
+  const std::string typed = draft_;
+  lock.unlock();  // A search may take a second.
+  const Completion::Edit edit = completion_.press_tab(typed);
+  if (!edit.listing.empty()) callbacks_.list(edit.listing);
+  lock.lock();
+  if (draft_ == typed)
+    draft_.replace(typed.size() - edit.erased_bytes, edit.erased_bytes, edit.inserted);
+  callbacks_.on_change(everything());
+}
+
+void TypeAhead::add_line(std::string line) {
+  const std::lock_guard lock(mutex_);
+  lines_.push_back(std::move(line));
+  callbacks_.on_change(everything());
+}
+
+void TypeAhead::add_draft(const std::string& text) {
+  const std::lock_guard lock(mutex_);
+  draft_.insert(0, text);
+  callbacks_.on_change(everything());
 }
 
 std::string TypeAhead::everything() const {
@@ -54,16 +80,17 @@ std::optional<std::string> TypeAhead::take_line(
   if (lines_.empty() || !is_wanted(lines_.front())) return std::nullopt;
   std::string line = std::move(lines_.front());
   lines_.pop_front();
-  on_change_(everything());
+  callbacks_.on_change(everything());
   return line;
 }
 
 std::string TypeAhead::take_sentence() {
   const std::lock_guard lock(mutex_);
   const std::string word = ascii_lower(trim(draft_));
-  if (std::string_view("yes").starts_with(word) || word == "a" || word == "always") return "";
+  if (std::string_view("yes").starts_with(word) || word == "a" || word == "always" || word == "p")
+    return "";
   std::string sentence = std::exchange(draft_, {});
-  on_change_(everything());
+  callbacks_.on_change(everything());
   return sentence;
 }
 
@@ -73,7 +100,7 @@ std::string TypeAhead::take_rest() {
   if (draft_.empty() && !text.empty()) text.pop_back();
   lines_.clear();
   draft_.clear();
-  on_change_("");
+  callbacks_.on_change("");
   return text;
 }
 

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "tenon/cli/terminal/completion.hpp"
 #include "tenon/cli/terminal/keyboard.hpp"
 
 namespace tenon::cli {
@@ -13,14 +14,25 @@ namespace tenon::cli {
 /// callbacks come on that thread. Thread-safe.
 class TypeAhead {
  public:
-  /// `on_change` gets the lines that wait, and the draft.
-  TypeAhead(Keyboard& keyboard, std::function<void()> on_escape,
-            std::function<void(std::string)> on_change)
-      : keyboard_(keyboard), on_escape_(std::move(on_escape)), on_change_(std::move(on_change)) {}
+  struct Callbacks {
+    std::function<bool(const Key&)>
+        take_key;  ///< Returns true for a key that is not for the draft.
+    std::function<void(std::string)> on_change;    ///< Gets the lines that wait, and the draft.
+    std::function<void(const std::string&)> list;  ///< Shows the possible completions.
+    Completer complete;
+  };
+
+  TypeAhead(Keyboard& keyboard, Callbacks callbacks)
+      : keyboard_(keyboard), callbacks_(std::move(callbacks)), completion_(callbacks_.complete) {}
 
   void start();
   /// Returns once the keyboard is free for others.
   void pause() { reader_ = {}; }
+
+  /// As if it had been entered.
+  void add_line(std::string line);
+  /// Puts the text before what has been typed.
+  void add_draft(const std::string& text);
 
   /// The oldest line that was entered, if `is_wanted` holds for it.
   std::optional<std::string> take_line(const std::function<bool(const std::string&)>& is_wanted);
@@ -34,11 +46,12 @@ class TypeAhead {
  private:
   void read(const std::stop_token& closing);
   void press(const Key& key);
+  void complete();
   std::string everything() const;
 
   Keyboard& keyboard_;
-  std::function<void()> on_escape_;
-  std::function<void(std::string)> on_change_;
+  Callbacks callbacks_;
+  Completion completion_;
   std::mutex mutex_;
   std::deque<std::string> lines_;
   std::string draft_;

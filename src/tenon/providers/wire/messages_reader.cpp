@@ -66,6 +66,7 @@ class MessagesReader final : public ReplyReader {
     update("cache_creation_input_tokens", newly_cached_tokens_);
     update("cache_read_input_tokens", usage.cached_tokens);
     update("output_tokens", usage.output_tokens);
+    usage.cache_write_tokens = newly_cached_tokens_;
     usage.input_tokens = uncached_tokens_ + newly_cached_tokens_ + usage.cached_tokens;
   }
 

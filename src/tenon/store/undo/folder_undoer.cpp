@@ -268,12 +268,18 @@ bool FolderUndoer::print_diff(const StoredTask& task, const DiffSink& print,
   return true;
 }
 
-std::size_t FolderUndoer::count_changes(const StoredTask& task) {
+void FolderUndoer::add_changes_to(UndoableTask& listed, const StoredTask& task) {
+  constexpr std::size_t kMaxNamed = 20;
   const std::optional<UndoWork> retry = task.is_retry() ? undo_work(task, true) : std::nullopt;
-  if (task.is_retry() && !retry) return 0;
+  if (task.is_retry() && !retry) return;
   std::vector<Change> changes = retry ? retry->ready : manager_.store().changes(task.id);
   std::erase_if(changes, is_cache_change);
-  return changes.size();
+  listed.paths += changes.size();
+  for (const Change& change : changes) {
+    const bool is_folder = change.before.kind == Kind::folder || change.after.kind == Kind::folder;
+    if (!is_folder && listed.some_paths.size() < kMaxNamed)
+      listed.some_paths.push_back(prefix_ + change.path.text);
+  }
 }
 
 TaskChanges FolderUndoer::latest_changes() {

@@ -40,8 +40,8 @@ class FolderUndoer {
 
   /// Whether the path exists, or a task has changed it.
   bool knows(const std::string& path);
-  /// How many paths an undo of the task would restore, without caches.
-  std::size_t count_changes(const StoredTask& task);
+  /// Adds the paths that an undo of the task would restore, without caches.
+  void add_changes_to(UndoableTask& listed, const StoredTask& task);
   /// Returns false if the task has nothing to show.
   bool print_diff(const StoredTask& task, const DiffSink& print, const std::stop_token& stop);
 

@@ -107,4 +107,17 @@ std::vector<std::string> UndoFolders::take_notes(const std::string& session) {
   return notes;
 }
 
+void UndoFolders::hand_over(const std::string& session, const std::string& copy, bool with_notes) {
+  for (UndoFolder& folder : all()) {
+    if (!folder.undoer.has_store()) continue;
+    try {
+      folder.manager.transact({}, Durability::on_disk,
+                              [&] { folder.manager.store().hand_over(session, copy, with_notes); });
+    } catch (const Error& error) {
+      emit_(warning(std::string("Undo counts the earlier tasks as another session's. ") +
+                    error.what()));
+    }
+  }
+}
+
 }  // namespace tenon

@@ -56,6 +56,8 @@ class UndoFolders {
   bool covers_commands(const std::stop_token& stop);
   bool was_in_action(std::int64_t time);
   std::vector<std::string> take_notes(const std::string& session);
+  /// As in UndoStore. A failure is a warning.
+  void hand_over(const std::string& session, const std::string& copy, bool with_notes);
 
  private:
   UndoFolder& open(const fs::path& root);

@@ -274,6 +274,17 @@ std::vector<std::string> UndoStore::take_notes(const std::string& session) {
   return notes;
 }
 
+void UndoStore::hand_over(const std::string& session, const std::string& copy, bool with_notes) {
+  db_.run("UPDATE tasks SET session = ? WHERE session = ?", {copy, session});
+  if (with_notes)
+    db_.run("INSERT INTO notes SELECT ?, text FROM notes WHERE session = ?", {copy, session});
+}
+
+bool UndoStore::may_have_dropped(std::int64_t time) {
+  return db_.integer("SELECT count(*) >= ? AND min(started) > ? FROM tasks", {kMaxTasks, time}) !=
+         0;
+}
+
 void UndoStore::drop_unused() {
   db_.run_script(R"(
     DELETE FROM changes WHERE task NOT IN (SELECT id FROM tasks);

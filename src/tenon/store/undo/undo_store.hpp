@@ -130,6 +130,11 @@ class UndoStore {
   void add_note(const std::string& session, const std::string& text);
   std::vector<std::string> take_notes(const std::string& session);
 
+  /// Gives a session's tasks to its copy, and with `with_notes` a copy of its notes too.
+  void hand_over(const std::string& session, const std::string& copy, bool with_notes);
+  /// Whether the store is full, and its oldest task began after that time.
+  bool may_have_dropped(std::int64_t time);
+
   /// Deletes unused content, and the oldest tasks above the limits. The latest task always stays.
   void prune(bool may_have_unused = false);
 

@@ -26,6 +26,10 @@ bool is_same_task(const StoredTask& one, const StoredTask& other) {
   return !one.label.empty() && one.label == other.label;
 }
 
+std::string key_of(const StoredTask& task) {
+  return task.label.empty() ? fmt::format("#{}", task.id) : task.label;
+}
+
 bool is_of(const StoredTask& task, const std::string& session) {
   return !session.empty() && task.session == session;
 }
@@ -133,6 +137,7 @@ std::optional<UndoReport> Undoer::undo(const UndoRequest& request, const std::st
   for (const std::string& path : request.kept_paths) require_known(folders, path);
   std::optional<UndoReport> of_caches;
   for (const WholeTask& whole : tasks_to_undo(folders, request.session)) {
+    if (!request.task.empty() && key_of(whole.front().task) != request.task) continue;
     WholeWork parts;
     for (const auto& [undoer, task] : whole) {
       std::optional<UndoWork> work = undoer->undo_work(task, static_cast<bool>(request.confirm));
@@ -191,14 +196,19 @@ std::vector<UndoableTask> Undoer::tasks(const std::stop_token& stop) {
   for (UndoFolder* folder : folders) folder->manager.settle(stop);
   std::vector<UndoableTask> found;
   for (const WholeTask& whole : tasks_to_undo(folders, "")) {
-    std::size_t paths = 0;
-    for (const auto& [undoer, task] : whole) paths += undoer->count_changes(task);
-    const StoredTask& task = whole.front().task;
-    if (paths > 0)
-      found.push_back(
-          {task.goal, task.session, task.started / 1'000'000'000, paths, task.is_retry()});
+    const StoredTask& first = whole.front().task;
+    UndoableTask listed{first.goal, first.session,    first.started / 1'000'000'000,
+                        0,          first.is_retry(), key_of(first)};
+    for (const auto& [undoer, task] : whole) undoer->add_changes_to(listed, task);
+    if (listed.paths > 0) found.push_back(std::move(listed));
   }
   return found;
+}
+
+bool Undoer::may_have_dropped(std::int64_t time) {
+  return std::ranges::any_of(stored_folders(), [&](UndoFolder* folder) {
+    return folder->manager.store().may_have_dropped((time + 1) * 1'000'000'000);
+  });
 }
 
 std::vector<ReplacedPath> Undoer::replaced() {

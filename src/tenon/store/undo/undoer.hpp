@@ -15,6 +15,7 @@ class Undoer final : public UndoHistory {
   std::optional<std::string> diff(const std::string& session, const DiffSink& print,
                                   const std::stop_token& stop) override;
   std::vector<UndoableTask> tasks(const std::stop_token& stop) override;
+  bool may_have_dropped(std::int64_t time) override;
   std::vector<ReplacedPath> replaced() override;
   UndoReport recover(const std::string& path, std::size_t version,
                      const std::function<bool(const std::string&)>& confirm,

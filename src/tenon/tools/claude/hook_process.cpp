@@ -82,7 +82,7 @@ class HookProcess {
     std::ranges::copy(*hook_.arguments, std::back_inserter(words));
     for (std::string& word : words) {
       for (const auto& [name, value] : variables())
-        word = replace_all(std::move(word), "${" + name + "}", value);
+        word = replace_all(std::move(word), fmt::format("${{{}}}", name), value);
     }
     return words;
   }

@@ -1,0 +1,67 @@
+#include "tenon/cli/terminal/result_excerpt.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "tenon/core/text.hpp"
+
+namespace tenon::cli {
+namespace {
+
+constexpr std::size_t kLastLines = 3;
+
+bool may_say_why(std::string_view line) {
+  constexpr std::string_view kSigns =
+      "error:|error[|error ts|err!|fatal|failed|fail:|failure|exception|panic|assert|not found|no "
+      "such|"
+      "denied|undefined|cannot|not ok |错误|失败|异常";
+  const std::string lower = ascii_lower(head_bytes(line, 400));
+  return !contains(lower, " passed") && !lower.ends_with("ok") &&
+         (line.starts_with("E  ") || trim(lower).starts_with("error") ||
+          std::ranges::any_of(split(kSigns, '|'),
+                              [&](std::string_view sign) { return contains(lower, sign); }));
+}
+
+/// The first error is often the cause of the others, and the last the summary.
+std::set<std::size_t> telling_lines(const std::vector<std::string_view>& lines) {
+  constexpr std::size_t kAtEachEnd = 2;
+  std::vector<std::size_t> found;
+  for (std::size_t i = 1; i + kLastLines < lines.size(); ++i) {
+    if (may_say_why(lines[i])) found.push_back(i);
+  }
+  if (found.size() > 2 * kAtEachEnd)
+    found.erase(found.begin() + kAtEachEnd, found.end() - kAtEachEnd);
+  found.push_back(0);
+  return {found.begin(), found.end()};
+}
+
+}  // namespace
+
+std::vector<std::string> excerpt_of(const ToolResult& result) {
+  const bool has_failed = result.outcome != Outcome::executed;
+  std::string_view content = result.content;
+  content.remove_suffix(std::min(content.size(), result.facts.instruction_bytes));
+  std::vector<std::string> notices;
+  for (auto part = result.parts.rbegin(); part != result.parts.rend(); ++part) {
+    if (part->kind != ResultPart::Kind::notice || !content.ends_with(part->data)) continue;
+    content.remove_suffix(part->data.size());
+    if (has_failed && !is_blank(part->data)) notices.emplace(notices.begin(), trim(part->data));
+  }
+  std::vector<std::string_view> lines = split(content, '\n');
+  std::erase_if(lines, is_blank);
+  std::set<std::size_t> kept =
+      has_failed && !lines.empty() ? telling_lines(lines) : std::set<std::size_t>();
+  for (std::size_t i = lines.size() - std::min(lines.size(), kLastLines); i < lines.size(); ++i)
+    kept.insert(i);
+  std::vector<std::string> excerpt;
+  std::size_t next = 0;
+  for (const std::size_t index : kept) {
+    if (has_failed && index > next) excerpt.emplace_back(index == next + 1 ? lines[next] : "…");
+    excerpt.emplace_back(lines[index]);
+    next = index + 1;
+  }
+  excerpt.insert(excerpt.end(), notices.begin(), notices.end());
+  return excerpt;
+}
+
+}  // namespace tenon::cli
