@@ -1,9 +1,11 @@
 """Going back to an earlier prompt, and going on in a copy."""
 
 import json
+import signal
 
 import pytest
 from support.pictures import picture
+from support.program import wait_until
 from support.screen import CTRL_D, DOWN, ESC, Terminal, talk
 from support.streams import call
 
@@ -140,3 +142,18 @@ def test_no_list_without_a_terminal_and_no_fork_of_nothing(tenon, model, args):
     tenon.task()
     run = tenon(*args)
     assert run.code == 2 and "--resume" in run.err and len(model.requests) == 1
+
+
+def test_a_killed_session_is_resumed_in_a_terminal(tenon, model):
+    model.says(call("write_file", path="a", content=""))
+    Terminal(tenon, "Go now.").sees("(y/N)").child.kill(signal.SIGKILL)
+    wait_until(lambda: tenon("--continue", "--fork").code == 0)
+    original = min(session_files(tenon), key=lambda path: path.stat().st_size)
+    Terminal(tenon, "--resume", original.stem).sees("tenon was killed").at_prompt()
+
+
+def test_a_plan_waits_after_a_resume_and_is_asked_for_again_after_a_rewind(tenon, model):
+    model.says("The plan.", "Done.")
+    tenon.task("--mode", "plan", prompt="Add a.")
+    terminal = Terminal(tenon, "--continue").at_prompt().types("/plan\r").sees("(y/N)")
+    terminal.types("auto\r").sees("Done.").at_prompt().types("/rewind 2\r").at_prompt("/plan Add a.")

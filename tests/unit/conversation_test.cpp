@@ -24,6 +24,11 @@ TEST(RuleProposal, CoversTheCommandAndItsLike) {
       {"git -C sub push", "git -C sub push"},
       {"npm run build -- --watch", "npm run build *"},
       {"make", "make"},
+      {"git clean -n", "git clean -n"},
+      {"git push origin main", "git push origin main"},
+      {"docker exec db ls", "docker exec db ls"},
+      {"cmake --build build", "cmake --build build"},
+      {"python3 -u a.py 1", "python3 -u a.py *"},
       {"./scripts/test.sh unit", "./scripts/test.sh *"},
       {".venv/bin/python3.12 -m pytest -x", ".venv/bin/python3.12 -m pytest *"},
       {"python -m pip install x", "python -m pip install *"},
@@ -63,6 +68,10 @@ TEST(RuleProposal, NeverAllowsAnyCode) {
                               "awk 1.0",
                               "deno eval 1",
                               "rm *.o",
+                              "python3.12-dbg",
+                              "python -m IPython",
+                              "xvfb-run pytest",
+                              "vim a",
                               "Rscript -e 1"})
     EXPECT_EQ(pattern_for(words_in(command)), std::nullopt) << command;
 }

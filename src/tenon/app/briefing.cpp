@@ -67,7 +67,7 @@ Interceptor Briefing::mode_interceptor() {
       if (!told_ || told_->mode == tools_.mode()) return;
       const Situation before = *told_;
       told_->mode = tools_.mode();
-      result.parts.push_back({ResultPart::Kind::notice, "\n" + told_->changes_since(before)});
+      result.parts.push_back({ResultPart::Kind::instructions, "\n" + told_->changes_since(before)});
     };
   };
 }

@@ -68,6 +68,7 @@ struct RewindReport {
   std::string prompt;
   std::vector<UndoReport> undone = {};  ///< If the last has failed, the conversation is unchanged.
   std::string abandoned = {};     ///< The id of the session that has the later prompts, or "".
+  bool was_planning = false;      ///< The prompt asked for a plan.
   bool may_lack_changes = false;  ///< Undo no longer has tasks that old.
 };
 

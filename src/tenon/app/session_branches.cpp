@@ -135,6 +135,7 @@ RewindReport Session::rewind(std::size_t count, RewindScope scope, const std::st
                         ? std::nullopt
                         : std::optional(copy_before(first, recording, later));
   RewindReport report{recording.tasks[first].as_typed()};
+  report.was_planning = recording.tasks[first].was_planning;
   if (scope != RewindScope::conversation) {
     report.may_lack_changes =
         changes().may_have_dropped(seconds_of(recording.tasks[first].started));

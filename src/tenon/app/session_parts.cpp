@@ -226,6 +226,7 @@ TaskState Session::Parts::run_task(const Prompt& prompt, const std::stop_token& 
     briefing->update(*agent, model->profile(), stop);
     const std::string goal = prepare(prompt, stop);
     file->set_typed(prompt.piped.empty() ? make_valid_utf8(prompt.text) : "");
+    file->set_planning(tools->mode() == Mode::plan);
     return agent->run(goal, stop);
   } catch (const Interrupted&) {
     unstarted.status = TaskStatus::interrupted;

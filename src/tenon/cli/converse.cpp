@@ -81,7 +81,9 @@ class ConversationLoop {
     Frontend made = ui_->frontend();
     made.emit = [this, emit = made.emit](const Event& event) {
       const auto* call = std::get_if<CallEvent>(&event);
-      if (std::holds_alternative<StepEvent>(event) || (call != nullptr && call->parent.empty()))
+      // A session that was killed reports its unfinished calls while it is being opened.
+      if (open_ != nullptr &&
+          (std::holds_alternative<StepEvent>(event) || (call != nullptr && call->parent.empty())))
         ui_->set_status(session().status());
       emit(event);
     };

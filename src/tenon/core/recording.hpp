@@ -27,6 +27,7 @@ struct RecordedTask {
   std::int64_t window = 0;
   std::vector<RecordedStep> steps = {};
   std::string typed = {};          ///< What the user entered, if the goal was made from it.
+  bool was_planning = false;       ///< It began in the mode `plan`.
   std::int64_t prompt_number = 0;  ///< Of its entry.
   /// The keys in undo of the tasks that followed this one in branches that were abandoned.
   std::vector<std::string> abandoned_changes = {};

@@ -1,6 +1,7 @@
 #include "tenon/policy/rule_proposal.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 
 #include "tenon/core/text.hpp"
@@ -19,8 +20,13 @@ constexpr std::string_view kInterpreters =
     "ruby scala sh tclsh tcsh ts-node tsx zsh ";
 /// They run any program that their arguments name.
 constexpr std::string_view kWrappers =
-    " . builtin busybox chroot command doas eval exec flock gdb ionice nice nohup parallel script "
-    "setsid source ssh stdbuf strace su sudo taskset unshare watch xargs ";
+    " . builtin busybox bwrap catchsegv ccache chroot chrt command cross-env direnv doas dotenv ed "
+    "emacs entr eval ex exec expect "
+    "fakeroot firejail flock gdb hyperfine ionice less lldb ltrace mpiexec mpirun nano nice "
+    "nix-shell nodemon nohup nsenter nvim parallel "
+    "perf proxychains runuser sccache screen script setsid source srun ssh stdbuf strace su sudo "
+    "taskset timeout tmux unbuffer unshare "
+    "valgrind vi vim watch watchexec xargs ";
 /// What follows is a command of its own.
 constexpr std::string_view kRunners =
     "env,time,npx,bunx,uvx,uv run,uv tool run,poetry run,pdm run,hatch run,pipenv run,pipx run,"
@@ -33,23 +39,42 @@ constexpr std::string_view kSuites =
     "systemctl task terraform uv yarn ";
 /// Other arguments could do much more harm, or run other programs.
 constexpr std::string_view kOnlyAsWritten =
-    " chmod chown cp curl dd fd find kill killall ln mv mysql pkill psql redis-cli rm rmdir rsync "
+    " chmod chown cmake cp curl dd fd find kill killall ln mv mysql pkill psql redis-cli rm rmdir "
+    "rsync "
     "scp "
     "sed shred sqlite3 tar tee truncate wget ";
+
+/// The same, for subcommands.
+constexpr std::string_view kRiskySubcommands =
+    " apply bisect branch checkout clean config delete destroy down filter-branch gc kill prune "
+    "publish push rebase reflog remote "
+    "remove reset restore rm rmi stash stop submodule switch system tag uninstall unpublish "
+    "update-ref volume worktree ";
+/// Their `run` and `exec` take any command.
+constexpr std::string_view kContainerTools = " docker kubectl podman ";
 
 bool is_listed_in(std::string_view list, const std::string& word) {
   return contains(list, " " + word + " ");
 }
 
-/// `/usr/bin/python3.12` is `python`.
+/// `/usr/bin/python3.12-dbg` is `python`.
 std::string program_name(const std::string& word) {
   std::string name = ascii_lower(word.substr(word.rfind('/') + 1));
+  for (const char* family : {"python", "pypy", "perl", "php", "ruby", "lua"}) {
+    const std::string_view rest =
+        std::string_view(name).substr(std::min(name.size(), std::strlen(family)));
+    if (name.starts_with(family) && rest.find_first_of("0123456789") == 0) return family;
+  }
   const std::size_t last = name.find_last_not_of("0123456789.");
   return last == std::string::npos || name == "sqlite3" ? name : name.substr(0, last + 1);
 }
 
 bool is_operand(Words words, std::size_t at) {
   return at < words.size() && !words[at].starts_with('-') && !words[at].starts_with("/dev/");
+}
+
+bool is_script_name(Words words, std::size_t at) {
+  return is_operand(words, at) && words[at].find_first_of("./") != std::string::npos;
 }
 
 /// Without `is_open`, it allows no more arguments.
@@ -76,24 +101,35 @@ std::size_t runner_words(Words words) {
 }
 
 std::optional<std::string> pattern_for_interpreter(Words words, const std::string& name) {
+  const bool has_plain_option =
+      words.size() > 2 && is_listed_in(name == "python" ? " -u -B -O " : " run ", words[1]);
+  if (has_plain_option && is_script_name(words, 2)) return pattern_of(words.first(3), true);
   if (name == "python" && words.size() > 2 && words[1] == "-m") {
-    const bool runs_code = is_listed_in(" cProfile code pdb profile runpy timeit trace ", words[2]);
+    const bool runs_code = is_listed_in(
+        " IPython asyncio cProfile code ipdb pdb profile runpy timeit trace ", words[2]);
     if (runs_code) return std::nullopt;
     return pattern_of(words.first(words[2] == "pip" && words.size() > 3 ? 4 : 3), true);
   }
   if (words.size() > 1 && (words[1] == "test" || words[1] == "--test"))
     return pattern_of(words.first(2), true);
-  const bool is_script = is_operand(words, 1) && words[1].find_first_of("./") != std::string::npos;
-  return is_script && !name.ends_with("awk") ? pattern_of(words.first(2), true) : std::nullopt;
+  return is_script_name(words, 1) && !name.ends_with("awk") ? pattern_of(words.first(2), true)
+                                                            : std::nullopt;
 }
 
 std::optional<std::string> pattern_for_program(Words words) {
   if (!is_operand(words, 0)) return std::nullopt;
   const std::string name = program_name(words[0]);
-  if (is_listed_in(kWrappers, name) || name == "timeout") return std::nullopt;
+  if (is_listed_in(kWrappers, name) || name.ends_with("-run") || name.ends_with("-exec"))
+    return std::nullopt;
   if (is_listed_in(kInterpreters, name)) return pattern_for_interpreter(words, name);
   if (is_listed_in(kOnlyAsWritten, name)) return pattern_of(words, false);
   if (!is_listed_in(kSuites, name)) return pattern_of(words.first(1), true);
+  const auto is_risky = [&](const std::string& word) {
+    return is_listed_in(kRiskySubcommands, word) ||
+           (is_listed_in(kContainerTools, name) && (word == "run" || word == "exec"));
+  };
+  if (std::ranges::any_of(words.first(std::min<std::size_t>(words.size(), 3)), is_risky))
+    return pattern_of(words, false);
   const bool has_two_levels =
       words.size() > 1 &&
       (is_listed_in(" compose exec pip run run-script tool ", words[1]) || name == "gh");

@@ -60,6 +60,7 @@ class RecordingBuilder {
                                 string_member(record, "model"),
                                 integer_member(record, "window")});
     recording_.tasks.back().typed = string_member(record, "typed");
+    recording_.tasks.back().was_planning = member(record, "planning") == true;
     spending_of_task_ = recording_.spending.size();
     recording_.spending.push_back({recording_.tasks.back().model, {}});
     in_task_ = true;

@@ -79,6 +79,7 @@ void SessionFile::begin_task(const std::string& goal) {
                  {"window", window_}};
   if (typed_.empty()) typed_ = goal;
   if (typed_ != goal) fields["typed"] = typed_;
+  if (is_planning_) fields["planning"] = true;
   append("task", std::move(fields));
 }
 

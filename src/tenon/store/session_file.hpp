@@ -29,6 +29,7 @@ class SessionFile final : public Journal {
 
   /// What the user entered, from which the next task's goal is made.
   void set_typed(std::string typed) { typed_ = std::move(typed); }
+  void set_planning(bool is_planning) { is_planning_ = is_planning; }
   /// For requests outside a task.
   void add_spending(const Spending& spent);
 
@@ -51,6 +52,7 @@ class SessionFile final : public Journal {
   std::string next_task_id_ = random_hex(12);
   std::string model_;
   std::string typed_;
+  bool is_planning_ = false;
   std::int64_t window_ = 0;
   std::size_t tasks_ = 0;
   Fd file_;

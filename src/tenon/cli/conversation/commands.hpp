@@ -45,7 +45,7 @@ std::string start_planning(const Conversation& chat, const std::string& argument
 /// Asks what to do with the plan, if anyone can answer, and sets the next task.
 void review_plan(const Conversation& chat);
 
-/// The last exchanges of a session that was resumed.
+/// The last exchanges of a session that was resumed. If they end with a plan, that waits again.
 void show_earlier_tasks(const Conversation& chat);
 
 /// Returns its id.

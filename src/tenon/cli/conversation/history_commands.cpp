@@ -21,6 +21,15 @@ std::string first_lines(std::string_view text, std::size_t count) {
   return shown.size() == trim(text).size() ? shown : std::string(trim(shown)) + " …";
 }
 
+constexpr const char* kPlanWaits = "The last answer is a plan. /plan lets you approve it.";
+
+std::string waiting_plan(const Session& session) {
+  const std::vector<RecordedTask>& tasks = session.earlier_tasks();
+  const bool waits =
+      !tasks.empty() && tasks.back().was_planning && tasks.back().state.status == TaskStatus::done;
+  return waits ? tasks.back().state.answer : "";
+}
+
 std::string changed_paths(const RewindPoint& point) {
   if (point.path_count == 0) return "no file changed";
   if (point.some_paths.empty()) return count_of(point.path_count, "folder");
@@ -29,9 +38,10 @@ std::string changed_paths(const RewindPoint& point) {
 
 Choice choice_for(const SessionSummary& session) {
   const bool has_moved_on = session.tasks > 1 && !session.latest_goal.empty();
-  return {one_line(session.goal.empty() ? "(No prompt yet)" : session.goal, 300),
-          fmt::format("{} · {}{}", session.id, count_of(session.tasks, "task"),
-                      has_moved_on ? " · latest: " + one_line(session.latest_goal, 200) : "")};
+  return {
+      one_line(session.goal.empty() ? "(No prompt yet)" : session.goal, 300),
+      fmt::format("{}{} · {}", count_of(session.tasks, "task"),
+                  has_moved_on ? ", last: " + one_line(session.latest_goal, 36) : "", session.id)};
 }
 
 std::string rewind_by(const Conversation& chat, std::size_t count, RewindScope scope) {
@@ -44,14 +54,22 @@ std::string rewind_by(const Conversation& chat, std::size_t count, RewindScope s
   if (scope != RewindScope::conversation && report.undone.empty())
     text += "There was no change to undo.\n";
   if (!report.abandoned.empty()) {
-    chat.plan.clear();
+    chat.plan = waiting_plan(chat.session);
     text += fmt::format(
         "The conversation is back before: {}\nIts later part is kept. To return: /resume {}\n",
         one_line(report.prompt, 100), report.abandoned);
   }
   if (!report.undone.empty()) text += "/redo brings back the files of one task at a time.\n";
+  for (const JobStatus& job : chat.session.jobs()) {
+    if (job.ending.empty())
+      text += fmt::format(
+          "Job {0} is still running, and what it writes is not undone. /jobs stop {0} stops it.\n",
+          job.number);
+  }
+  if (!report.abandoned.empty() && !chat.plan.empty()) text += kPlanWaits;
   chat.ui.say(text, Tone::plain);
-  chat.ui.offer_draft(report.prompt);
+  const bool lacks_mode = report.was_planning && chat.session.status().mode != Mode::plan;
+  chat.ui.offer_draft((lacks_mode && !is_command(report.prompt) ? "/plan " : "") + report.prompt);
   return "";
 }
 
@@ -91,6 +109,8 @@ void show_earlier_tasks(const Conversation& chat) {
     if (state.status != TaskStatus::done)
       chat.ui.say(fmt::format("({})", name_of(state.status)), Tone::dim);
   }
+  chat.plan = waiting_plan(chat.session);
+  if (!chat.plan.empty()) chat.ui.say(kPlanWaits, Tone::dim);
 }
 
 std::optional<std::string> pick_session(ConversationUi& ui,
@@ -119,7 +139,6 @@ std::string resume_session(const Conversation& chat, const std::string& argument
   }
   if (!id) return "";
   session.open(id, chat.invocation.stop());
-  chat.plan.clear();
   chat.ui.say(fmt::format("Resumed {}.", session.status().id), Tone::plain);
   show_earlier_tasks(chat);
   return "";

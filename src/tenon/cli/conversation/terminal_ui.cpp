@@ -190,6 +190,8 @@ class TerminalUi final : public ConversationUi {
       if (const std::size_t lines = split_lines(question.preview).size();
           lines + 6 > screen_size().rows)
         display_.say(count_of(lines, "line") + " in all: scroll up for the start.", style::kYellow);
+    } else if (subject_of(question).empty()) {
+      display_.say(question.preview);
     }
     if (!question.caution.empty()) display_.say(question.caution, style::kYellow);
     if (is_diff) display_.skip_diff_of(question.call_id);

@@ -72,6 +72,7 @@ class LineEditor::State {
     if (!reading.draft.empty()) paste(reading.draft, reading.after_cursor);
     int count = 0;
     const char* line = el_gets(editor_.get(), &count);
+    keyboard_.reclaim();  // libedit has turned echo on again.
     if (ending_ != Ending::end) {
       view_.erase();
       reading = reading_;

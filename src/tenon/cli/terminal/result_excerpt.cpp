@@ -12,14 +12,25 @@ constexpr std::size_t kLastLines = 3;
 
 bool may_say_why(std::string_view line) {
   constexpr std::string_view kSigns =
-      "error:|error[|error ts|err!|fatal|failed|fail:|failure|exception|panic|assert|not found|no "
+      "error:|error[|error ts|err!|fatal|failed|fail:|failure|exception|panic|assertion|not "
+      "found|no "
       "such|"
       "denied|undefined|cannot|not ok |错误|失败|异常";
   const std::string lower = ascii_lower(head_bytes(line, 400));
-  return !contains(lower, " passed") && !lower.ends_with("ok") &&
+  return !contains(lower, " passed") && !lower.ends_with("ok") && !line.starts_with("===") &&
          (line.starts_with("E  ") || trim(lower).starts_with("error") ||
           std::ranges::any_of(split(kSigns, '|'),
                               [&](std::string_view sign) { return contains(lower, sign); }));
+}
+
+/// Test runners pad their headings to 80 columns.
+std::string without_padding(std::string_view line) {
+  std::string text(head_bytes(line, 2000));
+  for (const char mark : {'=', '_', '-'}) {
+    for (const std::string run(4, mark); contains(text, run);)
+      text = replace_all(std::move(text), run, run.substr(1));
+  }
+  return text;
 }
 
 /// The first error is often the cause of the others, and the last the summary.
@@ -48,7 +59,9 @@ std::vector<std::string> excerpt_of(const ToolResult& result) {
     if (has_failed && !is_blank(part->data)) notices.emplace(notices.begin(), trim(part->data));
   }
   std::vector<std::string_view> lines = split(content, '\n');
-  std::erase_if(lines, is_blank);
+  std::erase_if(lines, [](std::string_view line) {
+    return line.find_first_not_of(" \t\r-=_~^*") == std::string_view::npos;
+  });
   std::set<std::size_t> kept =
       has_failed && !lines.empty() ? telling_lines(lines) : std::set<std::size_t>();
   for (std::size_t i = lines.size() - std::min(lines.size(), kLastLines); i < lines.size(); ++i)
@@ -56,8 +69,9 @@ std::vector<std::string> excerpt_of(const ToolResult& result) {
   std::vector<std::string> excerpt;
   std::size_t next = 0;
   for (const std::size_t index : kept) {
-    if (has_failed && index > next) excerpt.emplace_back(index == next + 1 ? lines[next] : "…");
-    excerpt.emplace_back(lines[index]);
+    if (has_failed && index > next)
+      excerpt.push_back(index == next + 1 ? without_padding(lines[next]) : "…");
+    excerpt.push_back(without_padding(lines[index]));
     next = index + 1;
   }
   excerpt.insert(excerpt.end(), notices.begin(), notices.end());
