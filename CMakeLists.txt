@@ -18,7 +18,7 @@ include(cmake/Folder.cmake)
 
 # A folder includes only those that it USES; tests/e2e/test_architecture.py holds it to that.
 tenon_folder(core LINKS PkgConfig::utf8proc)
-tenon_folder(os USES core LINKS CURL::libcurl OpenSSL::Crypto)
+tenon_folder(os USES core LINKS CURL::libcurl OpenSSL::Crypto ${CMAKE_DL_LIBS})
 tenon_folder(sandbox USES core os LINKS PkgConfig::seccomp)
 tenon_folder(policy USES core os)
 tenon_folder(providers USES core os)
@@ -28,7 +28,8 @@ tenon_folder(mcp USES core os sandbox)
 tenon_folder(store USES core os LINKS SQLite::SQLite3 PkgConfig::xxhash PkgConfig::zstd)
 tenon_folder(settings USES core os providers sandbox mcp LINKS tomlplusplus::tomlplusplus)
 tenon_folder(app USES core os sandbox policy providers tools mcp store settings)
-tenon_folder(cli PROGRAM USES app settings core os mcp LINKS CLI11::CLI11 PkgConfig::edit)
+tenon_folder(acp USES app settings core os)
+tenon_folder(cli PROGRAM USES acp app settings core os mcp LINKS CLI11::CLI11 PkgConfig::edit)
 
 # The part of cli that turns text into lines. Tests can't link a program.
 tenon_split(cli rendering LINKS PkgConfig::md4c PkgConfig::utf8proc

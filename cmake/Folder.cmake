@@ -15,6 +15,8 @@ target_compile_options(tenon_options INTERFACE
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<BUILD_INTERFACE:$<$<BOOL:${TENON_WERROR}>:-Werror>>
   # GCC 12 sees overlaps and uninitialised reads in std::string that are not there.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+# So that the library can be linked into a shared one. The second flag keeps inlining as it is.
+target_compile_options(tenon_options INTERFACE "$<BUILD_INTERFACE:-fPIC;-fno-semantic-interposition>")
 target_compile_definitions(tenon_options INTERFACE TENON_VERSION="${PROJECT_VERSION}")
 target_include_directories(tenon_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_link_libraries(tenon_options INTERFACE

@@ -32,7 +32,7 @@ install(TARGETS tenon ${parts} EXPORT tenonTargets
   ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/tenon COMPONENT library)
 
 # A header that is installed must stay compatible in every later release.
-foreach(header tenon app/assistant core/argument core/error core/event core/hook core/json core/make_tool
+foreach(header tenon app/assistant app/conversation core/mode core/argument core/error core/event core/hook core/json core/make_tool
     core/message core/messages core/provider core/question core/scripted_provider core/task
     core/tool)
   cmake_path(GET header PARENT_PATH folder)

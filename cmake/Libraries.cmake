@@ -14,12 +14,16 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # Few runs use these. Their static forms are preferred, because each shared library slows every start.
+# A shared library can't contain those forms, so it gets the others.
+set(TENON_IS_SHARED "$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>")
 foreach(name gumbo webp yaml)
   pkg_search_module(${name} REQUIRED ${name} lib${name} ${name}-0.1)
   find_library(TENON_${name}_LIBRARY NAMES lib${name}.a ${name} HINTS ${${name}_LIBDIR} REQUIRED)
+  find_library(TENON_${name}_SHARED NAMES ${name} HINTS ${${name}_LIBDIR} REQUIRED)
   if(NOT TARGET tenon::${name})
-    add_library(tenon::${name} UNKNOWN IMPORTED)
-    set_target_properties(tenon::${name} PROPERTIES IMPORTED_LOCATION ${TENON_${name}_LIBRARY}
+    add_library(tenon::${name} INTERFACE IMPORTED)
+    set_target_properties(tenon::${name} PROPERTIES
+      INTERFACE_LINK_LIBRARIES "$<IF:${TENON_IS_SHARED},${TENON_${name}_SHARED},${TENON_${name}_LIBRARY}>"
       INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDEDIR})
   endif()
 endforeach()

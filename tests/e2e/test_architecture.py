@@ -32,7 +32,7 @@ def test_a_folder_reaches_only_those_that_it_uses_even_through_other_headers():
 
 def test_front_ends_drive_the_agent_only_through_the_session():
     internals = {SOURCE / "core/agent.hpp", SOURCE / "core/dispatch.hpp"}
-    front_ends = [path for folder, path in files_by_folder() if folder == "cli"]
+    front_ends = [path for folder, path in files_by_folder() if folder in ("cli", "acp")]
     for path in [*front_ends, SOURCE / "app/assistant.cpp"]:
         assert not headers_reached(path) & internals, path
 

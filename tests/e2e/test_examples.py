@@ -4,11 +4,13 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 import urllib.parse
 
 import pytest
 from support.embedding import build_against_installed
 from support.loopback import LoopbackServer, respond
+from support.pictures import picture, sent_images
 from support.program import ROOT
 from support.streams import call
 
@@ -93,3 +95,29 @@ def test_a_program_is_built_against_the_installed_package(tenon, model, tmp_path
     counted, outside, confined = model.requests[-1].results()
     assert (counted, outside[:7], tenon.read("c")) == ("2", "Refused", b"made\n")
     assert "No such file" in confined
+
+
+@pytest.mark.slow
+def test_python_loads_a_shared_library_that_has_tenon_in_it(tenon, model, tmp_path):
+    example = ROOT / "examples/shared_library"
+    library = build_against_installed(example, tmp_path) / "libagent.so"
+    helper = tmp_path / "prefix/bin/tenon"
+    tenon.binary = sys.executable
+
+    def run(*helper):
+        return tenon(example / "run_agent.py", library, "Go.", *helper)
+
+    assert "AssistantOptions::helper" in run().out and "is not tenon" in run("/bin/true").out
+    assert "commands can change" in run(shutil.copy(helper, tenon.workspace)).out
+    (tenon.workspace / "tenon").unlink()
+    tenon.write("a.png", picture())
+    (tenon.outside / "b").write_text("needle")
+    inner = """tenon call write_file '{"path": "c", "content": "made"}'"""
+    model.says(call("read_file", path="a.png"), call("bash", command="sleep 600", background=True))
+    model.says(call("bash", command=f"{inner}; cat ../outside/b"), "One.", "Two.")
+    assert run(helper).out == "One.\n" and tenon.read("c") == b"made"
+    assert "No such file" in model.requests[-1].results()[-1] and sent_images(
+        model.requests[-1].body
+    )
+    tenon.env["PATH"] += f":{helper.parent}"
+    assert run().out == "Two.\n"

@@ -156,4 +156,6 @@ def test_a_plan_waits_after_a_resume_and_is_asked_for_again_after_a_rewind(tenon
     model.says("The plan.", "Done.")
     tenon.task("--mode", "plan", prompt="Add a.")
     terminal = Terminal(tenon, "--continue").at_prompt().types("/plan\r").sees("(y/N)")
-    terminal.types("auto\r").sees("Done.").at_prompt().types("/rewind 2\r").at_prompt("/plan Add a.")
+    terminal.types("auto\r").sees("Done.").at_prompt().types("/rewind 2\r").at_prompt(
+        "/plan Add a."
+    )

@@ -322,7 +322,7 @@ def test_changes_in_folders_with_no_copy_are_named_and_new_files_removed(tenon, 
     noise = "touch .pytest_cache/x; mkdir __pycache__; git init -q; git config core.fsmonitor x"
     model.says(call("bash", command=plant), call("bash", command=noise), "Done.")
     terminal = Terminal(tenon, "--mode", "auto", columns=120).enters("Work.")
-    assert terminal.text.splitlines()[-3].endswith("changed, and also .git; .venv")
+    assert "changed, and also .git; .venv\n" in terminal.text
     diff = tenon("diff").out
     assert all(word in diff for word in ("x.pth: new", "old.py: changed", "gone.py: del", ".git:"))
     assert "pycache" not in diff and "pytest" not in diff

@@ -7,4 +7,4 @@ execute_process(
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fuzz ${sources})
 tenon_configure(fuzz)
-target_link_libraries(fuzz PRIVATE tenon_app tenon_rendering ${libfuzzer})
+target_link_libraries(fuzz PRIVATE tenon_acp tenon_rendering ${libfuzzer})

@@ -44,6 +44,8 @@ constexpr auto kTargets = std::to_array<Target>({
     {"documents", with_text<documents>},
     {"call_channel", with_text<call_channel>},
     {"user_setup", with_text<user_setup>},
+    {"output_schema", with_text<output_schema>},
+    {"editor", with_text<editor>},
     {"small_parsers", with_text<small_parsers>},
 });
 

@@ -27,6 +27,8 @@ void web_page(std::string_view input);
 void documents(std::string_view input);
 void call_channel(std::string_view input);
 void user_setup(std::string_view input);
+void output_schema(std::string_view input);
+void editor(std::string_view input);
 void small_parsers(std::string_view input);
 
 void require(bool holds, std::string_view property);

@@ -2,6 +2,7 @@ import json
 
 import jsonschema
 import pytest
+from support.editor import Editor
 from support.local import Served, blobs
 from support.program import processes_with, wait_until
 
@@ -79,3 +80,12 @@ def test_the_window_is_never_more_than_the_models(tenon, gguf):
 def test_a_file_that_is_no_model(tenon, content, words):
     run = tenon.task("-m", tenon.write("bad.gguf", content))
     assert run.done["status"] == "failed" and words in run.err
+
+
+def test_the_sessions_of_an_editor_share_one_engine(tenon, gguf):
+    with Editor(tenon, "-m", gguf) as editor:
+        for folder in (tenon.workspace, tenon.outside):
+            editor.new(folder)
+            assert "Model" in editor.says("/status")
+        assert len(set(engine_processes(tenon)) & set(processes_with("ollama runner"))) == 1
+    wait_until(lambda: not engine_processes(tenon))

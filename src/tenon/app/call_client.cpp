@@ -46,7 +46,7 @@ std::vector<std::string> operands_among(const std::vector<std::string>& words) {
 
 int pass_on(const fs::path& doorbell, ChannelRequest request) {
   if (request.arguments == "-")
-    request.arguments = decode_marked(
+    request.arguments = decode_arguments(
         read_up_to(kClientInput, ChannelRequest::kMaxBytes + 4, "Cannot read standard input"));
   const ChannelReply reply = call_through(doorbell, request);
   write_all(kClientOutput, reply.output, "Cannot write the result");
@@ -96,6 +96,13 @@ std::optional<int> run_as_inner_call(const std::vector<std::string>& words,
   } catch (const std::runtime_error& error) {
     return fail_with(std::string("tenon: ") + error.what(), kClientFailed);
   }
+}
+
+std::string decode_arguments(std::string_view bytes) {
+  if (encoding_of(bytes, "").bom.empty() && !is_valid_utf8(bytes))
+    throw Error(ErrorKind::config,
+                "The JSON on standard input is not UTF-8. Convert it with iconv.");
+  return decode_marked(bytes);
 }
 
 void link_call_client() {}

@@ -14,6 +14,9 @@ namespace tenon {
 std::optional<int> run_as_inner_call(const std::vector<std::string>& words,
                                      const Environment& environment);
 
+/// For JSON on standard input, which is UTF-8 unless it has a BOM. Throws Error if it is not.
+std::string decode_arguments(std::string_view bytes);
+
 /// Does nothing. A call to it links the client into a program, where it takes control before `main`
 /// if a command starts that program as `tenon`.
 void link_call_client();

@@ -45,13 +45,14 @@ std::unique_ptr<Provider> with_retries(std::shared_ptr<Provider> provider,
 
 ConnectedModel::ConnectedModel(const Configuration& config, ModelChoice choice,
                                const Frontend& frontend, const std::stop_token& stop,
-                               const std::function<void(ModelProfile&)>& adjust_profile)
+                               const std::function<void(ModelProfile&)>& adjust_profile,
+                               SharedResources* shared)
     : window_(choice.window) {
   const ModelSettings& settings = config.settings.model;
   const Endpoint& endpoint = choice.endpoint;
   add_credentials(endpoint, *config.redactor);
   for (const std::string& caution : choice.cautions) frontend.emit(warning(caution));
-  const std::optional<std::int64_t> served = reach(config, choice, frontend, stop);
+  const std::optional<std::int64_t> served = reach(config, choice, frontend, shared, stop);
   if (served) window_ = settings.context_window || local_ ? std::min(window_, *served) : *served;
   profile_ = choose_profile(config.settings, choice);
   if (adjust_profile) adjust_profile(profile_);
@@ -92,10 +93,15 @@ ConnectedModel::ConnectedModel(const Configuration& config, std::shared_ptr<Prov
       window_(config.settings.model.context_window.value_or(kDefaultWindow)) {}
 
 std::optional<std::int64_t> ConnectedModel::reach(const Configuration& config, ModelChoice& choice,
-                                                  const Frontend& frontend,
+                                                  const Frontend& frontend, SharedResources* shared,
                                                   const std::stop_token& stop) {
   if (!choice.local) return served_window(choice.endpoint, config.environment, stop);
-  local_.emplace(local_options(config, frontend.confirm), frontend.emit, stop);
+  const LocalOptions options = local_options(config, frontend.confirm);
+  const auto load = [&] {
+    return std::make_shared<const LocalModel>(options, frontend.emit, stop);
+  };
+  const std::string key = to_text({options.model, options.base_url, options.window});
+  local_ = shared != nullptr ? shared->local_model(key, load, stop) : load();
   choice.endpoint.base_url = local_->served().url + "/v1";
   choice.endpoint.model = local_->served().model;
   return local_->window();

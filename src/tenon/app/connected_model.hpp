@@ -2,6 +2,7 @@
 
 #include "tenon/app/frontend.hpp"
 #include "tenon/app/model_choice.hpp"
+#include "tenon/app/shared_resources.hpp"
 #include "tenon/core/model_profile.hpp"
 
 namespace tenon {
@@ -13,7 +14,8 @@ class ConnectedModel {
   /// Throws Error or Interrupted.
   ConnectedModel(const Configuration& config, ModelChoice choice, const Frontend& frontend,
                  const std::stop_token& stop,
-                 const std::function<void(ModelProfile&)>& adjust_profile = {});
+                 const std::function<void(ModelProfile&)>& adjust_profile = {},
+                 SharedResources* shared = nullptr);
   /// For a provider that an embedding program brings.
   ConnectedModel(const Configuration& config, std::shared_ptr<Provider> provider);
 
@@ -26,13 +28,14 @@ class ConnectedModel {
  private:
   /// Returns the window that the server really has, if that can be known.
   std::optional<std::int64_t> reach(const Configuration& config, ModelChoice& choice,
-                                    const Frontend& frontend, const std::stop_token& stop);
+                                    const Frontend& frontend, SharedResources* shared,
+                                    const std::stop_token& stop);
   std::unique_ptr<Provider> make_provider(const Endpoint& endpoint, const ModelSettings& settings,
                                           const Environment& environment,
                                           std::optional<std::int64_t> served) const;
   ModelProfile choose_profile(const Settings& settings, const ModelChoice& choice) const;
 
-  std::optional<LocalModel> local_;
+  std::shared_ptr<const LocalModel> local_;
   std::shared_ptr<Provider> provider_;
   std::function<std::unique_ptr<Provider>()> another_;
   ModelProfile profile_;

@@ -92,21 +92,6 @@ ModelChoice choose_model(const Configuration& config, const std::stop_token& sto
   return choice;
 }
 
-Configuration with_model(Configuration config, std::string_view wanted) {
-  ModelSettings& model = config.settings.model;
-  const std::string_view word = wanted.substr(0, wanted.find(' '));
-  const Preset* named = find_preset(ascii_lower(word), *model.presets);
-  model.id = named == nullptr ? wanted : trim(wanted.substr(word.size()));
-  if (named == nullptr || named->name == chosen_preset(config).name) return config;
-  model.provider = named->name;
-  model.base_url = model.api = model.calls = "";
-  model.headers.clear();
-  model.extra_bodies.clear();
-  model.context_window.reset();
-  config.environment.erase("LLM_API_KEY");
-  return config;
-}
-
 LocalOptions local_options(const Configuration& config, ConfirmDownload confirm) {
   const fs::path& root = config.settings.workspace;
   Environment environment = without_workspace_programs(config.environment, root);

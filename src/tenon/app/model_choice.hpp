@@ -24,9 +24,6 @@ struct ModelChoice {
 /// self-hosted server for its model. Throws Error or Interrupted.
 ModelChoice choose_model(const Configuration& config, const std::stop_token& stop);
 
-/// `wanted` is as for Session::change_model. What was set for one service does not go to another.
-Configuration with_model(Configuration config, std::string_view wanted);
-
 LocalOptions local_options(const Configuration& config, ConfirmDownload confirm);
 
 }  // namespace tenon

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tenon/app/attachments.hpp"
 #include "tenon/app/mentions.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
@@ -59,6 +60,14 @@ std::vector<Definition> user_commands(const ToolRuntime& tools) {
   return commands;
 }
 
+std::vector<UserCommand> list_user_commands(const ToolRuntime& tools) {
+  std::vector<UserCommand> listed;
+  for (const Definition& one : user_commands(tools))
+    listed.push_back(
+        {"/" + one.name, one.content.text("argument-hint"), one.content.description()});
+  return listed;
+}
+
 const Definition* find_user_command(const std::vector<Definition>& commands,
                                     std::string_view word) {
   if (!word.starts_with('/')) return nullptr;
@@ -73,11 +82,20 @@ const Definition* find_user_command(const std::vector<Definition>& commands,
                                                        : nullptr;
 }
 
-BuiltPrompt PromptBuilder::build(const Prompt& prompt) && {
+BuiltPrompt PromptBuilder::build(const Prompt& prompt, std::size_t max_attachment_bytes) && {
+  if (prompt.attachments.size() > kMaxMentions)
+    throw config_error("A prompt can have at most {} attachments.", kMaxMentions);
   const std::string piped =
       prompt.piped.empty() || prompt.text.empty() ? prompt.piped : "\n\n" + prompt.piped;
   run_hooks(prompt.text + piped);
   built_.text = prompt.text;
+  for (const Attachment& attachment : prompt.attachments) {
+    if (attachment.content)
+      built_.attachments.push_back(
+          attach_content(attachment, workspace_, tools_, max_attachment_bytes, stop_));
+    else
+      attach_path(attachment.name);
+  }
   if (prompt.author != Prompt::Author::program) {
     const auto [word, arguments] = split_first_word(prompt.text);
     const std::vector<Definition> commands =
@@ -130,19 +148,19 @@ std::string PromptBuilder::output_of(const std::string& command) {
 void PromptBuilder::attach(const std::string& text, bool takes_files, bool may_leave_workspace) {
   Areas& areas = workspace_.areas;
   const auto opened = open_everywhere(areas, may_leave_workspace);
-  for (const std::string& path : paths_to_attach(text, takes_files, areas)) {
-    if (attached_.contains(path) || attached_.size() == kMaxMentions) continue;
-    std::error_code missing;
-    const ToolResult result =
-        call_(call_to_show(path, fs::is_directory(areas.workspace().root() / path, missing)));
-    throw_if_stopped(stop_);
-    if (result.outcome == Outcome::executed) attached_.insert(path);
-    built_.attachments.push_back(
-        {fmt::format("<{0} path={1}>\n{2}\n</{0}>",
-                     result.outcome == Outcome::executed ? "attached" : "not_attached",
-                     to_text(path), result.content),
-         "", result.images});
-  }
+  for (const std::string& path : paths_to_attach(text, takes_files, areas)) attach_path(path);
+}
+
+void PromptBuilder::attach_path(const std::string& path) {
+  if (attached_.contains(path) || attached_.size() == kMaxMentions) return;
+  std::error_code missing;
+  const ToolResult result =
+      call_(call_to_show(path, fs::is_directory(workspace_.files.root() / path, missing)));
+  throw_if_stopped(stop_);
+  const bool is_attached = result.outcome == Outcome::executed;
+  if (is_attached) attached_.insert(path);
+  built_.attachments.push_back(attachment_text(path, is_attached, result.content));
+  built_.attachments.back().images = result.images;
 }
 
 }  // namespace tenon

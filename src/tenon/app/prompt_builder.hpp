@@ -22,13 +22,14 @@ class PromptBuilder {
       : workspace_(workspace), tools_(tools), call_(std::move(call)), stop_(std::move(stop)) {}
 
   /// Throws Error if a hook refuses the prompt; or TaskEnded or Interrupted.
-  BuiltPrompt build(const Prompt& prompt) &&;
+  BuiltPrompt build(const Prompt& prompt, std::size_t max_attachment_bytes) &&;
 
  private:
   void run_hooks(const std::string& prompt);
   void expand(const Definition& command, std::string_view arguments);
   std::string output_of(const std::string& command);
   void attach(const std::string& text, bool takes_files, bool may_leave_workspace);
+  void attach_path(const std::string& path);
 
   WorkspaceRuntime& workspace_;
   ToolRuntime& tools_;
@@ -43,6 +44,8 @@ bool is_part_of_prompt(const Entry& entry);
 
 /// The commands that the user has defined, and the skills that can be called as one.
 std::vector<Definition> user_commands(const ToolRuntime& tools);
+
+std::vector<UserCommand> list_user_commands(const ToolRuntime& tools);
 
 /// For `/name`. A command in a subfolder is found without it too, if its name is unique.
 const Definition* find_user_command(const std::vector<Definition>& commands, std::string_view word);

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "tenon/app/past_tasks.hpp"
 #include "tenon/app/prompt_builder.hpp"
 #include "tenon/app/session_parts.hpp"
 #include "tenon/app/syntax_colours.hpp"
 #include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/tools/support/text_file.hpp"
 
 namespace tenon {
 
@@ -33,6 +35,7 @@ TaskState Session::run(const Prompt& prompt, const std::stop_token& stop) {
   const auto undoable = undo.begin_task(parts_->undo_task, stop);
   TaskState task = parts_->run_task(prompt, stop);
   if (parts_->options.has_one_task) briefing.deliver(agent);
+  parts_->drop_unfit_answer(task);
   if (task.error) task.error->reword(parts_->config.redactor->mask_message(task.error->what()));
   return task;
 }
@@ -72,10 +75,11 @@ void Session::open(const std::optional<std::string>& resume, const std::stop_tok
   parts_->switch_to(resume, false, stop);
 }
 
+std::vector<PastTask> Session::history() const { return past_tasks(parts_->stored()); }
+
 const std::vector<RecordedTask>& Session::earlier_tasks() const { return parts_->earlier_tasks; }
 
-void Session::change_model(const std::string& wanted, const std::stop_token& stop) {
-  const Configuration changed = with_model(parts_->config, wanted);
+void Session::change_model(const Configuration& changed, const std::stop_token& stop) {
   const ModelChoice choice = choose_model(changed, stop);
   parts_->model = parts_->connect(changed, choice, parts_->so_far(), stop);
   parts_->model_label = choice.label();
@@ -118,6 +122,7 @@ void Session::end_jobs() {
 UndoHistory& Session::changes() { return parts_->workspace->undoer; }
 
 SessionStatus Session::status() const {
+  const std::span<const Entry> entries = parts_->agent->transcript().entries();
   return {parts_->file->id(),
           parts_->config.settings.workspace,
           parts_->model_label,
@@ -128,19 +133,14 @@ SessionStatus Session::status() const {
           other_folders(parts_->workspace->areas),
           parts_->tools->instruction_sources(),
           parts_->ledger.by_model(),
-          parts_->price ? parts_->price->currency : ""};
+          parts_->price ? parts_->price->currency : "",
+          !entries.empty() && entries.back().cut_off};
 }
 
 const Configuration& Session::configuration() const { return parts_->config; }
 const std::vector<ToolSpec>& Session::tools() const { return parts_->tools->registry().specs(); }
 
-std::vector<UserCommand> Session::commands() const {
-  std::vector<UserCommand> listed;
-  for (const Definition& one : user_commands(*parts_->tools))
-    listed.push_back(
-        {"/" + one.name, one.content.text("argument-hint"), one.content.description()});
-  return listed;
-}
+std::vector<UserCommand> Session::commands() const { return list_user_commands(*parts_->tools); }
 
 bool Session::has_command(std::string_view word) const {
   return find_user_command(user_commands(*parts_->tools), word) != nullptr;
@@ -156,6 +156,22 @@ std::vector<std::string> Session::paths_from(const std::string& typed) const {
 
 std::vector<std::string> Session::paths_with(const std::string& part) const {
   return parts_->tools->paths_with(part);
+}
+
+std::optional<FileText> Session::text_of(const std::string& path,
+                                         const std::string& encoding) const {
+  constexpr std::size_t kMaxBytes = 1'000'000;
+  try {
+    const Place place = parts_->workspace->areas.for_reading(path);
+    const std::optional<FileStatus> status = place.status();
+    if (!status) return FileText{false};
+    if (status->size > kMaxBytes || !parts_->tools->may_all_show(place.name())) return std::nullopt;
+    const TextFile file = TextFile::load(place.open_file().get(), place.name(),
+                                         parts_->tools->environment().encoding_for(encoding));
+    if (file.decoded) return FileText{true, parts_->config.redactor->mask(with_lf(file.text))};
+  } catch (const std::runtime_error&) {
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> Session::highlight(const std::string& code,

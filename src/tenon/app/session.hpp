@@ -1,7 +1,9 @@
 #pragma once
 
+#include "tenon/app/conversation.hpp"
 #include "tenon/app/frontend.hpp"
 #include "tenon/app/prompt.hpp"
+#include "tenon/app/shared_resources.hpp"
 #include "tenon/core/hook.hpp"
 #include "tenon/core/interceptor.hpp"
 #include "tenon/core/job_status.hpp"
@@ -12,6 +14,21 @@
 #include "tenon/settings/configuration.hpp"
 
 namespace tenon {
+
+struct Prompt {
+  enum class Author {
+    program,  ///< It is only text.
+    /// It may be a user's `/command`, and name images. A script may have built it from anyone's
+    /// text, so the boundary holds.
+    script,
+    person,  ///< It may also name files as `@path`, even outside the workspace.
+  };
+  std::string text;
+  Author author = Author::program;
+  std::string piped = {};                    ///< It follows the text, and is only text.
+  std::string approved_plan = {};            ///< It goes before the text, and outlasts compaction.
+  std::vector<Attachment> attachments = {};  ///< The boundary holds for them.
+};
 
 /// What a front end may add to a session.
 struct SessionOptions {
@@ -24,7 +41,10 @@ struct SessionOptions {
   std::function<void(ModelProfile&)> adjust_profile = {};
   bool has_one_task = false;  ///< Jobs are then stopped before the `done` event.
   std::vector<Hook> hooks = {};
-  bool forks = false;  ///< With `resume`: it goes on in a copy.
+  bool forks = false;       ///< With `resume`: it goes on in a copy.
+  std::string new_id = {};  ///< Without `resume`: an id that the front end has already announced.
+  SharedResources* shared = nullptr;  ///< Borrowed, if the process has other sessions.
+  Prompt::Author interjection_author = Prompt::Author::person;
 };
 
 struct SessionStatus {
@@ -38,21 +58,14 @@ struct SessionStatus {
   OtherFolders folders;
   std::vector<std::string> instructions;  ///< The files and servers that they are from.
   std::vector<Spending> spending;         ///< By model, up to the latest reply.
-  std::string currency;  ///< Of the current model's price, or "" if that is unknown.
+  std::string currency;     ///< Of the current model's price, or "" if that is unknown.
+  bool is_cut_off = false;  ///< The latest reply ended at the model's output limit.
 };
 
-struct Prompt {
-  enum class Author {
-    program,  ///< It is only text.
-    /// It may be a user's `/command`, and name images. A script may have built it from anyone's
-    /// text, so the boundary holds.
-    script,
-    person,  ///< It may also name files as `@path`, even outside the workspace.
-  };
-  std::string text;
-  Author author = Author::program;
-  std::string piped = {};          ///< It follows the text, and is only text.
-  std::string approved_plan = {};  ///< It goes before the text, and outlasts compaction.
+/// A file as a person would see it.
+struct FileText {
+  bool exists;
+  std::string text = {};
 };
 
 /// An earlier prompt, and what undo could revert of its task.
@@ -61,8 +74,6 @@ struct RewindPoint {
   std::size_t path_count = 0;
   std::vector<std::string> some_paths = {};
 };
-
-enum class RewindScope { both, conversation, files };
 
 struct RewindReport {
   std::string prompt;
@@ -116,12 +127,14 @@ class Session {
   /// Goes back to before the `count`th latest prompt. A conversation goes on in a copy, as by
   /// `fork`.
   RewindReport rewind(std::size_t count, RewindScope scope, const std::stop_token& stop);
+  /// The oldest comes first.
+  std::vector<PastTask> history() const;
   /// The last three tasks that the session had when it was opened.
   const std::vector<RecordedTask>& earlier_tasks() const;
 
-  /// `wanted` is a model's id, a provider's name, or a name and then an id. On failure the model
-  /// stays the same.
-  void change_model(const std::string& wanted, const std::stop_token& stop);
+  /// Takes the model of `chosen`, which is as from `with_model`. On failure the model stays the
+  /// same.
+  void change_model(const Configuration& chosen, const std::stop_token& stop);
   /// Takes the tools, the MCP servers and the instructions from `fresh`.
   void reload(const Configuration& fresh, const std::stop_token& stop);
   /// Like `status` and the next two, it may also be called from the front end's functions, during a
@@ -152,6 +165,9 @@ class Session {
   /// The files with `part` anywhere in their path, the best first. Any thread may call it at any
   /// time.
   std::vector<std::string> paths_with(const std::string& part) const;
+  /// Decoded and masked, with LF for CRLF. Returns nothing if it is hidden, larger than 1 MB or not
+  /// text. An empty `encoding` stands for that of the settings.
+  std::optional<FileText> text_of(const std::string& path, const std::string& encoding) const;
   /// As `with_syntax_colours`.
   std::optional<std::string> highlight(const std::string& code, const std::string& language) const;
   /// Sends an event of the caller's own to the front end, masked like any other.

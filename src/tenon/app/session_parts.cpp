@@ -69,6 +69,9 @@ bool has_text(const Messages& messages, const std::string& text) {
 Session::Parts::Parts(Configuration given, const Frontend& unmasked, SessionOptions wanted,
                       const std::stop_token& stop)
     : config(std::move(given)), options(std::move(wanted)) {
+  Additions added{options.tools, options.hooks};
+  if (!config.settings.output_schema.empty())
+    added.answer_tool = structured_answer.emplace(config.settings.output_schema).tool();
   const auto choice = options.provider ? std::nullopt : std::optional(choose_model(config, stop));
   model_label = choice ? choice->label() : "the program's own";
   const Frontend ordered = with_session_event_first(unmasked);
@@ -81,10 +84,10 @@ Session::Parts::Parts(Configuration given, const Frontend& unmasked, SessionOpti
     options.resume = copy_of(source, read_recording(source, {}), {});
   }
   Recording recording = open_file(options.resume, ordered.emit);
-  workspace.emplace(config, ordered);
+  workspace.emplace(config, ordered, options.shared);
   if (!original.empty()) workspace->undo.hand_over(original, file->id(), true);
   announce();
-  tools.emplace(*workspace, config, stop, Additions{options.tools, options.hooks});
+  tools.emplace(*workspace, config, stop, std::move(added));
   tools->warn_of_weak_sandbox();
   model = choice ? connect(config, *choice, recording, stop)
                  : std::make_unique<ConnectedModel>(config, options.provider);
@@ -117,7 +120,9 @@ Recording Session::Parts::open_file(const std::optional<std::string>& resume,
                                     const EventSink& warn) {
   const fs::path& root = config.settings.workspace;
   const SessionFolder sessions(workspace_folder(config) / "sessions");
-  const fs::path path = resume ? sessions.find(*resume) : sessions.make_room();
+  fs::path path = resume ? sessions.find(*resume) : sessions.make_room();
+  if (const std::string id = std::exchange(options.new_id, {}); !id.empty() && !resume)
+    path.replace_filename(id + path.extension().string());
   if (file && path.stem() == file->id()) throw config_error("That session is already open here.");
   auto opened = std::make_unique<SessionFile>(path, root, config.redactor);
   Recording recording = resume ? read_recording(path, warn) : Recording();
@@ -153,7 +158,7 @@ std::unique_ptr<ConnectedModel> Session::Parts::connect(const Configuration& cho
     if (has_called_natively(history, choice.endpoint.model)) profile.bare_json_calls = false;
     if (options.adjust_profile) options.adjust_profile(profile);
   };
-  return std::make_unique<ConnectedModel>(chosen, choice, frontend(), stop, adjust);
+  return std::make_unique<ConnectedModel>(chosen, choice, frontend(), stop, adjust, options.shared);
 }
 
 Recording Session::Parts::so_far() const {
@@ -165,7 +170,9 @@ AgentOptions Session::Parts::agent_options(Recording& recording) {
   const Settings& settings = config.settings;
   const ModelProfile& profile = model->profile();
   AgentOptions made{.system_prompt = system_prompt(
-                        profile, {options.instructions, tools->load_instructions(config)}),
+                        profile, {options.instructions, tools->load_instructions(config),
+                                  settings.added_system_prompt,
+                                  structured_answer ? StructuredAnswer::instructions() : ""}),
                     .preamble = briefing->preamble(profile),
                     .max_steps = settings.max_steps,
                     .role = agent_role(tools->registry(), profile, profile.organising_tools),
@@ -175,6 +182,7 @@ AgentOptions Session::Parts::agent_options(Recording& recording) {
                     .history = std::move(recording.entries),
                     .interjection = [this] { return interjection(); },
                     .compaction = tools->hooks().compaction_watcher()};
+  if (structured_answer) made.role.stop_checks.push_back(structured_answer->stop_check());
   std::ranges::copy(options.stop_checks, std::back_inserter(made.role.stop_checks));
   made.role.stop_checks.push_back(tools->hooks().stop_check());
   if (model->another_provider())
@@ -183,6 +191,8 @@ AgentOptions Session::Parts::agent_options(Recording& recording) {
           ledger.meter(model->another_provider()(), model_label, price));
     };
   if (profile.organising_tools) made.sub_agent_role = agent_role(tools->registry(), profile, false);
+  if (structured_answer && made.sub_agent_role)
+    std::erase(made.sub_agent_role->tools, made.role.tools.back());  // The answer's tool is last.
   if (!settings.model.context_window && recording.lowered_windows.contains(model_label))
     made.window = std::min(made.window, recording.lowered_windows.at(model_label));
   return made;
@@ -194,12 +204,26 @@ void Session::Parts::finish_task() {
   if (options.has_one_task) end_session("other");
 }
 
+void Session::Parts::drop_unfit_answer(TaskState& task) const {
+  if (structured_answer && task.status != TaskStatus::done) task.answer.clear();
+}
+
+void Session::Parts::report(const Event& event) {
+  const auto* done = std::get_if<DoneEvent>(&event);
+  if (done == nullptr) return frontend().emit(event);
+  finish_task();  // `done` is the last event, so undo's warnings must come before it.
+  DoneEvent last = *done;
+  drop_unfit_answer(last.task);
+  frontend().emit(last);
+}
+
 std::string Session::Parts::prepare(const Prompt& prompt, const std::stop_token& stop) {
   const auto call = [&](const ToolCall& wanted) {
     return tools->dispatcher(nullptr, interceptors())
         .dispatch(wanted, {stop, frontend().emit, result_limit(agent->window())});
   };
-  BuiltPrompt built = PromptBuilder(*workspace, *tools, call, stop).build(prompt);
+  BuiltPrompt built =
+      PromptBuilder(*workspace, *tools, call, stop).build(prompt, result_limit(agent->window()));
   for (Text& attachment : built.attachments) agent->add({{Role::user, {std::move(attachment)}}});
   if (!prompt.approved_plan.empty())
     agent->add(
@@ -212,7 +236,7 @@ std::string Session::Parts::prepare(const Prompt& prompt, const std::stop_token&
 std::string Session::Parts::interjection() {
   const std::string said = frontend().interjection ? frontend().interjection() : "";
   try {
-    return said.empty() ? "" : prepare({said, Prompt::Author::person}, task_stop);
+    return said.empty() ? "" : prepare({said, options.interjection_author}, task_stop);
   } catch (const Error& error) {  // A hook has refused it.
     frontend().emit(warning(error.what()));
     return "";
@@ -269,11 +293,9 @@ void Session::Parts::start_agent(Recording recording) {
   tools->set_session(file->id(), file->path(), model_label);
   agent.reset();
   provider = tools->hooks().until_ended(ledger.meter(model->provider(), model_label, price));
-  agent.emplace(*provider, *dispatcher, std::move(made), [this](const Event& event) {
-    // `done` is the last event, so undo's warnings must come before it.
-    if (std::holds_alternative<DoneEvent>(event)) finish_task();
-    frontend().emit(event);
-  });
+  if (structured_answer) provider = structured_answer->wrap(std::move(provider));
+  agent.emplace(*provider, *dispatcher, std::move(made),
+                [this](const Event& event) { report(event); });
   for (const RecordedStep& step : recording.left_open) {
     agent->add({{Role::user, {step.result}}, Entry::Kind::result});
     frontend().emit(CallEvent{step.call});

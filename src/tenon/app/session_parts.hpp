@@ -8,6 +8,7 @@
 #include "tenon/core/recording.hpp"
 #include "tenon/store/session_copy.hpp"
 #include "tenon/store/session_file.hpp"
+#include "tenon/tools/answer/structured_answer.hpp"
 
 namespace tenon {
 
@@ -51,10 +52,14 @@ struct Session::Parts {
   std::string interjection();
   TaskState run_task(const Prompt& prompt, const std::stop_token& stop);
   void finish_task();
+  /// With an output schema, only a task that is done has an answer.
+  void drop_unfit_answer(TaskState& task) const;
+  void report(const Event& event);
 
   // The constructor fills them all. Each borrows only from those before it.
   Configuration config;
   SessionOptions options;
+  std::optional<StructuredAnswer> structured_answer;
   std::string model_label;
   std::optional<Price> price;
   Ledger ledger;

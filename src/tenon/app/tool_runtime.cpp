@@ -213,6 +213,12 @@ void ToolRuntime::load(const Configuration& config, const std::stop_token& stop,
   }
   keep_chosen_tools(
       loaded, config.settings.tools, is_complete ? env_.warn : [](const Event&) {});
+  if (const std::optional<Tool>& answer = added_.answer_tool) {
+    if (loaded.find(answer->spec.name) != nullptr)
+      throw config_error("An output schema needs the name {}. Rename your tool.",
+                         answer->spec.name);
+    loaded.add(*answer);
+  }
   registry_ = std::move(loaded);
   std::vector<Hook> hooks = added_.hooks;
   std::ranges::move(command_hooks_.load(config), std::back_inserter(hooks));
@@ -225,7 +231,7 @@ void ToolRuntime::load(const Configuration& config, const std::stop_token& stop,
 
 Dispatcher ToolRuntime::dispatcher(Journal* journal, std::vector<Interceptor> first) {
   std::vector<Interceptor> interceptors = std::move(first);
-  interceptors.push_back(image_interceptor());
+  interceptors.push_back(image_interceptor(workspace_.sandbox.helper()));
   interceptors.push_back(news_interceptor());
   interceptors.push_back(hooks_.interceptor());
   interceptors.push_back(agent_limits_interceptor(env_, policy_));

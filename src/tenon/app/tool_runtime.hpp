@@ -18,6 +18,8 @@ namespace tenon {
 struct Additions {
   std::vector<Tool> tools = {};
   std::vector<Hook> hooks = {};  ///< They run first.
+  std::optional<Tool> answer_tool =
+      {};  ///< It comes last, and the `tools` setting can't remove it.
 };
 
 /// What a session needs to run calls: the tools, the policy and the list of interceptors. It has no

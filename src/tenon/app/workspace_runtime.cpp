@@ -4,6 +4,7 @@
 
 #include "tenon/app/boundary.hpp"
 #include "tenon/app/call_client.hpp"
+#include "tenon/app/helper_program.hpp"
 #include "tenon/core/redact_events.hpp"
 #include "tenon/store/workspace_folder.hpp"
 
@@ -46,6 +47,7 @@ SandboxOptions sandbox_options(const Configuration& config, WorkspaceRuntime& ru
     return std::ranges::any_of(runtime.rules.deny,
                                [&](const Rule& rule) { return rule.forbids(need); });
   };
+  options.helper = helper_program(config, runtime.areas);
   return options;
 }
 
@@ -57,18 +59,21 @@ fs::path workspace_folder(const Configuration& config) {
   return folder;
 }
 
-WorkspaceHistory::WorkspaceHistory(const Configuration& config, const Frontend& unmasked)
+WorkspaceHistory::WorkspaceHistory(const Configuration& config, const Frontend& unmasked,
+                                   SharedResources* shared)
     : redactor(config.redactor),
       frontend{redacting(redactor, unmasked.emit), redacting(redactor, unmasked.ask),
                unmasked.confirm, unmasked.interjection},
       rewrites(config.folders.state / "rewrites"),
-      undo(config.settings.workspace, workspace_folder(config), own_folders(config), rewrites,
-           frontend.emit) {
+      undo(shared != nullptr ? shared->workspace(config.settings.workspace)
+                             : std::make_shared<Workspace>(config.settings.workspace),
+           workspace_folder(config), own_folders(config), rewrites, frontend.emit) {
   for (std::string& message : rewrites.recover()) frontend.emit(warning(std::move(message)));
 }
 
-WorkspaceRuntime::WorkspaceRuntime(const Configuration& config, const Frontend& unmasked)
-    : WorkspaceHistory(config, unmasked),
+WorkspaceRuntime::WorkspaceRuntime(const Configuration& config, const Frontend& unmasked,
+                                   SharedResources* shared)
+    : WorkspaceHistory(config, unmasked, shared),
       sweeper(config),
       rules(config),
       outputs(state() / "output"),

@@ -2,6 +2,7 @@
 
 #include "tenon/app/frontend.hpp"
 #include "tenon/app/imported_rules.hpp"
+#include "tenon/app/shared_resources.hpp"
 #include "tenon/app/stored_state.hpp"
 #include "tenon/policy/rule.hpp"
 #include "tenon/sandbox/sandbox.hpp"
@@ -18,7 +19,8 @@ fs::path workspace_folder(const Configuration& config);
 /// thread-safe.
 struct WorkspaceHistory {
   /// Also restores files that a killed process left half written, with a warning. Throws Error.
-  WorkspaceHistory(const Configuration& config, const Frontend& unmasked);
+  WorkspaceHistory(const Configuration& config, const Frontend& unmasked,
+                   SharedResources* shared = nullptr);
   WorkspaceHistory(const WorkspaceHistory&) = delete;
   WorkspaceHistory& operator=(const WorkspaceHistory&) = delete;
 
@@ -35,7 +37,8 @@ struct WorkspaceHistory {
 /// What lasts as long as a workspace is open, whichever session uses it. Not thread-safe.
 struct WorkspaceRuntime : WorkspaceHistory {
   /// Throws Error.
-  WorkspaceRuntime(const Configuration& config, const Frontend& unmasked);
+  WorkspaceRuntime(const Configuration& config, const Frontend& unmasked,
+                   SharedResources* shared = nullptr);
 
   const StateSweeper sweeper;  ///< Sweeps last, when the sandbox has ended.
   const RuleSet rules;

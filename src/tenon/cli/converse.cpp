@@ -43,7 +43,7 @@ class ConversationLoop {
       : invocation_(invocation),
         config_(config),
         ui_(has_capable_terminal(invocation, config) ? terminal_ui(invocation, config, sources())
-                                                     : plain_ui(invocation)) {}
+                                                     : plain_ui(invocation, config)) {}
 
   int run() {
     if (!open_session()) return kExitDone;
@@ -57,7 +57,9 @@ class ConversationLoop {
 
  private:
   Session& session() const { return *open_; }
-  Conversation chat() { return {invocation_, *ui_, session(), plan_, next_task_}; }
+  Conversation chat() {
+    return {invocation_, *ui_, session(), plan_, next_task_, invocation_.stop()};
+  }
 
   /// Ctrl-C ends the current task; any other signal ends tenon.
   bool must_end() const {

@@ -82,6 +82,7 @@ int serve(Invocation& invocation);
 int list_tools(Invocation& invocation);
 int new_tool(Invocation& invocation);
 int serve_mcp(Invocation& invocation);
+int serve_editor(Invocation& invocation);
 int call(Invocation& invocation);
 int login(Invocation& invocation);
 int doctor(Invocation& invocation);

@@ -1,7 +1,9 @@
 
 #include "tenon/app/session.hpp"
 #include "tenon/cli/conversation/commands.hpp"
+#include "tenon/cli/denied_calls.hpp"
 #include "tenon/cli/invocation.hpp"
+#include "tenon/cli/piped_text.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 
@@ -36,6 +38,14 @@ Frontend with_mode_command(Invocation& invocation, std::optional<Session>& sessi
   return frontend;
 }
 
+Frontend noting_denials(Frontend frontend, DeniedCalls& denied) {
+  frontend.emit = [&denied, emit = frontend.emit](const Event& event) {
+    denied.notice(event);
+    emit(event);
+  };
+  return frontend;
+}
+
 }  // namespace
 
 int run(Invocation& invocation) {
@@ -43,15 +53,17 @@ int run(Invocation& invocation) {
   return invocation.reporting_as_task(given, [&] {
     const Configuration config = configure_with_model(invocation);
     Prompt prompt{given == "-" ? "" : given, Prompt::Author::script};
-    if (!input_is_terminal())
-      prompt.piped = read_standard_input(invocation.console, invocation.stop());
-    if (is_blank(prompt.piped)) prompt.piped.clear();
+    const PipedText piped = decode_piped(
+        input_is_terminal() ? "" : read_standard_input(invocation.console, invocation.stop()),
+        config.settings.encoding);
+    if (!is_blank(piped.text)) prompt.piped = piped.text;
     const auto is_empty = [&] { return is_blank(prompt.text) && prompt.piped.empty(); };
     const std::optional<std::string>& resume = invocation.arguments.resume;
+    DeniedCalls denied;
     std::optional<Session> session;
     if (resume || !is_empty())
       session.emplace(
-          config, with_mode_command(invocation, session),
+          config, noting_denials(with_mode_command(invocation, session), denied),
           SessionOptions{
               .resume = resume, .has_one_task = true, .forks = invocation.arguments.forks},
           invocation.stop());
@@ -59,7 +71,13 @@ int run(Invocation& invocation) {
     if (is_empty()) {
       throw config_error("There is no task. Give one: tenon run \"Read README.md\"");
     }
-    return exit_code(session->run(prompt, invocation.stop()));
+    if (!piped.caution.empty()) {
+      session->emit(warning(piped.caution));
+      prompt.piped += "\n[" + piped.caution + "]";
+    }
+    const TaskState task = session->run(prompt, invocation.stop());
+    if (!denied.summary().empty()) invocation.console.note(denied.summary());
+    return exit_code(task);
   });
 }
 

@@ -1,6 +1,7 @@
 // The subcommands that use tools without a model.
 #include <fmt/format.h>
 
+#include "tenon/app/call_client.hpp"
 #include "tenon/app/direct_tools.hpp"
 #include "tenon/app/new_tool.hpp"
 #include "tenon/cli/invocation.hpp"
@@ -53,7 +54,7 @@ int call(Invocation& invocation) {
   const Settings& settings = config.settings;
   ToolCall call{"call_1", invocation.operand(0), invocation.operand(1)};
   if (call.arguments == "-") {
-    call.arguments = read_standard_input(invocation.console, invocation.stop());
+    call.arguments = decode_arguments(read_standard_input(invocation.console, invocation.stop()));
   }
   DirectTools tools(config, invocation.frontend_for_calls(settings.json || settings.trace),
                     invocation.stop(), call.name);

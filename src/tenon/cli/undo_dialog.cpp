@@ -48,16 +48,21 @@ std::optional<std::vector<std::string>> paths_in(const std::string& reply, const
 
 }  // namespace
 
+std::string describe_plan(const UndoPlan& plan) {
+  std::string text = fmt::format("To undo \"{}\", tenon will:\n", one_line(plan.goal, 200));
+  for (std::size_t i = 0; i < std::min(plan.steps.size(), kMaxListed); ++i)
+    text += fmt::format("{:>4}  {}\n", i + 1, shown(plan.steps[i].description));
+  if (plan.steps.size() > kMaxListed)
+    text += fmt::format("      and {} more, which `tenon diff` lists\n",
+                        plan.steps.size() - kMaxListed);
+  for (const std::string& caution : plan.cautions) text += caution + "\n";
+  return text;
+}
+
 std::optional<std::vector<std::string>> ask_about(
     const UndoPlan& plan, const std::function<std::string(const std::string&)>& reply_to) {
-  std::string question = fmt::format("To undo \"{}\", tenon will:\n", one_line(plan.goal, 200));
-  for (std::size_t i = 0; i < std::min(plan.steps.size(), kMaxListed); ++i)
-    question += fmt::format("{:>4}  {}\n", i + 1, shown(plan.steps[i].description));
-  if (plan.steps.size() > kMaxListed)
-    question += fmt::format("      and {} more, which `tenon diff` lists\n",
-                            plan.steps.size() - kMaxListed);
-  for (const std::string& caution : plan.cautions) question += caution + "\n";
-  question += "To keep some paths as they are, type their numbers or names.\nUndo?";
+  std::string question =
+      describe_plan(plan) + "To keep some paths as they are, type their numbers or names.\nUndo?";
   while (true) {
     const Answer answer = answer_in(reply_to(question));
     if (answer.choice == Answer::yes) return std::vector<std::string>();

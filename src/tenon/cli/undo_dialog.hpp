@@ -5,6 +5,9 @@
 
 namespace tenon::cli {
 
+using UndoConfirmation = decltype(UndoRequest::confirm);
+
+std::string describe_plan(const UndoPlan& plan);
 std::string diff_caption(const std::optional<std::string>& goal);
 std::string describe_redo(const std::optional<UndoReport>& report);
 

@@ -67,7 +67,7 @@ class Interrupted : public std::runtime_error {
       : std::runtime_error(message) {}
 };
 
-/// Ends the task as `stopped`, because a hook has asked for that.
+/// Internal. Ends the task as `stopped`, because a hook has asked for that.
 class TaskEnded : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -105,7 +105,7 @@ inline NoticeEvent repair(std::string message) {
   return {NoticeEvent::Kind::repair, std::move(message)};
 }
 
-/// Emits progress towards a known size, once for each percent. Borrows `emit`.
+/// Internal. Emits progress towards a known size, once for each percent. Borrows `emit`.
 class ProgressMeter {
  public:
   ProgressMeter(const EventSink& emit, std::string message, std::size_t total)

@@ -20,6 +20,7 @@
 
 namespace tenon {
 
+/// Internal. `arg` and the functions after it make these.
 struct ParameterSpec {
   std::string name;
   std::string description;

@@ -40,7 +40,7 @@ struct Reasoning {
   bool operator==(const Reasoning&) const = default;
 };
 
-/// OpenRouter's field. It holds the signatures of calls, so a compaction keeps it.
+/// Internal. OpenRouter's field. It holds the signatures of calls, so a compaction keeps it.
 inline constexpr std::string_view kReasoningDetails = "reasoning_details";
 
 struct ToolCall {
@@ -78,8 +78,9 @@ struct ResultFacts {
   bool cut = false;                   ///< There is more than the result shows.
   std::optional<int> exit_code = {};  ///< Of a command; 128 + N if signal N ended it.
   std::string user_words = {};        ///< What the user said when they refused the call.
-  std::size_t instruction_bytes = 0;  ///< How much of the content's end is instructions.
+  std::size_t instruction_bytes = 0;  ///< Internal. How much of the content's end is instructions.
   bool replaced = false;              ///< A hook has replaced the text.
+  std::vector<std::string> allowing_rules = {};  ///< If it was denied: those that would allow it.
 };
 
 struct ToolResult {

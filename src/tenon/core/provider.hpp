@@ -18,7 +18,7 @@ struct Request {
   Messages messages;                     ///< Normalised.
   std::span<const ToolSpec> tools = {};  ///< Borrowed for the length of the request.
   bool may_call = true;                  ///< If false, `tools` only explains earlier calls.
-  Json reply_schema = {};                ///< If not null, for constrained decoding.
+  Json reply_schema = {};                ///< Internal. If not null, for constrained decoding.
   std::optional<std::int64_t> max_output_tokens = {};
   /// If not empty, the reply should call one of these. A provider may ignore this.
   std::vector<std::string> required_tools = {};
@@ -30,7 +30,7 @@ struct Reply {
   Ending ending = Ending::complete;
   Usage usage = {};            ///< Of the request that it answers.
   Usage other_usage = {};      ///< Of any other requests that were needed.
-  bool has_lost_call = false;  ///< With `truncated`: the server could not pass on a call.
+  bool has_lost_call = false;  ///< Internal. With `truncated`: the server could not pass on a call.
 };
 
 /// Serves one request at a time.

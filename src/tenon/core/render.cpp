@@ -32,6 +32,7 @@ void cut_middle(ToolResult& result, std::size_t max_bytes) {
 void mask_result(ToolResult& result, const Redactor& redactor) {
   result.content = redactor.mask(make_valid_utf8(result.content));
   result.facts.user_words = redactor.mask(make_valid_utf8(result.facts.user_words));
+  for (std::string& rule : result.facts.allowing_rules) rule = redactor.mask(std::move(rule));
   for (ResultPart& part : result.parts) {
     if (part.kind == ResultPart::Kind::image) continue;
     part.data = make_valid_utf8(part.data);

@@ -17,7 +17,8 @@ namespace tenon {
 
 inline constexpr std::size_t kMaxResultBytes = 50'000;
 
-/// The usual start of the message for an empty result. tenon reads only `ResultFacts::empty`.
+/// Internal. The usual start of the message for an empty result. tenon reads only
+/// `ResultFacts::empty`.
 inline constexpr std::string_view kNothingFound = "[No ";
 
 /// Is given the text that the model will see, and returns a notice on how to get the rest.
@@ -67,19 +68,20 @@ struct Context {
   /// whole up to 100 MB, and its parts are not in its text. A failure is in the result. A tool
   /// that only reads can call only tools that only read.
   std::function<ToolResult(const std::string& tool, const Json& arguments)> call = {};
+  /// Internal. Use `attach`, `facts` and `when_cut`.
   std::shared_ptr<detail::ResultDraft> draft = std::make_shared<detail::ResultDraft>();
-  /// The call was approved only because `Action::only_looks`, so it must run read-only.
+  /// Internal. The call was approved only because `Action::only_looks`, so it must run read-only.
   bool is_read_only = false;
   /// False if the result goes to a program, which wants a command's output as it was written.
   bool is_for_model = true;
-  /// For a call with an effect that `only_fetches`, when it is led to another host. Throws Refusal
-  /// unless the rules or the user allow that too. `preview` is for the question.
+  /// Internal. For a call with an effect that `only_fetches`, when it is led to another host.
+  /// Throws Refusal unless the rules or the user allow that too. `preview` is for the question.
   std::function<void(const Effect& effect, const std::string& preview)> authorise = {};
 
   /// Like `delegate`, for a sub-agent with instructions or tools of its own.
   std::function<std::string(const SubAgentJob& job)> delegate_to = {};
-  /// Like `call`, for arguments that are still text. The call also ends when `also_stop` is
-  /// stopped.
+  /// Internal. Like `call`, for arguments that are still text. The call also ends when `also_stop`
+  /// is stopped.
   std::function<ToolResult(const std::string& tool, const std::string& arguments,
                            const std::stop_token& also_stop)>
       call_with_text = {};
@@ -110,8 +112,8 @@ struct Effect {
   };
   Kind kind;
   std::string target;
-  /// For the need of a host or a port: the tool only reads from it. It can then be allowed for this
-  /// tool alone, which grants nothing to commands.
+  /// Internal. For the need of a host or a port: the tool only reads from it. It can then be
+  /// allowed for this tool alone, which grants nothing to commands.
   bool only_fetches = false;
   bool operator==(const Effect&) const = default;
 };
@@ -125,9 +127,9 @@ struct Action {
   std::vector<std::string> repairs = {};  ///< For the user: what was repaired in the arguments.
   ActionKind kind = ActionKind::other;    ///< If left as `other`, it is derived from the effects.
   std::string title = {};  ///< If empty, it is the first text argument that the schema declares.
-  /// Its command seems to change nothing, and the handler obeys `Context::is_read_only`.
+  /// Internal. Its command seems to change nothing, and the handler obeys `Context::is_read_only`.
   bool only_looks = false;
-  /// Its program declared no writing, so the calls that it makes must not write either.
+  /// Internal. Its program declared no writing, so the calls that it makes must not write either.
   bool promises_no_writing = false;
 };
 
@@ -154,7 +156,7 @@ struct Tool {
   ToolSpec spec;
   /// Checks a call's arguments, a JSON object. Has no side effects; throws ToolError.
   std::function<Action(const Json& arguments)> prepare;
-  std::string source = "program";  ///< Where the tool came from, for listings.
+  std::string source = "program";  ///< Internal. Where the tool came from, for listings.
   /// Other names that models use. They are never offered, and rules and events have the real names.
   std::vector<std::string> aliases = {};
   std::map<std::string, std::string> argument_aliases = {};  ///< Each with the real name.
@@ -163,17 +165,18 @@ struct Tool {
   /// must not change arguments that are valid.
   std::function<void(Json& arguments)> adapt_arguments = {};
   BriefForm brief = {};
-  /// Another tool of the same name replaces it. So a new built-in tool breaks nobody's own.
+  /// Internal. Another tool of the same name replaces it. So a new built-in tool breaks nobody's
+  /// own.
   bool is_replaceable = false;
-  /// Whether a call with these arguments only starts a sub-agent that only reads. Several such
-  /// calls run side by side.
+  /// Internal. Whether a call with these arguments only starts a sub-agent that only reads. Several
+  /// such calls run side by side.
   std::function<bool(const Json& arguments)> delegates_reading = {};
 };
 
 /// What every service accepts: 1 to 64 letters, digits, `_` and `-`.
 bool is_valid_tool_name(std::string_view name);
 
-/// The spec as `Tool::brief` changes it.
+/// Internal. The spec as `Tool::brief` changes it.
 ToolSpec brief_spec(const Tool& tool);
 
 /// For example "outline(path: string, depth?: integer)".

@@ -62,8 +62,9 @@ ServerConfig read_server_config(const std::string& name, const Json& entry,
                                 const Environment& environment,
                                 const std::filesystem::path& workspace) {
   const auto expanded = [&](const Json& value) {
-    return expand_entry_variables(value.is_string() ? value.get<std::string>() : to_text(value),
-                                  environment, workspace);
+    const std::string text = value.is_string() ? value.get<std::string>() : to_text(value);
+    return member(entry, "literal") == true ? text
+                                            : expand_entry_variables(text, environment, workspace);
   };
   const auto typed_member = [&](const char* key, Json::value_t type) -> const Json& {
     const Json& value = member(entry, key);

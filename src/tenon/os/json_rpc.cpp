@@ -52,8 +52,8 @@ bool LineSplitter::feed(std::string_view bytes,
   return fits;
 }
 
-void Connection::serve(const std::function<void(const Json&)>& handle,
-                       const std::stop_token& stop) {
+void Connection::serve(const std::function<void(const Json&)>& handle, const std::stop_token& stop,
+                       const std::function<void(const Json&)>& on_response) {
   const auto receive = [&](std::string_view line) {
     Json message;
     try {
@@ -62,6 +62,8 @@ void Connection::serve(const std::function<void(const Json&)>& handle,
       return send(failure(nullptr, kParseError, std::string("This is not JSON: ") + error.what()));
     }
     if (!string_member(message, "method").empty()) return handle(message);
+    if (on_response && (message.contains("result") || message.contains("error")))
+      return on_response(message);
     send(failure(member(message, "id"), kInvalidRequest, "Send one request per line."));
   };
   LineSplitter lines;

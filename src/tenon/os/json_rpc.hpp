@@ -47,8 +47,10 @@ class Connection {
   Connection(int input, int output) : input_(input), output_(output) {}
 
   /// Passes each request and notification to `handle` until the input ends, and answers malformed
-  /// messages with an error. Throws Interrupted.
-  void serve(const std::function<void(const Json&)>& handle, const std::stop_token& stop);
+  /// messages with an error. A server that makes requests itself gives `on_response`. Throws
+  /// Interrupted.
+  void serve(const std::function<void(const Json&)>& handle, const std::stop_token& stop,
+             const std::function<void(const Json&)>& on_response = {});
 
   /// Thread-safe. Does nothing if the client has disconnected.
   void send(const Json& message);

@@ -1,5 +1,6 @@
 #include "tenon/os/process.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
@@ -107,6 +108,16 @@ std::string_view started_path() {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes it as a number.
   const auto* path = reinterpret_cast<const char*>(::getauxval(AT_EXECFN));
   return path == nullptr ? "" : path;
+}
+
+bool is_in_shared_library() {
+  static constexpr char kOwnData = 0;
+  Dl_info own{};
+  Dl_info program{};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives this address as a number.
+  const auto* headers = reinterpret_cast<const void*>(::getauxval(AT_PHDR));
+  return ::dladdr(&kOwnData, &own) != 0 && ::dladdr(headers, &program) != 0 &&
+         own.dli_fbase != program.dli_fbase;
 }
 
 void replace_process(std::vector<std::string> argv) {

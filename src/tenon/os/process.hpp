@@ -40,6 +40,12 @@ pid_t spawn(const Launch& launch);
 /// The path by which this process's program was started, with its links.
 std::string_view started_path();
 
+/// The path by which a process can start its own program again, even after that was replaced.
+inline constexpr const char* kThisProgram = "/proc/self/exe";
+
+/// Whether tenon's code is outside this process's program.
+bool is_in_shared_library();
+
 /// Runs another program in place of this one. Returns only by throwing.
 [[noreturn]] void replace_process(std::vector<std::string> argv);
 

@@ -61,18 +61,6 @@ bool is_on_local_network(const Need& need) {
   return address ? address->is_private() : authority->host == "localhost";
 }
 
-/// Empty unless they would cover all the reasons.
-std::vector<std::string> lasting_rules(const std::vector<AskReason>& reasons) {
-  std::vector<std::string> rules;
-  for (const AskReason& reason : reasons) {
-    if (reason.lasting.empty()) return {};
-    for (const std::string& rule : reason.lasting) {
-      if (std::ranges::count(rules, rule) == 0) rules.push_back(rule);
-    }
-  }
-  return rules;
-}
-
 Refusal read_only_refusal(Mode mode) {
   return Refusal(mode == Mode::plan ? "The mode is plan, so nothing can be changed yet. Answer "
                                       "with a plan for the user to approve."
@@ -344,6 +332,7 @@ bool ModePolicy::ask(const Call& call, const std::vector<AskReason>& reasons) {
   const auto beyond_rules = std::ranges::find(reasons, "", &AskReason::rule);
   const std::string caution = join(cautions, " ");
   if (!options_.ask) {
+    call.context.facts().allowing_rules = allowing_rules(reasons);
     std::ranges::transform(rules, rules.begin(), shell_quote);
     throw Refusal(fmt::format(
         "This needs the user's approval, and there is no terminal to ask in. Nothing was done. {}",
@@ -357,7 +346,10 @@ bool ModePolicy::ask(const Call& call, const std::vector<AskReason>& reasons) {
       options_.ask({call.tool, preview, caution, join(rules, " and "), call.id, call.parent,
                     call.action.kind, call.action.title, join(lasting, " and ")},
                    call.context.stop);
-  if (answer.choice == Answer::no) throw UserRefusal(answer.words);
+  if (answer.choice == Answer::no) {
+    call.context.facts().allowing_rules = allowing_rules(reasons);
+    throw UserRefusal(answer.words);
+  }
   if (answer.choice == Answer::always) always_.insert(rules.begin(), rules.end());
   if (answer.choice == Answer::permanently && lasting.empty()) {
     call.context.emit(

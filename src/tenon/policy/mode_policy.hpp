@@ -10,6 +10,7 @@
 #include "tenon/core/mode.hpp"
 #include "tenon/core/need.hpp"
 #include "tenon/core/question.hpp"
+#include "tenon/policy/ask_reason.hpp"
 #include "tenon/policy/rule.hpp"
 
 namespace tenon {
@@ -31,13 +32,6 @@ struct PolicyOptions {
   std::vector<Rule> always_ask = {};  ///< They win over the mode and the allow rules.
   /// Saves allow rules, and passes all that are saved to `set_saved_rules`. Empty if none can be.
   std::function<void(const std::vector<std::string>&)> save_rules = {};
-};
-
-struct AskReason {
-  std::string rule;  ///< The rule that would allow the call; "" if none can.
-  std::string caution = {};
-  std::string advice = {};  ///< For the model, if no rule can allow it and nobody can be asked.
-  std::vector<std::string> lasting = {};  ///< Rules for calls like this one; empty if none is safe.
 };
 
 /// Decides from the mode, the rules and an action's effects. Remembers each `always`.

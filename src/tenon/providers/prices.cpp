@@ -124,14 +124,17 @@ std::optional<Cost> Price::of(const Usage& usage, std::time_t time) const {
   return Cost{has_peak_hours && is_peak_hour(time) ? 2 * amount : amount, currency};
 }
 
+std::vector<Price> list_prices(const std::string& preset, const std::string& url) {
+  for (PriceList& list : price_lists()) {
+    if (list.preset == preset && contains(url, list.site)) return std::move(list.prices);
+  }
+  return {};
+}
+
 std::optional<Price> price_of(const std::string& preset, const std::string& url,
                               const std::string& model, std::span<const Price> own) {
   if (std::optional<Price> price = first_price_for(model, own)) return price;
-  for (const PriceList& list : price_lists()) {
-    if (list.preset == preset && contains(url, list.site))
-      return first_price_for(model, list.prices);
-  }
-  return std::nullopt;
+  return first_price_for(model, list_prices(preset, url));
 }
 
 }  // namespace tenon

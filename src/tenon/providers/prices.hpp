@@ -4,6 +4,7 @@
 #include <ctime>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "tenon/core/message.hpp"
 
@@ -23,6 +24,8 @@ struct Price {
   /// For one request. Returns nothing if its cost is unknown.
   std::optional<Cost> of(const Usage& usage, std::time_t time) const;
 };
+
+std::vector<Price> list_prices(const std::string& preset, const std::string& url);
 
 /// The list price of a preset's model at that URL, unless `own` has a row for the model.
 std::optional<Price> price_of(const std::string& preset, const std::string& url,

@@ -75,12 +75,14 @@ std::optional<ChannelReply> ChannelReply::decode(std::string bytes) {
   return reply;
 }
 
-CallFolder::CallFolder(const fs::path& parent, bool is_mounted)
+CallFolder::CallFolder(const fs::path& parent, bool is_mounted, const fs::path& helper)
     : folder_(parent / kCallsPrefix),
       handle_(open_folder(path())),
       inside_(is_mounted ? kMountedCalls : path()),
       // After an upgrade, the name of the program that is running has this ending.
-      client_(replace_all(fs::read_symlink("/proc/self/exe"), " (deleted)", "")) {
+      client_(helper == kThisProgram
+                  ? fs::path(replace_all(fs::read_symlink(helper), " (deleted)", ""))
+                  : helper) {
   fs::create_symlink(client_, path() / "tenon");
 }
 

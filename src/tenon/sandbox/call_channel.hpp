@@ -54,7 +54,7 @@ using CallHandler = std::function<ChannelReply(const ChannelRequest&, Deadline& 
 class CallFolder {
  public:
   /// `is_mounted` if the instance has a mount namespace. Throws std::system_error.
-  CallFolder(const fs::path& parent, bool is_mounted);
+  CallFolder(const fs::path& parent, bool is_mounted, const fs::path& helper = kThisProgram);
 
   const fs::path& path() const { return folder_.path(); }
   /// As commands see it.

@@ -31,13 +31,14 @@ void limit_resources() {
 
 }  // namespace
 
-std::string Converter::run(std::string_view input, const std::stop_token& stop) const {
+std::string Converter::run(std::string_view input, const std::string& helper,
+                           const std::stop_token& stop) const {
   const Fd source = memory_file(input);
   const Pipe pipe = make_pipe();
   Environment variables = current_environment();
   std::erase_if(variables,
                 [](const auto& variable) { return variable.first != "LD_LIBRARY_PATH"; });
-  Process process({{"/proc/self/exe", std::string(kConverterFlag), std::string(name)},
+  Process process({{helper, std::string(kConverterFlag), std::string(name)},
                    variables,
                    -1,
                    {source.get(), pipe.write.get()}});

@@ -1,5 +1,5 @@
-// Parsers of images and web pages get hostile input, so they run in a process of their own: this
-// same binary, entered before `main`. That process can open no file and no connection.
+// Parsers of images and web pages get hostile input, so they run in a process of their own: the
+// helper program, entered before `main`. That process can open no file and no connection.
 #pragma once
 
 #include <chrono>
@@ -18,8 +18,9 @@ struct Converter {
   /// It may throw an exception with a message. It runs before static objects are constructed.
   std::string (*convert)(std::string_view input);
 
-  /// Converts in a new process. Throws ToolError or Interrupted. Thread-safe.
-  std::string run(std::string_view input, const std::stop_token& stop) const;
+  /// Converts in a new process of `helper`. Throws ToolError or Interrupted. Thread-safe.
+  std::string run(std::string_view input, const std::string& helper,
+                  const std::stop_token& stop) const;
 
   /// Call this from a `gnu::constructor` function. It does not return if `run` started the process.
   void serve_if_asked(int argc, char** argv) const;

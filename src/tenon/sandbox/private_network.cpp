@@ -51,7 +51,7 @@ void serve_sockets() {
 
 void PrivateNetwork::join(Launch& launch) const {
   launch.argv.insert(launch.argv.begin(),
-                     {"/proc/self/exe", std::string(kJoinFlag), std::to_string(launch.fds.size())});
+                     {helper_, std::string(kJoinFlag), std::to_string(launch.fds.size())});
   launch.fds.push_back(namespace_.get());
 }
 

@@ -11,7 +11,9 @@ namespace tenon {
 /// it, so that their commands reach the servers of earlier ones. Thread-safe.
 class PrivateNetwork {
  public:
-  explicit PrivateNetwork(Fd name_space) : namespace_(std::move(name_space)) {}
+  /// `helper` is as in SandboxOptions.
+  PrivateNetwork(Fd name_space, std::string helper)
+      : namespace_(std::move(name_space)), helper_(std::move(helper)) {}
 
   /// Returns a TCP socket that belongs to this network. Throws std::runtime_error.
   Fd make_socket(bool is_v6);
@@ -22,6 +24,7 @@ class PrivateNetwork {
 
  private:
   Fd namespace_;
+  std::string helper_;
   std::mutex mutex_;
   Fd requests_;
   std::optional<Process> socket_maker_;  ///< A process with threads can't enter a user namespace.

@@ -46,7 +46,8 @@ const TierChoice& Sandbox::choice() {
     return InstancePlan{.tier = tier,
                         .mounts = planner_.programs(),
                         .temporary = areas_.temporary(),
-                        .bubblewrap = bubblewrap_};
+                        .bubblewrap = bubblewrap_,
+                        .helper = helper()};
   };
   return choice_.emplace(
       choose_tier(options_.tier, empty_plan, {options_.probe_cache, bubblewrap_}));
@@ -73,6 +74,7 @@ Command Sandbox::request_for(const ConfinedCommand& command, const Rights& right
 InstancePlan Sandbox::plan_for(const Rights& rights, const Guards& guards) {
   InstancePlan plan = planner_.plan(rights, guards);
   plan.bubblewrap = bubblewrap_;
+  plan.helper = helper();
   if (!rights.was_not_asked) plan.liveness_fd = options_.liveness_fd();
   return plan;
 }
@@ -80,7 +82,7 @@ InstancePlan Sandbox::plan_for(const Rights& rights, const Guards& guards) {
 void Sandbox::add_call_folder(InstancePlan& plan) const {
   try {
     plan.calls = std::make_shared<CallFolder>(areas_.temporary().parent_path(),
-                                              plan.tier == Tier::bubblewrap);
+                                              plan.tier == Tier::bubblewrap, helper());
     if (plan.mounts.access_to(plan.calls->client()) == Access::none)
       plan.mounts.add(plan.calls->client(), Access::read);
   } catch (const std::system_error&) {  // Commands must run even if the disk is full.

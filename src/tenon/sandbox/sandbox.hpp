@@ -3,7 +3,7 @@
 // 1. Sandbox chooses a tier once: bubblewrap if it works, or else Landlock, or else none.
 // 2. Planner builds a MountPlan from the system's programs, the toolchains on PATH, the areas and
 //    the private home. GuardFinder adds guards for tenon's own folders, secrets and repositories.
-// 3. SandboxInstance runs this same binary as the supervisor (see supervisor.hpp), inside
+// 3. SandboxInstance runs the helper program as the supervisor (see supervisor.hpp), inside
 //    bubblewrap or with a Landlock ruleset. The supervisor applies seccomp and reports when ready.
 // 4. Each command is sent to the supervisor over a socket. If the guarded paths have changed since
 //    the last command, it gets a new instance. Jobs stay in the old one, on the same network.
@@ -32,6 +32,8 @@ struct SandboxOptions {
   std::function<int()> liveness_fd = [] { return -1; };  ///< As in InstancePlan.
   /// Whether a deny rule forbids a need. It is called on several threads.
   std::function<bool(const Need&)> is_denied = [](const Need&) { return false; };
+  /// A program that links tenon. It runs as the supervisor, as a converter and as `tenon call`.
+  fs::path helper = kThisProgram;
 };
 
 struct ConfinedCommand {
@@ -103,6 +105,8 @@ class Sandbox {
   /// Lets commands read these folders too, except their secrets. Takes effect with the next
   /// command.
   void share_folders(std::vector<fs::path> folders);
+
+  const fs::path& helper() const { return options_.helper; }
 
   void withhold(const std::string& variable) { options_.environment.erase(variable); }
   const Environment& environment() const { return options_.environment; }

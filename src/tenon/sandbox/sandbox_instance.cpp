@@ -54,7 +54,7 @@ SandboxInstance::SandboxInstance(const InstancePlan& plan, const std::stop_token
                                {}};
   if (plan.tier == Tier::bubblewrap) supervisor.tripwires = plan.mounts.effective_tripwires();
   Launch launch{
-      .argv = supervisor_arguments(supervisor),
+      .argv = supervisor_arguments(plan.helper, supervisor),
       .fds = {-1, -1, errors_.get(), sockets.theirs.get(), ruleset.get(), plan.liveness_fd}};
   std::vector<Fd> mounted;
   if (plan.tier == Tier::bubblewrap) mounted = wrap_in_bubblewrap(launch, plan);
@@ -65,8 +65,9 @@ SandboxInstance::SandboxInstance(const InstancePlan& plan, const std::stop_token
   if (wait_readable({control_.get(), process_->exit_fd()}, Clock::now() + kMaxInstanceStart,
                     stop) == 0U) {
     if (std::optional<Fd> network = receive_descriptor(control_.get())) {
-      network_ = plan.joins || !*network ? plan.joins
-                                         : std::make_shared<PrivateNetwork>(std::move(*network));
+      network_ = plan.joins || !*network
+                     ? plan.joins
+                     : std::make_shared<PrivateNetwork>(std::move(*network), plan.helper);
       return;
     }
   }

@@ -29,6 +29,7 @@ struct InstancePlan {
   std::shared_ptr<PrivateNetwork> joins = {};  ///< For bubblewrap. If null, it gets a new one.
   std::optional<PortRules> ports = {};         ///< For Landlock, without `network`.
   std::shared_ptr<CallFolder> calls = {};      ///< If its commands can call tools.
+  fs::path helper = kThisProgram;              ///< As in SandboxOptions.
 };
 
 /// One running sandbox with its supervisor. Every process in it ends when this is destroyed or this

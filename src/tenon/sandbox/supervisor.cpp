@@ -222,8 +222,9 @@ int supervise(const SupervisorOptions& options) {
 
 }  // namespace
 
-std::vector<std::string> supervisor_arguments(const SupervisorOptions& options) {
-  std::vector<std::string> words = {"/proc/self/exe", std::string(kSupervisorFlag), options.tier,
+std::vector<std::string> supervisor_arguments(const fs::path& helper,
+                                              const SupervisorOptions& options) {
+  std::vector<std::string> words = {helper, std::string(kSupervisorFlag), options.tier,
                                     std::to_string(static_cast<int>(options.network)),
                                     options.isolates_sockets ? "1" : "0"};
   for (const Tripwire& tripwire : options.tripwires)

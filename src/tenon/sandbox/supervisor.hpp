@@ -21,7 +21,8 @@ struct SupervisorOptions {
   std::vector<Tripwire> tripwires;  ///< The monitor reverts these, and reports on standard error.
 };
 
-/// Returns the command line that runs this binary as a supervisor, without entering `main`.
-std::vector<std::string> supervisor_arguments(const SupervisorOptions& options);
+/// Returns the command line that runs `helper` as a supervisor, without entering its `main`.
+std::vector<std::string> supervisor_arguments(const fs::path& helper,
+                                              const SupervisorOptions& options);
 
 }  // namespace tenon

@@ -69,7 +69,8 @@ class ConfigurationLoader {
       : sources_(sources), folders_(Folders::of(sources.environment)) {}
 
   Configuration load(bool with_servers) const {
-    const fs::path env_file = fs::absolute(sources_.env_file.empty() ? ".env" : sources_.env_file);
+    const fs::path env_file = fs::absolute(sources_.env_file.empty() ? sources_.folder / ".env"
+                                                                     : fs::path(sources_.env_file));
     const fs::path user_file = folders_.config / "config.toml";
     const SettingLayer user =
         parse_config(decode_marked(read_small_file(user_file).value_or("")), user_file);
@@ -94,8 +95,9 @@ class ConfigurationLoader {
                                         variable_layer(dotenv, env_file.string() + ": "), user};
 
     // The workspace must be known before its own layers can be read.
-    const std::string named = SettingReader(layers, "workspace", environment).path();
-    const fs::path workspace = Workspace(named.empty() ? "." : named).root();
+    const std::string named =
+        sources_.folder.empty() ? SettingReader(layers, "workspace", environment).path() : "";
+    const fs::path workspace = Workspace(named.empty() ? current_folder() : fs::path(named)).root();
     const TrustSubject folder = trusted_folder(workspace / ".tenon");
     std::string no_servers;
     layers.insert(
@@ -106,6 +108,9 @@ class ConfigurationLoader {
     Configuration config = merge(layers, environment);
     config.settings.workspace = workspace;
     config.is_workspace_named = !named.empty();
+    if (fs::path& schema = config.settings.output_schema;
+        !schema.empty() && !sources_.flags.contains("output_schema"))
+      schema = workspace / schema;
     if (!sources_.env_file.empty()) config.env_file = env_file;
     add_saved_key(config);
     config.extensions = read_extensions(folder, config);
@@ -158,6 +163,8 @@ class ConfigurationLoader {
   }
 
  private:
+  fs::path current_folder() const { return sources_.folder.empty() ? "." : sources_.folder; }
+
   Configuration merge(const std::vector<SettingLayer>& layers,
                       const Environment& environment) const {
     Configuration config{

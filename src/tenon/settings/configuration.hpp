@@ -37,6 +37,7 @@ struct Configuration {
   bool is_workspace_named = true;
   std::optional<SavedKey> saved_key = {};
   std::string saved_key_problem = {};  ///< Why it can't be read. That matters only if it is needed.
+  fs::path helper = {};                ///< As in AssistantOptions.
 };
 
 struct ConfigurationSources {
@@ -55,6 +56,8 @@ struct ConfigurationSources {
   enum class Keys { none, used, all } keys = Keys::used;
   /// Whether `ask_trust` is told of other agents' files too. Otherwise those are just left out.
   bool asks_about_imports = false;
+  /// If set, it counts as the current folder, and is the workspace whatever the settings say.
+  fs::path folder = {};
 };
 
 /// How much is read. A file that is not read needs no trust.

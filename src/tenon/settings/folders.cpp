@@ -25,7 +25,7 @@ Folders Folders::of(const Environment& environment) {
 }
 
 fs::path Folders::of_workspace(const fs::path& root) const {
-  return state / "workspaces" / sha256(root.native()).substr(0, 16);
+  return workspaces() / sha256(root.native()).substr(0, 16);
 }
 
 std::string expand_home(const std::string& path, const Environment& environment) {

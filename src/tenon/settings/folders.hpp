@@ -15,6 +15,7 @@ struct Folders {
 
   std::vector<fs::path> all() const { return {config, state, cache}; }
 
+  fs::path workspaces() const { return state / "workspaces"; }
   /// For the state that belongs to one workspace.
   fs::path of_workspace(const fs::path& root) const;
 

@@ -51,6 +51,8 @@ struct Settings {
   std::vector<std::string> tools;
   std::string sandbox;
   std::string encoding;
+  fs::path output_schema;
+  std::string added_system_prompt;
   int max_steps = 0;
   std::size_t max_state_bytes = 0;
   bool bell = true;

@@ -33,8 +33,11 @@ fs::path SessionFolder::make_room(const fs::path& kept) const {
         try_lock(path))
       remove(path);
   }
-  return folder_ /
-         fmt::format("{:%Y%m%d-%H%M%S}-{}.jsonl", fmt::gmtime(std::time(nullptr)), random_hex(6));
+  return folder_ / (new_id() + ".jsonl");
+}
+
+std::string SessionFolder::new_id() {
+  return fmt::format("{:%Y%m%d-%H%M%S}-{}", fmt::gmtime(std::time(nullptr)), random_hex(6));
 }
 
 std::size_t SessionFolder::size_of(const fs::path& session) {

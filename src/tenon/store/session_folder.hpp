@@ -21,6 +21,8 @@ class SessionFolder {
   /// By its id or a part that only one id has; the latest for "". Throws Error.
   fs::path find(const std::string& id) const;
 
+  static std::string new_id();
+
   /// A path for a new session. Makes room for it by deleting the oldest that are not in use,
   /// except `kept`.
   fs::path make_room(const fs::path& kept = {}) const;

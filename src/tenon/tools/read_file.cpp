@@ -121,7 +121,7 @@ std::string read_any(ToolEnvironment& env, const ReadArgs& args, const Context& 
                          args, context)
         .text;
   if (is_image(start)) {
-    attach_image(context, bytes_up_to(kMaxImageFileBytes));
+    attach_image(context, bytes_up_to(kMaxImageFileBytes), env.sandbox.helper());
     return "";
   }
   return is_notebook_name(place.name()) ? read_cells(env, place, args, context)

@@ -49,7 +49,7 @@ std::string text_of_page(ToolEnvironment& env, const Download& page, const Conte
   std::string text = decode_page(page.body, page.content_type);
   const std::string type = ascii_lower(page.content_type);
   if (contains(type, "html") || (type.empty() && trim_start(text).starts_with('<')))
-    return kPageConverter.run(page.url + "\n" + text, context.stop);
+    return kPageConverter.run(page.url + "\n" + text, env.sandbox.helper(), context.stop);
   if (contains(text, {"\0", 1}))
     throw tool_error("It is not text, but {} of {}. Download it with a command.",
                      human_size(page.body.size()),
@@ -92,7 +92,7 @@ std::string fetch_page(ToolEnvironment& env, FetchedPage& latest, const FetchArg
     const Download page = download(env, url, context);
     if (page.status / 100 != 2) throw_http_status(env, page, context);
     if (is_image(page.body)) {
-      attach_image(context, page.body);
+      attach_image(context, page.body, env.sandbox.helper());
       return "";
     }
     latest = {url, page.url, make_valid_utf8(text_of_page(env, page, context))};

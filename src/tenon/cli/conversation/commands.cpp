@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "tenon/app/model_options.hpp"
 #include "tenon/cli/printable.hpp"
 #include "tenon/cli/reports.hpp"
 #include "tenon/cli/undo_dialog.hpp"
@@ -17,12 +18,16 @@ namespace {
 /// Each returns what to tell the user.
 using Handler = std::string (*)(const Conversation&, const std::string& argument);
 
+// Where a command can be used, besides at the prompt of a terminal.
+constexpr unsigned kDuringTask = 1;
+constexpr unsigned kInEditor = 2;
+
 struct SlashCommand {
   std::string_view name;
   std::string_view operand;
   std::string_view help;
   Handler run;
-  bool runs_during_task = false;
+  unsigned uses = 0;
 };
 
 std::span<const SlashCommand> slash_commands();
@@ -54,7 +59,8 @@ std::string show_help(const Conversation& chat, const std::string& /*argument*/)
 }
 
 std::string change_model(const Conversation& chat, const std::string& argument) {
-  if (!argument.empty()) chat.session.change_model(argument, chat.invocation.stop());
+  if (!argument.empty())
+    chat.session.change_model(with_model(chat.session.configuration(), argument), chat.stop);
   return "The model is " + chat.session.status().model + ".";
 }
 
@@ -78,44 +84,37 @@ std::string show_tools(const Conversation& chat, const std::string& /*argument*/
 
 std::string reload(const Conversation& chat, const std::string& /*argument*/) {
   chat.session.reload(chat.invocation.load(Load::everything, chat.ui.frontend().confirm),
-                      chat.invocation.stop());
+                      chat.stop);
   return fmt::format("Reloaded: {}.", count_of(chat.session.tools().size(), "tool"));
 }
 
 std::string show_diff(const Conversation& chat, const std::string& /*argument*/) {
   const auto goal = chat.session.changes().diff(
       chat.session.status().id, [&](std::string_view text) { chat.ui.say(text, Tone::diff); },
-      chat.invocation.stop());
+      chat.stop);
   return diff_caption(goal);
 }
 
 std::string undo_changes(const Conversation& chat, const std::string& argument) {
   UndoHistory& history = chat.session.changes();
-  if (argument == "--list") return describe_tasks(history.tasks(chat.invocation.stop()));
-  UndoRequest request{chat.session.status().id};
-  if (chat.ui.frontend().confirm) {
-    request.confirm = [&](const UndoPlan& plan) {
-      return ask_about(plan,
-                       [&](const std::string& question) { return chat.ui.reply_to(question); });
-    };
-  }
+  if (argument == "--list") return describe_tasks(history.tasks(chat.stop));
+  const UndoRequest request{chat.session.status().id, {}, chat.ui.undo_confirmation()};
   undo_tasks(
       history, request, argument, [&](const std::string& text) { chat.ui.say(text, Tone::plain); },
-      chat.invocation.stop());
+      chat.stop);
   return "";
 }
 
 std::string redo_changes(const Conversation& chat, const std::string& /*argument*/) {
-  return describe_redo(
-      chat.session.changes().redo(chat.session.status().id, chat.invocation.stop()));
+  return describe_redo(chat.session.changes().redo(chat.session.status().id, chat.stop));
 }
 
 std::string compact(const Conversation& chat, const std::string& /*argument*/) {
-  return chat.session.compact(chat.invocation.stop()) ? "" : "There is too little to compact.";
+  return chat.session.compact(chat.stop) ? "" : "There is too little to compact.";
 }
 
 std::string start_new_session(const Conversation& chat, const std::string& /*argument*/) {
-  chat.session.open(std::nullopt, chat.invocation.stop());
+  chat.session.open(std::nullopt, chat.stop);
   chat.plan.clear();
   return "This is a new session.";
 }
@@ -206,25 +205,28 @@ std::string toggle_trace(const Conversation& chat, const std::string& /*argument
 
 std::span<const SlashCommand> slash_commands() {
   static constexpr auto kCommands = std::to_array<SlashCommand>({
-      {"/help", "", "Show this", show_help, true},
+      {"/help", "", "Show this", show_help, kDuringTask},
       {"/model", "[PROVIDER] [ID]", "Show or change the model", change_model},
-      {"/mode", "[MODE]", "Show or change: read-only, plan, ask, edit or auto", change_mode, true},
+      {"/mode", "[MODE]", "Show or change: read-only, plan, ask, edit or auto", change_mode,
+       kDuringTask},
       {"/plan", "[TASK]", "Get a plan first, and approve it", start_planning},
-      {"/rules", "[remove N]", "List the rules that you saved, or remove one", manage_rules, true},
-      {"/cost", "", "Show the tokens and their cost, by model", show_cost, true},
-      {"/tools", "", "List the tools", show_tools, true},
+      {"/rules", "[remove N]", "List the rules that you saved, or remove one", manage_rules,
+       kDuringTask | kInEditor},
+      {"/cost", "", "Show the tokens and their cost, by model", show_cost, kDuringTask | kInEditor},
+      {"/tools", "", "List the tools", show_tools, kDuringTask | kInEditor},
       {"/reload", "", "Read tools, hooks, skills and instructions again", reload},
-      {"/diff", "", "Show what the latest task changed", show_diff},
-      {"/undo", "[N | --list]", "Undo those changes, or those of N tasks", undo_changes},
-      {"/redo", "", "Redo them", redo_changes},
-      {"/jobs", "[stop N]", "List the background jobs, or stop one", manage_jobs},
-      {"/compact", "", "Summarise the conversation, to free context", compact},
+      {"/diff", "", "Show what the latest task changed", show_diff, kInEditor},
+      {"/undo", "[N | --list]", "Undo those changes, or those of N tasks", undo_changes, kInEditor},
+      {"/redo", "", "Redo them", redo_changes, kInEditor},
+      {"/jobs", "[stop N]", "List the background jobs, or stop one", manage_jobs, kInEditor},
+      {"/compact", "", "Summarise the conversation, to free context", compact, kInEditor},
       {"/new", "", "Start a new session", start_new_session},
       {"/resume", "[ID]", "Resume a session", resume_session},
       {"/rewind", "[N]", "Go back to before an earlier prompt", rewind_session},
       {"/fork", "", "Go on in a copy of this session", fork_session},
-      {"/status", "", "Show the session, model, mode and context", show_status, true},
-      {"/trace", "", "Turn the full display of calls on or off", toggle_trace, true},
+      {"/status", "", "Show the session, model, mode and context", show_status,
+       kDuringTask | kInEditor},
+      {"/trace", "", "Turn the full display of calls on or off", toggle_trace, kDuringTask},
       {"/quit", "", "Quit (or press Ctrl-D)",
        [](const Conversation&, const std::string&) { return std::string(); }},
   });
@@ -250,6 +252,16 @@ bool is_command(std::string_view line) {
 bool is_users_command(const Session& session, std::string_view line) {
   return line.starts_with('/') && !is_built_in(first_word(line)) &&
          session.has_command(first_word(line));
+}
+
+std::vector<UserCommand> commands_for_editors() {
+  std::vector<UserCommand> commands;
+  for (const SlashCommand& command : slash_commands()) {
+    if ((command.uses & kInEditor) != 0)
+      commands.push_back(
+          {std::string(command.name), std::string(command.operand), std::string(command.help)});
+  }
+  return commands;
 }
 
 std::vector<std::string> commands_from(const Session* session, std::string_view typed) {
@@ -288,7 +300,7 @@ void run_command_at_question(const Conversation& conversation, const std::string
   const bool must_wait =
       command == slash_commands().end()
           ? line.starts_with('!') || conversation.session.has_command(first_word(line))
-          : !command->runs_during_task && ascii_lower(line) != "/plan" &&
+          : (command->uses & kDuringTask) == 0 && ascii_lower(line) != "/plan" &&
                 ascii_lower(line) != "/jobs";
   if (must_wait) {
     conversation.ui.queue(line);

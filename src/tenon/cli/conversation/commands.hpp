@@ -14,6 +14,7 @@ struct Conversation {
   Session& session;
   std::string& plan;                 ///< The model's, while it is not approved.
   std::optional<Prompt>& next_task;  ///< It runs as soon as the command has ended.
+  std::stop_token stop;
 };
 
 /// Whether a line is for tenon itself, rather than for the model.
@@ -32,6 +33,9 @@ void run_command_at_question(const Conversation& conversation, const std::string
 
 /// The `/commands` that start with `typed`. Without a session, only tenon's own.
 std::vector<std::string> commands_from(const Session* session, std::string_view typed);
+
+/// Those that need no terminal, and keep the session's id.
+std::vector<UserCommand> commands_for_editors();
 
 /// Runs a shell command with all of the user's rights, and shows its output.
 void run_user_command(const Conversation& conversation, const std::string& command);

@@ -8,11 +8,12 @@
 #include "tenon/cli/terminal/code_lines.hpp"
 #include "tenon/cli/terminal/completion.hpp"
 #include "tenon/cli/terminal/picker.hpp"
+#include "tenon/cli/undo_dialog.hpp"
 
 namespace tenon::cli {
 
-/// Borrows the invocation. Used by the main thread. The members with a body need a capable
-/// terminal, and do nothing without one.
+/// Borrows the invocation. Used by the main thread. The members with an empty body need a capable
+/// terminal.
 class ConversationUi {
  public:
   enum class Tone { plain, dim, error, diff, markdown };
@@ -27,6 +28,14 @@ class ConversationUi {
 
   /// Asks a question that ends in "(y/N)". Only if the front end can confirm. Throws Interrupted.
   virtual std::string reply_to(const std::string& question) = 0;
+
+  /// Empty if nobody can be asked. Borrows from this.
+  virtual UndoConfirmation undo_confirmation() {
+    if (!frontend().confirm) return {};
+    return [this](const UndoPlan& plan) {
+      return ask_about(plan, std::bind_front(&ConversationUi::reply_to, this));
+    };
+  }
 
   /// As `edit_in_editor`.
   virtual std::string edit(const std::string& text) = 0;
@@ -58,7 +67,7 @@ class ConversationUi {
 };
 
 /// For a pipe, a dumb terminal or `--json`: a line at a time, with no control sequences.
-std::unique_ptr<ConversationUi> plain_ui(Invocation& invocation);
+std::unique_ptr<ConversationUi> plain_ui(Invocation& invocation, const Configuration& config);
 
 /// What the terminal needs from a session.
 struct TerminalSources {

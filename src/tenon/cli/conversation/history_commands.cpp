@@ -45,7 +45,7 @@ Choice choice_for(const SessionSummary& session) {
 }
 
 std::string rewind_by(const Conversation& chat, std::size_t count, RewindScope scope) {
-  const RewindReport report = chat.session.rewind(count, scope, chat.invocation.stop());
+  const RewindReport report = chat.session.rewind(count, scope, chat.stop);
   std::string text;
   for (const UndoReport& undone : report.undone) text += describe_restored("Undid", undone);
   if (report.may_lack_changes)
@@ -75,7 +75,7 @@ std::string rewind_by(const Conversation& chat, std::size_t count, RewindScope s
 
 std::string choose_rewind(const Conversation& chat) {
   std::vector<Choice> choices;
-  for (const RewindPoint& point : chat.session.rewind_points(chat.invocation.stop()))
+  for (const RewindPoint& point : chat.session.rewind_points(chat.stop))
     choices.push_back({one_line(point.prompt, 300), changed_paths(point)});
   if (choices.empty()) return "This session has no prompt to go back to.";
   if (!chat.ui.can_pick()) {
@@ -138,7 +138,7 @@ std::string resume_session(const Conversation& chat, const std::string& argument
     id = pick_session(chat.ui, others);
   }
   if (!id) return "";
-  session.open(id, chat.invocation.stop());
+  session.open(id, chat.stop);
   chat.ui.say(fmt::format("Resumed {}.", session.status().id), Tone::plain);
   show_earlier_tasks(chat);
   return "";
@@ -146,7 +146,7 @@ std::string resume_session(const Conversation& chat, const std::string& argument
 
 std::string fork_session(const Conversation& chat, const std::string& /*argument*/) {
   const std::string original = chat.session.status().id;
-  chat.session.fork(chat.invocation.stop());
+  chat.session.fork(chat.stop);
   return fmt::format(
       "This is now a copy, {}. It shares the files with the original.\nTo return: /resume {}",
       chat.session.status().id, original);

@@ -2,6 +2,7 @@
 #include <deque>
 
 #include "tenon/cli/conversation/conversation_ui.hpp"
+#include "tenon/cli/piped_text.hpp"
 #include "tenon/cli/terminal/external_editor.hpp"
 #include "tenon/core/text.hpp"
 
@@ -10,7 +11,8 @@ namespace {
 
 class PlainUi final : public ConversationUi {
  public:
-  explicit PlainUi(Invocation& invocation) : invocation_(invocation) {
+  PlainUi(Invocation& invocation, const std::string& encoding)
+      : invocation_(invocation), encoding_(input_is_terminal() ? "" : encoding) {
     invocation.display.style.stream = true;
   }
 
@@ -29,7 +31,9 @@ class PlainUi final : public ConversationUi {
     const std::optional<std::string> line = read_line(kStandardInput, invocation_.stop());
     if (!line) return std::nullopt;
     if (input_is_terminal()) console.line_was_entered();
-    return std::string(trim(without_bom(*line)));
+    const PipedText piped = decode_piped(*line, encoding_);
+    if (!piped.caution.empty()) console.note("warning: " + piped.caution);
+    return std::string(trim(piped.text));
   }
 
   std::string reply_to(const std::string& question) override {
@@ -48,13 +52,14 @@ class PlainUi final : public ConversationUi {
 
  private:
   Invocation& invocation_;
+  std::string encoding_;
   std::deque<std::string> queued_;
 };
 
 }  // namespace
 
-std::unique_ptr<ConversationUi> plain_ui(Invocation& invocation) {
-  return std::make_unique<PlainUi>(invocation);
+std::unique_ptr<ConversationUi> plain_ui(Invocation& invocation, const Configuration& config) {
+  return std::make_unique<PlainUi>(invocation, config.settings.encoding);
 }
 
 }  // namespace tenon::cli

@@ -11,7 +11,6 @@
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/scope_exit.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/os/encoding.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -48,20 +47,26 @@ std::optional<std::string> read_line(int fd, const std::stop_token& stop) {
 }
 
 std::string read_standard_input(Console& console, const std::stop_token& stop) {
+  constexpr std::chrono::seconds kUnremarkedSilence{2};
   constexpr std::chrono::minutes kMaxSilence{30};
-  console.status("Reading standard input (if there is none to come, add </dev/null)");
   std::string bytes;
   std::array<char, 65536> buffer;
-  while (true) {
-    if (!wait_readable({STDIN_FILENO}, Clock::now() + kMaxSilence, stop)) {
-      throw config_error("Standard input stayed silent. Close it, or add </dev/null.");
+  for (bool has_told = false;;) {
+    if (wait_readable({STDIN_FILENO}, Clock::now() + (has_told ? kMaxSilence : kUnremarkedSilence),
+                      stop)) {
+      const std::size_t size = read_some(STDIN_FILENO, buffer, "Cannot read standard input");
+      if (size == 0) return bytes;
+      require_input_size(bytes.append(buffer.data(), size));
+    } else if (std::exchange(has_told, true)) {
+      throw config_error(
+          "Standard input stayed silent for {} minutes. Close it, or add </dev/null.",
+          kMaxSilence.count());
+    } else {
+      console.note(
+          "tenon: Waiting for the end of standard input. If there is no input for tenon, close it, "
+          "or add </dev/null to the command.");
     }
-    const std::size_t size = read_some(STDIN_FILENO, buffer, "Cannot read standard input");
-    if (size == 0) break;
-    require_input_size(bytes.append(buffer.data(), size));
   }
-  console.end_line();
-  return decode_marked(bytes);
 }
 
 std::string choices_for(const Question& question) {

@@ -24,7 +24,7 @@ void occupy_standard_streams();
 /// A line without its end; nothing at the end of the input. Throws Interrupted.
 std::optional<std::string> read_line(int fd, const std::stop_token& stop);
 
-/// All of standard input, as UTF-8. Throws Error or Interrupted.
+/// All the bytes of standard input. Says so if it has to wait. Throws Error or Interrupted.
 std::string read_standard_input(Console& console, const std::stop_token& stop);
 
 /// What can be answered to a question.

@@ -7,14 +7,14 @@
 
 namespace tenon {
 
-UndoFolders::UndoFolders(const fs::path& workspace, fs::path state,
+UndoFolders::UndoFolders(std::shared_ptr<const Workspace> workspace, fs::path state,
                          std::vector<fs::path> own_folders, const RewriteLog& rewrites,
                          EventSink emit)
     : state_(std::move(state)),
       own_folders_(std::move(own_folders)),
       rewrites_(rewrites),
       emit_(std::move(emit)) {
-  folders_.emplace_back(workspace, state_, own_folders_, rewrites_, emit_, "");
+  folders_.emplace_back(std::move(workspace), state_, own_folders_, rewrites_, emit_, "");
   own_folders_.push_back(folders_.front().tree.root());  // An added folder may contain it.
 }
 
@@ -23,8 +23,8 @@ fs::path UndoFolders::state_of(const fs::path& root) const {
 }
 
 UndoFolder& UndoFolders::open(const fs::path& root) {
-  return folders_.emplace_back(root, state_of(root), own_folders_, rewrites_, emit_,
-                               (root / "").string());
+  return folders_.emplace_back(std::make_shared<Workspace>(root), state_of(root), own_folders_,
+                               rewrites_, emit_, (root / "").string());
 }
 
 const Workspace& UndoFolders::add(const fs::path& root) {

@@ -12,13 +12,15 @@ inline constexpr const char* kAddedFoldersName = "added";
 /// A folder with its own undo store.
 struct UndoFolder {
   /// `prefix` goes before each path that is shown.
-  UndoFolder(const fs::path& root, fs::path state, const std::vector<fs::path>& excluded,
-             const RewriteLog& rewrites, const EventSink& emit, std::string prefix)
-      : tree(root),
+  UndoFolder(std::shared_ptr<const Workspace> opened, fs::path state,
+             const std::vector<fs::path>& excluded, const RewriteLog& rewrites,
+             const EventSink& emit, std::string prefix)
+      : shared_tree(std::move(opened)),
         manager(tree, std::move(state), excluded, emit),
         undoer(tree, manager, rewrites, std::move(prefix)) {}
 
-  const Workspace tree;
+  const std::shared_ptr<const Workspace> shared_tree;
+  const Workspace& tree = *shared_tree;
   UndoManager manager;
   FolderUndoer undoer;
   bool is_recording = true;  ///< False for a folder that only earlier runs had added.
@@ -28,9 +30,8 @@ struct UndoFolder {
 /// the same label in each store. Borrows the log. Not thread-safe.
 class UndoFolders {
  public:
-  /// Throws Error if the workspace can't be opened.
-  UndoFolders(const fs::path& workspace, fs::path state, std::vector<fs::path> own_folders,
-              const RewriteLog& rewrites, EventSink emit);
+  UndoFolders(std::shared_ptr<const Workspace> workspace, fs::path state,
+              std::vector<fs::path> own_folders, const RewriteLog& rewrites, EventSink emit);
 
   UndoFolder& workspace() { return folders_.front(); }
   /// `root` has no link in it, and lies in no other folder. Throws Error.

@@ -21,33 +21,12 @@ constexpr Converter kImageScaler{"image", scale_image};
   kImageScaler.serve_if_asked(argc, argv);
 }
 
-/// Returns the notice.
-std::string add_scaled_image(std::string_view source, std::vector<Image>& images,
-                             const std::stop_token& stop) {
-  if (source.size() > kMaxImageFileBytes)
-    throw tool_error("The image is larger than {}.", human_size(kMaxImageFileBytes));
-  if (images.size() == kMaxRequestImages)
-    throw tool_error("A result can have at most {} images.", kMaxRequestImages);
-  const std::string output = kImageScaler.run(source, stop);
-  const auto bytes = std::make_shared<std::string>(output.substr(output.find('\n') + 1));
-  Image image{sha256(*bytes), bytes->starts_with("\x89PNG") ? "image/png" : "image/jpeg", 0, 0,
-              bytes};
-  int width = 0;
-  int height = 0;
-  std::istringstream(output.substr(0, output.find('\n'))) >> image.width >> image.height >> width >>
-      height;
-  images.push_back(image);
-  const bool is_scaled = width != image.width || height != image.height;
-  return fmt::format("[An image of {}x{} pixels{}.]", width, height,
-                     is_scaled ? fmt::format(", scaled to {}x{}", image.width, image.height) : "");
-}
-
-void scale_image_parts(ToolResult& result, const std::stop_token& stop) {
+void scale_image_parts(ToolResult& result, const std::string& helper, const std::stop_token& stop) {
   for (ResultPart& part : result.parts) {
     if (part.kind != ResultPart::Kind::image) continue;
     std::string notice = result.content.empty() && &part == result.parts.data() ? "" : "\n";
     try {
-      notice += add_scaled_image(part.data, result.images, stop);
+      notice += add_scaled_image(part.data, result.images, helper, stop);
     } catch (const ToolError& error) {
       notice += fmt::format("[image {}, which is not shown. {}]", abbreviate(part.media_type, 80),
                             error.what());
@@ -68,13 +47,35 @@ bool is_image(std::string_view start) {
          (has_at(0, "BM") && has_at(6, {"\0\0\0\0", 4}));
 }
 
-void attach_image(const Context& context, std::string_view bytes) {
-  add_notice(context, add_scaled_image(bytes, context.draft->images, context.stop));
+std::string add_scaled_image(std::string_view source, std::vector<Image>& images,
+                             const std::string& helper, const std::stop_token& stop) {
+  if (source.size() > kMaxImageFileBytes)
+    throw tool_error("The image is larger than {}.", human_size(kMaxImageFileBytes));
+  if (images.size() == kMaxRequestImages)
+    throw tool_error("A result can have at most {} images.", kMaxRequestImages);
+  const std::string output = kImageScaler.run(source, helper, stop);
+  const auto bytes = std::make_shared<std::string>(output.substr(output.find('\n') + 1));
+  Image image{sha256(*bytes), bytes->starts_with("\x89PNG") ? "image/png" : "image/jpeg", 0, 0,
+              bytes};
+  int width = 0;
+  int height = 0;
+  std::istringstream(output.substr(0, output.find('\n'))) >> image.width >> image.height >> width >>
+      height;
+  images.push_back(image);
+  const bool is_scaled = width != image.width || height != image.height;
+  return fmt::format("[An image of {}x{} pixels{}.]", width, height,
+                     is_scaled ? fmt::format(", scaled to {}x{}", image.width, image.height) : "");
 }
 
-Interceptor image_interceptor() {
-  return [](const Call& call) -> AfterCall {
-    return [&call](ToolResult& result) { scale_image_parts(result, call.context.stop); };
+void attach_image(const Context& context, std::string_view bytes, const std::string& helper) {
+  add_notice(context, add_scaled_image(bytes, context.draft->images, helper, context.stop));
+}
+
+Interceptor image_interceptor(const std::string& helper) {
+  return [helper](const Call& call) -> AfterCall {
+    return [&call, helper](ToolResult& result) {
+      scale_image_parts(result, helper, call.context.stop);
+    };
   };
 }
 
