@@ -3,11 +3,6 @@
 import ctypes
 import sys
 
-
-@ctypes.CFUNCTYPE(None, ctypes.c_char_p)
-def report(text: bytes) -> None:
-    print(text.decode())
-
-
 library, prompt, helper = [*sys.argv, ""][1:4]
+report = ctypes.CFUNCTYPE(None, ctypes.c_char_p)(lambda text: print(text.decode()))
 sys.exit(ctypes.CDLL(library).run_task(helper.encode(), prompt.encode(), report))
