@@ -408,3 +408,30 @@ def test_a_bad_request_gets_an_error_and_the_rest_goes_on(model, auto, method, p
     assert auto.response_to("a-string")["error"]["code"] == code
     model.says("Fine.")
     assert auto.says("Go.") == "Fine."
+
+
+def test_a_retry_that_has_only_a_call_withdraws_the_text(model, auto):
+    model.says(Partial(Reply("I will delete it all."), 5), call("list_files"), "Done.")
+    assert "withdrawn" in auto.says("Go.")
+
+
+def test_secrets_stay_out_of_the_title_and_of_unsaved_buffers(tenon, model, auto):
+    tenon.write(".env", "DB_PASSWORD=hunter2hunter2xyz")
+    model.says("Done.")
+    auto.prompt("Use hunter2hunter2xyz", buffer(tenon.workspace / ".env.local", "A_KEY=needle"))
+    assert auto.updates("session_info_update") and "hunter2" not in json.dumps(auto.messages)
+    assert "needle" not in model.requests[0].text()
+
+
+def test_half_a_character_in_a_prompt(model, auto):
+    model.says("Done.")
+    prompt = [{"type": "text", "text": "😀\ud83d \\ud83d \ude00"}]
+    auto.send(
+        {
+            "id": "a",
+            "method": "session/prompt",
+            "params": {"sessionId": auto.session, "prompt": prompt},
+        }
+    )
+    assert auto.response_to("a")["result"]["stopReason"] == "end_turn"
+    assert model.requests[0].messages[-1]["content"].endswith("😀\ufffd \\ud83d \ufffd")

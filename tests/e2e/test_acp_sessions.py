@@ -1,5 +1,6 @@
 """The life of an editor's sessions. It includes the mistakes that other agents have made."""
 
+import json
 import os
 import signal
 import threading
@@ -95,6 +96,55 @@ def test_cancel_at_a_question(tenon, model, editor, notifies):
     editor.answers = [lambda: (notifies and editor.cancel()) or "cancelled"]
     assert editor.prompt("Go.") == "cancelled" and not tenon.has("a")
     assert editor.says("Again.") == "Again."
+
+
+def request(number, method, **parameters):
+    return json.dumps({"id": number, "method": method, "params": parameters}).encode() + b"\n"
+
+
+def test_a_prompt_just_after_a_cancel_at_a_question_runs(model, editor):
+    model.says(call("write_file", path="a", content=""), "Instead.")
+    editor.choose("mode", "ask")
+    both = request(None, "session/cancel", sessionId=editor.session)
+    both += request(
+        "next", "session/prompt", sessionId=editor.session, prompt=[{"type": "text", "text": "No."}]
+    )
+    editor.answers = [lambda: editor.send(both) or "cancelled"]
+    assert editor.prompt("Go.") == "cancelled"
+    assert editor.response_to("next")["result"]["stopReason"] == "end_turn"
+
+
+def test_a_session_is_resumed_just_after_its_close(tenon, model, editor):
+    sleeping(tenon, model, editor)
+    model.says("Back.")
+    same = {"sessionId": editor.session, "cwd": str(tenon.workspace)}
+    prompt = request("c", "session/prompt", prompt=[{"type": "text", "text": "Go."}], **same)
+    editor.send(
+        request("a", "session/close", **same) + request("b", "session/resume", **same) + prompt
+    )
+    assert editor.response_to("c")["result"]["stopReason"] == "end_turn"
+
+
+def test_an_open_session_is_resumed_with_other_folders(tenon, model, editor):
+    (tenon.outside / "a").write_text("content")
+    model.says("One.", call("read_file", path=str(tenon.outside / "a")), "Two.")
+    editor.prompt("First.")
+    editor.wait(
+        editor.connection.resume_session(editor.session, str(tenon.workspace), [str(tenon.outside)])
+    )
+    editor.prompt("Second.")
+    assert model.requests[-1].results() == ["content"] and "One." in model.requests[-1].text()
+
+
+def test_a_session_is_open_in_one_place(tenon, model, editor):
+    model.says("One.")
+    editor.prompt("First.")
+    with Editor(tenon) as other:
+        with pytest.raises(acp.RequestError, match="in use"):
+            other.load(editor.session)
+        editor.end()
+        other.load(editor.session)
+        assert "in use" in tenon("run", "--continue", "Go.").err
 
 
 def test_a_request_is_cancelled_by_its_id(model, editor):
@@ -204,7 +254,9 @@ def test_a_refused_permission_lets_the_model_reply(model, editor):
     assert editor.says("Go.") == "I could not."
 
 
-@pytest.mark.parametrize("text", ["/etc/hosts is what?", "/nonesuch thing", "/undone", "!ls"])
+@pytest.mark.parametrize(
+    "text", ["/etc/hosts is what?", "/nonesuch thing", "/undone", "/status is 500", "!ls"]
+)
 def test_a_prompt_that_is_no_command_reaches_the_model(model, editor, text):
     model.says("An answer.")
     assert editor.says(text).endswith("An answer.") and text in model.requests[0].text()

@@ -98,6 +98,13 @@ def test_guided_calls_are_held_to_the_schema(tenon, model):
     assert json.loads(run_with(tenon, REPORT, "--calls", "guided").out) == GOOD
 
 
+def test_what_is_checked_is_what_is_printed(tenon, model):
+    tenon.env["DB_PASSWORD"] = "4815162342108"
+    model.says(call("final_answer", count=4815162342108), call("final_answer", count=10**30))
+    model.says(call("final_answer", count="1"))
+    assert run_with(tenon, REPORT).out == '{"count":1}\n' and len(model.requests) == 3
+
+
 def test_a_sub_agent_answers_in_words(tenon, model):
     model.says(call("task", prompt="Look."), "In words.", call("final_answer", count=0))
     assert run_with(tenon, REPORT).code == 0

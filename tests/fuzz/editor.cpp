@@ -18,7 +18,7 @@ void check_retry(std::string_view first, std::string_view second) {
     for (const std::string_view piece : byte_pieces(text)) show(stream.add(std::string(piece)));
   }
   show(stream.finish());
-  require(second.empty() || shown == second, "the latest message is the latest try");
+  require(shown == second, "the latest message is the latest try");
 }
 
 }  // namespace

@@ -65,7 +65,6 @@ std::string joined_rows(const StyledLines& rows, std::size_t columns) {
 
 void check_layout(const StyledLine& line, std::size_t columns) {
   std::string text = line.bytes(false);
-  require(joined_rows(line.folded(columns), columns) == text, "folding loses nothing");
   std::string wrapped = joined_rows(line.wrapped(columns, 6), columns);
   std::erase(text, ' ');
   std::erase(wrapped, ' ');

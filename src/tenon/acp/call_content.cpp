@@ -40,7 +40,8 @@ std::vector<Hunk> hunks_of(std::string_view diff) {
 Json call_heading(const std::string& id, const std::string& tool, ActionKind kind,
                   const std::string& subject) {
   constexpr std::array kKinds = {"other", "read", "edit", "execute"};  // As in ActionKind.
-  const std::string title = as_title(tool + " " + subject);
+  // Some editors cut the lines of a call's content, but wrap its title.
+  const std::string title = as_title(tool + " " + subject, 2000);
   return {{"toolCallId", id},
           {"title", title.empty() ? "A call" : title},
           {"kind", kKinds.at(static_cast<std::size_t>(kind))}};

@@ -38,18 +38,30 @@ Json usage_of(const Usage& usage) {
 
 }  // namespace
 
-EditorSession::EditorSession(const Services& services, std::string id, bool is_stored,
-                             fs::path folder, ConfigurationSources sources)
+EditorSession::EditorSession(const Services& services, std::string id, fs::path folder,
+                             ConfigurationSources sources)
     : services_(services),
       id_(std::move(id)),
-      is_stored_(is_stored),
+
       folder_(std::move(folder)),
       sources_(std::move(sources)) {}
 
-void EditorSession::open(const Json& id, Opening opening) {
-  requests_.add(id, [this, id, opening](const std::stop_token& stop) {
+bool EditorSession::has_sources(const ConfigurationSources& other) const {
+  return std::ranges::equal(sources_.flags, other.flags, [](const auto& own, const auto& given) {
+    return own.first == given.first && own.second.words == given.second.words;
+  });
+}
+
+void EditorSession::open(const Json& id, Opening opening,
+                         const std::shared_future<void>& predecessor) {
+  // An editor that loads a session again has lost the turn's question, if there is one.
+  if (opening == Opening::loaded) requests_.cancel_prompts();
+  requests_.add(id, [this, id, opening, predecessor](const std::stop_token& stop) {
+    if (predecessor.valid()) predecessor.wait();
     const bool is_open = respond(id, [&] {
-      const ScopeExit close_if_failed([this] { is_closed_ = is_closed_ || !config_; });
+      const ScopeExit close_if_failed([this] {
+        if (!config_) close(nullptr);
+      });
       return describe(opening, stop);
     });
     // Only now: editors drop the updates of a session that they don't know yet.
@@ -100,14 +112,16 @@ void EditorSession::set_option(const Json& id, const std::string& option,
 }
 
 void EditorSession::close(const Json& id) {
-  is_closed_ = true;
+  const bool is_first = !is_closed_.exchange(true);
   requests_.cancel_prompts();
-  requests_.add(nullptr, [this, id](const std::stop_token&) {
+  requests_.add(nullptr, [this, id, is_first](const std::stop_token&) {
     try {
       if (session_) session_->end_jobs();
     } catch (const std::exception&) {  // They end with the session in any case.
     }
     session_.reset();
+    reservation_ = Fd();
+    if (is_first) ending_.set_value();
     if (!id.is_null()) services_.client.respond(id, [] { return Json::object(); });
   });
 }
@@ -137,9 +151,12 @@ Json EditorSession::describe(Opening opening, const std::stop_token& stop) {
     if (!needs_trust)  // Otherwise the key may be among the settings that were left out.
       throw RequestError(kAuthenticationRequired, config.redactor->mask_message(error.what()));
   }
-  const fs::path history = opening == Opening::loaded ? session_file(config, id_) : fs::path();
+  const fs::path file = session_file(config, id_);
+  is_stored_ = !file.empty();
+  if (is_stored_ && !session_ && !reservation_) reservation_ = reserve_session(file);
   const SessionPreview preview = preview_session(
-      config, history, [this](const Event& event) { early_warnings_.push_back(event); }, stop);
+      config, opening == Opening::loaded ? file : fs::path(),
+      [this](const Event& event) { early_warnings_.push_back(event); }, stop);
   choices_.set_defaults(config.settings.mode, std::move(models));
   config_ = std::move(config);
   user_commands_ = preview.commands;
@@ -197,10 +214,19 @@ Session& EditorSession::started(const std::stop_token& stop) {
     if (!call.context.is_inner) apply_mode();
     return session_ ? watch_changes(call, *session_, view_) : AfterCall();
   });
+  reservation_ = Fd();
   session_ = std::make_unique<Session>(std::move(chosen), frontend(), std::move(options), stop);
   user_commands_ = session_->commands();
   announce_commands();  // Again, since an editor may miss even what comes just after the response.
   return *session_;
+}
+
+void EditorSession::begin_step() {
+  view_.show_usage(session_->status());
+  if (std::exchange(is_stored_, true)) return;
+  // Not earlier, since the task's start finds the secrets in the workspace's files.
+  services_.client.update(id_, "session_info_update",
+                          {{"title", as_title(sources_.redactor->mask(first_prompt_))}});
 }
 
 Frontend EditorSession::frontend() {
@@ -209,7 +235,7 @@ Frontend EditorSession::frontend() {
     const bool is_of_call =
         std::holds_alternative<CallEvent>(event) || std::holds_alternative<ResultEvent>(event);
     if (is_of_call && !session_) return;
-    if (session_ && std::holds_alternative<StepEvent>(event)) view_.show_usage(session_->status());
+    if (session_ && std::holds_alternative<StepEvent>(event)) begin_step();
     view_.show(event);
   };
   return {emit, std::bind_front(&EditorSession::ask, this), [this](const std::string& question) {
@@ -222,7 +248,7 @@ Answer EditorSession::ask(const Question& question, const std::stop_token& stop)
   try {
     answer = permissions_.ask(question, view_.file_of(question.call_id), stop);
   } catch (const Interrupted&) {
-    requests_.cancel_prompts();  // The answer `cancelled` may come before the notification.
+    requests_.cancel_running();  // The answer `cancelled` may come before the notification.
     throw;
   }
   if (answer.choice == Answer::no) return answer;
@@ -238,6 +264,13 @@ bool EditorSession::apply_mode() {
   return true;
 }
 
+bool EditorSession::is_own_command(const std::string& text) const {
+  const auto [word, rest] = split_first_word(text);
+  const std::vector<UserCommand>& offered = services_.commands.offered;
+  const auto command = std::ranges::find(offered, ascii_lower(word), &UserCommand::name);
+  return command != offered.end() && (rest.empty() || !command->argument_hint.empty());
+}
+
 Json EditorSession::take_turn(const Prompt& prompt, const std::string& first_text,
                               const std::stop_token& stop) {
   request_stop_ = stop;
@@ -250,8 +283,7 @@ Json EditorSession::take_turn(const Prompt& prompt, const std::string& first_tex
     throw_if_stopped(stop);
     started(stop);
     apply_mode();
-    const std::string word = ascii_lower(split_first_word(first_text).first);
-    if (std::ranges::count(services_.commands.offered, word, &UserCommand::name) > 0)
+    if (is_own_command(first_text))
       run_command(first_text, stop);
     else
       result = run_task(prompt, stop);
@@ -282,10 +314,7 @@ void EditorSession::run_command(const std::string& line, const std::stop_token& 
 }
 
 Json EditorSession::run_task(const Prompt& prompt, const std::stop_token& stop) {
-  if (!std::exchange(has_title_, true)) {
-    services_.client.update(id_, "session_info_update",
-                            {{"title", as_title(sources_.redactor->mask(prompt.text))}});
-  }
+  if (!is_stored_) first_prompt_ = prompt.text;
   const TaskState task = session_->run(prompt, stop);
   if (task.error && task.error->kind() != ErrorKind::refusal) throw Error(*task.error);
   if (task.error) view_.say(escaped(task.error->what()));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "tenon/acp/command.hpp"
 #include "tenon/acp/permissions.hpp"
 #include "tenon/acp/request_queue.hpp"
@@ -23,12 +25,13 @@ struct Services {
 class EditorSession {
  public:
   /// `folder` is the workspace as the client spells it.
-  EditorSession(const Services& services, std::string id, bool is_stored, fs::path folder,
+  EditorSession(const Services& services, std::string id, fs::path folder,
                 ConfigurationSources sources);
 
   enum class Opening { created, loaded, resumed };
-  /// If that fails the first time, the session is closed.
-  void open(const Json& id, Opening opening);
+  /// If that fails the first time, the session is closed. It first waits for `predecessor`, if
+  /// that is valid.
+  void open(const Json& id, Opening opening, const std::shared_future<void>& predecessor = {});
   void prompt(const Json& id, const Json& blocks);
   void set_mode(const Json& id, const std::string& name);
   void set_option(const Json& id, const std::string& option, const std::string& value);
@@ -36,6 +39,10 @@ class EditorSession {
   void close(const Json& id);
 
   RequestQueue& requests() { return requests_; }
+  /// It is ready once a session that was closed has released its file.
+  const std::shared_future<void>& ended() const { return ended_; }
+  /// Whether a request has the same folders and servers as this session.
+  bool has_sources(const ConfigurationSources& other) const;
   bool is_closed() const { return is_closed_; }
   const std::string& id() const { return id_; }
   const fs::path& workspace() const { return sources_.folder; }
@@ -49,21 +56,24 @@ class EditorSession {
   void announce_commands();
   void change_model(const std::string& value, const std::stop_token& stop);
   Session& started(const std::stop_token& stop);
+  void begin_step();
   Frontend frontend();
   Answer ask(const Question& question, const std::stop_token& stop);
   /// Returns true if the mode has changed.
   bool apply_mode();
+  bool is_own_command(const std::string& text) const;
   Json take_turn(const Prompt& prompt, const std::string& first_text, const std::stop_token& stop);
   void run_command(const std::string& line, const std::stop_token& stop);
   Json run_task(const Prompt& prompt, const std::stop_token& stop);
 
   Services services_;
   const std::string id_;
-  const bool is_stored_;
   const fs::path folder_;
   const ConfigurationSources sources_;
   UserChoices choices_;
   std::atomic<bool> is_closed_ = false;
+  std::promise<void> ending_;
+  const std::shared_future<void> ended_ = ending_.get_future();
 
   SessionView view_{services_.client, id_, folder_};
   Permissions permissions_{services_.client, id_};
@@ -71,7 +81,9 @@ class EditorSession {
   std::vector<UserCommand> user_commands_;
   std::vector<Event> early_warnings_;
   std::stop_token request_stop_;
-  bool has_title_ = is_stored_;
+  bool is_stored_ = false;
+  Fd reservation_;  ///< Until the Session starts, so that the history which was shown stays whole.
+  std::string first_prompt_;
   std::unique_ptr<Session> session_;
 
   RequestQueue requests_;  ///< Last, so that its thread ends first.

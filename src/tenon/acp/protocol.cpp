@@ -33,8 +33,8 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
-std::string as_title(std::string_view text) {
-  std::string line = abbreviate(trim(text), 200);
+std::string as_title(std::string_view text, std::size_t max_bytes) {
+  std::string line = abbreviate(trim(text), max_bytes);
   std::ranges::replace_if(
       line, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
   return line;

@@ -41,7 +41,7 @@ std::string fenced(std::string_view text, std::string_view language = "");
 /// The same for one of tenon's messages, which may quote a path or a command.
 std::string escaped(std::string_view text);
 
-/// One line of at most 200 bytes.
-std::string as_title(std::string_view text);
+/// One line.
+std::string as_title(std::string_view text, std::size_t max_bytes = 200);
 
 }  // namespace tenon::acp

@@ -26,6 +26,10 @@ void RequestQueue::cancel(const Json& id) {
 
 void RequestQueue::cancel_prompts() { cancel_if(&Pending::is_prompt); }
 
+void RequestQueue::cancel_running() {
+  cancel_if([this](const Pending& one) { return &one == &pending_.front(); });
+}
+
 bool RequestQueue::is_idle() {
   const std::lock_guard lock(mutex_);
   return pending_.empty();

@@ -27,6 +27,7 @@ class RequestQueue {
 
   void cancel(const Json& id);
   void cancel_prompts();
+  void cancel_running();
   bool is_idle();
 
  private:

@@ -87,9 +87,9 @@ class Server {
   void serve(const std::string& method, const Json& id, const Json& parameters) {
     const auto text = [&](const char* key) { return required_string(parameters, key); };
     if (method == "session/new")
-      return add(new_session_id(), false, parameters).open(id, Opening::created);
-    if (method == "session/load") return stored(parameters).open(id, Opening::loaded);
-    if (method == "session/resume") return stored(parameters).open(id, Opening::resumed);
+      return add(new_session_id(), parameters).open(id, Opening::created);
+    if (method == "session/load") return reopen(id, parameters, Opening::loaded);
+    if (method == "session/resume") return reopen(id, parameters, Opening::resumed);
     if (method == "session/prompt")
       return named(parameters).prompt(id, member(parameters, "prompt"));
     if (method == "session/set_mode") return named(parameters).set_mode(id, text("modeId"));
@@ -159,31 +159,42 @@ class Server {
     return *session;
   }
 
-  EditorSession& add(const std::string& id, bool is_stored, const Json& parameters) {
+  EditorSession& add(const std::string& id, const Json& parameters) {
     if (sessions_.size() >= kMaxOpenSessions)
       throw RequestError(
           json_rpc::kInvalidRequest,
           fmt::format("At most {} sessions can be open. Close one.", kMaxOpenSessions));
-    return sessions_.emplace_back(services_, id, is_stored, read_folder(parameters),
+    return sessions_.emplace_back(services_, id, read_folder(parameters),
                                   read_sources(parameters, sources_));
   }
 
-  /// One that is already open stays as it is.
-  EditorSession& stored(const Json& parameters) {
-    const std::string id = required_string(parameters, "sessionId");
-    const fs::path workspace = real_path(read_folder(parameters));
-    if (EditorSession* open = find(id)) {
-      if (open->workspace() != workspace) throw other_workspace(open->workspace());
-      return *open;
-    }
+  void require_stored(const std::string& id, const fs::path& workspace) const {
     for (const fs::path& place : {workspace, fs::path()}) {
       for (const ListedSession& one : stored_sessions(folders(), place)) {
         if (one.id != id) continue;
         if (one.workspace != workspace) throw other_workspace(one.workspace);
-        return add(id, true, parameters);
+        return;
       }
     }
     throw RequestError(kNotFound, fmt::format("There is no session \"{}\".", abbreviate(id, 80)));
+  }
+
+  /// A session that is open keeps its jobs and answers, unless its folders or servers change.
+  void reopen(const Json& request, const Json& parameters, Opening opening) {
+    const std::string id = required_string(parameters, "sessionId");
+    const ConfigurationSources sources = read_sources(parameters, sources_);
+    if (EditorSession* open = find(id)) {
+      if (open->workspace() != sources.folder) throw other_workspace(open->workspace());
+      if (open->has_sources(sources)) return open->open(request, opening);
+      open->close(nullptr);
+    } else {
+      require_stored(id, sources.folder);
+    }
+    std::shared_future<void> predecessor;
+    for (const EditorSession& closing : sessions_) {
+      if (closing.id() == id) predecessor = closing.ended();
+    }
+    add(id, parameters).open(request, opening, predecessor);
   }
 
   const ConfigurationSources& sources_;

@@ -20,7 +20,7 @@ StreamedText::Piece StreamedText::add(const std::string& fragment) {
 
 StreamedText::Piece StreamedText::finish() {
   const StreamedText ended = std::exchange(*this, {});
-  if (ended.written_ == 0 || ended.written_ == ended.shown_.size()) return {};
+  if (ended.written_ == ended.shown_.size()) return {};
   return {ended.shown_.substr(0, ended.written_), true};
 }
 

@@ -19,7 +19,7 @@ class StreamedText {
   /// The next fragment is the start of the reply again.
   void retry() { written_ = 0; }
 
-  /// For the end of the reply. It is not empty if a retry has ended before the text that was shown.
+  /// For the end of the reply. It starts again if a retry has ended before the text that was shown.
   Piece finish();
 
   bool has_shown() const { return !shown_.empty(); }

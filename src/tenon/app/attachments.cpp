@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tenon/core/text.hpp"
+#include "tenon/sandbox/guarded_names.hpp"
 #include "tenon/tools/media/image_results.hpp"
 #include "tenon/tools/support/text_file.hpp"
 
@@ -11,6 +12,8 @@ namespace {
 
 /// A name that leads into no area is only a label.
 void require_visible(const std::string& name, const Areas& areas, const ToolRuntime& tools) {
+  if (secret_likelihood(name) == SecretLikelihood::certain)  // Even if it is not saved yet.
+    throw Refusal("A file of that name may hold secrets, so it is hidden.");
   std::string inside;
   try {
     inside = areas.locate(name).name();

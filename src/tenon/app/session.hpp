@@ -132,9 +132,9 @@ class Session {
   /// The last three tasks that the session had when it was opened.
   const std::vector<RecordedTask>& earlier_tasks() const;
 
-  /// Takes the model of `chosen`, which is as from `with_model`. On failure the model stays the
+  /// Takes the model of `changed`, which is as from `with_model`. On failure the model stays the
   /// same.
-  void change_model(const Configuration& chosen, const std::stop_token& stop);
+  void change_model(const Configuration& changed, const std::stop_token& stop);
   /// Takes the tools, the MCP servers and the instructions from `fresh`.
   void reload(const Configuration& fresh, const std::stop_token& stop);
   /// Like `status` and the next two, it may also be called from the front end's functions, during a

@@ -5,6 +5,7 @@
 #include "tenon/app/past_tasks.hpp"
 #include "tenon/app/prompt_builder.hpp"
 #include "tenon/store/read_recording.hpp"
+#include "tenon/store/session_file.hpp"
 #include "tenon/store/session_folder.hpp"
 #include "tenon/store/session_summary.hpp"
 #include "tenon/store/workspace_folder.hpp"
@@ -72,6 +73,8 @@ fs::path session_file(const Configuration& config, const std::string& id) {
       std::ranges::find(files, fs::path(id), [](const fs::path& file) { return file.stem(); });
   return found == files.end() ? fs::path() : *found;
 }
+
+Fd reserve_session(const fs::path& file) { return SessionFile::lock(file); }
 
 SessionPreview preview_session(Configuration config, const fs::path& file, const EventSink& warn,
                                const std::stop_token& stop) {

@@ -26,6 +26,9 @@ std::vector<ListedSession> stored_sessions(const Folders& folders, const fs::pat
 /// "" if the workspace has no session with exactly that id.
 fs::path session_file(const Configuration& config, const std::string& id);
 
+/// Keeps every other tenon out of a session, until the result is closed. Throws Error if one is in.
+Fd reserve_session(const fs::path& file);
+
 struct SessionPreview {
   std::vector<UserCommand> commands;
   std::vector<PastTask> history = {};

@@ -71,7 +71,8 @@ Session::Parts::Parts(Configuration given, const Frontend& unmasked, SessionOpti
     : config(std::move(given)), options(std::move(wanted)) {
   Additions added{options.tools, options.hooks};
   if (!config.settings.output_schema.empty())
-    added.answer_tool = structured_answer.emplace(config.settings.output_schema).tool();
+    added.answer_tool =
+        structured_answer.emplace(config.settings.output_schema, config.redactor).tool();
   const auto choice = options.provider ? std::nullopt : std::optional(choose_model(config, stop));
   model_label = choice ? choice->label() : "the program's own";
   const Frontend ordered = with_session_event_first(unmasked);

@@ -6,6 +6,28 @@
 #include "tenon/os/fd.hpp"
 
 namespace tenon::json_rpc {
+namespace {
+
+/// JavaScript and Java write half of a character if a text was cut there. The parser would refuse
+/// the whole message, and then its sender would never get a response.
+std::string without_lone_surrogates(std::string_view line) {
+  constexpr std::size_t kEscapeSize = 6;
+  std::string text(line);
+  const auto is_half = [&](std::size_t at, std::string_view digits) {
+    const std::string start =
+        at + kEscapeSize <= text.size() ? ascii_lower(text.substr(at, 4)) : "";
+    return start.starts_with("\\ud") && contains(digits, start.substr(3));
+  };
+  for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 2)) {
+    if (is_half(at, "89ab") && is_half(at + kEscapeSize, "cdef"))
+      at += kEscapeSize;
+    else if (is_half(at, "89abcdef"))
+      text.replace(at, kEscapeSize, "\\ufffd");
+  }
+  return text;
+}
+
+}  // namespace
 
 Json notification(std::string_view method, Json parameters) {
   return {{"jsonrpc", "2.0"}, {"method", method}, {"params", std::move(parameters)}};
@@ -57,7 +79,7 @@ void Connection::serve(const std::function<void(const Json&)>& handle, const std
   const auto receive = [&](std::string_view line) {
     Json message;
     try {
-      message = parse_json(line);
+      message = parse_json(without_lone_surrogates(line));
     } catch (const JsonError& error) {
       return send(failure(nullptr, kParseError, std::string("This is not JSON: ") + error.what()));
     }

@@ -27,15 +27,19 @@ SessionFile::SessionFile(fs::path path, const std::string& workspace,
   }
 }
 
-void SessionFile::open() {
-  make_private_folders(path_.parent_path());
-  Fd file = open_for_appending(path_);
+Fd SessionFile::lock(const fs::path& path) {
+  Fd file = open_for_appending(path);
   if (!try_lock(file, LockType::exclusive)) {
     throw config_error(
-        "The session {} is in use by another tenon. End that one, or start a new "
-        "session.",
-        id());
+        "The session {} is in use by another tenon. End that one, or start a new session.",
+        path.stem().string());
   }
+  return file;
+}
+
+void SessionFile::open() {
+  make_private_folders(path_.parent_path());
+  Fd file = lock(path_);
   const std::size_t size = status_of(file.get()).size;
   char last = '\n';
   if (size > 0) read_at(file.get(), size - 1, {&last, 1}, "read");

@@ -20,6 +20,9 @@ class SessionFile final : public Journal {
   SessionFile(fs::path path, const std::string& workspace,
               std::shared_ptr<const Redactor> redactor);
 
+  /// Opens a session's file for appending. Throws Error if it is in use.
+  static Fd lock(const fs::path& path);
+
   std::string id() const { return path_.stem(); }
   const fs::path& path() const { return path_; }
   /// The id that the next task's record will have.

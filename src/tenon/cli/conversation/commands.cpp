@@ -147,7 +147,7 @@ std::string manage_rules(const Conversation& chat, const std::string& argument) 
   std::string text;
   for (std::size_t i = 0; i < saved.size(); ++i)
     text += fmt::format("{:>3}  {}\n", i + 1, saved[i]);
-  text += saved.empty() ? "This workspace has no saved rule. At a question, p saves one.\n"
+  text += saved.empty() ? "This workspace has no saved rule. You can save one at a question.\n"
                         : "/rules remove N removes one.\n";
   const Settings& settings = chat.session.configuration().settings;
   if (!settings.allow.empty())

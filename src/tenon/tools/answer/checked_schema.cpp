@@ -87,6 +87,9 @@ class ValueCheck {
                         return type == value_.type_name() ||
                                (type == "integer" && value_.is_number() && is_whole(value_));
                       });
+    if (fits && value_.is_number_float() && std::abs(value_.get<double>()) >= 0x1p63 &&
+        std::ranges::count(types, "integer") > 0)
+      add("is too large for an integer of 64 bits");  // Its digits are already lost.
     if (!fits)
       add(fmt::format("must be of type {}, but it is {}", join(types, " or "),
                       abbreviate(to_text(value_), 60)));

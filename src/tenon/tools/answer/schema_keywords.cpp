@@ -35,14 +35,14 @@ constexpr auto kKeywordGroups = std::to_array<KeywordGroup>({
     {"type", Form::types, "null, boolean, integer, number, string, array or object"},
 });
 
-bool is_among(std::string_view words, std::string_view word) {
+bool has_keyword(std::string_view words, std::string_view word) {
   return std::ranges::count(split(words, ' '), word) > 0;
 }
 
 bool has_form(const Json& value, Form form) {
   const auto is_type = [](const Json& name) {
     return name.is_string() &&
-           is_among("null boolean integer number string array object", name.get<std::string>());
+           has_keyword("null boolean integer number string array object", name.get<std::string>());
   };
   if (form == Form::schemas || form == Form::list) return value.is_array() && !value.empty();
   if (form == Form::named_schemas) return value.is_object();
@@ -84,17 +84,20 @@ class SchemaInspector {
 
   void inspect_keyword(const std::string& key, const Json& value, const std::string& parent) {
     const auto* group = std::ranges::find_if(
-        kKeywordGroups, [&](const KeywordGroup& one) { return is_among(one.keywords, key); });
+        kKeywordGroups, [&](const KeywordGroup& one) { return has_keyword(one.keywords, key); });
     // An inner $id would change where references lead.
     if (group == kKeywordGroups.end() || (key == "$id" && parent != "#"))
       throw config_error(
           R"(tenon can't check the keyword "{}", at {}. Remove it, or say it in a "description".)",
           abbreviate(key, 80), parent);
     const std::string place = parent + "/" + key;
+    if (key == "items" && value.is_array())
+      throw config_error("{} must be one schema. For a list of schemas, write prefixItems.", place);
     if (!has_form(value, group->form)) throw config_error("{} must be {}.", place, group->wanted);
     if (group->form == Form::schema) inspect(value, place);
     if (group->form != Form::schemas && group->form != Form::named_schemas) return;
-    for (const auto& [name, child] : value.items()) inspect(child, place + "/" + name);
+    for (const auto& [name, child] : value.items())
+      inspect(child, fmt::format("{}/{}", place, name));
   }
 
   /// Follows the keywords that apply another schema to the same value.

@@ -82,9 +82,7 @@ class StructuredAnswer::Converting final : public Provider {
           owner_.judge(try_parse_json(without_code_fence(reply.message.text())));
       if (!verdict.answer.empty()) make_answer(reply.message, verdict.answer);
     } else if (calls.size() == 1 && is_answer_call(calls.front())) {
-      const std::string& arguments = calls.front()->arguments;
-      const Verdict verdict =
-          owner_.judge_call(try_parse_json(is_blank(arguments) ? "{}" : arguments));
+      const Verdict verdict = owner_.judge_call_text(calls.front()->arguments);
       if (verdict.answer.empty() && earlier_tries(request.messages) + 1 >= kMaxTries)
         throw no_fitting_answer(verdict.reason);
       if (verdict.answer.empty()) return reply;
@@ -105,8 +103,10 @@ class StructuredAnswer::Converting final : public Provider {
   std::unique_ptr<Provider> inner_;
 };
 
-StructuredAnswer::StructuredAnswer(const fs::path& schema_file)
-    : schema_(read_output_schema(schema_file)),
+StructuredAnswer::StructuredAnswer(const fs::path& schema_file,
+                                   std::shared_ptr<const Redactor> redactor)
+    : redactor_(std::move(redactor)),
+      schema_(read_output_schema(schema_file)),
       parameters_(inline_references(schema_.json())),
       is_wrapped_(!is_plain_object(parameters_)) {
   for (const char* key : {"$schema", "$id"}) parameters_.erase(key);
@@ -118,11 +118,19 @@ StructuredAnswer::StructuredAnswer(const fs::path& schema_file)
 
 StructuredAnswer::Verdict StructuredAnswer::judge(const std::optional<Json>& value) const {
   if (!value) return {"", "It is not JSON."};
-  const std::vector<std::string> problems = schema_.problems_of(*value);
-  return {problems.empty() ? to_text(*value) : "", join(problems, " ")};
+  const Json printed = redactor_->mask_json(*value);
+  const std::vector<std::string> problems = schema_.problems_of(printed);
+  return {problems.empty() ? to_text(printed) : "", join(problems, " ")};
 }
 
-StructuredAnswer::Verdict StructuredAnswer::judge_call(std::optional<Json> arguments) const {
+StructuredAnswer::Verdict StructuredAnswer::judge_call_text(const std::string& arguments) const {
+  std::optional<Json> parsed = try_parse_json(is_blank(arguments) ? "{}" : arguments);
+  if (Verdict verdict = judge_call(parsed); !verdict.answer.empty() || !parsed) return verdict;
+  repair_arguments(parameters_, *parsed);
+  return judge_call(parsed);
+}
+
+StructuredAnswer::Verdict StructuredAnswer::judge_call(const std::optional<Json>& arguments) const {
   if (!arguments || !is_wrapped_) return judge(arguments);
   if (!arguments->contains(kAnswerMember))
     return {"", fmt::format(R"(The argument "{}" is missing.)", kAnswerMember)};

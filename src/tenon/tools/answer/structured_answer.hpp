@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "tenon/core/redactor.hpp"
 #include "tenon/core/stop_check.hpp"
 #include "tenon/tools/answer/checked_schema.hpp"
 
@@ -17,7 +18,8 @@ class StructuredAnswer {
   static constexpr int kMaxTries = 5;
 
   /// Throws Error if the file is not a schema that can be checked.
-  explicit StructuredAnswer(const std::filesystem::path& schema_file);
+  StructuredAnswer(const std::filesystem::path& schema_file,
+                   std::shared_ptr<const Redactor> redactor);
 
   Tool tool() const;
   /// For the system prompt.
@@ -35,8 +37,11 @@ class StructuredAnswer {
   };
 
   Verdict judge(const std::optional<Json>& value) const;
-  Verdict judge_call(std::optional<Json> arguments) const;
+  Verdict judge_call(const std::optional<Json>& arguments) const;
+  /// With the repairs that any other call gets, if it needs them.
+  Verdict judge_call_text(const std::string& arguments) const;
 
+  std::shared_ptr<const Redactor> redactor_;
   CheckedSchema schema_;
   Json parameters_;
   bool is_wrapped_;  ///< The arguments must be an object, so another value is their one member.
