@@ -21,7 +21,7 @@ tenon_folder(core LINKS PkgConfig::utf8proc)
 tenon_folder(os USES core LINKS CURL::libcurl OpenSSL::Crypto ${CMAKE_DL_LIBS})
 tenon_folder(sandbox USES core os LINKS PkgConfig::seccomp)
 tenon_folder(policy USES core os)
-tenon_folder(providers USES core os)
+tenon_folder(providers USES core os LINKS PkgConfig::xxhash)
 tenon_folder(tools USES core os sandbox
   LINKS PkgConfig::md4c tomlplusplus::tomlplusplus tenon::gumbo tenon::webp tenon::yaml)
 tenon_folder(mcp USES core os sandbox)

@@ -310,7 +310,7 @@ def test_a_program_that_is_linked_into_the_workspace_is_not_run_by_tenon(tenon):
     planted = tenon.write("bwrap", f"#!/bin/sh\ntouch {tenon.outside}/ran\n")
     planted.chmod(0o755)
     (tenon.home / "bin").mkdir()
-    for name in ("bwrap", "rg", "ollama"):
+    for name in ("bwrap", "rg", "ollama", "llama-server"):
         (tenon.home / "bin" / name).symlink_to(planted)
     tenon.env["PATH"] = f"{tenon.home}/bin:/usr/bin:/bin"
     assert shutil.which("bwrap", path=tenon.env["PATH"]).startswith(str(tenon.home))

@@ -7,7 +7,7 @@ import pytest
 from support.loopback import LoopbackServer, respond
 from support.program import ROOT
 
-BASICS = "bash dirname readlink env find mkdir rm ln flock uname curl zstd tar chmod"
+BASICS = "bash dirname readlink env find mkdir rm ln flock uname curl zstd tar chmod realpath gzip"
 
 
 class Archive(LoopbackServer):
@@ -114,3 +114,80 @@ def test_the_engine_is_installed_only_when_the_local_model_is_wanted(
     assert tenon.task().code == 0 and not (tenon.outside / "libexec").exists()
     run = tenon.task(env=local)
     assert "Installing Ollama" in run.err and "was:\nfrom the archive" in run.err
+
+
+SERVER = "#!/bin/sh\necho 'version: {} (abc)'; [ $1 = --version ] || {{ echo \"{} $*\"; exit 1; }}"
+
+
+@pytest.fixture
+def llama_archive(tenon):
+    with Archive() as server:
+        tenon.env["LLAMA_CPP_ARCHIVE_URL"] = f"{server.url}/llama.tar.gz"
+        tenon.write("llama-b1/llama-server", SERVER.format(12000, "archive")).chmod(0o755)
+        tar = ["tar", "-czf", "-", "-C", tenon.workspace, "llama-b1"]
+        server.body = subprocess.run(tar, capture_output=True, check=True).stdout
+        yield server
+
+
+def install_llama_cpp(tenon):
+    tenon.binary = ROOT / "scripts/install-llama-cpp"
+    program = tenon.outside / "llama/bin/llama-server"
+    return tenon(tenon.outside / "llama"), program.read_text() if program.exists() else None
+
+
+@pytest.mark.parametrize(("build", "origin"), [(12000, "brewed"), (5000, "archive")])
+def test_without_apt_llama_cpp_comes_from_homebrew_unless_that_is_too_old(
+    tenon, programs, llama_archive, build, origin
+):
+    programs("brew", f'[ "$1" = install ] || echo {tenon.workspace}')
+    tenon.write("bin/llama-server", SERVER.format(build, "brewed")).chmod(0o755)
+    assert origin in install_llama_cpp(tenon)[1]
+
+
+@pytest.mark.parametrize("size", [0, 60])
+def test_a_missing_or_cut_archive_installs_no_llama_cpp(tenon, programs, llama_archive, size):
+    llama_archive.body = llama_archive.body[:size]
+    run, program = install_llama_cpp(tenon)
+    assert (run.code, program) == (1, None) and "LLAMA_CPP_ARCHIVE_URL" in run.out
+
+
+def test_the_systems_own_package_comes_first_and_needs_no_root(tenon, programs, llama_archive):
+    tenon.write("p/usr/bin/llama-server", SERVER.format(12000, "system")).chmod(0o755)
+    tenon.write("p/usr/lib/x86_64-linux-gnu/ggml/backends0/libggml-cpu.so")
+    tenon.write("p/DEBIAN/control", "Package: p\nVersion: 1\nArchitecture: all\n")
+    subprocess.run(
+        ["dpkg-deb", "--build", "p"], cwd=tenon.workspace, check=True, capture_output=True
+    )
+    programs("apt-cache")
+    programs("id", "echo user")
+    programs("dpkg-deb", 'PATH=/usr/bin exec dpkg-deb "$@"')
+    programs(
+        "apt-get", f'case "$*" in *download*) ln -s {tenon.workspace}/p.deb .;; *) exit 1;; esac'
+    )
+    assert install_llama_cpp(tenon)[0].code == 0
+    tenon.binary = tenon.outside / "llama/bin/llama-server"
+    assert "system --flag" in tenon("--flag").out
+
+
+@pytest.mark.parametrize(
+    ("on_path", "flags", "started"),
+    [
+        ({"llama-server": 12000, "ollama": 0}, [], "llama-server --model"),
+        ({"llama-server": 12000, "ollama": 0}, ["--engine", "ollama"], "ollama serve"),
+        ({"llama-server": 5000, "ollama": 0}, [], "ollama serve"),
+        ({"ollama": 0}, [], "ollama serve"),
+        ({"ollama": 0}, ["--engine", "llamacpp"], "archive --model"),
+        ({}, [], "archive --model"),
+    ],
+)
+def test_the_choice_of_an_engine(tenon, programs, llama_archive, on_path, flags, started):
+    (tenon.outside / "bin").mkdir()
+    tenon.binary = shutil.copy(tenon.binary, tenon.outside / "bin")
+    tenon.env["TENON_LLAMA_CPP_INSTALLER"] = ROOT / "scripts/install-llama-cpp"
+    for name, build in on_path.items():
+        programs(name, SERVER.format(build, name))
+    run = tenon.task("-m", tenon.write("model.gguf", "GGUF"), *flags)
+    assert started in run.err and ("build 5000" in run.err) == (5000 in on_path.values())
+    assert "--model" not in started or all(
+        flag in run.err for flag in ("--offline", "--no-ui", ".sock")
+    )

@@ -1,4 +1,4 @@
-"""These tests run the real Ollama on SmolLM2, and assert only what holds for any model."""
+"""These tests run the real engines on SmolLM2, and assert only what holds for any model."""
 
 import shutil
 
@@ -17,6 +17,12 @@ def hub(tenon):
     shutil.rmtree(tenon.home)
 
 
+@pytest.fixture(params=["llamacpp", "ollama"])
+def engine(request, tenon):
+    tenon.env["TENON_ENGINE"] = request.param
+    return request.param
+
+
 @pytest.fixture
 def tiny_on_hub(hub):
     hub.repositories[TINY] = {path.name: path.read_bytes() for path in TINY_FOLDER.iterdir()}
@@ -27,7 +33,7 @@ def gguf(tmp_path_factory):
     """SmolLM2 as a GGUF file: what an import of its safetensors folder leaves in the store."""
     base = tmp_path_factory.mktemp("gguf")
     tenon = Tenon(base)
-    use_engine(tenon)
+    use_engine(tenon, "ollama")
     with Served(tenon, TINY_FOLDER):
         (weights,) = blobs(tenon)
     yield weights.rename(base / "tiny.gguf")

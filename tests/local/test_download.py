@@ -2,6 +2,7 @@ import pytest
 from support.hub import Hub
 from support.local import TINY, Served, blobs
 from support.program import exit_code
+from support.scenes import in_home
 
 REPOSITORY = "someone/tiny-GGUF"
 
@@ -57,6 +58,14 @@ def test_the_token_goes_only_to_the_hub(tenon, hub, weights):
     assert storage.authorizations == [None]
 
 
+def test_a_gated_model_asks_for_a_token_and_the_saved_one_is_used(tenon, hub, weights):
+    hub.is_gated = True
+    assert "HF_TOKEN" in tenon.task("-m", REPOSITORY).err
+    in_home(tenon, ".cache/huggingface/token", "hf_0123456789\r\n")
+    serve_once(tenon, REPOSITORY)
+    assert hub.authorizations[-1] == "Bearer hf_0123456789"
+
+
 def test_a_repository_must_contain_exactly_one_model(tenon, hub):
     hub.repositories[REPOSITORY] = {"a.gguf": b"a", "b.gguf": b"b"}
     assert "/a.gguf, /b.gguf" in tenon.task("-m", REPOSITORY).err
@@ -83,8 +92,9 @@ def test_run_never_swaps_in_another_model(tenon, hub):
 
 @pytest.mark.usefixtures("tiny_on_hub")
 def test_the_demo_goes_on_with_the_tiny_model_and_says_so(tenon):
+    del tenon.env["TENON_ENGINE"]
     run = tenon("demo", "--json")
-    assert "SmolLM2" in run.events("notice")[0]["message"] and "SmolLM2" in run.err
+    assert "SmolLM2" in run.events("notice")[1]["message"] and "SmolLM2" in run.err
     assert run.events("session")[-1]["model"] == TINY
     assert run.code in (0, 3) and run.done["goal"] == "Read requirements.txt."
     assert len(run.done["steps"]) == 1 and len(blobs(tenon)) == 1

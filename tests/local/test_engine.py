@@ -3,15 +3,17 @@ import json
 import jsonschema
 import pytest
 from support.editor import Editor
-from support.local import Served, blobs
+from support.local import Served, blobs, engine_processes
 from support.program import processes_with, wait_until
 
 
-def engine_processes(tenon):
-    return processes_with(f"OLLAMA_MODELS={tenon.home}/", "environ")
+def model_runners(tenon, engine):
+    runners = processes_with("ollama runner" if engine == "ollama" else "llama-server --model")
+    shells = processes_with("/bin/sh -c")
+    return set(engine_processes(tenon)) & set(runners) - set(shells)
 
 
-def test_a_guided_task_makes_valid_calls_with_real_results(tenon, gguf):
+def test_a_guided_task_makes_valid_calls_with_real_results(tenon, gguf, engine):
     tenon.write("hosts.txt", "gamma\ndelta\n")
     tenon.write(".tenon/config.toml", "max_output_tokens = 150")
     tenon("trust")
@@ -35,12 +37,12 @@ def test_a_guided_task_makes_valid_calls_with_real_results(tenon, gguf):
     wait_until(lambda: not engine_processes(tenon))
 
 
-def test_the_engine_is_private_and_ends_with_a_killed_tenon(tenon, gguf):
+def test_the_engine_is_private_and_ends_with_a_killed_tenon(tenon, gguf, engine):
     tenon.env.update(OPENAI_API_KEY="sk-0123456789", HF_TOKEN="hf_0123456789")
     with Served(tenon, gguf) as served:
         assert served.env["LLM_BASE_URL"].startswith("http://127.0.0.1:")
         processes = engine_processes(tenon)
-        assert set(processes) & set(processes_with("ollama runner"))
+        assert len(model_runners(tenon, engine)) == 1
         assert not set(processes) & set(processes_with("0123456789", "environ"))
         served.process.kill()
         wait_until(lambda: not engine_processes(tenon))
@@ -50,13 +52,13 @@ def test_the_engine_is_private_and_ends_with_a_killed_tenon(tenon, gguf):
 
 
 def test_two_runs_at_once_share_the_store(tenon, gguf):
-    runs = [tenon.start("-m", gguf) for _ in range(2)]
+    runs = [tenon.start("-m", gguf, "--engine", "ollama") for _ in range(2)]
     finished = [tenon.finish(process) for process in runs]
     assert [run.code for run in finished] == [0, 0]
     assert sum("Preparing" in run.err for run in finished) == 1 and len(blobs(tenon)) == 1
 
 
-def test_other_runs_use_the_served_model_and_its_real_window(tenon, gguf):
+def test_other_runs_use_the_served_model_and_its_real_window(tenon, gguf, engine):
     too_long = "1 2 3 " * 1000
     with Served(tenon, gguf, "--context-window", "2048") as served:
         by_file = tenon.task("-m", gguf, prompt=too_long)
@@ -68,24 +70,24 @@ def test_other_runs_use_the_served_model_and_its_real_window(tenon, gguf):
     assert "tenon serve" in tenon.task(env=served.env).err
 
 
-def test_the_window_is_never_more_than_the_models(tenon, gguf):
+def test_the_window_is_never_more_than_the_models(tenon, gguf, engine):
     with Served(tenon, gguf) as served:
         pass
     assert "window of 8192 tokens" in served.finished.err
 
 
 @pytest.mark.parametrize(
-    ("content", "words"), [(b"text", "not a GGUF"), (b"GGUF\3\0\0\0" + b"\1", "could not import")]
+    ("content", "words"), [(b"text", "not a GGUF"), (b"GGUF\3\0\0\0" + b"\1", "could not")]
 )
-def test_a_file_that_is_no_model(tenon, content, words):
+def test_a_file_that_is_no_model(tenon, engine, content, words):
     run = tenon.task("-m", tenon.write("bad.gguf", content))
     assert run.done["status"] == "failed" and words in run.err
 
 
-def test_the_sessions_of_an_editor_share_one_engine(tenon, gguf):
+def test_the_sessions_of_an_editor_share_one_engine(tenon, gguf, engine):
     with Editor(tenon, "-m", gguf) as editor:
         for folder in (tenon.workspace, tenon.outside):
             editor.new(folder)
             assert "Model" in editor.says("/status")
-        assert len(set(engine_processes(tenon)) & set(processes_with("ollama runner"))) == 1
+        assert len(model_runners(tenon, engine)) == 1
     wait_until(lambda: not engine_processes(tenon))

@@ -38,7 +38,7 @@ class Cart:
 def served(request, tmp_path_factory):
     base = tmp_path_factory.mktemp("served")
     tenon = Tenon(base)
-    use_engine(tenon)
+    use_engine(tenon, "ollama")  # It can give a model another template.
     with Served(tenon, request.config.getoption("--model")) as server:
         yield server
     shutil.rmtree(base)

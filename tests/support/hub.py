@@ -15,6 +15,8 @@ class Hub(LoopbackServer):
         self.corrupt = False
         self.obeys_range = True
         self.redirect_to = None
+        self.is_gated = False
+        self.page_size = 1000
 
     def handle(self, http):
         self.authorizations.append(http.headers.get("Authorization"))
@@ -24,11 +26,26 @@ class Hub(LoopbackServer):
         if files is None:
             respond(http, 403)
         elif listing:
-            respond(http, 200, json.dumps([entry(*item) for item in files.items()]).encode())
+            self._list(http, files)
         elif self.redirect_to:
             respond(http, 302, headers={"Location": self.redirect_to + http.path})
         else:
-            self._send(http, parts[4], files[parts[4]])
+            name = "/".join(parts[4:])
+            self._send(http, name, files[name])
+
+    def _list(self, http, files):
+        path, _, query = http.path.partition("?")
+        entries = [
+            entry(*item) for item in files.items() if "recursive" in query or "/" not in item[0]
+        ]
+        if self.is_gated and not http.headers.get("Authorization"):
+            entries = [{**one, "lfs": {"oid": "*" * 64}} for one in entries]
+        start = int(query.partition("cursor=")[2] or 0)
+        end = start + self.page_size
+        more = {"Link": f'<{self.url}{path}?recursive=true&cursor={end}>; rel="next"'}
+        respond(
+            http, 200, json.dumps(entries[start:end]).encode(), more if end < len(entries) else {}
+        )
 
     def _send(self, http, name, content):
         asked = int(http.headers.get("Range", "bytes=0-")[6:-1])

@@ -3,22 +3,29 @@
 import shutil
 from pathlib import Path
 
-from support.program import ROOT
+from support.program import ROOT, processes_with
 
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TINY_FOLDER = ROOT / "build/tiny-model"
+LLAMA_SERVER = ROOT / "build/libexec/llama.cpp/bin/llama-server"
 
 
-def use_engine(tenon):
+def use_engine(tenon, engine="llamacpp"):
     tenon.timeout = 900
+    tenon.env["TENON_ENGINE"] = engine
     if program := shutil.which("ollama"):
         tenon.env["PATH"] += f":{Path(program).parent}"
 
 
 def blobs(tenon):
-    """Every large file in the cache."""
-    cache = tenon.home / ".cache"
-    return [path for path in cache.rglob("*") if path.is_file() and path.stat().st_size > 1e5]
+    """Every large file in the cache that is no link and no saved state."""
+    files = (path for path in (tenon.home / ".cache").rglob("*") if path.parent.name != "states")
+    return [path for path in files if path.is_file() and path.lstat().st_size > 1e5]
+
+
+def engine_processes(tenon):
+    cache = tenon.env.get("XDG_CACHE_HOME", tenon.home / ".cache")
+    return processes_with(f"HOME={cache}/tenon/", "environ")
 
 
 class Served:

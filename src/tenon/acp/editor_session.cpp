@@ -59,10 +59,12 @@ void EditorSession::open(const Json& id, Opening opening,
   requests_.add(id, [this, id, opening, predecessor](const std::stop_token& stop) {
     if (predecessor.valid()) predecessor.wait();
     const bool is_open = respond(id, [&] {
-      const ScopeExit close_if_failed([this] {
+      try {
+        return describe(opening, stop);
+      } catch (...) {
         if (!config_) close(nullptr);
-      });
-      return describe(opening, stop);
+        throw;
+      }
     });
     // Only now: editors drop the updates of a session that they don't know yet.
     if (is_open) announce_commands();

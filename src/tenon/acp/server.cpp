@@ -53,6 +53,7 @@ class Server {
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): work without an id is never refused.
   ~Server() {
     for (EditorSession& session : sessions_) session.close(nullptr);
   }

@@ -189,9 +189,10 @@ void SessionView::on(const NoticeEvent& event) {
 }
 
 void SessionView::on(const ProgressEvent& event) {
-  if (event.total == 0) return tell(event.message, false);
-  if (const std::size_t percent = event.done * 100 / event.total; percent % 10 == 0)
-    tell(fmt::format("{}% of {}: {}", percent, human_size(event.total), event.message), false);
+  constexpr std::chrono::seconds kInterval{10};
+  if (event.total > 0 && (event.done == 0 || Clock::now() < last_progress_ + kInterval)) return;
+  last_progress_ = Clock::now();
+  tell(describe(event), false);
 }
 
 void SessionView::show_usage(const SessionStatus& status) {

@@ -74,6 +74,7 @@ class SessionView {
   std::map<std::string, RunningCall> calls_;
   std::set<std::string> warned_;  ///< In this turn.
   Json usage_;
+  Deadline last_progress_;
 };
 
 }  // namespace tenon::acp

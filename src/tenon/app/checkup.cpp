@@ -17,6 +17,7 @@ class Checkup {
           const std::stop_token& stop)
       : config_(std::move(config)), report_(report), stop_(stop) {
     config_.environment.erase("TENON_ENGINE_INSTALLER");
+    config_.environment.erase("TENON_LLAMA_CPP_INSTALLER");
     config_.settings.model.max_tries = 1;
     config_.extensions.setup.notices.clear();  // The list of the setup has the details.
   }
@@ -106,8 +107,10 @@ class Checkup {
 
   void check_engine() const {
     try {
-      const fs::path engine = find_engine(
-          local_options(config_, {}).environment, [](const Event&) {}, stop_);
+      const fs::path engine =
+          find_engine(config_.settings.model.engine, local_options(config_, {}).environment,
+                      warnings_as("local model", Level::note), stop_)
+              .path;
       report_({Level::fine, "local model",
                fmt::format("{}, with models in {}", engine.string(),
                            config_.folders.model_store().string())});

@@ -54,11 +54,14 @@ ConnectedModel::ConnectedModel(const Configuration& config, ModelChoice choice,
   for (const std::string& caution : choice.cautions) frontend.emit(warning(caution));
   const std::optional<std::int64_t> served = reach(config, choice, frontend, shared, stop);
   if (served) window_ = settings.context_window || local_ ? std::min(window_, *served) : *served;
-  profile_ = choose_profile(config.settings, choice);
+  profile_ = choose_profile(config.settings, choice, frontend.emit, stop);
   if (adjust_profile) adjust_profile(profile_);
 
   provider_ = make_provider(endpoint, settings, config.environment, served);
-  if (local_) return;
+  if (local_) {
+    warmer_ = make_provider(endpoint, settings, config.environment, served);
+    return;
+  }
   another_ = [this, endpoint, settings, environment = config.environment, served] {
     return make_provider(endpoint, settings, environment, served);
   };
@@ -71,8 +74,9 @@ std::unique_ptr<Provider> ConnectedModel::make_provider(const Endpoint& endpoint
                                                         const ModelSettings& settings,
                                                         const Environment& environment,
                                                         std::optional<std::int64_t> served) const {
-  std::unique_ptr<Provider> made = std::make_unique<HttpProvider>(endpoint, environment);
-  if (endpoint.quirks.drops_overflow && served)
+  std::unique_ptr<Provider> made = local_ ? local_->engine().connect(endpoint, local_->window())
+                                          : std::make_unique<HttpProvider>(endpoint, environment);
+  if (!local_ && endpoint.quirks.drops_overflow && served)
     made = std::make_unique<WindowGuard>(std::move(made), server_url(endpoint.base_url),
                                          endpoint.model, *served);
   made = std::make_unique<RepairingProvider>(std::move(made), profile_.bare_json_calls);
@@ -100,17 +104,35 @@ std::optional<std::int64_t> ConnectedModel::reach(const Configuration& config, M
   const auto load = [&] {
     return std::make_shared<const LocalModel>(options, frontend.emit, stop);
   };
-  const std::string key = to_text({options.model, options.base_url, options.window});
+  const std::string key =
+      to_text({options.model, options.base_url, options.window, options.engine});
   local_ = shared != nullptr ? shared->local_model(key, load, stop) : load();
-  choice.endpoint.base_url = local_->served().url + "/v1";
-  choice.endpoint.model = local_->served().model;
+  choice.endpoint.base_url = local_->engine().served().url + "/v1";
+  choice.endpoint.model = local_->engine().served().model;
   return local_->window();
 }
 
-ModelProfile ConnectedModel::choose_profile(const Settings& settings,
-                                            const ModelChoice& choice) const {
+void ConnectedModel::warm_up(const Request& start) {
+  if (!warmer_) return;
+  warming_ = {};
+  const std::vector<ToolSpec> tools(start.tools.begin(), start.tools.end());
+  warming_ = std::jthread([this, tools, request = start](const std::stop_token& stop) mutable {
+    request.tools = tools;
+    request.max_output_tokens = 0;
+    try {
+      warmer_->complete(
+          request, [](const Event&) {}, stop);
+    } catch (const std::exception&) {  // The next request does the work, or reports the failure.
+    }
+  });
+}
+
+ModelProfile ConnectedModel::choose_profile(const Settings& settings, const ModelChoice& choice,
+                                            const EventSink& emit,
+                                            const std::stop_token& stop) const {
   const std::string& calls = settings.model.calls;
-  const bool is_guided = calls.empty() ? local_ && local_->needs_guidance() : calls == "guided";
+  const bool is_guided =
+      calls.empty() ? local_ && local_->needs_guidance(emit, stop) : calls == "guided";
   const bool is_small = local_ || is_guided;
   return {.guided_calls = is_guided,
           .bare_json_calls = choice.self_hosted,

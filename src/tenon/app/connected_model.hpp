@@ -1,5 +1,7 @@
 #pragma once
 
+#include <thread>
+
 #include "tenon/app/frontend.hpp"
 #include "tenon/app/model_choice.hpp"
 #include "tenon/app/shared_resources.hpp"
@@ -25,6 +27,9 @@ class ConnectedModel {
   const ModelProfile& profile() const { return profile_; }
   std::int64_t window() const { return window_; }
 
+  /// Lets a local model read the start of the next request, on a thread of its own.
+  void warm_up(const Request& start);
+
  private:
   /// Returns the window that the server really has, if that can be known.
   std::optional<std::int64_t> reach(const Configuration& config, ModelChoice& choice,
@@ -33,13 +38,16 @@ class ConnectedModel {
   std::unique_ptr<Provider> make_provider(const Endpoint& endpoint, const ModelSettings& settings,
                                           const Environment& environment,
                                           std::optional<std::int64_t> served) const;
-  ModelProfile choose_profile(const Settings& settings, const ModelChoice& choice) const;
+  ModelProfile choose_profile(const Settings& settings, const ModelChoice& choice,
+                              const EventSink& emit, const std::stop_token& stop) const;
 
   std::shared_ptr<const LocalModel> local_;
   std::shared_ptr<Provider> provider_;
   std::function<std::unique_ptr<Provider>()> another_;
   ModelProfile profile_;
   std::int64_t window_;
+  std::shared_ptr<Provider> warmer_;
+  std::jthread warming_;
 };
 
 }  // namespace tenon

@@ -25,8 +25,8 @@ struct DemoSession {
   bool has_tiny_model;  ///< If true, it can do only a reading task of one step.
 };
 
-/// If no model is named and the default one is not available, it warns and uses the tiny model.
-/// Throws Error or Interrupted.
+/// If no model is named and the default one is not available, it warns and uses the next best, and
+/// at last the tiny model. Throws Error or Interrupted.
 DemoSession open_demo_session(Configuration config, const Frontend& frontend,
                               const std::stop_token& stop);
 

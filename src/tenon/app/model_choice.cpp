@@ -96,16 +96,20 @@ LocalOptions local_options(const Configuration& config, ConfirmDownload confirm)
   const fs::path& root = config.settings.workspace;
   Environment environment = without_workspace_programs(config.environment, root);
   // A link on PATH may lead into the workspace.
-  if (find_program("ollama", environment) != find_outside("ollama", environment, root))
-    throw config_error(
-        "The `ollama` on PATH is a link into the workspace, where a command could change it. "
-        "Install it elsewhere.");
+  for (const char* program : {"llama-server", "ollama"}) {
+    if (find_program(program, environment) != find_outside(program, environment, root))
+      throw config_error(
+          "The `{}` on PATH is a link into the workspace, where a command could change it. Install "
+          "it elsewhere.",
+          program);
+  }
   return {config.settings.model.id,
           config.settings.model.base_url,
           config.settings.model.context_window.value_or(find_preset(kLocalProvider)->window),
           config.folders.model_store(),
           std::move(environment),
-          std::move(confirm)};
+          std::move(confirm),
+          config.settings.model.engine};
 }
 
 }  // namespace tenon

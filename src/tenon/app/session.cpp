@@ -40,6 +40,8 @@ TaskState Session::run(const Prompt& prompt, const std::stop_token& stop) {
   return task;
 }
 
+void Session::warm_up() { parts_->model->warm_up(parts_->agent->next_request()); }
+
 void Session::notify_idle(const std::stop_token& stop) {
   parts_->run_hooks_between_tasks({.event = HookEvent::notification,
                                    .stop = stop,

@@ -108,6 +108,8 @@ class Session {
   TaskState run(const std::string& prompt, const std::stop_token& stop) {
     return run(Prompt{prompt}, stop);
   }
+  /// Lets a local model load, and read what it has not read, while the user types. Returns at once.
+  void warm_up();
   /// Tells the hooks that tenon now waits for the next prompt.
   void notify_idle(const std::stop_token& stop);
   /// The model gets it with the next prompt, masked and cut. `ending` is like "exit code 0".

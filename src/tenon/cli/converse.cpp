@@ -131,6 +131,7 @@ class ConversationLoop {
     while (!must_end() && !invocation_.is_quitting) {
       invocation_.interrupts.reset();
       ui_->set_status(session().status());
+      session().warm_up();
       try {
         std::optional<std::string> line = ui_->read_prompt();
         if (!line || is_quit(*line)) return std::nullopt;

@@ -103,10 +103,9 @@ void Display::on(const ProgressEvent& event) {
     return console_.status("Working");
   }
   const std::size_t percent = event.done * 100 / event.total;
-  const std::string line =
-      fmt::format("{}% of {}: {}", percent, human_size(event.total), event.message);
-  if (percent == 100 || (!console_.can_redraw() && percent % 25 == 0)) return console_.note(line);
-  console_.status(line);
+  const bool is_milestone = percent == 100 || (!console_.can_redraw() && percent % 25 == 0);
+  if (is_milestone && event.unit == "bytes") return console_.note(describe(event));
+  console_.status(percent == 100 ? "Waiting for the model" : describe(event));
 }
 
 void Display::on(const DoneEvent& event) {

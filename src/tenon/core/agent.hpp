@@ -61,6 +61,8 @@ class Agent {
   /// An estimate of the tokens in the next request.
   std::int64_t tokens_used() const { return window_.tokens_used(); }
   std::int64_t window() const { return window_.tokens(); }
+  /// Without the next prompt. It borrows the tools.
+  Request next_request() const { return window_.next_request(); }
   const Transcript& transcript() const { return transcript_; }
 
  private:

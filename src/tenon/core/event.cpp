@@ -1,7 +1,11 @@
 #include "tenon/core/event.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cmath>
+
+#include "tenon/core/text.hpp"
 
 namespace tenon {
 namespace {
@@ -77,7 +81,9 @@ Json event_json(const ProgressEvent& event) {
   return {{"type", "progress"},
           {"message", event.message},
           {"done", event.done},
-          {"total", event.total}};
+          {"total", event.total},
+          {"unit", event.unit},
+          {"seconds_left", event.seconds_left ? Json(*event.seconds_left) : Json()}};
 }
 
 Json event_json(const DoneEvent& event) {
@@ -108,6 +114,17 @@ void ProgressMeter::reach(std::size_t done) {
   if (total_ < kWorthShowing || percent_ == done * 100 / total_) return;
   percent_ = done * 100 / total_;
   emit_(ProgressEvent{message_, done, total_});
+}
+
+std::string describe(const ProgressEvent& event) {
+  if (event.total == 0) return event.message;
+  return fmt::format("{}% of {}: {}{}", event.done * 100 / event.total,
+                     event.unit == "bytes" ? human_size(event.total)
+                                           : fmt::format("{} {}", event.total, event.unit),
+                     event.message,
+                     event.seconds_left > 0
+                         ? fmt::format(", about {} s left", event.seconds_left.value_or(0))
+                         : "");
 }
 
 Json to_json(const Event& event) {

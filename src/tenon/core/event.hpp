@@ -83,7 +83,12 @@ struct ProgressEvent {
   std::string message;
   std::size_t done = 0;
   std::size_t total = 0;
+  std::string unit = "bytes";  ///< Or "tokens".
+  std::optional<std::int64_t> seconds_left = {};
 };
+
+/// One line for people.
+std::string describe(const ProgressEvent& event);
 
 struct DoneEvent {
   TaskState task;

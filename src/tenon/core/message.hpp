@@ -27,7 +27,7 @@ struct Image {
 
 struct Text {
   std::string text;
-  std::string wire_fields = {};    ///< A JSON object of fields to send back to the service, or "".
+  std::string wire_fields = {};    ///< JSON that is sent back to the service, or "".
   std::vector<Image> images = {};  ///< In a user's message. They follow the text.
   bool operator==(const Text&) const = default;
 };

@@ -55,6 +55,8 @@ class Transfer {
     if (url->is_loopback()) curl_easy_setopt(easy_, CURLOPT_NOPROXY, "*");
     if (request_.route) use_route(*request_.route, url->port);
     if (request_.accepts_compression) curl_easy_setopt(easy_, CURLOPT_ACCEPT_ENCODING, "");
+    if (!request_.unix_socket.empty())
+      curl_easy_setopt(easy_, CURLOPT_UNIX_SOCKET_PATH, request_.unix_socket.c_str());
     curl_easy_setopt(easy_, CURLOPT_USERAGENT, "tenon/" TENON_VERSION);
     curl_easy_setopt(easy_, CURLOPT_NOSIGNAL, 1L);
 #if CURL_AT_LEAST_VERSION(7, 87, 0)

@@ -37,6 +37,7 @@ struct HttpRequest {
   std::optional<HttpRoute> route = {};  ///< Use a new client for it, since connections are kept.
   Deadline deadline = kNever;
   bool accepts_compression = false;
+  std::string unix_socket = {};  ///< If set, it is connected to in place of the URL's host.
 };
 
 struct HttpResponse {

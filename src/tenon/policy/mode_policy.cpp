@@ -61,10 +61,10 @@ bool is_on_local_network(const Need& need) {
   return address ? address->is_private() : authority->host == "localhost";
 }
 
-Refusal read_only_refusal(Mode mode) {
-  return Refusal(mode == Mode::plan ? "The mode is plan, so nothing can be changed yet. Answer "
-                                      "with a plan for the user to approve."
-                                    : "The mode is read-only. The user can change it with --mode.");
+const char* why_read_only(Mode mode) {
+  return mode == Mode::plan ? "The mode is plan, so nothing can be changed yet. Answer "
+                              "with a plan for the user to approve."
+                            : "The mode is read-only. The user can change it with --mode.";
 }
 
 std::string describe_need(const Need& need) {
@@ -265,7 +265,7 @@ std::optional<AskReason> ModePolicy::reason_for(const Call& call, const Effect& 
     return reason_for_fetch(call.tool, need, false);
   }
   if (effect.kind == Effect::Kind::need) return reason_for_need(Need::named(effect.target));
-  if (is_read_only(options_.mode)) throw read_only_refusal(options_.mode);
+  if (is_read_only(options_.mode)) throw Refusal(why_read_only(options_.mode));
   if (is_allowed(call, effect)) return std::nullopt;
   if (effect.target == "." && !options_.undoable(call.context.stop))
     return AskReason{call.tool, kNoUndo};
@@ -277,7 +277,7 @@ std::optional<AskReason> ModePolicy::reason_for(const Call& call, const Effect& 
 
 std::optional<AskReason> ModePolicy::reason_for_need(const Need& need) const {
   if (is_read_only(options_.mode) && need.kind != Need::Kind::read)
-    throw read_only_refusal(options_.mode);
+    throw Refusal(why_read_only(options_.mode));
   if (std::ranges::any_of(allowed_, [&](const Rule& rule) { return rule.grants(need); }))
     return std::nullopt;
   const std::string remark = options_.remark_on(need);

@@ -83,6 +83,7 @@ struct Endpoint {
   std::string other_api = {};          ///< If `api` is a guess: the one to try if that fails.
   std::string other_sites = {};        ///< For messages: where else the key may be valid.
   std::set<std::string> omitted = {};  ///< What the service has refused: JSON pointers, or names.
+  std::string unix_socket = {};        ///< As in HttpRequest.
 };
 
 }  // namespace tenon

@@ -41,6 +41,8 @@ constexpr auto kSettings = std::to_array<SettingSpec>({
      [](Value v, Settings& s) { s.model.api = v.choice(choices_of("api")); }},
     {"calls", "native|guided", "guided uses constrained decoding, for small models", "TENON_CALLS", "", Shape::value,
      [](Value v, Settings& s) { s.model.calls = v.choice(choices_of("calls")); }},
+    {"engine", "auto|llamacpp|ollama", "What runs the local model", "TENON_ENGINE", "", Shape::value,
+     [](Value v, Settings& s) { s.model.engine = v.choice(choices_of("engine"), "auto"); }},
     {"images", "on|off", "Whether the model gets images (default: if it takes them)", "", "", Shape::value,
      [](Value v, Settings& s) { s.model.images = v.choice(choices_of("images")); }},
     {"mode", "read-only|plan|ask|edit|auto", "What runs without asking (default: ask)", "TENON_MODE", "", Shape::value,

@@ -25,6 +25,7 @@ struct ModelSettings {
   std::string base_url = {};
   std::string api = {};
   std::string calls = {};
+  std::string engine = "auto";
   std::string images = {};
   std::optional<std::int64_t> context_window = {};
   std::optional<std::int64_t> max_output_tokens = {};

@@ -29,7 +29,7 @@ StyledLine read_colours(std::string_view line, std::string& text) {
 
 std::string language_of(std::string_view path) {
   const std::filesystem::path file(path);
-  const std::string name = file.filename();
+  std::string name = file.filename();
   if (name == "CMakeLists.txt") return "cmake";
   if (name == "Makefile" || name == "Dockerfile") return name;
   return file.has_extension() ? file.extension().string().substr(1) : "";

@@ -198,9 +198,7 @@ void LiveDisplay::on(const NoticeEvent& event) {
 }
 
 void LiveDisplay::on(const ProgressEvent& event) {
-  activity_ = event.total == 0 ? event.message
-                               : fmt::format("{}% of {}: {}", event.done * 100 / event.total,
-                                             human_size(event.total), event.message);
+  activity_ = event.total > 0 && event.done == event.total ? "Working" : describe(event);
   if (event.total == 0) keep_prose(event.message, style::kDim);
 }
 

@@ -53,10 +53,11 @@ std::vector<std::string> excerpt_of(const ToolResult& result) {
   std::string_view content = result.content;
   content.remove_suffix(std::min(content.size(), result.facts.instruction_bytes));
   std::vector<std::string> notices;
-  for (auto part = result.parts.rbegin(); part != result.parts.rend(); ++part) {
-    if (part->kind != ResultPart::Kind::notice || !content.ends_with(part->data)) continue;
-    content.remove_suffix(part->data.size());
-    if (has_failed && !is_blank(part->data)) notices.emplace(notices.begin(), trim(part->data));
+  for (std::size_t i = result.parts.size(); i > 0; --i) {
+    const ResultPart& part = result.parts[i - 1];
+    if (part.kind != ResultPart::Kind::notice || !content.ends_with(part.data)) continue;
+    content.remove_suffix(part.data.size());
+    if (has_failed && !is_blank(part.data)) notices.emplace(notices.begin(), trim(part.data));
   }
   std::vector<std::string_view> lines = split(content, '\n');
   std::erase_if(lines, [](std::string_view line) {

@@ -107,7 +107,8 @@ ToolCall read_guided(const Message& reply, const std::string& answer_name,
 Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
                                const std::stop_token& stop) {
   if (request.tools.empty()) return inner_->complete(request, emit, stop);
-  const bool must_answer = one_call_only_ && !request.messages.back().all<ToolResult>().empty();
+  const bool must_answer = one_call_only_ && request.messages.size() > 0 &&
+                           !request.messages.back().all<ToolResult>().empty();
   const Offer offer = must_answer ? Offer() : guided_offer(request);
   const std::string answer_name = answer_tool_name(request.tools);
   AnswerStream answer(answer_name, emit);
@@ -118,15 +119,17 @@ Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
   Reply reply = inner_->complete(guided_request(request, examples_, offer), filter, stop);
 
   ToolCall call = read_guided(reply.message, answer_name, answer);
+  std::string written = keep_written_text(reply.message.text(), call);
   std::vector<Block>& blocks = reply.message.blocks;
   std::erase_if(blocks,
                 [](const Block& block) { return !std::holds_alternative<Reasoning>(block); });
   if (call.name == answer_name) {
     std::string text = string_member(json_or_null(call.arguments), "text");
     answer.finish(text);
-    blocks.emplace_back(Text{std::move(text)});
+    blocks.emplace_back(Text{std::move(text), std::move(written)});
   } else {
     call.from_text = true;
+    if (!written.empty()) call.wire_fields = std::move(written);
     blocks.emplace_back(std::move(call));
   }
   return reply;

@@ -22,7 +22,18 @@ std::string call_text(const std::string& name, const Json& arguments) {
   return to_indented_text({{"name", name}, {"arguments", arguments}});
 }
 
+/// "" unless `keep_written_text` has kept it.
+std::string written_text(const Message& message) {
+  const auto calls = message.all<ToolCall>();
+  const auto texts = message.all<Text>();
+  if (message.role != Role::assistant || calls.size() + texts.size() != 1) return "";
+  const Json kept =
+      json_or_null(calls.empty() ? texts.front()->wire_fields : calls.front()->wire_fields);
+  return kept.is_string() ? kept.get<std::string>() : "";
+}
+
 std::string message_text(const Message& message, const std::string& answer_name) {
+  if (std::string written = written_text(message); !written.empty()) return written;
   std::vector<std::string> parts;
   for (const ToolCall* call : message.all<ToolCall>()) {
     parts.push_back(call_text(call->name, parse_json(call->arguments)));
@@ -110,6 +121,13 @@ std::string answer_tool_name(std::span<const ToolSpec> tools) {
   std::string name = "answer";
   while (has_tool(tools, name)) name += "_";
   return name;
+}
+
+std::string keep_written_text(const std::string& written, const ToolCall& meant) {
+  const Json arguments = json_or_null(meant.arguments);
+  const bool says_the_same =
+      json_or_null(written) == Json{{"name", meant.name}, {"arguments", arguments}};
+  return says_the_same && written != call_text(meant.name, arguments) ? to_text(written) : "";
 }
 
 Request guided_request(const Request& request, std::span<const Messages> examples,

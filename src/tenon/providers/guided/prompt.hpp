@@ -16,4 +16,8 @@ std::string answer_tool_name(std::span<const ToolSpec> tools);
 Request guided_request(const Request& request, std::span<const Messages> examples,
                        const Offer& offer);
 
+/// The `wire_fields` with which a reply is sent back as the model wrote it, so that the server need
+/// not read it again. They are one JSON string, or "" if tenon would write the same.
+std::string keep_written_text(const std::string& written, const ToolCall& meant);
+
 }  // namespace tenon

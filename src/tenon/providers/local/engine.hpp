@@ -1,47 +1,36 @@
 #pragma once
 
-#include <optional>
-#include <stop_token>
-#include <string>
+#include <memory>
 
-#include "tenon/core/event.hpp"
-#include "tenon/os/process.hpp"
-#include "tenon/providers/local/store.hpp"
+#include "tenon/core/provider.hpp"
+#include "tenon/providers/endpoint.hpp"
+#include "tenon/providers/local/server_process.hpp"
+#include "tenon/providers/local/serving.hpp"
 
 namespace tenon {
 
-/// Returns the `ollama` on PATH, or else the one in libexec beside this program's folder. If there
-/// is neither, runs the script in TENON_ENGINE_INSTALLER, which ./tenon sets. Throws Error or
-/// Interrupted.
-fs::path find_engine(const Environment& environment, const EventSink& emit,
-                     const std::stop_token& stop);
-
-/// Owns a private Ollama server on a free loopback port. The server and its runners end when this
-/// is destroyed or this process dies. Not thread-safe.
+/// A server with one local model. Members throw Error or Interrupted, and are thread-safe.
 class Engine {
  public:
-  static constexpr std::chrono::seconds kMaxStart{120};
+  virtual ~Engine() = default;
 
-  /// Returns when the server answers. It gets only the variables that select paths and hardware.
-  Engine(const fs::path& program, const ModelStore& store, std::int64_t window,
-         const Environment& environment, const std::stop_token& stop);
+  virtual const ServedModel& served() const = 0;
+  /// Null if another process owns the server.
+  virtual const ServerProcess* process() const = 0;
+  /// It changes with the engine's version and with the model.
+  virtual std::string identity() const = 0;
 
-  /// Without `/v1`.
-  const std::string& url() const { return url_; }
+  /// Waits until the model is loaded, and returns its context window.
+  virtual std::int64_t load(const EventSink& emit, const std::stop_token& stop) = 0;
+  /// Whether the model loads by itself, so that `load` need not be called before `connect`.
+  virtual bool loads_in_background() const = 0;
 
-  /// Readable once the server has ended.
-  int exit_fd() const { return process_->exit_fd(); }
+  /// The request as the model's template writes it.
+  virtual std::string render(const Request& request, const std::stop_token& stop) = 0;
 
-  /// The end of the server's log.
-  std::string log_tail() const;
-
- private:
-  bool start(Launch launch, const std::stop_token& stop);
-
-  Pipe lifeline_ = make_pipe();
-  Fd log_;
-  std::string url_;
-  std::optional<Process> process_;
+  /// The result borrows this. It answers a request whose `max_output_tokens` is 0 with an empty
+  /// reply, once the server has read it.
+  virtual std::unique_ptr<Provider> connect(Endpoint endpoint, std::int64_t window) = 0;
 };
 
 }  // namespace tenon

@@ -51,11 +51,36 @@ HubFile listed_file(const Json& entry) {
   HubFile file{string_member(entry, "path"),
                static_cast<std::size_t>(std::max<std::int64_t>(0, integer_member(entry, "size"))),
                ascii_lower(string_member(member(entry, "lfs"), "oid"))};
+  if (file.sha256.starts_with('*'))
+    throw config_error(
+        "The hub hides {}, because the model is gated. Accept its terms there, and set HF_TOKEN.",
+        file.path);
   // The digest becomes a file's name.
   if (file.sha256.find_first_not_of("0123456789abcdef") != std::string::npos) {
     throw Error(ErrorKind::provider, "The hub lists a malformed checksum for " + file.path + ".");
   }
   return file;
+}
+
+std::string hub_token(const Environment& environment) {
+  const auto first = [&](const char* name, const fs::path& otherwise) {
+    return value_of(environment, name).empty() ? otherwise : fs::path(value_of(environment, name));
+  };
+  const fs::path cache =
+      first("XDG_CACHE_HOME", fs::path(value_of(environment, "HOME")) / ".cache");
+  const fs::path file = first("HF_TOKEN_PATH", first("HF_HOME", cache / "huggingface") / "token");
+  std::string token = value_of(environment, "HF_TOKEN");
+  if (token.empty() && file.is_absolute()) token = read_or_empty(file);
+  return std::string(split_first_word(trim(without_bom(token))).first);
+}
+
+/// The query of the next page's URL, or "". A mirror may name the hub's own host there.
+std::string next_page_query(const HttpResponse& response) {
+  const std::string link = response.header("link");
+  const std::size_t end = link.find(">; rel=\"next\"");
+  const std::size_t start = link.rfind('?', end);
+  return end == std::string::npos || start == std::string::npos ? ""
+                                                                : link.substr(start, end - start);
 }
 
 HttpResponse fetch_rest(HttpClient& client, HttpRequest request, const HubFile& file,
@@ -78,7 +103,7 @@ HttpResponse fetch_rest(HttpClient& client, HttpRequest request, const HubFile& 
 
 Hub::Hub(const Environment& environment)
     : url_(without_final_slashes(value_of(environment, "HF_ENDPOINT"))),
-      token_(value_of(environment, "HF_TOKEN")),
+      token_(hub_token(environment)),
       client_(environment) {
   if (url_.empty()) url_ = "https://huggingface.co";
 }
@@ -97,33 +122,53 @@ void Hub::check(const HttpResponse& response, const std::string& what) const {
                           refused ? " If the model is private or gated, set HF_TOKEN." : ""));
 }
 
+std::vector<Json> Hub::list(const ModelSource& source, const std::stop_token& stop) {
+  constexpr int kMaxPages = 100;
+  std::vector<Json> entries;
+  std::string query = "?recursive=true";
+  for (int page = 0; !query.empty(); ++page) {
+    if (page == kMaxPages)
+      throw config_error("{} has over {} pages of files.", source.repository, kMaxPages);
+    HttpRequest request =
+        request_for(fmt::format("/api/models/{}/tree/{}", source.repository, source.revision));
+    request.url += query;
+    const HttpResponse response = client_.send(request, stop);
+    check(response, source.repository);
+    const Json listing = json_or_null(response.body);
+    if (!listing.is_array()) throw Error(ErrorKind::config, url_ + " is not a model hub.");
+    entries.insert(entries.end(), listing.begin(), listing.end());
+    query = next_page_query(response);
+  }
+  return entries;
+}
+
 std::vector<HubFile> Hub::files_of(const ModelSource& source, const std::stop_token& stop) {
   if (!source.pinned.empty()) return source.pinned;
-  const std::string folder = fs::path(source.wanted_file).parent_path();
-  const HttpResponse response =
-      client_.send(request_for(fmt::format("/api/models/{}/tree/{}{}{}", source.repository,
-                                           source.revision, folder.empty() ? "" : "/", folder)),
-                   stop);
-  check(response, source.repository);
-  const Json listing = json_or_null(response.body);
-  if (!listing.is_array()) throw Error(ErrorKind::config, url_ + " is not a model hub.");
-
+  const std::vector<Json> entries = list(source, stop);
   std::vector<std::string> names;
-  for (const Json& entry : listing) names.push_back(string_member(entry, "path"));
-  const std::vector<std::string> chosen = source.wanted_file.empty()
-                                              ? choose_model_files(names, source.repository)
-                                              : std::vector{source.wanted_file};
+  names.reserve(entries.size());
+  for (const Json& entry : entries) names.push_back(string_member(entry, "path"));
   std::vector<HubFile> files;
-  for (const Json& entry : listing) {
-    if (std::ranges::count(chosen, string_member(entry, "path")) > 0) {
-      files.push_back(listed_file(entry));
-    }
-  }
-  if (files.empty()) {
-    throw config_error("{} has no file {}. It has: {}", source.repository, source.wanted_file,
-                       join(names, ", "));
+  for (const std::string& name :
+       source.wanted_file.empty()
+           ? choose_model_files(names, source.repository, source.quantisation)
+           : parts_of_gguf(source.wanted_file)) {
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end())
+      throw config_error("{} has no file {}. It has: {}", source.repository, name,
+                         first_few(names, 40));
+    files.push_back(listed_file(entries[static_cast<std::size_t>(found - names.begin())]));
   }
   return files;
+}
+
+std::string Hub::read(const ModelSource& source, const std::string& name,
+                      const std::stop_token& stop) {
+  HttpResponse response = client_.send(
+      request_for(fmt::format("/{}/resolve/{}/{}", source.repository, source.revision, name)),
+      stop);
+  check(response, name);
+  return std::move(response.body);
 }
 
 std::string Hub::download(const ModelSource& source, const HubFile& file, const ModelStore& store,

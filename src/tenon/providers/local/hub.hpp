@@ -10,8 +10,9 @@
 
 namespace tenon {
 
-/// The model hub at HF_ENDPOINT, or huggingface.co. HF_TOKEN is sent only to that host. Members
-/// throw Error or Interrupted. Not thread-safe.
+/// The model hub at HF_ENDPOINT, or huggingface.co. HF_TOKEN, or else the token that `hf auth
+/// login` has saved, is sent only to that host. Members throw Error or Interrupted. Not
+/// thread-safe.
 class Hub {
  public:
   /// A download fails after this many consecutive attempts without progress.
@@ -23,6 +24,9 @@ class Hub {
 
   std::vector<HubFile> files_of(const ModelSource& source, const std::stop_token& stop);
 
+  /// For a small file.
+  std::string read(const ModelSource& source, const std::string& name, const std::stop_token& stop);
+
   /// Downloads a file into the store, resuming an earlier attempt, and returns its SHA-256. The
   /// caller must hold the store's lock.
   std::string download(const ModelSource& source, const HubFile& file, const ModelStore& store,
@@ -30,6 +34,8 @@ class Hub {
 
  private:
   HttpRequest request_for(const std::string& path) const;
+  /// Every entry, in all folders.
+  std::vector<Json> list(const ModelSource& source, const std::stop_token& stop);
   void check(const HttpResponse& response, const std::string& what) const;
 
   std::string url_;

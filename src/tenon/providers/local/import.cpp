@@ -1,93 +1,52 @@
 #include "tenon/providers/local/import.hpp"
 
-#include <fmt/format.h>
-
-#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/providers/local/hub.hpp"
 
 namespace tenon {
 namespace {
 
-/// Ollama's default penalty on repeated tokens corrupts copied code.
-Json usual_settings() { return {{"parameters", {{"repeat_penalty", 1.0}}}}; }
-
-/// Ollama 0.24 finds no chat template with tools in Qwen's GGUF files; its own renderer fits them.
-Json qwen_settings() {
-  Json settings = usual_settings();
-  settings["renderer"] = settings["parser"] = "qwen3-vl-instruct";
-  settings["parameters"]["stop"] = Json::array({"<|im_end|>"});
-  return settings;
-}
-
-void require_gguf(const fs::path& file) {
-  if (read_up_to(open_for_reading(file).get(), 4, file.native()) != "GGUF") {
-    throw Error(ErrorKind::config, file.string() + " is not a GGUF file.");
-  }
-}
-
-}  // namespace
-
-ModelInfo Importer::ensure(const ModelSource& source) const {
-  if (const auto info = ollama.show(source.stored_name, stop)) return *info;
-  const Fd lock = store.lock(emit, stop);
-  if (const auto info = ollama.show(source.stored_name, stop)) return *info;  // Added meanwhile.
-  if (source.kind == ModelSource::Kind::stored) {
-    throw config_error("The store has no model {}.", source.label);
-  }
-  const ModelFiles files = source.kind == ModelSource::Kind::disk ? copy(source) : download(source);
-  emit(ProgressEvent{"Preparing " + source.label});
-  ModelInfo info = create(source.stored_name, files);
-  if (!is_gguf(files.begin()->first)) {  // Ollama has converted them to its own GGUF.
-    for (const auto& [name, digest] : files) fs::remove(store.blob(digest));
-  }
-  return info;
-}
-
-ModelFiles Importer::copy(const ModelSource& source) const {
-  const fs::path& first = source.disk_files.front();
-  if (source.disk_files.size() == 1 && first.extension() != ".safetensors") {
-    require_gguf(first);
-    return {{"model.gguf", store.add_copy(first, emit, stop)}};
-  }
-  ModelFiles files;
-  for (const fs::path& file : source.disk_files) {
-    files[file.filename()] = store.add_copy(file, emit, stop);
-  }
-  return files;
-}
-
-ModelFiles Importer::download(const ModelSource& source) const {
-  Hub hub(environment);
-  const std::vector<HubFile> wanted = hub.files_of(source, stop);
-  std::size_t size = 0;
-  for (const HubFile& file : wanted) size += file.size;
-  const std::string what =
-      fmt::format("{} ({}) from {}", source.label, human_size(size), hub.url());
-  if (confirm && !confirm("Download " + what + "?")) {
-    throw config_error("{} was not downloaded.", source.label);
-  }
-  emit(ProgressEvent{"Downloading " + what});
-  ModelFiles files;
-  for (const HubFile& file : wanted) {
-    files[is_gguf(file.path) ? "model.gguf" : file.path] =
-        hub.download(source, file, store, emit, stop);
-  }
-  return files;
-}
-
-ModelInfo Importer::create(const std::string& name, const ModelFiles& files) const {
+void create_ollama_model(const std::string& name, const ModelFiles& files, OllamaClient& ollama,
+                         const std::stop_token& stop) {
   // Use a temporary name first, so that a kill can't leave the model without its template.
   const std::string draft = std::string(kStoredPrefix) + "draft:latest";
   Json digests;
   for (const auto& [file, digest] : files) digests[file] = "sha256:" + digest;
   ollama.create(draft, {{"files", digests}}, stop);
   const ModelInfo found = ollama.show(draft, stop).value();
-  const bool needs_qwen = found.architecture.starts_with("qwen") && !found.has_tools;
-  Json settings = needs_qwen ? qwen_settings() : usual_settings();
-  settings["from"] = draft;
+  // Ollama's default penalty on repeated tokens corrupts copied code.
+  Json settings = {{"from", draft}, {"parameters", {{"repeat_penalty", 1.0}}}};
+  // Ollama 0.24 finds no chat template with tools in Qwen's GGUF files.
+  if (const std::string format = qwen_call_format(found.architecture, name);
+      !format.empty() && !found.has_tools) {
+    settings["renderer"] = settings["parser"] = format;
+    settings["parameters"]["stop"] = Json::array({"<|im_end|>"});
+  }
   ollama.create(name, std::move(settings), stop);
-  return ollama.show(name, stop).value();
+}
+
+}  // namespace
+
+std::string qwen_call_format(std::string_view architecture, std::string_view name) {
+  if (!architecture.starts_with("qwen")) return "";
+  if (architecture.starts_with("qwen35")) return "qwen3.5";
+  // Qwen3-Coder has the same architectures as models that write JSON.
+  const bool is_coder = architecture.starts_with("qwen3") && contains(ascii_lower(name), "coder");
+  return is_coder ? "qwen3-coder" : "qwen3-vl-instruct";
+}
+
+void import_into_ollama(const ModelSource& source, ModelFetcher& fetcher, const ModelStore& store,
+                        OllamaClient& ollama, const EventSink& emit, const std::stop_token& stop) {
+  if (ollama.show(source.stored_name, stop)) return;
+  const Fd lock = store.lock(emit, stop);
+  if (ollama.show(source.stored_name, stop)) return;  // It was added meanwhile.
+  const ModelFiles files = fetcher.blobs();
+  emit(ProgressEvent{"Preparing " + source.label});
+  create_ollama_model(source.stored_name, files, ollama, stop);
+  // Ollama converts safetensors, and from 0.30 on it also rewrites a GGUF file.
+  const std::optional<ImportedModel> imported = store.imported(source.stored_name);
+  for (const auto& [name, digest] : files) {
+    if (imported && imported->weights != store.blob(digest)) store.remove_if_unused(digest);
+  }
 }
 
 }  // namespace tenon

@@ -1,34 +1,16 @@
 #pragma once
 
-#include <functional>
-#include <stop_token>
-#include <string>
-
+#include "tenon/providers/local/fetch.hpp"
 #include "tenon/providers/local/ollama.hpp"
-#include "tenon/providers/local/source.hpp"
-#include "tenon/providers/local/store.hpp"
 
 namespace tenon {
 
-/// Asks the user whether to download a model. The question gives its name and size.
-using ConfirmDownload = std::function<bool(const std::string& question)>;
+/// Makes a source a model of Ollama's, unless it already is. Throws Error or Interrupted.
+void import_into_ollama(const ModelSource& source, ModelFetcher& fetcher, const ModelStore& store,
+                        OllamaClient& ollama, const EventSink& emit, const std::stop_token& stop);
 
-/// Turns a source into a model in the store. Borrows its members for one call of `ensure`.
-struct Importer {
-  const ModelStore& store;
-  OllamaClient& ollama;
-  const Environment& environment;
-  const ConfirmDownload& confirm;  ///< If empty, downloads start without asking.
-  const EventSink& emit;
-  const std::stop_token& stop;
-
-  /// Does nothing if the store has the model. Throws Error or Interrupted.
-  ModelInfo ensure(const ModelSource& source) const;
-
- private:
-  ModelFiles copy(const ModelSource& source) const;
-  ModelFiles download(const ModelSource& source) const;
-  ModelInfo create(const std::string& name, const ModelFiles& files) const;
-};
+/// The name of Ollama's renderer and parser for a Qwen model's calls, or "" for another model.
+/// `name` is the file's. Pure.
+std::string qwen_call_format(std::string_view architecture, std::string_view name);
 
 }  // namespace tenon

@@ -1,13 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <stop_token>
-#include <string>
-
-#include "tenon/core/provider.hpp"
 #include "tenon/providers/local/engine.hpp"
-#include "tenon/providers/local/import.hpp"
-#include "tenon/providers/local/serving.hpp"
+#include "tenon/providers/local/fetch.hpp"
 
 namespace tenon {
 
@@ -18,36 +12,43 @@ struct LocalOptions {
   fs::path store;
   Environment environment;
   ConfirmDownload confirm = {};
+  std::string engine = "auto";
+  bool is_for_others = false;  ///< Other programs must be able to reach the server.
 };
 
-/// The engine runs, but the model could not be downloaded, imported or loaded.
+/// The model could not be downloaded, imported or loaded.
 class ModelUnavailable : public Error {
  public:
-  using Error::Error;
+  ModelUnavailable(ErrorKind kind, const std::string& message, bool was_declined)
+      : Error(kind, message), was_declined_(was_declined) {}
+  bool was_declined() const { return was_declined_; }
+
+ private:
+  bool was_declined_;
 };
 
-/// A loaded local model. Owns its server, unless a `tenon serve` has the model. Not thread-safe.
+/// A local model and its engine. Owns the server, unless a `tenon serve` has the model. What it
+/// learns of a model it notes in the store, so that a later start need not wait. Thread-safe.
 class LocalModel {
  public:
-  /// Downloads, imports and loads the model as needed. Throws Error or Interrupted.
+  /// Downloads and imports the model as needed. Throws Error or Interrupted.
   LocalModel(const LocalOptions& options, const EventSink& emit, const std::stop_token& stop);
 
-  const ServedModel& served() const { return served_; }
+  Engine& engine() const { return *engine_; }
   std::int64_t window() const { return window_; }
 
-  /// Returns null if another process owns the server.
-  const Engine* engine() const { return engine_ ? &*engine_ : nullptr; }
-
-  /// Returns true if the model is too small for native tool calls, or has no template for them.
-  bool needs_guidance() const;
+  /// The opposite of `makes_native_calls`. Throws Error or Interrupted.
+  bool needs_guidance(const EventSink& emit, const std::stop_token& stop) const;
 
  private:
   void start(const LocalOptions& options, const EventSink& emit, const std::stop_token& stop);
-  void attach(const LocalOptions& options, const std::stop_token& stop);
+  void attach(ServedModel served, const std::stop_token& stop);
+  /// Returns the fact as it was noted, or else finds and notes it.
+  Json noted(const std::string& fact, const std::function<Json()>& find) const;
 
-  std::optional<Engine> engine_;
-  ServedModel served_;
-  ModelInfo info_;
+  ModelStore store_;
+  bool may_try_another_ = false;  ///< A failure is now this model's, and not an engine's.
+  std::unique_ptr<Engine> engine_;
   std::int64_t window_ = 0;
 };
 

@@ -32,6 +32,16 @@ Json native_messages(const Request& request) {
   return messages;
 }
 
+Json one_token_request(const std::string& model, const Request& request) {
+  Json body = {{"model", model},
+               {"messages", native_messages(request)},
+               {"stream", false},
+               {"truncate", false},
+               {"options", {{"num_predict", 1}}}};
+  if (request.may_call && !request.tools.empty()) body["tools"] = chat_tools({}, request.tools);
+  return body;
+}
+
 }  // namespace
 
 HttpResponse OllamaClient::post(const std::string& path, const Json& body,
@@ -40,13 +50,13 @@ HttpResponse OllamaClient::post(const std::string& path, const Json& body,
                       stop);
 }
 
-bool OllamaClient::answers(const std::stop_token& stop) {
+std::string OllamaClient::version(const std::stop_token& stop) {
   try {
-    return client_
-        .send({.url = url_ + "/api/version", .max_silence = std::chrono::seconds(5)}, stop)
-        .ok();
+    const HttpResponse response =
+        client_.send({.url = url_ + "/api/version", .max_silence = std::chrono::seconds(5)}, stop);
+    return response.ok() ? response.body : "";
   } catch (const Error&) {
-    return false;
+    return "";
   }
 }
 
@@ -58,10 +68,11 @@ std::optional<ModelInfo> OllamaClient::show(const std::string& model, const std:
   const Json& capabilities = array_member(body, "capabilities");
   const std::string chat_template = string_member(body, "template");
   return ModelInfo{string_member(details, "general.architecture"),
-                   integer_member(details, "general.parameter_count"),
+
                    trim(chat_template) != "{{ .Prompt }}" ||
                        contains(string_member(body, "modelfile"), "\nRENDERER "),
-                   std::count(capabilities.begin(), capabilities.end(), "tools") > 0};
+                   std::count(capabilities.begin(), capabilities.end(), "tools") > 0,
+                   std::count(capabilities.begin(), capabilities.end(), "thinking") > 0};
 }
 
 void OllamaClient::create(const std::string& model, Json recipe, const std::stop_token& stop) {
@@ -95,15 +106,23 @@ std::string OllamaClient::loaded_model(const std::stop_token& stop) {
   return models.empty() ? "" : string_member(models.front(), "name");
 }
 
+bool OllamaClient::uses_gpu(const std::stop_token& stop) {
+  return std::ranges::any_of(running(stop),
+                             [](const Json& one) { return integer_member(one, "size_vram") > 0; });
+}
+
+std::string OllamaClient::render(const std::string& model, const Request& request,
+                                 const std::stop_token& stop) {
+  Json body = one_token_request(model, request);
+  body["_debug_render_only"] = true;
+  return string_member(
+      member(checked_body(post("/api/chat", body, stop), "write the prompt"), "_debug_info"),
+      "rendered_template");
+}
+
 std::int64_t OllamaClient::count_tokens(const std::string& model, const Request& request,
                                         const std::stop_token& stop) {
-  Json body = {{"model", model},
-               {"messages", native_messages(request)},
-               {"stream", false},
-               {"truncate", false},
-               {"options", {{"num_predict", 1}}}};
-  if (request.may_call && !request.tools.empty()) body["tools"] = chat_tools({}, request.tools);
-  const HttpResponse response = post("/api/chat", body, stop);
+  const HttpResponse response = post("/api/chat", one_token_request(model, request), stop);
   if (!response.ok()) throw_service_error(response);
   return integer_member(checked_body(response, "read the prompt"), "prompt_eval_count");
 }

@@ -12,9 +12,9 @@ namespace tenon {
 
 struct ModelInfo {
   std::string architecture;
-  std::int64_t parameters = 0;
   bool has_template = false;
   bool has_tools = false;
+  bool thinks = false;
 };
 
 /// A client for Ollama's native API, which can do more than its compatibility APIs. Members throw
@@ -24,7 +24,9 @@ class OllamaClient {
   /// `url` is the server's, without `/v1`.
   explicit OllamaClient(std::string url) : url_(std::move(url)), client_({}) {}
 
-  bool answers(const std::stop_token& stop);
+  bool answers(const std::stop_token& stop) { return !version(stop).empty(); }
+  /// "" if it does not answer.
+  std::string version(const std::stop_token& stop);
 
   /// Returns nothing if the store has no such model.
   std::optional<ModelInfo> show(const std::string& model, const std::stop_token& stop);
@@ -37,6 +39,11 @@ class OllamaClient {
 
   /// The name of a model that is loaded, or "".
   std::string loaded_model(const std::stop_token& stop);
+
+  bool uses_gpu(const std::stop_token& stop);
+
+  /// The request as the model's template writes it.
+  std::string render(const std::string& model, const Request& request, const std::stop_token& stop);
 
   /// Makes the server process and cache the whole prompt, and returns its number of tokens. Throws
   /// an Error of kind `context` if it does not fit.

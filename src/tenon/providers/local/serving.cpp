@@ -1,11 +1,16 @@
 #include "tenon/providers/local/serving.hpp"
 
+#include "tenon/providers/local/engine_choice.hpp"
+
 namespace tenon {
 
 Announcement::Announcement(const ModelStore& store, const ServedModel& served)
     : path_(store.serving() / (random_hex(12) + ".json")),
-      lock_(write_private_file(
-          path_, to_text({{"version", 1}, {"url", served.url}, {"model", served.model}}))) {}
+      lock_(write_private_file(path_, to_text({{"version", 1},
+                                               {"url", served.url},
+                                               {"model", served.model},
+                                               {"engine", served.engine},
+                                               {"gpu", served.has_gpu}}))) {}
 
 Announcement::~Announcement() { try_remove(path_); }
 
@@ -19,7 +24,10 @@ std::vector<ServedModel> served_models(const ModelStore& store) {
       if (try_lock(record, LockType::shared)) {
         try_remove(entry.path());  // Its writer was killed.
       } else if (const auto json = try_parse_json(read_up_to(record.get(), 4096, "read"))) {
-        served.push_back({string_member(*json, "url"), string_member(*json, "model")});
+        const std::string engine = string_member(*json, "engine");
+        served.push_back({string_member(*json, "url"), string_member(*json, "model"),
+                          engine.empty() ? std::string(kOllama) : engine,
+                          member(*json, "gpu") == true});
       }
     } catch (const std::system_error&) {  // Its server has just stopped.
     }

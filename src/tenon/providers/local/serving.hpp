@@ -11,6 +11,8 @@ namespace tenon {
 struct ServedModel {
   std::string url;  ///< The server's, without `/v1`.
   std::string model;
+  std::string engine;
+  bool has_gpu = false;  ///< It is known only for llama.cpp.
 };
 
 /// Makes a server known to other runs while this object exists.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
@@ -36,7 +37,10 @@ ModelSource disk_source(const fs::path& given) {
       source.disk_files.push_back(path / name);
     }
   } else {
-    source.disk_files.push_back(path);
+    // Not the canonical path: in the hub's cache, each part is a link to a file with another name.
+    const std::vector<std::string> parts = parts_of_gguf(fs::absolute(given));
+    source.disk_files.assign(parts.begin(), parts.end());
+    if (parts.size() == 1) source.disk_files = {path};
   }
   std::string identity;
   for (const fs::path& file : source.disk_files) {
@@ -57,8 +61,9 @@ bool is_hub_name(const std::vector<std::string_view>& parts) {
 }
 
 ModelSource hub_source(const std::string& text) {
-  const std::vector<std::string_view> parts = split(text, '/');
-  if (!is_hub_name(parts)) {
+  const std::size_t colon = std::min(text.find(':'), text.size());
+  const std::vector<std::string_view> parts = split(std::string_view(text).substr(0, colon), '/');
+  if (!is_hub_name(parts) || (colon < text.size() && parts.size() > 2)) {
     throw config_error(
         "There is no model at \"{}\". For a local model, -m takes a GGUF file, "
         "a safetensors folder or OWNER/REPO[/FILE.gguf] on the hub. For a "
@@ -67,6 +72,7 @@ ModelSource hub_source(const std::string& text) {
   }
   ModelSource source{ModelSource::Kind::hub, text, stored_name_for(text, "hub " + text)};
   source.repository = fmt::format("{}/{}", parts[0], parts[1]);
+  if (colon < text.size()) source.quantisation = text.substr(colon + 1);
   if (parts.size() > 2) source.wanted_file = text.substr(source.repository.size() + 1);
   return source;
 }
@@ -87,6 +93,20 @@ bool is_safetensors_part(const std::string& name) {
   return name.ends_with(".safetensors") || std::ranges::count(kCompanions, name) > 0;
 }
 
+/// A vision projector and an importance matrix are GGUF files too, but no models.
+bool starts_gguf_model(const std::string& name) {
+  const std::string file = ascii_lower(fs::path(name).filename().string());
+  return is_gguf(name) && !contains(file, "mmproj") && !file.starts_with("imatrix") &&
+         parts_of_gguf(name).front() == name;
+}
+
+bool has_quantisation(const std::string& name, const std::string& quantisation) {
+  const std::string file =
+      "-" + replace_all(ascii_lower(fs::path(name).filename().string()), ".", "-");
+  const std::string word = ascii_lower(quantisation);
+  return contains(file, "-" + word + "-") || contains(file, "_" + word + "-");
+}
+
 }  // namespace
 
 bool is_gguf(std::string_view name) { return ascii_lower(name).ends_with(".gguf"); }
@@ -105,20 +125,43 @@ ModelSource parse_model_source(const std::string& text) {
   }
 }
 
+std::vector<std::string> parts_of_gguf(const std::string& name) {
+  constexpr std::string_view kForm = "-00001-of-00003.gguf";
+  if (name.size() < kForm.size() || !is_gguf(name)) return {name};
+  const std::size_t start = name.size() - kForm.size();
+  const std::string_view digits = std::string_view(name).substr(start + 10, 5);
+  int count = 0;
+  if (name[start] != '-' || name.substr(start + 6, 4) != "-of-" ||
+      std::from_chars(digits.begin(), digits.end(), count).ptr != digits.end() || count < 1)
+    return {name};
+  std::vector<std::string> parts;
+  for (int part = 1; part <= count; ++part)
+    parts.push_back(fmt::format("{}-{:05}{}", name.substr(0, start), part, name.substr(start + 6)));
+  return parts;
+}
+
 std::vector<std::string> choose_model_files(const std::vector<std::string>& names,
-                                            const std::string& place) {
+                                            const std::string& place,
+                                            const std::string& quantisation) {
   const auto filter = [&](const auto& wanted) {
     std::vector<std::string> chosen;
     std::ranges::copy_if(names, std::back_inserter(chosen), wanted);
     return chosen;
   };
-  auto ggufs = filter(is_gguf);
-  auto usual = filter([](auto& name) { return ascii_lower(name).ends_with("q4_k_m.gguf"); });
-  if (ggufs.size() == 1) return ggufs;
-  if (usual.size() == 1) return usual;
-  if (!filter([](auto& name) { return name.ends_with(".safetensors"); }).empty()) {
-    return filter(is_safetensors_part);
-  }
+  const auto ggufs = filter(starts_gguf_model);
+  const auto matching = filter([&](const std::string& name) {
+    return starts_gguf_model(name) &&
+           has_quantisation(name, quantisation.empty() ? "Q4_K_M" : quantisation);
+  });
+  if (matching.size() == 1) return parts_of_gguf(matching.front());
+  if (!quantisation.empty())
+    throw config_error("{} has no single GGUF model of the kind {}. It has: {}", place,
+                       quantisation, ggufs.empty() ? "none" : join(ggufs, ", "));
+  if (ggufs.size() == 1) return parts_of_gguf(ggufs.front());
+  auto safetensors =
+      filter([](auto& name) { return !contains(name, "/") && is_safetensors_part(name); });
+  if (std::ranges::any_of(safetensors, [](auto& name) { return name.ends_with(".safetensors"); }))
+    return safetensors;
   if (ggufs.empty()) {
     throw config_error("{} contains no GGUF or safetensors file. Name another model.", place);
   }

@@ -25,14 +25,14 @@ WindowGuard::WindowGuard(std::unique_ptr<Provider> inner, std::string server_url
       model_(std::move(model)),
       window_(window) {}
 
-Reply WindowGuard::complete(const Request& request, const EventSink& emit,
-                            const std::stop_token& stop) {
+Request within_window(Request request, std::int64_t window,
+                      const std::function<std::int64_t()>& count_tokens) {
   constexpr std::int64_t kMinReplyTokens = 32;
   const std::int64_t wanted =
-      request.max_output_tokens.value_or(std::max(kMaxReplyTokens, window_ / 4));
-  std::int64_t room = window_ - max_prompt_tokens(request);
+      request.max_output_tokens.value_or(std::max(kMaxLocalReplyTokens, window / 4));
+  std::int64_t room = window - max_prompt_tokens(request);
   try {
-    if (room < wanted) room = window_ - ollama_.count_tokens(model_, request, stop);
+    if (room < wanted) room = window - count_tokens();
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::context) throw;
     room = 0;
@@ -41,11 +41,19 @@ Reply WindowGuard::complete(const Request& request, const EventSink& emit,
     throw task_error(ErrorKind::context,
                      "This does not fit the local model's context window of {} tokens. Shorten the "
                      "prompt, or raise --context-window.",
-                     window_);
+                     window);
   }
-  Request limited = request;
-  limited.max_output_tokens = std::min(wanted, room);
-  return inner_->complete(limited, emit, stop);
+  request.max_output_tokens = std::min(wanted, room);
+  return request;
+}
+
+Reply WindowGuard::complete(const Request& request, const EventSink& emit,
+                            const std::stop_token& stop) {
+  const auto read = [&] { return ollama_.count_tokens(model_, request, stop); };
+  if (request.max_output_tokens != 0)
+    return inner_->complete(within_window(request, window_, read), emit, stop);
+  read();
+  return {};
 }
 
 }  // namespace tenon

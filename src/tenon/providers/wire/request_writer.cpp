@@ -21,6 +21,7 @@ HttpRequest& RequestWriter::write(const Request& request) {
   add_cache_marks(written);
   body += kClosing;
   http_.max_silence = endpoint_.quirks.max_silence;
+  http_.unix_socket = endpoint_.unix_socket;
   return http_;
 }
 

@@ -71,7 +71,8 @@ std::vector<Json> reply_items(const Message& reply, bool is_own) {
       has_reasoned = true;
     }
     Json fields = is_own ? json_or_null(wire_fields) : Json();
-    if (!has_reasoned && fields.is_object()) fields.erase("id");
+    if (!fields.is_object()) return Json();
+    if (!has_reasoned) fields.erase("id");
     return fields;
   };
   for (const Block& block : reply.blocks) {

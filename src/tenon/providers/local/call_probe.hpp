@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tenon/providers/local/engine.hpp"
+
+namespace tenon {
+
+/// Whether a model can use native calls. Its template must show it a sample history whole: the
+/// tools, its own call and the result. It must then make one call that the server can read. Throws
+/// Interrupted, or Error if the server can't be reached.
+bool makes_native_calls(Engine& engine, std::int64_t window, const std::stop_token& stop);
+
+}  // namespace tenon

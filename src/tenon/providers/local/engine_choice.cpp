@@ -1,0 +1,121 @@
+#include "tenon/providers/local/engine_choice.hpp"
+
+#include <array>
+#include <charconv>
+
+#include "tenon/core/make_error.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+struct EngineKind {
+  std::string_view name;
+  const char* program;
+  const char* folder;  ///< In libexec.
+  const char* installer_variable;
+  const char* advice;
+};
+
+constexpr auto kEngineKinds = std::to_array<EngineKind>({
+    {kLlamaCpp, "llama-server", "llama.cpp", "TENON_LLAMA_CPP_INSTALLER",
+     "llama.cpp: get it from https://github.com/ggml-org/llama.cpp/releases, Homebrew or your "
+     "system's packages, and put `llama-server` on PATH."},
+    {kOllama, "ollama", "ollama", "TENON_ENGINE_INSTALLER",
+     "Ollama: get it from https://ollama.com/download, Homebrew or conda-forge, and put `ollama` "
+     "on PATH."},
+});
+
+class EngineFinder {
+ public:
+  EngineFinder(const Environment& environment, const EventSink& emit, const std::stop_token& stop)
+      : environment_(environment), emit_(emit), stop_(stop) {}
+
+  std::optional<EngineProgram> on_path(const EngineKind& kind) {
+    const std::optional<fs::path> path = find_program(kind.program, environment_);
+    return path ? usable(kind, *path) : std::nullopt;
+  }
+
+  std::optional<EngineProgram> installed(const EngineKind& kind) {
+    const fs::path prefix =
+        fs::read_symlink(kThisProgram).parent_path().parent_path() / "libexec" / kind.folder;
+    const fs::path path = prefix / "bin" / kind.program;
+    const std::string installer = value_of(environment_, kind.installer_variable);
+    if (!path_exists(path) && !installer.empty()) install(installer, prefix);
+    return path_exists(path) ? usable(kind, path) : std::nullopt;
+  }
+
+  const std::vector<std::string>& problems() const { return problems_; }
+
+ private:
+  void install(const fs::path& installer, const fs::path& prefix) const {
+    const auto show = [&](std::string_view bytes) {
+      for (const std::string_view line : split_lines(bytes)) {
+        if (!is_blank(line)) emit_(ProgressEvent{make_valid_utf8(trim(line))});
+      }
+    };
+    run_engine_tool({{fs::absolute(installer), prefix}, environment_}, std::chrono::hours(2), show,
+                    stop_);
+  }
+
+  std::optional<EngineProgram> usable(const EngineKind& kind, const fs::path& path) {
+    if (kind.name == kOllama) return EngineProgram{kind.name, path};
+    std::string version;
+    const ExitStatus status = run_engine_tool(
+        {{path, "--version"}, engine_environment(environment_)}, std::chrono::minutes(1),
+        [&](std::string_view bytes) { version = tail_bytes(version.append(bytes), 4000); }, stop_);
+    const int build = llama_build_in(version);
+    if (status.ok() && (build == 0 || build >= kLeastLlamaBuild))
+      return EngineProgram{kind.name, path,
+                           version.substr(std::min(version.find("version:"), version.size())),
+                           build};
+    problems_.push_back(
+        status.ok() ? fmt::format("{} is build {} of llama.cpp, but tenon needs {} or later.",
+                                  path.string(), build, kLeastLlamaBuild)
+                    : fmt::format("{} does not run: {}", path.string(),
+                                  make_valid_utf8(tail_bytes(trim(version), 300))));
+    return std::nullopt;
+  }
+
+  const Environment& environment_;
+  const EventSink& emit_;
+  const std::stop_token& stop_;
+  std::vector<std::string> problems_;
+};
+
+}  // namespace
+
+int llama_build_in(std::string_view version) {
+  constexpr int kLeastReal = 100;  // A shallow clone counts its own few commits.
+  for (const std::string_view mark : {"(build ", "version: b", "version: "}) {
+    const std::size_t at = version.find(mark);
+    if (at == std::string_view::npos) continue;
+    int build = 0;
+    std::from_chars(version.begin() + at + mark.size(), version.end(), build);
+    return build < kLeastReal ? 0 : build;
+  }
+  return 0;
+}
+
+EngineProgram find_engine(std::string_view wanted, const Environment& environment,
+                          const EventSink& emit, const std::stop_token& stop) {
+  std::vector<EngineKind> kinds(kEngineKinds.begin(), kEngineKinds.end());
+  std::erase_if(kinds,
+                [&](const EngineKind& kind) { return wanted != "auto" && kind.name != wanted; });
+  EngineFinder finder(environment, emit, stop);
+  for (const auto look : {&EngineFinder::on_path, &EngineFinder::installed}) {
+    for (const EngineKind& kind : kinds) {
+      std::optional<EngineProgram> found = (finder.*look)(kind);
+      if (!found) continue;
+      for (const std::string& problem : finder.problems())
+        emit(warning(fmt::format("{} It uses {} instead.", problem, found->path.string())));
+      return std::move(*found);
+    }
+  }
+  std::vector<std::string> lines = finder.problems();
+  lines.emplace_back("This local model needs an engine that is not installed.");
+  for (const EngineKind& kind : kinds) lines.push_back(std::string("  ") + kind.advice);
+  throw Error(ErrorKind::config, join(lines, "\n"));
+}
+
+}  // namespace tenon
