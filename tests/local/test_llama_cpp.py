@@ -1,9 +1,11 @@
 """What tenon does only with llama.cpp: its socket, its saved states, and its templates."""
 
 import json
+import os
 import shutil
 import stat
 import subprocess
+import time
 
 import gguf as gguf_format
 import pytest
@@ -66,6 +68,14 @@ def test_the_prefix_is_read_once_with_progress_and_kept_private(tenon, task):
     assert "hosts.txt" not in prefix.read_text() and blobs(tenon) == []
     for path in (prefix.parent, *prefix.parent.iterdir()):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
+
+
+def test_a_secret_is_not_saved_and_old_states_go_without_the_local_model(tenon, task):
+    tenon.env["SERVICE_TOKEN"] = "zq81hhd7712kkasd99x"
+    task(prompt="Is zq81hhd7712kkasd99x a good password?")
+    (prefix,) = states(tenon)
+    os.utime(prefix.with_suffix(""), (0, time.time() - 31 * 86400))
+    assert tenon("tools").code == 0 and not list(prefix.parent.iterdir())
 
 
 def test_other_instructions_get_a_prefix_of_their_own(tenon, task):

@@ -54,7 +54,7 @@ TEST(SavedStates, OldSessionsGoAndThePrefixStays) {
     states.add("new", size, {std::string(1000, letter)}, is_prefix);
   };
   add('A', true, 5);
-  for (char letter = 'a'; letter <= 'z'; ++letter) add(letter, false, 5);
+  for (char letter = 'P'; letter <= 'z'; ++letter) add(letter, false, 5);
   const std::vector<SavedState> kept = states.all();
   EXPECT_EQ(kept.size(), 1 + SavedStates::kMaxOfEachKind);
   EXPECT_EQ(std::ranges::count_if(kept, &SavedState::is_prefix), 1);

@@ -32,6 +32,19 @@ Configuration configuration_of(const AssistantOptions& options) {
   return config;
 }
 
+bool report_restored(const std::optional<UndoReport>& report, std::string_view action,
+                     const Session& session) {
+  if (!report) return false;
+  if (report->failed)
+    throw task_error(ErrorKind::storage, "The {} is not finished: {}", ascii_lower(action),
+                     join(report->skipped, "; "));
+  for (const std::string& path : report->skipped)
+    session.emit(warning(fmt::format("{} left alone {}", action, path)));
+  return true;
+}
+
+}  // namespace
+
 /// What the program has said, and the model has not got yet. Thread-safe.
 class Steering {
  public:
@@ -56,19 +69,6 @@ class Steering {
   std::mutex mutex_;
   std::vector<std::string> waiting_;
 };
-
-bool report_restored(const std::optional<UndoReport>& report, std::string_view action,
-                     const Session& session) {
-  if (!report) return false;
-  if (report->failed)
-    throw task_error(ErrorKind::storage, "The {} is not finished: {}", ascii_lower(action),
-                     join(report->skipped, "; "));
-  for (const std::string& path : report->skipped)
-    session.emit(warning(fmt::format("{} left alone {}", action, path)));
-  return true;
-}
-
-}  // namespace
 
 struct Assistant::Parts {
   Parts(AssistantOptions options, const std::stop_token& stop)

@@ -57,25 +57,23 @@ ConnectedModel::ConnectedModel(const Configuration& config, ModelChoice choice,
   profile_ = choose_profile(config.settings, choice, frontend.emit, stop);
   if (adjust_profile) adjust_profile(profile_);
 
-  provider_ = make_provider(endpoint, settings, config.environment, served);
+  provider_ = make_provider(endpoint, config, served);
   if (local_) {
-    warmer_ = make_provider(endpoint, settings, config.environment, served);
+    warmer_ = make_provider(endpoint, config, served);
     return;
   }
-  another_ = [this, endpoint, settings, environment = config.environment, served] {
-    return make_provider(endpoint, settings, environment, served);
-  };
+  another_ = [this, endpoint, config, served] { return make_provider(endpoint, config, served); };
   const std::string message =
       endpoint.quirks.drops_overflow ? ollama_warning(served, settings, window_) : "";
   if (!message.empty()) frontend.emit(warning(message));
 }
 
 std::unique_ptr<Provider> ConnectedModel::make_provider(const Endpoint& endpoint,
-                                                        const ModelSettings& settings,
-                                                        const Environment& environment,
+                                                        const Configuration& config,
                                                         std::optional<std::int64_t> served) const {
-  std::unique_ptr<Provider> made = local_ ? local_->engine().connect(endpoint, local_->window())
-                                          : std::make_unique<HttpProvider>(endpoint, environment);
+  std::unique_ptr<Provider> made =
+      local_ ? local_->engine().connect(endpoint, local_->window(), config.redactor)
+             : std::make_unique<HttpProvider>(endpoint, config.environment);
   if (!local_ && endpoint.quirks.drops_overflow && served)
     made = std::make_unique<WindowGuard>(std::move(made), server_url(endpoint.base_url),
                                          endpoint.model, *served);
@@ -86,7 +84,7 @@ std::unique_ptr<Provider> ConnectedModel::make_provider(const Endpoint& endpoint
   made = std::make_unique<ImageFallback>(std::move(made), profile_.images);
   // tenon's own server does not restart after it has ended, so waiting for it is useless.
   return with_retries(
-      std::move(made), settings,
+      std::move(made), config.settings.model,
       local_ ? RetryingProvider::kMaxTriesToReach : RetryingProvider::kDefaultTries);
 }
 

@@ -1,5 +1,7 @@
 #include "tenon/app/stored_state.hpp"
 
+#include "tenon/providers/local/saved_states.hpp"
+#include "tenon/providers/local/store.hpp"
 #include "tenon/store/state_usage.hpp"
 
 namespace tenon {
@@ -25,16 +27,19 @@ std::vector<StoredWorkspace> stored_workspaces(const Configuration& config,
 
 std::size_t collect_garbage(const Configuration& config, const std::stop_token& stop) {
   remove_temporary_folders(value_of(config.environment, "TMPDIR"));
+  SavedStates::enforce_limits(ModelStore(config.folders.model_store()).states());
   return free_state(config.folders.state, config.settings.max_state_bytes, {}, stop);
 }
 
 StateSweeper::StateSweeper(const Configuration& config)
     : state_(config.folders.state),
       temporary_(value_of(config.environment, "TMPDIR")),
+      model_states_(ModelStore(config.folders.model_store()).states()),
       max_bytes_(config.settings.max_state_bytes) {}
 
 StateSweeper::~StateSweeper() {
   remove_temporary_folders(temporary_);
+  SavedStates::enforce_limits(model_states_);
   sweep_state(state_, max_bytes_);
 }
 

@@ -34,6 +34,7 @@ class StateSweeper {
  private:
   fs::path state_;
   fs::path temporary_;
+  fs::path model_states_;
   std::size_t max_bytes_;
 };
 

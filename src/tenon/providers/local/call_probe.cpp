@@ -14,14 +14,20 @@ bool shows_history(Engine& engine, Request request, const std::stop_token& stop)
                       to_text({{"title", kProbeArgument}})};
   request.messages.push_back({Role::assistant, {call}});
   request.messages.push_back({Role::user, {ToolResult{call.id, kProbeResult}}});
-  const std::string prompt = engine.render(request, stop);
-  return contains(prompt, "Read one of the user") && contains(prompt, kProbeArgument) &&
-         contains(prompt, kProbeResult);
+  try {
+    const std::string prompt = engine.render(request, stop);
+    return contains(prompt, "Read one of the user") && contains(prompt, kProbeArgument) &&
+           contains(prompt, kProbeResult);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::network) throw;
+    return false;  // The template refuses tools.
+  }
 }
 
 }  // namespace
 
-bool makes_native_calls(Engine& engine, std::int64_t window, const std::stop_token& stop) {
+std::optional<bool> makes_native_calls(Engine& engine, std::int64_t window,
+                                       const std::stop_token& stop) {
   const std::vector<ToolSpec> tools = {
       {"read_note", kProbeDescription,
        parse_json(
@@ -34,15 +40,14 @@ bool makes_native_calls(Engine& engine, std::int64_t window, const std::stop_tok
     if (!shows_history(engine, request, stop)) return false;
     const Endpoint endpoint{
         .base_url = "", .model = "", .quirks = {.temperature = 0, .max_silence = kMaxLocalSilence}};
-    const Reply reply = engine.connect(endpoint, window)
+    const Reply reply = engine.connect(endpoint, window, std::make_shared<Redactor>())
                             ->complete(
                                 request, [](const Event&) {}, stop);
     // A model that is still thinking has not failed.
     return !reply.message.all<ToolCall>().empty() ||
            (reply.ending == Reply::Ending::truncated && !reply.message.all<Reasoning>().empty());
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::network) throw;
-    return false;  // The template refuses tools.
+  } catch (const Error&) {
+    return std::nullopt;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "tenon/core/provider.hpp"
+#include "tenon/core/redactor.hpp"
 #include "tenon/providers/endpoint.hpp"
 #include "tenon/providers/local/server_process.hpp"
 #include "tenon/providers/local/serving.hpp"
@@ -29,8 +30,9 @@ class Engine {
   virtual std::string render(const Request& request, const std::stop_token& stop) = 0;
 
   /// The result borrows this. It answers a request whose `max_output_tokens` is 0 with an empty
-  /// reply, once the server has read it.
-  virtual std::unique_ptr<Provider> connect(Endpoint endpoint, std::int64_t window) = 0;
+  /// reply, once the server has read it. It saves no conversation in which `secrets` finds one.
+  virtual std::unique_ptr<Provider> connect(Endpoint endpoint, std::int64_t window,
+                                            std::shared_ptr<const Redactor> secrets) = 0;
 };
 
 }  // namespace tenon

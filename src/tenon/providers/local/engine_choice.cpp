@@ -26,10 +26,24 @@ constexpr auto kEngineKinds = std::to_array<EngineKind>({
      "on PATH."},
 });
 
+fs::path installed_path(const EngineKind& kind) {
+  return fs::read_symlink(kThisProgram).parent_path().parent_path() / "libexec" / kind.folder /
+         "bin" / kind.program;
+}
+
+/// Each installer writes its lock file.
+bool was_tried_today(const fs::path& prefix) {
+  std::error_code never;
+  const auto time = fs::last_write_time(prefix.string() + ".lock", never);
+  return !never && fs::file_time_type::clock::now() - time < std::chrono::days(1);
+}
+
 class EngineFinder {
  public:
-  EngineFinder(const Environment& environment, const EventSink& emit, const std::stop_token& stop)
-      : environment_(environment), emit_(emit), stop_(stop) {}
+  /// With `has_other`, an installation that has failed is not tried at every start.
+  EngineFinder(bool has_other, const Environment& environment, const EventSink& emit,
+               const std::stop_token& stop)
+      : has_other_(has_other), environment_(environment), emit_(emit), stop_(stop) {}
 
   std::optional<EngineProgram> on_path(const EngineKind& kind) {
     const std::optional<fs::path> path = find_program(kind.program, environment_);
@@ -37,11 +51,11 @@ class EngineFinder {
   }
 
   std::optional<EngineProgram> installed(const EngineKind& kind) {
-    const fs::path prefix =
-        fs::read_symlink(kThisProgram).parent_path().parent_path() / "libexec" / kind.folder;
-    const fs::path path = prefix / "bin" / kind.program;
+    const fs::path path = installed_path(kind);
+    const fs::path prefix = path.parent_path().parent_path();
     const std::string installer = value_of(environment_, kind.installer_variable);
-    if (!path_exists(path) && !installer.empty()) install(installer, prefix);
+    if (!path_exists(path) && !installer.empty() && !(has_other_ && was_tried_today(prefix)))
+      install(installer, prefix);
     return path_exists(path) ? usable(kind, path) : std::nullopt;
   }
 
@@ -77,6 +91,7 @@ class EngineFinder {
     return std::nullopt;
   }
 
+  bool has_other_;
   const Environment& environment_;
   const EventSink& emit_;
   const std::stop_token& stop_;
@@ -102,7 +117,8 @@ EngineProgram find_engine(std::string_view wanted, const Environment& environmen
   std::vector<EngineKind> kinds(kEngineKinds.begin(), kEngineKinds.end());
   std::erase_if(kinds,
                 [&](const EngineKind& kind) { return wanted != "auto" && kind.name != wanted; });
-  EngineFinder finder(environment, emit, stop);
+  EngineFinder finder(kinds.size() > 1 && path_exists(installed_path(kinds.back())), environment,
+                      emit, stop);
   for (const auto look : {&EngineFinder::on_path, &EngineFinder::installed}) {
     for (const EngineKind& kind : kinds) {
       std::optional<EngineProgram> found = (finder.*look)(kind);

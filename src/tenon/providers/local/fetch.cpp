@@ -21,6 +21,13 @@ ModelPaths by_name(const std::vector<fs::path>& files) {
   return paths;
 }
 
+fs::path quantiser_of(const EngineProgram& llama) {
+  fs::path quantiser = real_path(llama.path).replace_filename("llama-quantize");
+  if (!path_exists(quantiser))
+    throw config_error("This model must be converted, which needs {}.", quantiser.string());
+  return quantiser;
+}
+
 bool is_safetensors_file(const fs::path& file) { return file.extension() == ".safetensors"; }
 
 }  // namespace
@@ -36,7 +43,8 @@ std::vector<fs::path> ModelFetcher::local_ggufs() const {
   // What Ollama has converted from safetensors is for Ollama.
   const std::optional<ImportedModel> imported = store_.imported(source_.stored_name);
   const bool is_converted =
-      imported && (!given.empty() || (source_.wanted_file.empty() && imported->is_unquantised));
+      imported && (!given.empty() || (source_.wanted_file.empty() && source_.quantisation.empty() &&
+                                      imported->is_unquantised));
   return imported && !is_converted ? std::vector{imported->weights} : std::vector<fs::path>();
 }
 
@@ -79,9 +87,7 @@ void ModelFetcher::convert(const EngineProgram& llama, const ModelPaths& safeten
     try_remove(whole);
     try_remove(small);
   });
-  const fs::path quantiser = real_path(llama.path).replace_filename("llama-quantize");
-  if (!path_exists(quantiser))
-    throw config_error("This model must be converted, which needs {}.", quantiser.string());
+  const fs::path quantiser = quantiser_of(llama);
   write_smollm3_gguf(safetensors, whole, emit_, stop_);
   emit_(ProgressEvent{"Making the model smaller. This takes some minutes, and only once"});
   std::string output;
@@ -104,6 +110,8 @@ fs::path ModelFetcher::gguf(const EngineProgram& llama) {
   const Fd lock = store_.lock(emit_, stop_);
   if (const std::vector<fs::path> files = local_ggufs(); !files.empty()) return files.front();
   ModelPaths paths = by_name(source_.disk_files);
+  if (paths.empty() && !is_gguf(listing().front().path))
+    quantiser_of(llama);  // Before the download.
   const ModelFiles downloaded = paths.empty() ? download() : ModelFiles();
   for (const auto& [name, digest] : downloaded) paths[name] = store_.blob(digest);
   if (is_gguf(paths.begin()->first)) {

@@ -72,7 +72,9 @@ LlamaEngine::LlamaEngine(const EngineProgram& program, const ModelStore& store,
   const std::vector<std::string> tuning = tuning_flags(served_.has_gpu);
   std::vector<std::string>& words = launch.argv;
   words.insert(words.end(), tuning.begin(), tuning.end());
-  identity_ = join(std::vector{program.version, options.model, join(tuning, " ")}, "\n");
+  identity_ =
+      fmt::format("{}\n{} {} {}\n{}", program.version, options.model, fs::file_size(options.gguf),
+                  fs::last_write_time(options.gguf).time_since_epoch().count(), join(tuning, " "));
   std::optional<SavedStates> states;
   if (options.is_for_others) {
     const std::string port = std::to_string(free_loopback_port());
@@ -135,7 +137,8 @@ std::string LlamaEngine::render(const Request& request, const std::stop_token& s
                                       stop);
 }
 
-std::unique_ptr<Provider> LlamaEngine::connect(Endpoint endpoint, std::int64_t window) {
+std::unique_ptr<Provider> LlamaEngine::connect(Endpoint endpoint, std::int64_t window,
+                                               std::shared_ptr<const Redactor> secrets) {
   endpoint.base_url = served_.url + "/v1";
   endpoint.model = served_.model;
   endpoint.unix_socket = address_.socket;
@@ -152,7 +155,7 @@ std::unique_ptr<Provider> LlamaEngine::connect(Endpoint endpoint, std::int64_t w
   for (const Json& later : endpoint.extra_bodies) patch.merge_patch(later);
   const bool may_think = member(member(patch, "chat_template_kwargs"), "enable_thinking") != false;
   return std::make_unique<LlamaProvider>(
-      endpoint, *slot_, window, may_think,
+      endpoint, *slot_, window, may_think, std::move(secrets),
       [this](const EventSink& emit, const std::stop_token& stop) { load(emit, stop); });
 }
 

@@ -32,7 +32,8 @@ class LlamaEngine final : public Engine {
   std::int64_t load(const EventSink& emit, const std::stop_token& stop) override;
   bool loads_in_background() const override { return folder_.has_value(); }
   std::string render(const Request& request, const std::stop_token& stop) override;
-  std::unique_ptr<Provider> connect(Endpoint endpoint, std::int64_t window) override;
+  std::unique_ptr<Provider> connect(Endpoint endpoint, std::int64_t window,
+                                    std::shared_ptr<const Redactor> secrets) override;
 
  private:
   ServedModel served_;

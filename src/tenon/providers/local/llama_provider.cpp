@@ -20,12 +20,14 @@ bool is_unparsed_call(const Error& error) {
 }  // namespace
 
 LlamaProvider::LlamaProvider(const Endpoint& endpoint, LlamaSlot& slot, std::int64_t window,
-                             bool may_think, Wait wait_for_server)
+                             bool may_think, std::shared_ptr<const Redactor> secrets,
+                             Wait wait_for_server)
     : chat_endpoint_(endpoint),
       chat_(endpoint, {}),
       slot_(slot),
       window_(window),
       may_think_(may_think),
+      secrets_(std::move(secrets)),
       wait_for_server_(std::move(wait_for_server)) {
   chat_endpoint_.api = "chat";
 }
@@ -91,14 +93,10 @@ Reply LlamaProvider::answer(const Request& request, const EventSink& emit,
   };
   const Request limited = within_window(request, window_, count_tokens);
   slot_.prepare(text, prefix_of(request, stop), emit, stop);
-  if (is_by_tokens(request)) {
-    TokenIds prompt = slot_.encode(text, true, stop);
-    slot_.begin_reply(text);
-    return complete_by_tokens(limited, std::move(prompt), emit, stop);
-  }
-  slot_.read_ahead(text, false, emit, stop);  // For its progress.
-  slot_.begin_reply(text);
-  return chat_.complete(limited, emit, stop);
+  slot_.read_ahead(text, is_by_tokens(request), emit, stop);
+  slot_.begin_reply(text, secrets_->mask(text) == text);
+  if (!is_by_tokens(request)) return chat_.complete(limited, emit, stop);
+  return complete_by_tokens(limited, slot_.encode(text, true, stop), emit, stop);
 }
 
 Reply LlamaProvider::complete_by_tokens(const Request& request, TokenIds prompt,

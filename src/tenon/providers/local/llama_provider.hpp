@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tenon/core/redactor.hpp"
 #include "tenon/providers/http_provider.hpp"
 #include "tenon/providers/local/llama_slot.hpp"
 
@@ -16,7 +17,7 @@ class LlamaProvider final : public Provider {
 
   /// `wait_for_server` returns when the model is loaded, and throws if the server has ended.
   LlamaProvider(const Endpoint& endpoint, LlamaSlot& slot, std::int64_t window, bool may_think,
-                Wait wait_for_server);
+                std::shared_ptr<const Redactor> secrets, Wait wait_for_server);
 
   Reply complete(const Request& request, const EventSink& emit,
                  const std::stop_token& stop) override;
@@ -38,6 +39,7 @@ class LlamaProvider final : public Provider {
   LlamaSlot& slot_;
   std::int64_t window_;
   bool may_think_;
+  std::shared_ptr<const Redactor> secrets_;
   Wait wait_for_server_;
   std::string system_;
   std::vector<ToolSpec> tools_;

@@ -30,8 +30,16 @@ std::unique_lock<std::mutex> LlamaSlot::lock(const std::stop_token& stop,
   }
 }
 
+const ReadText* LlamaSlot::written_start_of(std::string_view text) const {
+  for (const ReadText* known : {&held_, &before_reply_}) {
+    if (known->exact_size > 0 && known->common_size(text) >= known->exact_size) return known;
+  }
+  return nullptr;
+}
+
 void LlamaSlot::hold(std::string text) {
-  if (held_.common_size(text) < held_.exact_size) held_ = {};
+  const ReadText* start = written_start_of(text);
+  if (start != &held_) held_ = start == nullptr ? ReadText() : *start;
   held_.text = std::move(text);
 }
 
@@ -91,10 +99,10 @@ void LlamaSlot::save_conversation(const std::stop_token& stop) {
 
 TokenIds LlamaSlot::encode(const std::string& text, bool keeps_written,
                            const std::stop_token& stop) {
-  if (!keeps_written || held_.exact_size == 0 || held_.common_size(text) < held_.exact_size)
-    return client_.tokenize(text, true, stop);
-  TokenIds tokens = held_.tokens;
-  std::ranges::copy(client_.tokenize(std::string_view(text).substr(held_.exact_size), false, stop),
+  const ReadText* start = keeps_written ? written_start_of(text) : nullptr;
+  if (start == nullptr) return client_.tokenize(text, true, stop);
+  TokenIds tokens = start->tokens;
+  std::ranges::copy(client_.tokenize(std::string_view(text).substr(start->exact_size), false, stop),
                     std::back_inserter(tokens));
   return tokens;
 }
@@ -111,7 +119,7 @@ void LlamaSlot::read(const std::string& text, bool keeps_written, const EventSin
   if (tokens.size() < 2) return;
   tokens.pop_back();  // It may merge with what follows, and a request must add at least one.
   const std::size_t start = held_.common_size(text);
-  has_unsaved_conversation_ = false;
+  has_unsaved_conversation_ = false;  // It may now have a secret.
   hold(std::string(head_bytes(text, start)));
   const EventSink follow = [&](const Event& event) {
     const auto* progress = std::get_if<ProgressEvent>(&event);
@@ -125,9 +133,10 @@ void LlamaSlot::read(const std::string& text, bool keeps_written, const EventSin
   hold(text);
 }
 
-void LlamaSlot::begin_reply(const std::string& text) {
+void LlamaSlot::begin_reply(const std::string& text, bool may_save) {
   hold(text);
-  has_unsaved_conversation_ = true;
+  before_reply_ = held_;
+  has_unsaved_conversation_ = may_save;
 }
 
 void LlamaSlot::end_reply(const std::string& reply, TokenIds tokens) {

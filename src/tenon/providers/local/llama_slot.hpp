@@ -35,7 +35,7 @@ class LlamaSlot {
   TokenIds encode(const std::string& text, bool keeps_written, const std::stop_token& stop);
 
   /// The server is about to read this prompt.
-  void begin_reply(const std::string& text);
+  void begin_reply(const std::string& text, bool may_save);
   /// `tokens` are those of the prompt and the reply, or none if they are not known.
   void end_reply(const std::string& reply, TokenIds tokens);
 
@@ -43,6 +43,8 @@ class LlamaSlot {
   void save_conversation(const std::stop_token& stop);
 
  private:
+  /// The one whose exact tokens start `text`, or null.
+  const ReadText* written_start_of(std::string_view text) const;
   void hold(std::string text);
   void restore(const SavedState& state, const std::stop_token& stop);
   void save(bool is_prefix, const std::stop_token& stop);
@@ -55,6 +57,7 @@ class LlamaSlot {
   LlamaClient client_;
   std::optional<SavedStates> states_;
   ReadText held_;
+  ReadText before_reply_;  ///< For when the latest reply is left out of the history.
   bool has_unsaved_conversation_ = false;
 };
 

@@ -53,9 +53,11 @@ LocalModel::LocalModel(const LocalOptions& options, const EventSink& emit,
     throw ModelUnavailable(error.kind(), message,
                            dynamic_cast<const DownloadDeclined*>(&error) != nullptr);
   } catch (const std::system_error& error) {
-    throw task_error(ErrorKind::storage,
-                     "The model could not be stored: {}. Set XDG_CACHE_HOME to use another folder.",
-                     error.what());
+    throw ModelUnavailable(
+        ErrorKind::storage,
+        fmt::format("The model could not be stored: {}. Set XDG_CACHE_HOME to use another folder.",
+                    error.what()),
+        false);
   }
 }
 
@@ -114,6 +116,7 @@ Json LocalModel::noted(const std::string& fact, const std::function<Json()>& fin
   if (member(note, "version") == 1 && member(note, "value").is_number_unsigned())
     return note["value"];
   Json value = find();
+  if (value.is_null()) return value;
   try {
     write_private_file(file, to_text({{"version", 1}, {"fact", fact}, {"value", value}}));
   } catch (const std::system_error&) {  // The next start finds it again.
@@ -124,8 +127,9 @@ Json LocalModel::noted(const std::string& fact, const std::function<Json()>& fin
 bool LocalModel::needs_guidance(const EventSink& emit, const std::stop_token& stop) const {
   return noted("native calls", [&] {
            engine_->load(emit, stop);
-           return Json(makes_native_calls(*engine_, window_, stop) ? 1 : 0);
-         }) == 0;
+           const std::optional<bool> verdict = makes_native_calls(*engine_, window_, stop);
+           return verdict ? Json(*verdict ? 1 : 0) : Json();
+         }) != 1;
 }
 
 }  // namespace tenon

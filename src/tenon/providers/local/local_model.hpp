@@ -43,7 +43,7 @@ class LocalModel {
  private:
   void start(const LocalOptions& options, const EventSink& emit, const std::stop_token& stop);
   void attach(ServedModel served, const std::stop_token& stop);
-  /// Returns the fact as it was noted, or else finds and notes it.
+  /// Returns the fact as it was noted, or else finds it, and notes it unless it is null.
   Json noted(const std::string& fact, const std::function<Json()>& find) const;
 
   ModelStore store_;

@@ -57,7 +57,8 @@ std::string OllamaEngine::render(const Request& request, const std::stop_token& 
   return OllamaClient(served_.url).render(served_.model, request, stop);
 }
 
-std::unique_ptr<Provider> OllamaEngine::connect(Endpoint endpoint, std::int64_t window) {
+std::unique_ptr<Provider> OllamaEngine::connect(Endpoint endpoint, std::int64_t window,
+                                                std::shared_ptr<const Redactor> /*secrets*/) {
   endpoint.base_url = served_.url + "/v1";
   endpoint.model = served_.model;
   if (thinks_on_cpu_ && endpoint.effort.empty()) endpoint.effort = "none";

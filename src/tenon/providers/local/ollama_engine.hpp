@@ -20,7 +20,8 @@ class OllamaEngine final : public Engine {
   std::int64_t load(const EventSink& emit, const std::stop_token& stop) override;
   bool loads_in_background() const override { return false; }
   std::string render(const Request& request, const std::stop_token& stop) override;
-  std::unique_ptr<Provider> connect(Endpoint endpoint, std::int64_t window) override;
+  std::unique_ptr<Provider> connect(Endpoint endpoint, std::int64_t window,
+                                    std::shared_ptr<const Redactor> secrets) override;
 
  private:
   std::optional<ServerProcess> process_;

@@ -78,16 +78,16 @@ void SavedStates::add(const std::string& name, std::size_t size, const ReadText&
   }
   const std::string kept =
       key_ + std::string(is_prefix ? kPrefixKind : "-session-") + random_hex(12);
+  fs::rename(file, folder_ / kept);
   write_private_file(
       record_of(kept),
       to_text({{"version", kStateRecordVersion},
-               {"checksum", checksum_of(file, {})},
+               {"checksum", checksum_of(folder_ / kept, {})},
                {"own_checksum", sha256(to_text({read.text, read.tokens, read.exact_size}))},
                {"text", read.text},
                {"tokens", read.tokens},
                {"exact_size", read.exact_size}}));
-  fs::rename(file, folder_ / kept);
-  enforce_limits();
+  enforce_limits(folder_);
 }
 
 bool SavedStates::verify(const SavedState& state, const std::stop_token& stop) const {
@@ -103,11 +103,11 @@ void SavedStates::remove(const std::string& name) const {
 }
 
 /// Prefixes get their room first, since every new session needs one.
-void SavedStates::enforce_limits() const {
+void SavedStates::enforce_limits(const fs::path& folder) {
   const auto is_prefix = [](const fs::path& path) {
     return contains(path.filename().native(), kPrefixKind);
   };
-  std::vector<fs::path> files = newest_first(folder_);
+  std::vector<fs::path> files = newest_first(folder);
   std::stable_partition(files.begin(), files.end(), is_prefix);
   std::size_t bytes = 0;
   std::map<bool, std::size_t> counts;
@@ -116,13 +116,15 @@ void SavedStates::enforce_limits() const {
     const auto age = fs::file_time_type::clock::now() - fs::last_write_time(file, gone);
     const std::size_t size = fs::file_size(file, gone);
     if (gone) continue;
-    if (!path_exists(record_of(file.stem())) || !path_exists(folder_ / file.stem())) {
+    const fs::path record = fs::path(file).replace_extension(".json");
+    if (!path_exists(record) || !path_exists(folder / file.stem())) {
       if (age > std::chrono::hours(1)) try_remove(file);  // Its writer was killed.
     } else if (file.has_extension()) {
       continue;
     } else if (age > kMaxAge || bytes + size > kMaxBytes ||
                ++counts[is_prefix(file)] > kMaxOfEachKind) {
-      remove(file.filename());
+      try_remove(record);
+      try_remove(file);
     } else {
       bytes += size;
     }

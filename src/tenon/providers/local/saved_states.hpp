@@ -31,12 +31,15 @@ struct SavedState {
 class SavedStates {
  public:
   static constexpr std::size_t kMaxBytes = 4'000'000'000;
-  static constexpr std::size_t kMaxOfEachKind = 8;
+  static constexpr std::size_t kMaxOfEachKind = 32;
   static constexpr std::chrono::days kMaxAge{30};
   /// A template ends a prompt otherwise than the same text inside a later prompt.
   static constexpr std::size_t kEndingSize = 200;
 
   SavedStates(fs::path folder, const std::string& identity);
+
+  /// For the states of all models. It ignores errors.
+  static void enforce_limits(const fs::path& folder);
 
   std::vector<SavedState> all() const;
 
@@ -52,7 +55,6 @@ class SavedStates {
 
  private:
   fs::path record_of(const std::string& name) const { return folder_ / (name + ".json"); }
-  void enforce_limits() const;
 
   fs::path folder_;
   std::string key_;
