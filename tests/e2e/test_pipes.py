@@ -57,7 +57,6 @@ def test_garbled_input_is_not_silent(tenon, model, piped, flags):
     model.says("Done.")
     run = tenon.task(*flags, stdin=piped)
     assert "--encoding" in run.events("notice")[0]["message"] and "--encoding" in run.err
-    assert "--encoding" in model.requests[0].text()
 
 
 def test_a_piped_conversation_is_decoded_too(tenon, model):

@@ -71,10 +71,7 @@ int run(Invocation& invocation) {
     if (is_empty()) {
       throw config_error("There is no task. Give one: tenon run \"Read README.md\"");
     }
-    if (!piped.caution.empty()) {
-      session->emit(warning(piped.caution));
-      prompt.piped += "\n[" + piped.caution + "]";
-    }
+    if (!piped.caution.empty()) session->emit(warning(piped.caution));
     const TaskState task = session->run(prompt, invocation.stop());
     if (!denied.summary().empty()) invocation.console.note(denied.summary());
     return exit_code(task);
