@@ -21,7 +21,8 @@ void unless_refused(const Check& check) {
 
 void check_hook_output(const std::string& printed) {
   for (const HookEvent event : {HookEvent::pre_tool_use, HookEvent::post_tool_use}) {
-    const HookInput input{.event = event, .tool = "run_command", .tool_source = "built-in"};
+    HookInput input{.event = event, .tool = "run_command", .tool_source = "built-in"};
+    input.arguments = Json::object();
     unless_refused([&] {
       const HookOutput output = claude::read_hook_result(input, {{}, printed, ""});
       require(!output.arguments || output.arguments->is_object(), "arguments are an object");

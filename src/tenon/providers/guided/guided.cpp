@@ -107,7 +107,7 @@ ToolCall read_guided(const Message& reply, const std::string& answer_name,
 Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
                                const std::stop_token& stop) {
   if (request.tools.empty()) return inner_->complete(request, emit, stop);
-  const bool must_answer = one_call_only_ && request.messages.size() > 0 &&
+  const bool must_answer = one_call_only_ && !request.messages.empty() &&
                            !request.messages.back().all<ToolResult>().empty();
   const Offer offer = must_answer ? Offer() : guided_offer(request);
   const std::string answer_name = answer_tool_name(request.tools);

@@ -15,7 +15,7 @@ constexpr std::size_t kWorthSaving = 1000;
 }  // namespace
 
 std::unique_lock<std::mutex> LlamaSlot::lock(const std::stop_token& stop,
-                                             std::optional<std::stop_source> preempt) {
+                                             const std::optional<std::stop_source>& preempt) {
   std::unique_lock held(mutex_, std::defer_lock);
   while (true) {
     {

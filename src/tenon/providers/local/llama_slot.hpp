@@ -18,7 +18,7 @@ class LlamaSlot {
   /// Work in the background gives `preempt`, which is stopped when other work waits. Throws
   /// Interrupted.
   std::unique_lock<std::mutex> lock(const std::stop_token& stop,
-                                    std::optional<std::stop_source> preempt = {});
+                                    const std::optional<std::stop_source>& preempt = {});
 
   LlamaClient& client() { return client_; }
 
