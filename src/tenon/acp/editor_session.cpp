@@ -5,7 +5,6 @@
 #include "tenon/acp/file_changes.hpp"
 #include "tenon/acp/parameters.hpp"
 #include "tenon/app/model_options.hpp"
-#include "tenon/core/scope_exit.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon::acp {
@@ -276,10 +275,7 @@ bool EditorSession::is_own_command(const std::string& text) const {
 Json EditorSession::take_turn(const Prompt& prompt, const std::string& first_text,
                               const std::stop_token& stop) {
   request_stop_ = stop;
-  const ScopeExit end_turn([this] {
-    view_.end_turn();
-    if (session_) view_.show_usage(session_->status());
-  });
+  std::exception_ptr failure;
   Json result = {{"stopReason", "end_turn"}};
   try {
     throw_if_stopped(stop);
@@ -292,9 +288,14 @@ Json EditorSession::take_turn(const Prompt& prompt, const std::string& first_tex
   } catch (const Interrupted&) {
     result["stopReason"] = "cancelled";
   } catch (const std::exception&) {
-    if (!stop.stop_requested()) throw;
+    failure = std::current_exception();
   }
-  if (stop.stop_requested()) result["stopReason"] = "cancelled";
+  view_.end_turn();
+  if (session_) view_.show_usage(session_->status());
+  if (stop.stop_requested())
+    result["stopReason"] = "cancelled";
+  else if (failure)
+    std::rethrow_exception(failure);
   return result;
 }
 

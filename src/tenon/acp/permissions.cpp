@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "tenon/acp/call_content.hpp"
-#include "tenon/core/scope_exit.hpp"
 #include "tenon/os/files.hpp"
 
 namespace tenon::acp {
@@ -52,13 +51,17 @@ bool Permissions::decide(const std::string& title, const std::string& details, c
   Json call = call_heading(id, "", ActionKind::other, title);
   call.update({{"status", "pending"}, {"content", Json::array({markdown_item(fenced(details))})}});
   client_.update(session_, "tool_call", call);
-  bool is_allowed = false;
-  const ScopeExit show_end([&] {
+  const auto show_end = [&](bool is_allowed) {
     client_.update(session_, "tool_call_update",
                    {{"toolCallId", id}, {"status", is_allowed ? "completed" : "failed"}});
-  });
-  is_allowed = choose(call, options, stop) == "allow";
-  return is_allowed;
+    return is_allowed;
+  };
+  try {
+    return show_end(choose(call, options, stop) == "allow");
+  } catch (const Interrupted&) {
+    show_end(false);
+    throw;
+  }
 }
 
 bool Permissions::confirm(const std::string& title, const std::string& details,
