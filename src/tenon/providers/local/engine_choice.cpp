@@ -63,9 +63,13 @@ class EngineFinder {
 
  private:
   void install(const fs::path& installer, const fs::path& prefix) const {
+    std::string line;
     const auto show = [&](std::string_view bytes) {
-      for (const std::string_view line : split_lines(bytes)) {
+      for (const std::string_view piece : split_lines(bytes)) {
+        line = tail_bytes(line.append(piece), 4000);
+        if (!piece.ends_with('\n')) continue;
         if (!is_blank(line)) emit_(ProgressEvent{make_valid_utf8(trim(line))});
+        line.clear();
       }
     };
     run_engine_tool({{fs::absolute(installer), prefix}, environment_}, std::chrono::hours(2), show,
