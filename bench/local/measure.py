@@ -87,7 +87,8 @@ class Scene:
 
 def writing_limit(model: Path, depth: int) -> float:
     command = [str(LLAMA / "llama-bench"), "-m", str(model), "-d", str(depth)]
-    options = ["-p", "0", "-n", "32", "-r", "3", "-o", "json"]
+    # With tenon's attention, since the default is slower on a CPU and would be no limit.
+    options = ["-fa", "off", "-b", "128", "-p", "0", "-n", "32", "-r", "3", "-o", "json"]
     output = subprocess.check_output([*command, *options], cwd="/", stderr=subprocess.DEVNULL)
     return float(json.loads(output)[0]["avg_ts"])
 
@@ -100,6 +101,12 @@ def describe(name: str, task: Task) -> None:
         f"out. Answer: {task.done['answer']!r}",
         flush=True,
     )
+
+
+def speed_up(baseline: Task, task: Task) -> str:
+    if baseline.done["usage"]["input_tokens"] < task.done["usage"]["input_tokens"] / 4:
+        return "Unknown: Ollama did not give this model the whole prompt"
+    return f"{baseline.seconds / task.seconds:.1f} times Ollama"
 
 
 def measure(scene: Scene) -> None:
@@ -120,8 +127,8 @@ def measure(scene: Scene) -> None:
         scene.model, long.done["usage"]["input_tokens"] // long.done["steps_used"]
     )
     rows = [
-        ("One read, second use", f"{ollama.seconds / second.seconds:.1f} times Ollama", "8"),
-        ("One read, first use", f"{ollama.seconds / first.seconds:.1f} times Ollama", "2.5"),
+        ("One read, second use", speed_up(ollama, second), "8"),
+        ("One read, first use", speed_up(ollama, first), "2.5"),
         ("Not reading or writing", f"{1 - busy / long.seconds_when_loaded:.1%}", "5%"),
         ("The same, with the model's loading", f"{1 - busy / long.seconds:.1%}", ""),
         ("Guided writing", f"{speed / limit:.0%} of {limit:.1f} tokens a second", "90%"),
