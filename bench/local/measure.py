@@ -36,6 +36,10 @@ class Task:
     reading: Work
     writing: Work
 
+    @property
+    def replies(self) -> int:
+        return int(self.done["steps_used"]) + (self.done["status"] == "stopped")
+
 
 class Scene:
     """A workspace, a home, and a llama-server that keeps its log and takes more flags."""
@@ -68,13 +72,16 @@ class Scene:
             assert server.stdout and server.stdout.readline()
             server.terminate()
 
-    def task(self, engine: str, prompt: str) -> Task:
+    def task(self, engine: str, prompt: str, calls: int) -> Task:
+        """After that many calls the model must answer, so one that wanders does no more work."""
+        limits = ["--max-steps", str(calls), "--max-output-tokens", "48"]
         self.log.write_text("")
         began = time.monotonic()
-        output, _ = self.start(engine, "run", "--json", "--calls", "guided", prompt).communicate()
+        tenon = self.start(engine, "run", "--json", "--calls", "guided", *limits, prompt)
+        output, _ = tenon.communicate()
         seconds = time.monotonic() - began
         done = json.loads(output.splitlines()[-1])
-        assert done["status"] == "done", done
+        assert done["error"] is None, done
         log = self.log.read_text()
         work = {"prompt eval": Work(), " eval": Work()}
         for kind, milliseconds, tokens in TIMING.findall(log):
@@ -96,7 +103,7 @@ def writing_limit(model: Path, depth: int) -> float:
 def describe(name: str, task: Task) -> None:
     usage = task.done["usage"]
     print(
-        f"{name}: {task.seconds:.1f} s, {task.done['steps_used']} steps, {usage['input_tokens']} "
+        f"{name}: {task.seconds:.1f} s, {task.replies} replies, {usage['input_tokens']} "
         f"tokens in, {task.reading.tokens or 'unknown'} of them read, {usage['output_tokens']} "
         f"out. Answer: {task.done['answer']!r}",
         flush=True,
@@ -112,20 +119,18 @@ def speed_up(baseline: Task, task: Task) -> str:
 def measure(scene: Scene) -> None:
     scene.import_into_ollama()
     tasks = {}
-    for name, engine, prompt in [
-        ("Ollama", "ollama", ONE_READ),
-        ("First use", "llamacpp", ONE_READ),
-        ("Second use", "llamacpp", ONE_READ),
-        ("Five steps", "llamacpp", FIVE_STEPS),
+    for name, engine, prompt, calls in [
+        ("Ollama", "ollama", ONE_READ, 1),
+        ("First use", "llamacpp", ONE_READ, 1),
+        ("Second use", "llamacpp", ONE_READ, 1),
+        ("Five steps", "llamacpp", FIVE_STEPS, 4),
     ]:
-        tasks[name] = scene.task(engine, prompt)
+        tasks[name] = scene.task(engine, prompt, calls)
         describe(name, tasks[name])
     ollama, first, second, long = tasks.values()
     busy = long.reading.seconds + long.writing.seconds
     speed = long.writing.tokens / long.writing.seconds
-    limit = writing_limit(
-        scene.model, long.done["usage"]["input_tokens"] // long.done["steps_used"]
-    )
+    limit = writing_limit(scene.model, long.done["usage"]["input_tokens"] // long.replies)
     rows = [
         ("One read, second use", speed_up(ollama, second), "8"),
         ("One read, first use", speed_up(ollama, first), "2.5"),

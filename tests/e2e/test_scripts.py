@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from functools import partial
 
 import pytest
 from support.loopback import LoopbackServer, respond
@@ -68,10 +69,15 @@ def archive(tenon):
         yield server
 
 
-def install_ollama(tenon):
-    tenon.binary = ROOT / "scripts/install-ollama"
-    program = tenon.outside / "ollama/bin/ollama"
-    return tenon(tenon.outside / "ollama"), program.read_text() if program.exists() else None
+def install(tenon, script, program):
+    """The run, and the text of the program that it installed."""
+    tenon.binary = ROOT / "scripts" / script
+    path = tenon.outside / "engine/bin" / program
+    return tenon(tenon.outside / "engine"), path.read_text() if path.exists() else None
+
+
+install_ollama = partial(install, script="install-ollama", program="ollama")
+install_llama_cpp = partial(install, script="install-llama-cpp", program="llama-server")
 
 
 def test_ollama_comes_from_conda_first(tenon, programs, archive):
@@ -129,10 +135,10 @@ def llama_archive(tenon):
         yield server
 
 
-def install_llama_cpp(tenon):
-    tenon.binary = ROOT / "scripts/install-llama-cpp"
-    program = tenon.outside / "llama/bin/llama-server"
-    return tenon(tenon.outside / "llama"), program.read_text() if program.exists() else None
+def test_a_folder_that_has_other_things_is_not_installed_into(tenon, programs, llama_archive):
+    (tenon.outside / "engine").mkdir()
+    run, program = install_llama_cpp(tenon)
+    assert (run.code, program) == (1, None) and "does not exist" in run.out
 
 
 @pytest.mark.parametrize(("build", "origin"), [(12000, "brewed"), (5000, "archive")])
@@ -165,7 +171,7 @@ def test_the_systems_own_package_comes_first_and_needs_no_root(tenon, programs, 
         "apt-get", f'case "$*" in *download*) ln -s {tenon.workspace}/p.deb .;; *) exit 1;; esac'
     )
     assert install_llama_cpp(tenon)[0].code == 0
-    tenon.binary = tenon.outside / "llama/bin/llama-server"
+    tenon.binary = tenon.outside / "engine/bin/llama-server"
     assert "system --flag" in tenon("--flag").out
 
 

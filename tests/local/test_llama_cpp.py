@@ -78,6 +78,12 @@ def test_a_secret_is_not_saved_and_old_states_go_without_the_local_model(tenon, 
     assert tenon("tools").code == 0 and not list(prefix.parent.iterdir())
 
 
+def test_a_secret_in_the_system_prompt_is_not_saved(tenon, task):
+    tenon.env["SERVICE_TOKEN"] = "zq81hhd7712kkasd99x"
+    task("--append-system-prompt", "The token is zq81hhd7712kkasd99x.")
+    assert not states(tenon)
+
+
 def test_other_instructions_get_a_prefix_of_their_own(tenon, task):
     task()
     assert tokens_read_ahead(task("--append-system-prompt", "Be polite.")) > 0

@@ -21,7 +21,7 @@ std::shared_ptr<const LocalModel> SharedResources::local_model(
     const std::string& key, const std::function<std::shared_ptr<const LocalModel>()>& load,
     const std::stop_token& stop) {
   std::unique_lock lock(models_mutex_, std::defer_lock);
-  while (!lock.try_lock()) wait_readable({}, Clock::now() + std::chrono::milliseconds(50), stop);
+  while (!lock.try_lock()) sleep_for(std::chrono::milliseconds(50), stop);
   std::shared_ptr<const LocalModel> loaded = models_[key].lock();
   if (!loaded) models_[key] = loaded = load();
   return loaded;

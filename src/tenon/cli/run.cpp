@@ -73,7 +73,8 @@ int run(Invocation& invocation) {
     }
     if (!piped.caution.empty()) session->emit(warning(piped.caution));
     const TaskState task = session->run(prompt, invocation.stop());
-    if (!denied.summary().empty()) invocation.console.note(denied.summary());
+    if (const std::string summary = denied.summary(); !summary.empty())
+      invocation.console.note(summary);
     return exit_code(task);
   });
 }

@@ -28,6 +28,19 @@ fs::path quantiser_of(const EngineProgram& llama) {
   return quantiser;
 }
 
+/// The 16-bit copy and the smaller one exist together, and the smaller one has under a third of the
+/// size.
+void require_room_to_convert(const ModelPaths& safetensors, const fs::path& target) {
+  std::size_t needed = 0;
+  for (const auto& [name, file] : safetensors) needed += fs::file_size(file) / 3 * 4;
+  const std::size_t free = fs::space(target.parent_path()).available;
+  if (free >= needed) return;
+  throw task_error(ErrorKind::storage,
+                   "Converting the model needs {} in {}, and only {} is free. Free some space, or "
+                   "set XDG_CACHE_HOME to use another folder.",
+                   human_size(needed), target.parent_path().string(), human_size(free));
+}
+
 bool is_safetensors_file(const fs::path& file) { return file.extension() == ".safetensors"; }
 
 }  // namespace
@@ -88,6 +101,7 @@ void ModelFetcher::convert(const EngineProgram& llama, const ModelPaths& safeten
     try_remove(small);
   });
   const fs::path quantiser = quantiser_of(llama);
+  require_room_to_convert(safetensors, whole);
   write_smollm3_gguf(safetensors, whole, emit_, stop_);
   emit_(ProgressEvent{"Making the model smaller. This takes some minutes, and only once"});
   std::string output;

@@ -46,6 +46,7 @@ HttpRequest LlamaClient::request_to(const std::string& path,
   return {.url = address_.url + path,
           .json = std::move(body),
           .max_silence = kMaxLocalSilence,
+          .deadline = deadline_,
           .unix_socket = address_.socket};
 }
 

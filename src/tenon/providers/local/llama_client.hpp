@@ -24,6 +24,9 @@ class LlamaClient {
  public:
   explicit LlamaClient(LlamaAddress address) : address_(std::move(address)), client_({}) {}
 
+  /// Requests fail once it has passed.
+  void set_deadline(Deadline deadline) { deadline_ = deadline; }
+
   /// Null unless it is a llama-server whose model is loaded.
   Json properties(const std::stop_token& stop);
 
@@ -45,6 +48,7 @@ class LlamaClient {
 
   LlamaAddress address_;
   HttpClient client_;
+  Deadline deadline_ = kNever;
 };
 
 }  // namespace tenon

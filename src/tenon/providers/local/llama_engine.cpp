@@ -1,8 +1,5 @@
 #include "tenon/providers/local/llama_engine.hpp"
 
-#include <condition_variable>
-#include <thread>
-
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/processors.hpp"
@@ -104,14 +101,8 @@ LlamaEngine::LlamaEngine(ServedModel served, const Json& properties)
 LlamaEngine::~LlamaEngine() {
   constexpr std::chrono::seconds kMaxSave{30};
   try {
-    std::stop_source late;
-    const std::jthread timer([&](const std::stop_token& done) {
-      std::mutex mutex;
-      std::unique_lock lock(mutex);
-      std::condition_variable_any().wait_for(lock, done, kMaxSave, [] { return false; });
-      late.request_stop();
-    });
-    slot_->save_conversation(late.get_token());
+    slot_->client().set_deadline(Clock::now() + kMaxSave);
+    slot_->save_conversation({});
   } catch (const std::exception&) {  // A resumed session is then read again.
   }
 }

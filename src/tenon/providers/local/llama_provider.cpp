@@ -49,6 +49,7 @@ std::string LlamaProvider::render_before_prompt(Request request, const std::stop
 const std::string& LlamaProvider::prefix_of(const Request& request, const std::stop_token& stop) {
   if (request.system == system_ && std::ranges::equal(request.tools, tools_)) return prefix_;
   prefix_ = render_before_prompt({request.system, {}, request.tools}, stop);
+  if (secrets_->mask(prefix_) != prefix_) prefix_.clear();
   system_ = request.system;
   tools_.assign(request.tools.begin(), request.tools.end());
   return prefix_;

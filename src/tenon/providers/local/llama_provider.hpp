@@ -43,7 +43,7 @@ class LlamaProvider final : public Provider {
   Wait wait_for_server_;
   std::string system_;
   std::vector<ToolSpec> tools_;
-  std::string prefix_;  ///< For those two.
+  std::string prefix_;  ///< For those two, or "" if it has a secret.
 };
 
 }  // namespace tenon

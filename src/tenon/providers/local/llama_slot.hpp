@@ -23,7 +23,7 @@ class LlamaSlot {
   LlamaClient& client() { return client_; }
 
   /// Restores the saved state that has most of `text`. If `prefix` is not saved yet, reads and
-  /// saves it.
+  /// saves it. It is "" if it must not be saved.
   void prepare(const std::string& text, const std::string& prefix, const EventSink& emit,
                const std::stop_token& stop);
 
