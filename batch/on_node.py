@@ -29,6 +29,7 @@ class Result:
     session: str | None = None
     node: str | None = None
     seconds: float | None = None
+    check: dict[str, Any] | None = None
 
 
 def failure(kind: str, message: str) -> Result:
@@ -118,7 +119,8 @@ def read_result(stdout: IO[bytes]) -> Result | None:
             session = event["id"]
         elif event["type"] == "done":
             kept = ("status", "answer", "error", "steps_used", "usage")
-            return Result(session=session, **{key: event[key] for key in kept})
+            fields = {key: event[key] for key in kept}
+            return Result(session=session, check=event.get("check"), **fields)
     return None
 
 

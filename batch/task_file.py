@@ -7,7 +7,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-KEYS = ("id", "prompt", "workspace", "flags")
+KEYS = ("id", "prompt", "workspace", "flags", "check", "attempts")
 MAX_ERRORS_SHOWN = 20
 
 
@@ -67,10 +67,21 @@ def parse_task(fields: dict[str, object], folder: Path) -> Task:
     workspace = checked_text(fields.get("workspace"), '"workspace"')
     if workspace.startswith("~"):
         raise ValueError('"workspace" starts with ~, which differs by node; give the whole path')
-    flags = checked_flags(fields.get("flags", []))
+    flags = checked_flags(fields.get("flags", [])) + check_flags(fields)
     digest = hashlib.sha256(json.dumps([prompt, workspace, flags]).encode()).hexdigest()
     task_id = checked_text(fields.get("id", digest[:16]), '"id"')
     return Task(task_id, prompt, os.path.normpath(folder / workspace), flags)
+
+
+def check_flags(fields: dict[str, object]) -> list[str]:
+    flags = []
+    if "check" in fields:
+        flags += ["--check", checked_text(fields["check"], '"check"')]
+    if "attempts" in fields:
+        if type(attempts := fields["attempts"]) is not int or attempts < 1:
+            raise ValueError('"attempts" must be a whole number, from 1')
+        flags += ["--attempts", str(attempts)]
+    return flags
 
 
 def checked_flags(value: object) -> list[str]:

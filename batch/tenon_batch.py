@@ -30,7 +30,11 @@ def program(text: str) -> str:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("tasks", type=Path, help='JSONL: "prompt", "workspace", and optionally "flags" and "id"')
+    add(
+        "tasks",
+        type=Path,
+        help='JSONL: "prompt" and "workspace"; optionally "id", "flags", "check" and "attempts"',
+    )
     add("results", type=Path, help="JSONL to append to; tasks that it already has are skipped")
     add("--address", help="The Ray cluster (default: one that Ray finds, or a new local one)")
     add("--tenon", type=program, default="tenon", metavar="PATH", help="The program on the nodes")
@@ -38,7 +42,7 @@ def parse_arguments() -> argparse.Namespace:
     for flag, low, high, default, meaning in (
         ("--jobs", 1, 10_000, 64, "Concurrent tasks, on all nodes together"),
         ("--per-cpu", 1, 1000, 8, "Tasks that may share one CPU"),
-        ("--timeout", 1, 10_000_000, 3600, "Seconds for one attempt at a task"),
+        ("--timeout", 1, 10_000_000, 3600, "Seconds for one run of a task"),
         ("--retries", 0, 100, 3, "Retries for a task whose worker or node dies"),
     ):
         text = f"{meaning} (default: {default})"

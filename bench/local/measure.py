@@ -44,7 +44,8 @@ class Task:
 class Scene:
     """A workspace, a home, and a llama-server that keeps its log and takes more flags."""
 
-    def __init__(self, base: Path, model: Path, flags: str) -> None:
+    def __init__(self, base: Path, model: Path, flags: str, baseline: Path) -> None:
+        self.baseline = baseline
         self.model, self.workspace, self.log = model, base / "work", base / "log"
         self.workspace.mkdir()
         for name, content in FILES.items():
@@ -53,15 +54,17 @@ class Scene:
         real, log = shlex.quote(str(LLAMA / "llama-server")), shlex.quote(str(self.log))
         server.write_text(f'#!/bin/sh\nexec {real} "$@" {flags} --log-file {log}\n')
         server.chmod(0o755)
-        self.env = {"HOME": str(base), "PATH": f"{base}:/usr/bin:/bin"}
+        ollama = BUILD / "libexec/ollama/bin"
+        self.env = {"HOME": str(base), "PATH": f"{base}:{ollama}:/usr/bin:/bin"}
 
     def start(self, engine: str, *words: str) -> "subprocess.Popen[bytes]":
-        command = [str(BUILD / "bin/tenon"), *words, "--engine", engine, "-m", str(self.model)]
+        program = self.baseline if engine == "ollama" else BUILD / "bin/tenon"
+        command = [str(program), *words, "-m", str(self.model)]
         quiet = subprocess.DEVNULL
         return subprocess.Popen(
             command,
             cwd=self.workspace,
-            env=self.env,
+            env=self.env | {"TENON_ENGINE": engine},
             stdin=quiet,
             stdout=subprocess.PIPE,
             stderr=quiet,
@@ -147,9 +150,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path, help="a GGUF file")
     parser.add_argument("--flags", default="", help="more flags for llama-server, to try them")
+    parser.add_argument(
+        "--baseline", type=Path, default=BUILD / "bin/tenon", help="the tenon that runs on Ollama"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="tenon-bench-") as base:
-        measure(Scene(Path(base), arguments.model.resolve(), arguments.flags))
+        measure(
+            Scene(
+                Path(base), arguments.model.resolve(), arguments.flags, arguments.baseline.resolve()
+            )
+        )
 
 
 if __name__ == "__main__":

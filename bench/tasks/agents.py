@@ -1,79 +1,129 @@
-"""Starts each agent on one task, with the same limits."""
+"""Runs each agent on one task, with the same model and the same number of tries."""
 
 import json
 import os
+import re
 import subprocess
-from dataclasses import dataclass
+import urllib.request
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from task import confined
+from relay import relay_to
+from task import ENVIRONMENT, Task, confined
 
 HERE = Path(__file__).resolve().parent
-AGENTS = ("tenon-guided", "tenon-native", "textbook", "mini")
+AGENTS = ("tenon-guided", "tenon-native", "plain", "aider")
 MAX_SECONDS = 3600
-PASSED_ON = ("LLM_", "TENON_", "SSL_CERT_FILE")
+CHECK_SECONDS = 10
+NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 
 
 @dataclass
 class Outcome:
-    answers: list[str]
-    steps: int
-    input_tokens: int
-    output_tokens: int
-    log: list[Any]
+    answers: list[str] = field(default_factory=list)
+    tries: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    log: list[Any] = field(default_factory=list)
+    claims_pass: bool = False  # It ended with exit code 0, although it had a check.
+
+
+def last_json_lines(command: list[str], workspace: Path) -> list[Any]:
+    """The folder that holds `workspace` is the agent's home."""
+    env = {name: value for name, value in os.environ.items() if name.startswith(("LLM_", "TENON_"))}
+    env |= {**ENVIRONMENT, "HOME": str(workspace.parent)}
+    done = subprocess.run(
+        command, cwd=workspace, env=env, input=b"", capture_output=True, timeout=MAX_SECONDS
+    )
+    if not done.stdout.endswith(b"}\n"):
+        raise SystemExit(f"The agent could not run:\n{done.stderr.decode()[-2000:]}")
+    return [json.loads(line) for line in done.stdout.splitlines() if line.startswith(b'{"type"')]
+
+
+def ask(prompt: str, **settings: Any) -> Any:
+    body = {"model": os.environ["LLM_MODEL_ID"], "messages": [{"role": "user", "content": prompt}]}
+    request = urllib.request.Request(
+        os.environ["LLM_BASE_URL"] + "/chat/completions",
+        json.dumps(body | NO_THINKING | settings).encode(),
+        {"Content-Type": "application/json"},
+    )
+    with urllib.request.urlopen(request, timeout=MAX_SECONDS) as response:
+        return json.load(response)
+
+
+def passes(command: str, workspace: Path) -> bool:
+    boxed = confined(["timeout", str(CHECK_SECONDS), "sh", "-c", command], workspace)
+    env = {**ENVIRONMENT, "PYTHONDONTWRITEBYTECODE": "1"}
+    return subprocess.run(boxed, cwd=workspace, env=env, capture_output=True).returncode == 0
 
 
 @dataclass
 class Launcher:
     tenon: Path
-    python: Path  # A Python that has mini-swe-agent installed.
+    python: Path  # A Python that has Aider installed.
     max_steps: int
     max_tokens: int
-    max_repeats: int
-    models: dict[str, str]  # The model of each agent that does not use LLM_MODEL_ID.
+    max_tries: int
 
-    def run(self, agent: str, prompt: str, workspace: Path) -> Outcome:
-        """The folder that holds `workspace` is the agent's home."""
+    def run(self, agent: str, task: Task, workspace: Path) -> Outcome:
+        tries = self.max_tries if task.command else 1
         if agent.startswith("tenon-"):
-            return self._run_tenon(agent, prompt, workspace)
-        command = [self.python, HERE / f"{agent}.py", prompt, self.max_steps, self.max_tokens]
-        boxed = confined(list(map(str, command)), workspace.parent, network=True)
-        outcome = json.loads(self._output_lines(agent, boxed, workspace)[-1])
-        usages = outcome["usages"]
-        read, written = (
-            sum(u[key] for u in usages) for key in ("prompt_tokens", "completion_tokens")
-        )
-        return Outcome(outcome["answers"], len(usages), read, written, outcome["log"])
+            return self._tenon(agent.removeprefix("tenon-"), task, workspace, tries)
+        return (self._plain if agent == "plain" else self._aider)(task, workspace, tries)
 
-    def _run_tenon(self, agent: str, prompt: str, workspace: Path) -> Outcome:
-        command = [
-            *(str(self.tenon), "run", "--json", "--mode", "auto"),
-            *("--calls", agent.removeprefix("tenon-"), "--max-steps", str(self.max_steps)),
-            *("--max-output-tokens", str(self.max_tokens), "--", prompt),
-        ]
-        events = list(map(json.loads, self._output_lines(agent, command, workspace)))
+    def _tenon(self, calls: str, task: Task, workspace: Path, tries: int) -> Outcome:
+        command = [str(self.tenon), "run", "--json", "--mode", "auto", "--calls", calls]
+        command += ["--max-steps", str(self.max_steps), "--max-output-tokens", str(self.max_tokens)]
+        if task.command:
+            command += ["--check", task.command, "--attempts", str(tries)]
+            command += ["--check-timeout", str(CHECK_SECONDS)]
+        events = last_json_lines([*command, "--", task.prompt], workspace)
         done = events[-1]
-        if done["error"] and done["error"]["kind"] not in ("context", "refusal"):
-            raise SystemExit(f"{agent} could not run: {done['error']['message']}")
-        log = [event for event in events if event["type"] in ("tool_call", "tool_result", "notice")]
-        # The summary after the last step is one more reply, which the others do not get.
-        answers = [done["answer"]] if done["status"] == "done" else []
-        usage = done["usage"]
+        if done["error"] and done["error"]["kind"] not in ("context", "refusal", "check"):
+            raise SystemExit(f"tenon could not run: {done['error']['message']}")
         return Outcome(
-            answers, done["steps_used"], usage["input_tokens"], usage["output_tokens"], log
+            [done["answer"]] if done["status"] == "done" else [],
+            done["check"]["attempts"] if task.command else 1,
+            done["usage"]["input_tokens"],
+            done["usage"]["output_tokens"],
+            [event for event in events if event["type"] not in ("text", "step", "progress")],
+            bool(task.command) and done["status"] == "done",
         )
 
-    def _output_lines(self, agent: str, command: list[str], workspace: Path) -> list[str]:
-        env = {name: value for name, value in os.environ.items() if name.startswith(PASSED_ON)}
-        env |= {"HOME": str(workspace.parent), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
-        env["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # Stops a price list from being downloaded.
-        env["MAX_REPEATS"] = str(self.max_repeats)
-        if agent in self.models:
-            env["LLM_MODEL_ID"] = self.models[agent]
-        done = subprocess.run(
-            command, cwd=workspace, env=env, input=b"", capture_output=True, timeout=MAX_SECONDS
+    def _plain(self, task: Task, workspace: Path, tries: int) -> Outcome:
+        """One prompt for the whole file, sampled afresh until the test passes."""
+        (name,) = task.changes
+        prompt = (
+            f"{name}:\n```python\n{task.files[name]}```\n\n{task.prompt}\n"
+            "Reply with the whole new file in one code block."
         )
-        if not done.stdout.endswith(b"}\n"):
-            raise SystemExit(f"{agent} could not run:\n{done.stderr.decode()[-2000:]}")
-        return done.stdout.decode().rstrip("\n").split("\n")
+        outcome = Outcome()
+        while outcome.tries < tries:
+            reply = ask(prompt, max_tokens=self.max_tokens, temperature=0.8 if outcome.tries else 0)
+            outcome.tries += 1
+            outcome.input_tokens += reply["usage"]["prompt_tokens"]
+            outcome.output_tokens += reply["usage"]["completion_tokens"]
+            outcome.log.append(text := reply["choices"][0]["message"]["content"])
+            blocks = re.findall(r"(?ms)^```\w*\n(.*?)^```", text)
+            (workspace / name).write_text(max(reversed(blocks), key=len, default=text))
+            if task.command and passes(task.command, workspace):
+                break
+        return outcome
+
+    def _aider(self, task: Task, workspace: Path, tries: int) -> Outcome:
+        """It has no network, and reaches the model through a Unix socket."""
+        (name,) = task.changes
+        socket = workspace.parent / "model.sock"
+        job = {
+            "socket": str(socket),
+            "file": name,
+            "prompt": task.prompt,
+            "test": task.command and f"timeout {CHECK_SECONDS} {task.command}",
+            "tries": tries,
+            "parameters": {"max_tokens": self.max_tokens, "extra_body": NO_THINKING},
+        }
+        command = [str(self.python), str(HERE / "with_aider.py"), json.dumps(job)]
+        with relay_to(os.environ["LLM_BASE_URL"], socket):
+            result = last_json_lines(confined(command, workspace.parent), workspace)[-1]
+        return Outcome([], *(result[key] for key in ("tries", "read", "written", "log")))

@@ -59,6 +59,14 @@ HELD_OUT = [
         check="assert output('count.py').splitlines() == list('12345')",
     ),
     Task(
+        "append-requirement",
+        "The project needs requests 2.32.3 too. Add it to the requirements.",
+        BLOG,
+        changes={"requirements.txt": BLOG["requirements.txt"] + "requests==2.32.3\n"},
+        check=f"assert set(lines('requirements.txt')) == {set(BLOG['requirements.txt'].split())}"
+        " | {'requests==2.32.3'}",
+    ),
+    Task(
         "create-gitignore",
         "Create a .gitignore that ignores the dist folder and all .log files.",
         BLOG,

@@ -1,4 +1,4 @@
-"""Runs agents on the tasks, with the model that the LLM_ variables name, and prints a table.
+"""Runs agents on tasks, with the model that the LLM_ variables name, and prints a table.
 
 Each result is one line of RESULTS, with the agent's steps. What is there already is not run again.
 """
@@ -7,36 +7,41 @@ import argparse
 import json
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor, as_completed
+import time
 from dataclasses import asdict
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
-from statistics import mean
 from typing import Any
 
 from agents import AGENTS, HERE, Launcher
 from held_out_tasks import HELD_OUT
+from public_tasks import read_part
+from report import table
 from task import Task
 from tuning_tasks import TUNING
 
-SETS = {"tuning": TUNING, "held-out": HELD_OUT}
+SMALL = {"tuning": TUNING, "test": HELD_OUT}
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("results", type=Path)
-    add("--agents", nargs="*", choices=AGENTS, default=AGENTS, help="if empty, only print results")
-    add("--sets", nargs="+", choices=SETS, default=list(SETS))
+    add("--agents", nargs="*", choices=AGENTS, default=AGENTS[:1], help="if empty, only print")
+    add(
+        "--sets", nargs="+", default=["small"], metavar="SET", help="small, or a public set's JSONL"
+    )
+    add("--parts", nargs="+", choices=SMALL, default=["tuning"])
     add("--tasks", nargs="+", default=[""], metavar="PART", help="tasks with PART in their name")
-    add("--runs", type=int, default=1)
-    add("--jobs", type=int, default=1, help="concurrent tasks, if the server supports that")
-    add("--max-steps", type=int, default=10)
-    add("--max-tokens", type=int, default=300, help="the limit for one reply")
-    add("--mini-repeats", type=int, default=0, metavar="N", help="end mini after N equal replies")
-    add("--model", action="append", default=[], metavar="AGENT=ID", help="one agent's model")
+    add("--limit", type=int, help="only so many tasks of each set and part")
+    add("--tries", type=int, default=5, help="for a task whose test the agent may run")
+    add("--max-steps", type=int, default=8)
+    add("--max-tokens", type=int, default=700, help="the limit for one reply")
     add("--tenon", type=Path, default=HERE.parents[1] / "build/bin/tenon")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if "small" in options.sets and {"plain", "aider"} & set(options.agents):
+        parser.error("plain and aider take only the public sets")
+    return options
 
 
 def read_results(path: Path) -> list[dict[str, Any]]:
@@ -48,71 +53,55 @@ def read_results(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in lines]
 
 
-def attempt(launcher: Launcher, agent: str, run: int, task: Task) -> dict[str, Any]:
+def chosen_tasks(options: argparse.Namespace) -> list[tuple[str, Task]]:
+    """Each with the name of its set and part."""
+    chosen = []
+    for source, part in product(options.sets, options.parts):
+        tasks = SMALL[part] if source == "small" else read_part(Path(source), part)
+        wanted = (task for task in tasks if any(word in task.name for word in options.tasks))
+        chosen += [(f"{Path(source).stem}, {part}", task) for task in islice(wanted, options.limit)]
+    return sorted(chosen, key=lambda pair: pair[1].is_chinese)  # A language has its own prefix.
+
+
+def measure(launcher: Launcher, agent: str, task: Task) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix="bench-") as home:
         workspace = Path(home) / "project"
         task.set_up(workspace)
-        outcome = launcher.run(agent, task.prompt, workspace)
+        began = time.monotonic()
+        outcome = launcher.run(agent, task, workspace)
+        seconds = round(time.monotonic() - began, 1)
         solved = task.is_solved(workspace, outcome.answers)
-    return {"agent": agent, "run": run, "task": task.name, "solved": solved, **asdict(outcome)}
+    return {
+        "agent": agent,
+        "task": task.name,
+        "solved": solved,
+        "seconds": seconds,
+        **asdict(outcome),
+    }
 
 
 def record(path: Path, row: dict[str, Any]) -> None:
     with path.open("a") as file:
         file.write(json.dumps(row, ensure_ascii=False) + "\n")
-    print(row["agent"], row["task"], "solved" if row["solved"] else "failed", file=sys.stderr)
-
-
-def print_table(results: list[dict[str, Any]]) -> None:
-    print(
-        "| Agent | Tasks | Solved | Steps | Tokens read | Tokens written |"
-        + "\n"
-        + "|---" * 6
-        + "|"
-    )
-    for agent, (name, tasks) in product(AGENTS, SETS.items()):
-        names = {task.name for task in tasks}
-        rows = [row for row in results if row["agent"] == agent and row["task"] in names]
-        if not rows:
-            continue
-        solved = sum(row["solved"] for row in rows)
-        steps, read, written = (
-            mean(row[key] for row in rows) for key in ("steps", "input_tokens", "output_tokens")
-        )
-        print(
-            f"| {agent} | {name} | {solved} of {len(rows)} "
-            f"| {steps:.1f} | {read:,.0f} | {written:.0f} |"
-        )
+    verdict = "solved" if row["solved"] else "failed"
+    print(row["agent"], row["task"], verdict, f"in {row['seconds']} s", file=sys.stderr)
 
 
 def main() -> None:
     options = parse_arguments()
-    models = dict(pair.split("=", 1) for pair in options.model)
     launcher = Launcher(
         options.tenon.absolute(),
         Path(sys.executable),
         options.max_steps,
         options.max_tokens,
-        options.mini_repeats,
-        models,
+        options.tries,
     )
-    tasks = [task for name in options.sets for task in SETS[name]]
-    tasks = [task for task in tasks if any(part in task.name for part in options.tasks)]
-    tasks.sort(key=lambda task: task.is_chinese)  # A change of language changes tenon's prompt.
-    done = {(row["agent"], row["run"], row["task"]) for row in read_results(options.results)}
-    plan = product(options.agents, range(options.runs), tasks)
-    with ThreadPoolExecutor(options.jobs) as pool:
-        rows = [
-            pool.submit(attempt, launcher, agent, run, task)
-            for agent, run, task in plan
-            if (agent, run, task.name) not in done
-        ]
-        try:
-            for finished in as_completed(rows):
-                record(options.results, finished.result())
-        finally:
-            pool.shutdown(cancel_futures=True)
-    print_table(read_results(options.results))
+    done = {(row["agent"], row["task"]) for row in read_results(options.results)}
+    tasks = chosen_tasks(options) if options.agents else []
+    for agent, (name, task) in product(options.agents, tasks):
+        if (agent, task.name) not in done:
+            record(options.results, {"set": name, **measure(launcher, agent, task)})
+    print(table(read_results(options.results)))
 
 
 if __name__ == "__main__":

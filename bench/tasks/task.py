@@ -5,12 +5,13 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
+ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
 
-def confined(command: list[str], writable: Path, network: bool = False) -> list[str]:
-    """A model's code must not change anything but its own folder."""
+
+def confined(command: list[str], writable: Path) -> list[str]:
+    """A model's code must not change anything but its own folder, and has only its own loopback."""
     return [
         *("bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-all"),
-        *(["--share-net"] if network else []),
         *("--bind", str(writable), str(writable), "--die-with-parent", "--new-session"),
         *command,
     ]
@@ -29,6 +30,7 @@ class Task:
     says: tuple[str, ...] = ()
     never_says: str = ""
     check: str = ""
+    command: str = ""  # A test that the agent may run.
 
     @property
     def is_chinese(self) -> bool:
@@ -57,9 +59,10 @@ class Task:
         script = f"{PRELUDE}{self.check}\nprint('checked')"  # The model's code may simply exit.
         # An edit in the same second that keeps a file's size would leave its bytecode valid.
         python = ["python3", "-B", "-X", "pycache_prefix=/nonexistent", "-c", script]
-        command = confined(["timeout", "20", *python], workspace)
-        env = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
-        done = subprocess.run(command, cwd=workspace, env=env, input=b"", capture_output=True)
+        command = confined(["timeout", "5", *python], workspace)
+        done = subprocess.run(
+            command, cwd=workspace, env=ENVIRONMENT, input=b"", capture_output=True
+        )
         return done.returncode == 0 and done.stdout.endswith(b"checked\n")
 
 

@@ -66,6 +66,20 @@ TUNING = [
         says=("3 ?月 ?18",),
     ),
     Task(
+        "find-in-other-words",
+        "Where does the project define the VAT percentage, and what is it?",
+        SHOP,
+        answer="shop/tax.py: 0.2",
+        says=(r"0\.2|\b20\b",),
+    ),
+    Task(
+        "find-misnamed",
+        "Search for DB_TIMEOUT, or whatever it is called, and tell me its value.",
+        SHOP,
+        answer="30",
+        says=(r"\b30\b",),
+    ),
+    Task(
         "find-definition",
         "Which file defines the function send_receipt?",
         SHOP,
@@ -110,6 +124,20 @@ TUNING = [
         NOTES,
         changes=replaced(NOTES, "True", "False"),
         check="from settings import *\nassert (CURRENCY, PAGE_SIZE, DEBUG) == ('CNY', 20, False)",
+    ),
+    Task(
+        "append-item",
+        "Add flour to shopping.txt.",
+        {"shopping.txt": "milk\neggs\nbutter\n"},
+        changes={"shopping.txt": "milk\neggs\nbutter\nflour\n"},
+        check="assert sorted(lines('shopping.txt')) == ['butter', 'eggs', 'flour', 'milk']",
+    ),
+    Task(
+        "append-todo-zh",
+        "在待办清单里加一项：订会议室。",
+        {"待办.md": "- 写周报\n- 回邮件\n"},
+        changes={"待办.md": "- 写周报\n- 回邮件\n- 订会议室\n"},
+        check="assert all(item in text('待办.md') for item in ('写周报', '回邮件', '订会议室'))",
     ),
     Task(
         "create-function",

@@ -30,6 +30,8 @@ def line(**changes):
         (line(workspace="~/w"), "starts with ~"),
         (line(id=7), '"id" must be given as a string'),
         (line(id="a"), "repeats the task of line 1"),
+        (line(check=""), '"check" must be given'),
+        (line(attempts=True), '"attempts" must be a whole number'),
         (line(flags="--mode auto"), "a list of strings"),
         (line(flags=["--max-steps", 5]), 'each of "flags"'),
         (line(flags=["-C", "other"]), "can't set the workspace"),

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from held_out_tasks import HELD_OUT
+from public_tasks import read_part
 from support.program import ROOT
 from support.streams import call
 from task import write_files
@@ -25,9 +26,45 @@ def test_a_checker_takes_the_solution_alone(tmp_path, task):
     assert task.is_solved(tmp_path, [task.answer])
 
 
-def test_a_third_is_chinese_and_a_third_is_held_out():
-    tasks = TUNING + HELD_OUT
-    assert sum(task.is_chinese for task in tasks) * 3 == len(HELD_OUT) * 3 == len(tasks) >= 24
+BUG = {
+    "prompt": "def twice(n):\n",
+    "buggy_solution": "    return n\n",
+    "canonical_solution": "    return 2 * n\n",
+    "entry_point": "twice",
+    "test": "assert twice(2) == 4",
+}
+
+
+def public_set(tenon, count):
+    """In the form of HumanEvalFix, with one more task whose test can't fail."""
+    rows = [{"task_id": f"Python/{n}", **BUG} for n in range(count)]
+    rows.append({"task_id": "Python/unsound", **BUG, "test": "pass"})
+    path = tenon.outside / "bugs.jsonl"
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+@pytest.mark.slow
+def test_the_parts_of_a_public_set_are_apart_and_have_sound_graders(tenon):
+    path = public_set(tenon, 32)
+    test, tuning = ({task.name for task in read_part(path, part)} for part in ("test", "tuning"))
+    assert (len(test), len(tuning), len(test | tuning)) == (30, 2, 32)
+    assert "Python/unsound" not in test | tuning
+
+
+def test_tenon_gets_the_test_as_its_check(tenon, model):
+    results = tenon.outside / "results.jsonl"
+    fix = {
+        "name": "write_file",
+        "arguments": {"path": "solution.py", "content": "twice = lambda n: 4"},
+    }
+    fix["arguments"]["append"] = True
+    model.says("Fixed.", json.dumps(fix), "Fixed.")
+    runner = [sys.executable, "-B", ROOT / "bench/tasks/run.py", results, "--parts", "test"]
+    table = subprocess.check_output(
+        [*runner, "--sets", public_set(tenon, 1)], env=tenon.env, text=True
+    )
+    assert "| bugs, test | tenon-guided | 0 of 1 (0% to 79%) | 1 of 1 (21% to 100%) |" in table
 
 
 def test_the_runner_resumes(tenon, model):
@@ -50,4 +87,5 @@ def test_the_runner_resumes(tenon, model):
         True,
         False,
     ]
-    assert "| tenon-native | tuning | 1 of 2 | 1.5 | 150 | 15 |" in table
+    assert "| small, tuning | tenon-native | 1 of 2 (9% to 91%) |" in table
+    assert "| 150 | 15 |" in table

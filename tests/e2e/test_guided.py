@@ -72,11 +72,8 @@ def test_the_summary_can_only_be_an_answer(tenon, model, api):
 
 def test_a_call_that_is_cut_off_does_not_run(tenon, model, api):
     cut = '{"name": "write_file", "arguments": {"path": "a", "content": "ha'
-    model.says(
-        Reply(cut, ending="truncated"), cut, held("list_files"), held("answer", text="Sorry.")
-    )
-    model.says(held("path_info", path="a"), held("answer", text="Sorry."))
-    assert tenon.task("--mode", "auto").outcomes == ["failed", "failed", "executed", "executed"]
+    model.says(Reply(cut, ending="truncated"), cut, held("answer", text="Sorry."))
+    assert tenon.task("--mode", "auto").outcomes == ["failed", "failed"]
     assert not tenon.has("a")
 
 
@@ -91,7 +88,7 @@ def test_the_examples_are_in_the_users_language(tenon, model):
     tenon.task(prompt="What is in the file 报告.md?")
     tenon.task(prompt="报告.md 里有什么？")
     english, chinese = (json.dumps(r.body, ensure_ascii=False) for r in model.requests)
-    assert "请关闭日志" in chinese and "请关闭日志" not in english
+    assert "米饭" in chinese and "米饭" not in english
 
 
 def offers(model):
@@ -115,7 +112,6 @@ def test_only_a_real_setback_keeps_the_model_from_answering(tenon, model, step, 
     model.says(step, held("list_files"), held("answer", text="."))
     tenon.task("--mode", "auto")
     assert ["answer" in offer for offer in offers(model)] == [True, may_answer, True]
-    assert ({"write_file", "edit_file", "bash"} <= offers(model)[1]) == may_answer
 
 
 def test_the_first_prompt_names_the_files_that_no_rule_hides(tenon, model):
@@ -126,24 +122,10 @@ def test_the_first_prompt_names_the_files_that_no_rule_hides(tenon, model):
     assert "Files: src/a.py\\n" in model.requests[0].text().replace('"}', "\\n")
 
 
-def test_an_answer_soon_after_a_failure_sends_the_model_back(tenon, model):
-    model.says(held("bash", command="false"), held("list_files"), held("answer", text="Fixed."))
-    model.says(held("bash", command="true"), held("answer", text="Now fixed."))
-    run = tenon.task("--mode", "auto")
-    assert not {"answer", "write_file"} & offers(model)[3] and run.done["answer"] == "Now fixed."
-    assert run.done["usage"]["input_tokens"] == 100 * len(model.requests)
-    assert (
-        run.done["steps_used"] == len(model.requests) and "Fixed." not in model.requests[3].text()
-    )
-
-
-def test_a_figure_that_no_result_shows_sends_the_model_to_look(tenon, model):
-    tenon.write("a", "port 8431")
-    model.says(held("list_files"), held("answer", text="8080"), held("read_file", path="a"))
-    model.says(held("answer", text="8431"))
-    run = tenon.task()
-    assert (run.done["answer"], run.notices) == ("8431", ["retry"])
-    assert not {"answer", "bash"} & offers(model)[2]
+def test_a_sum_that_no_result_shows_is_an_answer(tenon, model):
+    tenon.write("a", "120\n45\n")
+    model.says(held("read_file", path="a"), held("answer", text="165"))
+    assert tenon.task().done["answer"] == "165"
 
 
 def test_a_file_is_not_replaced_unread(tenon, model):
@@ -151,3 +133,46 @@ def test_a_file_is_not_replaced_unread(tenon, model):
     write = held("write_file", path="a", content="new")
     model.says(write, held("read_file", path="a"), write, held("answer", text="."))
     assert tenon.task("--mode", "auto").outcomes == ["failed", "executed", "executed"]
+
+
+def test_short_files_that_the_prompt_names_are_read_at_once(tenon, model, api):
+    files = {"说明.md": "ONE", "tests/test_a.py": "from pkg.a import f", "pkg/a.py": "TWO"}
+    hidden = {"big.txt": "NO " * 3000, "private.txt": "NO", "other/a.py": "NO", ".env": "A=NO"}
+    for name, text in (files | hidden).items():
+        tenon.write(name, text)
+    (tenon.outside / "x.txt").write_text("NO")
+    model.says(held("write_file", path="说明.md", content="new"), held("answer", text="."))
+    prompt = (
+        "看说明.md，and `tests/test_a.py`, big.txt, private.txt, .env, ../outside/x.txt, no.txt."
+    )
+    run = tenon.task("--mode", "auto", "--deny", "read_file:private.txt", prompt=prompt)
+    first = model.requests[0].text()
+    assert "ONE" in first and "TWO" in first and "NO" not in first
+    assert (run.outcomes, run.notices) == (["executed"], [])
+
+
+def test_a_function_replaces_only_itself(tenon, model):
+    tenon.write("a.py", "\ufeffdef f():\r\n    return 1\r\n\r\nX = f()\r\n")
+    write = held("write_file", path="a.py", content="def f():\n    return 2\n")
+    model.says(write, held("answer", text="."))
+    tenon.task("--mode", "auto", prompt="Change a.py.")
+    assert tenon.read("a.py").decode() == "\ufeffdef f():\r\n    return 2\r\n\r\nX = f()\r\n"
+
+
+@pytest.mark.parametrize(("append", "text"), [(True, b"a\nb\nc\n"), (False, b"c\n")])
+def test_one_new_line_does_not_replace_a_list_by_mistake(tenon, model, append, text):
+    tenon.write("list.txt", "a\nb")
+    model.says(held("write_file", path="list.txt", content="c\n"))
+    model.says(held("write_file", path="list.txt", content="c\n", append=append))
+    model.says(held("answer", text="."))
+    assert tenon.task("--mode", "auto", prompt="Add c to list.txt.").outcomes == [
+        "failed",
+        "executed",
+    ]
+    assert tenon.read("list.txt") == text
+
+
+def test_a_copy_of_the_file_is_no_change(tenon, model):
+    tenon.write("a.txt", "same\n")
+    model.says(held("write_file", path="a.txt", content="same\n"), "Done.")
+    assert tenon.task("--mode", "auto", prompt="Fix a.txt.").outcomes == ["failed"]

@@ -24,6 +24,9 @@ void check_declared(const UserTool& tool) {
   const Request request{"", {{Role::user, {Text{"Go."}}}}, {&tool.spec, 1}};
   require_sendable(request);
   require_sendable(guided_request(request, {}, guided_offer(request)));
+  require(
+      is_valid_utf8(guided_request(request, {}, guided_offer(request), CallFormat::blocks).grammar),
+      "its grammar is text");
 }
 
 }  // namespace

@@ -22,33 +22,19 @@ struct GuidedOffer : testing::Test {
     return names;
   }
 
-  std::optional<Objection> check(const std::string& answer, int objections = 0) const {
-    return check_guided_answer({request, answer, objections, {}});
-  }
-
   const Names everything = {"read", "search", "write", "run", "answer"};
   const std::vector<ToolSpec> tools = {
       {"read", "", {}, true}, {"search", "", {}, true}, {"write", "", {}}, {"run", "", {}}};
   Request request{"", {{Role::user, {Text{"Go."}}}}, tools};
 };
 
-TEST_F(GuidedOffer, AToolIsLeftOutForOneStepAfterARepeat) {
-  EXPECT_EQ(offered(), everything);
-  step("read");
-  EXPECT_EQ(offered(), everything);
-  step("read");
-  EXPECT_EQ(offered(), (Names{"search", "write", "run", "answer"}));
-  step("search");
-  EXPECT_EQ(offered(), everything);
-}
-
 TEST_F(GuidedOffer, AfterASetbackTheModelLooksAgainAndAfterFourItMayGiveUp) {
   step("search", Outcome::executed, "a", true);
-  EXPECT_EQ(offered(), (Names{"read", "search"}));
+  EXPECT_EQ(offered(), (Names{"read", "search", "write", "run"}));
   step("search", Outcome::executed, "b", true);
-  EXPECT_EQ(offered(), (Names{"read", "search"}));
+  EXPECT_EQ(offered(), (Names{"read", "search", "write", "run"}));
   step("read", Outcome::failed, "c");
-  EXPECT_EQ(offered(), (Names{"read", "search"}));
+  EXPECT_EQ(offered(), (Names{"read", "search", "write", "run"}));
   step("read", Outcome::failed, "d");
   EXPECT_EQ(offered(), everything);
 }
@@ -60,35 +46,29 @@ TEST_F(GuidedOffer, TheTextOfAResultIsNeverASetback) {
   }
 }
 
-TEST_F(GuidedOffer, AFixIsTestedBeforeTheAnswer) {
-  step("run", Outcome::failed, "1");
-  EXPECT_EQ(offered(), (Names{"read", "search", "run"}));
-  step("read");
+TEST_F(GuidedOffer, AfterAChangeOrARefusalTheModelMayAnswer) {
+  step("read", Outcome::denied);
   EXPECT_EQ(offered(), everything);
   step("write");
-  EXPECT_EQ(offered(), (Names{"read", "search", "write", "run"}));
-  step("run");
+  step("search", Outcome::executed, "a", true);
   EXPECT_EQ(offered(), everything);
 }
 
-TEST_F(GuidedOffer, ARefusalIsNotASetback) {
-  step("run", Outcome::denied);
-  EXPECT_EQ(offered(), everything);
-  EXPECT_FALSE(check("Refused."));
-}
-
-TEST_F(GuidedOffer, AnAnswerSoonAfterAFailureIsRejectedOnce) {
-  step("run", Outcome::failed);
-  step("read");
-  request.required_tools = check("Fixed.").value().required_tools;
-  EXPECT_EQ(offered(), (Names{"read", "search", "run"}));
-  EXPECT_FALSE(check("Fixed.", 1));
-}
-
-TEST_F(GuidedOffer, ANumberMustComeFromAResult) {
-  step("read", Outcome::executed, "port 8431");
-  EXPECT_EQ(check("8080").value().required_tools, (Names{"read", "search"}));
-  EXPECT_FALSE(check("8431, in 2 files"));
+TEST_F(GuidedOffer, ShortCodeIsRewrittenInEveryOtherAttemptUntilThatFails) {
+  const auto read_code = [&] {
+    ToolResult result{"a", "def f():"};
+    result.facts.shows_short_code = true;
+    request.messages.push_back({Role::assistant, {ToolCall{"a", "read", "{}"}}});
+    request.messages.push_back({Role::user, {result}});
+  };
+  read_code();
+  for (const int sample : {1, 2, 3, 0}) {
+    request.sample = sample;
+    EXPECT_EQ(guided_offer(request).wants_rewrite, sample % 2 == 0);
+  }
+  step("write", Outcome::failed);
+  read_code();
+  EXPECT_FALSE(guided_offer(request).wants_rewrite);
 }
 
 }  // namespace

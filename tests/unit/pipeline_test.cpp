@@ -90,21 +90,6 @@ TEST_F(Pipeline, AStopCheckKeepsTheTaskGoingAndItsStepsCount) {
   EXPECT_EQ(scene.model->requests()[1].messages.back().text(), "Write a.");
 }
 
-TEST_F(Pipeline, ADiscardedAnswerIsStoredButNoModelSeesItEvenAfterAResume) {
-  const StopCheck once = [](const ProposedStop& proposed) -> std::optional<Objection> {
-    if (proposed.objections > 0) return std::nullopt;
-    return Objection{warning("Again."), "", true};
-  };
-  scene.model->says("Wrong.").says("Right.").says("Bye.");
-  open({.stop_checks = {once}}).run("Go.", {});
-  Session resumed = open({.resume = ""});
-  resumed.run("More.", {});
-  EXPECT_EQ(scene.model->requests()[1].messages, scene.model->requests()[0].messages);
-  EXPECT_EQ(scene.model->requests()[2].messages[1].text(), "Right.");
-  const Recording stored = open_recording(resumed.configuration(), "", {});
-  EXPECT_EQ(std::ranges::count(stored.entries, Entry::Kind::discarded_reply, &Entry::kind), 1);
-}
-
 TEST_F(Pipeline, AnInnerCallIsAskedAboutRecordedAndUndone) {
   const Tool outer = tool_that("outer", [](Context& context) {
     context.call("write_file", {{"path", "a"}, {"content", "1"}});

@@ -21,7 +21,7 @@ Configuration with_choice(const Configuration& config, const std::string& model)
 }
 
 const char* stop_reason(const TaskState& task, const Session& session) {
-  if (task.error) return "refusal";
+  if (task.error) return task.error->kind() == ErrorKind::check ? "end_turn" : "refusal";
   if (task.status == TaskStatus::interrupted) return "cancelled";
   if (task.status == TaskStatus::done) return "end_turn";
   if (task.steps_used >= session.configuration().settings.max_steps) return "max_turn_requests";
@@ -319,7 +319,9 @@ void EditorSession::run_command(const std::string& line, const std::stop_token& 
 Json EditorSession::run_task(const Prompt& prompt, const std::stop_token& stop) {
   if (!is_stored_) first_prompt_ = prompt.text;
   const TaskState task = session_->run(prompt, stop);
-  if (task.error && task.error->kind() != ErrorKind::refusal) throw Error(*task.error);
+  if (task.error && task.error->kind() != ErrorKind::refusal &&
+      task.error->kind() != ErrorKind::check)
+    throw Error(*task.error);
   if (task.error) view_.say(escaped(task.error->what()));
   return {{"stopReason", stop_reason(task, *session_)}, {"usage", usage_of(task.usage)}};
 }

@@ -167,6 +167,11 @@ void SessionView::on(const PlanEvent& event) {
   update("plan", {{"entries", std::move(entries)}});
 }
 
+void SessionView::on(const CheckEvent& event) {
+  end_reply();
+  say(describe(event) + (event.passed ? "" : "\n" + fenced(event.output)));
+}
+
 /// Where an editor has no place for notices, those that pass go with the model's thoughts, so that
 /// they are no part of the answer.
 void SessionView::tell(const std::string& message, bool is_warning) {

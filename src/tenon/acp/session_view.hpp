@@ -49,6 +49,7 @@ class SessionView {
   void on(const OutputEvent& event);
   void on(const ResultEvent& event);
   void on(const PlanEvent& event);
+  void on(const CheckEvent& event);
   void on(const NoticeEvent& event);
   void on(const ProgressEvent& event);
   template <class Other>

@@ -68,9 +68,13 @@ ConnectedModel::ConnectedModel(const Configuration& config, ModelChoice choice,
   if (!message.empty()) frontend.emit(warning(message));
 }
 
-std::unique_ptr<Provider> ConnectedModel::make_provider(const Endpoint& endpoint,
+std::unique_ptr<Provider> ConnectedModel::make_provider(Endpoint endpoint,
                                                         const Configuration& config,
                                                         std::optional<std::int64_t> served) const {
+  // A grammar leaves no room for a model's own way of thinking.
+  const bool uses_blocks = profile_.guided_calls && local_ && local_->engine().takes_grammars() &&
+                           (endpoint.effort.empty() || endpoint.effort == "none");
+  if (uses_blocks) endpoint.effort = "none";
   std::unique_ptr<Provider> made =
       local_ ? local_->engine().connect(endpoint, local_->window(), config.redactor)
              : std::make_unique<HttpProvider>(endpoint, config.environment);
@@ -79,8 +83,9 @@ std::unique_ptr<Provider> ConnectedModel::make_provider(const Endpoint& endpoint
                                          endpoint.model, *served);
   made = std::make_unique<RepairingProvider>(std::move(made), profile_.bare_json_calls);
   if (profile_.guided_calls)
-    made = std::make_unique<GuidedProvider>(std::move(made), worked_examples(),
-                                            profile_.one_call_only);
+    made =
+        std::make_unique<GuidedProvider>(std::move(made), worked_examples(), profile_.one_call_only,
+                                         uses_blocks ? CallFormat::blocks : CallFormat::json);
   made = std::make_unique<ImageFallback>(std::move(made), profile_.images);
   // tenon's own server does not restart after it has ended, so waiting for it is useless.
   return with_retries(
@@ -139,7 +144,10 @@ ModelProfile ConnectedModel::choose_profile(const Settings& settings, const Mode
           .organising_tools = !is_small || !settings.tools.empty(),
           .brief_tools = is_small,
           .working_rules = !is_small,
-          .images = !is_guided && choice.takes_images};
+          .images = !is_guided && choice.takes_images,
+          .attaches_named_files = is_guided,
+          .partial_writes = is_guided,
+          .check_repairs = is_guided ? 0 : ModelProfile().check_repairs};
 }
 
 }  // namespace tenon

@@ -35,7 +35,7 @@ class ConnectedModel {
   std::optional<std::int64_t> reach(const Configuration& config, ModelChoice& choice,
                                     const Frontend& frontend, SharedResources* shared,
                                     const std::stop_token& stop);
-  std::unique_ptr<Provider> make_provider(const Endpoint& endpoint, const Configuration& config,
+  std::unique_ptr<Provider> make_provider(Endpoint endpoint, const Configuration& config,
                                           std::optional<std::int64_t> served) const;
   ModelProfile choose_profile(const Settings& settings, const ModelChoice& choice,
                               const EventSink& emit, const std::stop_token& stop) const;

@@ -55,7 +55,10 @@ DemoSession open_demo_session(Configuration config, const Frontend& frontend,
   settings.model.calls = "guided";
   settings.model.max_output_tokens = 150;  // It tends to write without end.
   settings.mode = Mode::read_only;
-  const auto one_call = [](ModelProfile& profile) { profile.one_call_only = true; };
+  const auto one_call = [](ModelProfile& profile) {
+    profile.one_call_only = true;
+    profile.attaches_named_files = false;  // The demo is to show a call.
+  };
   return {Session(config, frontend, {.adjust_profile = one_call}, stop), true};
 }
 

@@ -98,6 +98,54 @@ std::vector<std::string> mentioned_paths(std::string_view prompt, const std::str
   return paths;
 }
 
+std::vector<std::string> named_paths(std::string_view prompt, const PathCheck& exists) {
+  constexpr std::size_t kMaxSearchedBytes = 4000;
+  constexpr std::size_t kLongest = 200;
+  std::vector<std::string> paths;
+  prompt = head_bytes(prompt, kMaxSearchedBytes);
+  for (std::size_t at = 0; at < prompt.size(); at += first_character(prompt.substr(at)).size) {
+    if (at > 0 && (continues_name(prompt[at - 1]) || prompt[at - 1] == '.')) continue;
+    const std::string_view word =
+        prompt.substr(at, std::min(prompt.find_first_of(" \n", at) - at, kLongest));
+    for (std::size_t size = word.size(); size > 1; --size) {
+      const std::string path(word.substr(0, size));
+      if (path.find_first_of("./") == std::string::npos ||
+          std::isalnum(static_cast<unsigned char>(path.back())) == 0 ||
+          !ends_name(word.substr(size)) || !exists(path))
+        continue;
+      if (std::ranges::count(paths, path) == 0) paths.push_back(path);
+      at += size - 1;
+      break;
+    }
+  }
+  return paths;
+}
+
+std::vector<std::string> imported_paths(const fs::path& path, std::string_view source,
+                                        const PathCheck& exists) {
+  std::vector<std::string> paths;
+  for (const std::string_view line : split(source, '\n')) {
+    if (!contains(line, "import ") && !contains(line, "require")) continue;
+    std::string words(line);
+    std::ranges::replace_if(
+        words, [](char c) { return !continues_name(c) && c != '.'; }, ' ');
+    for (const std::string_view word : split(words, ' ')) {
+      const bool is_python = path.extension() == ".py";
+      fs::path name =
+          is_python ? replace_all(std::string(word.substr(word.starts_with('.') ? 1 : 0)), ".", "/")
+                    : std::string(word);
+      if (name.empty() || name.is_absolute()) continue;
+      name.replace_extension(path.extension());
+      for (const fs::path& found : {(path.parent_path() / name).lexically_normal(), name}) {
+        if (!exists(found)) continue;
+        if (std::ranges::count(paths, found.native()) == 0) paths.push_back(found);
+        break;
+      }
+    }
+  }
+  return paths;
+}
+
 std::vector<std::string> dropped_images(std::string_view prompt, const std::string& home,
                                         const PathCheck& exists) {
   std::vector<std::string> paths;

@@ -17,6 +17,14 @@ using PathCheck = std::function<bool(const std::string& path)>;
 std::vector<std::string> mentioned_paths(std::string_view prompt, const std::string& home,
                                          const PathCheck& exists);
 
+/// The words of `prompt` that are paths of files, without an `@`. Each has an extension or a
+/// folder.
+std::vector<std::string> named_paths(std::string_view prompt, const PathCheck& exists);
+
+/// The files that the source file at `path` imports, if they are beside it or at the top.
+std::vector<std::string> imported_paths(const fs::path& path, std::string_view source,
+                                        const PathCheck& exists);
+
 /// The images that `prompt` names by their whole path, as a terminal writes a file that is dropped
 /// on it: bare, in quotes, with backslashes, or as a `file://` URL.
 std::vector<std::string> dropped_images(std::string_view prompt, const std::string& home,

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tenon/app/attachments.hpp"
+#include "tenon/app/checked_task.hpp"
 #include "tenon/app/mentions.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
@@ -43,7 +44,9 @@ bool is_part_of_prompt(const Entry& entry) {
   return entry.kind == Entry::Kind::plan ||
          (entry.kind == Entry::Kind::note &&
           std::ranges::any_of(
-              std::array{"<attached path=", "<not_attached path=", "(From a hook:)"}, starts_so));
+              std::to_array<std::string_view>(
+                  {"<attached path=", "<not_attached path=", "(From a hook:)", kCheckNoteStart}),
+              starts_so));
 }
 
 std::vector<Definition> user_commands(const ToolRuntime& tools) {
@@ -82,7 +85,8 @@ const Definition* find_user_command(const std::vector<Definition>& commands,
                                                        : nullptr;
 }
 
-BuiltPrompt PromptBuilder::build(const Prompt& prompt, std::size_t max_attachment_bytes) && {
+BuiltPrompt PromptBuilder::build(const Prompt& prompt, std::size_t max_attachment_bytes,
+                                 bool with_first_steps) && {
   if (prompt.attachments.size() > kMaxMentions)
     throw config_error("A prompt can have at most {} attachments.", kMaxMentions);
   const std::string piped =
@@ -108,6 +112,7 @@ BuiltPrompt PromptBuilder::build(const Prompt& prompt, std::size_t max_attachmen
       workspace_.frontend.emit(
           warning(fmt::format("There is no command {}, so the model gets it as text.", word)));
   }
+  if (with_first_steps) attach_named_files(built_.text, max_attachment_bytes);
   built_.text += piped;
   return std::move(built_);
 }
@@ -137,7 +142,7 @@ void PromptBuilder::expand(const Definition& command, std::string_view arguments
 }
 
 std::string PromptBuilder::output_of(const std::string& command) {
-  const ToolResult result = call_(call_to_run(command));
+  const ToolResult result = call_(call_to_run(command), true);
   throw_if_stopped(stop_);
   if (result.outcome == Outcome::denied)
     throw task_error(ErrorKind::refusal, "The command needs the output of `{}`. {}",
@@ -155,12 +160,42 @@ void PromptBuilder::attach_path(const std::string& path) {
   if (attached_.contains(path) || attached_.size() == kMaxMentions) return;
   std::error_code missing;
   const ToolResult result =
-      call_(call_to_show(path, fs::is_directory(workspace_.files.root() / path, missing)));
+      call_(call_to_show(path, fs::is_directory(workspace_.files.root() / path, missing)), true);
   throw_if_stopped(stop_);
   const bool is_attached = result.outcome == Outcome::executed;
   if (is_attached) attached_.insert(path);
   built_.attachments.push_back(attachment_text(path, is_attached, result.content));
   built_.attachments.back().images = result.images;
+}
+
+/// The user has not asked for these, so one that can't be read is left out without a word.
+void PromptBuilder::attach_named_files(const std::string& text, std::size_t room) {
+  constexpr std::size_t kMaxBytes = 6000;  // A CPU reads that in under a minute.
+  room = std::min(room, kMaxBytes);
+  const fs::path& root = workspace_.files.root();
+  const PathCheck exists = [&](const std::string& name) { return path_exists(root / name); };
+  std::vector<std::string> paths = named_paths(text, exists);
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    const std::string path = paths[i];
+    std::error_code is_no_file;
+    const std::size_t size = fs::file_size(root / path, is_no_file);
+    if (is_no_file || size > room || attached_.contains(path) || has_image_extension(path) ||
+        attached_.size() == kMaxMentions)
+      continue;
+    ToolCall call = call_to_show(path, false);
+    call.from_text = true;
+    const ToolResult result = call_(call, false);
+    throw_if_stopped(stop_);
+    if (result.outcome != Outcome::executed) continue;
+    room -= size;
+    attached_.insert(path);
+    built_.first_steps.push_back({{Role::assistant, {std::move(call)}}, Entry::Kind::reply});
+    built_.first_steps.push_back({{Role::user, {result}}, Entry::Kind::result});
+    workspace_.frontend.emit(ProgressEvent{"Attached " + path});
+    // A small model changes the file that it sees, so it must see more than the test.
+    if (is_test_file(path))
+      std::ranges::move(imported_paths(path, result.content, exists), std::back_inserter(paths));
+  }
 }
 
 }  // namespace tenon

@@ -10,19 +10,24 @@ namespace tenon {
 struct BuiltPrompt {
   std::string text;
   std::vector<Text> attachments = {};  ///< They go before it.
+  /// They follow it: the reads of the files that it names. A small model reads an attachment again.
+  std::vector<Entry> first_steps = {};
 };
 
 /// Turns what a user has typed into that: it runs the hooks, expands a `/command`, and reads the
 /// files that are named as `@path`, with the checks of any other call. Borrows its arguments.
 class PromptBuilder {
  public:
-  /// `call` sends a call through the pipeline.
-  PromptBuilder(WorkspaceRuntime& workspace, ToolRuntime& tools,
-                std::function<ToolResult(const ToolCall&)> call, std::stop_token stop)
+  /// Sends a call through the pipeline. The user sees it if the flag is set.
+  using MakeCall = std::function<ToolResult(const ToolCall&, bool is_shown)>;
+
+  PromptBuilder(WorkspaceRuntime& workspace, ToolRuntime& tools, MakeCall call,
+                std::stop_token stop)
       : workspace_(workspace), tools_(tools), call_(std::move(call)), stop_(std::move(stop)) {}
 
   /// Throws Error if a hook refuses the prompt; or TaskEnded or Interrupted.
-  BuiltPrompt build(const Prompt& prompt, std::size_t max_attachment_bytes) &&;
+  BuiltPrompt build(const Prompt& prompt, std::size_t max_attachment_bytes,
+                    bool with_first_steps) &&;
 
  private:
   void run_hooks(const std::string& prompt);
@@ -30,10 +35,11 @@ class PromptBuilder {
   std::string output_of(const std::string& command);
   void attach(const std::string& text, bool takes_files, bool may_leave_workspace);
   void attach_path(const std::string& path);
+  void attach_named_files(const std::string& text, std::size_t room);
 
   WorkspaceRuntime& workspace_;
   ToolRuntime& tools_;
-  std::function<ToolResult(const ToolCall&)> call_;
+  MakeCall call_;
   std::stop_token stop_;
   BuiltPrompt built_;
   std::set<std::string> attached_;

@@ -30,10 +30,12 @@ TaskState Session::run(const Prompt& prompt, const std::stop_token& stop) {
   }
   briefing.hold(parts_->tools->take_news());
   parts_->tools->begin_task();
-  parts_->undo_task = {file.id(), file.next_task_id(),
+  const std::optional<CheckProgress> check = parts_->check_for(prompt);
+  const bool goes_on = check && !check->undo_key.empty();
+  parts_->undo_task = {file.id(), goes_on ? check->undo_key : file.next_task_id(),
                        prompt.text.empty() ? prompt.piped : prompt.text};
   const auto undoable = undo.begin_task(parts_->undo_task, stop);
-  TaskState task = parts_->run_task(prompt, stop);
+  TaskState task = parts_->run_task(prompt, check, stop);
   if (parts_->options.has_one_task) briefing.deliver(agent);
   parts_->drop_unfit_answer(task);
   if (task.error) task.error->reword(parts_->config.redactor->mask_message(task.error->what()));
@@ -102,6 +104,8 @@ void Session::set_mode(Mode mode) {
   parts_->briefing->hold(parts_->tools->take_news());
 }
 
+void Session::set_check(std::string command) { parts_->check = std::move(command); }
+
 std::vector<std::string> Session::saved_rules() { return parts_->tools->read_saved_rules(); }
 
 void Session::remove_saved_rules(const std::vector<std::string>& rules) {
@@ -136,7 +140,8 @@ SessionStatus Session::status() const {
           parts_->tools->instruction_sources(),
           parts_->ledger.by_model(),
           parts_->price ? parts_->price->currency : "",
-          !entries.empty() && entries.back().cut_off};
+          !entries.empty() && entries.back().cut_off,
+          parts_->check};
 }
 
 const Configuration& Session::configuration() const { return parts_->config; }

@@ -28,6 +28,7 @@ struct Prompt {
   std::string piped = {};                    ///< It follows the text, and is only text.
   std::string approved_plan = {};            ///< It goes before the text, and outlasts compaction.
   std::vector<Attachment> attachments = {};  ///< The boundary holds for them.
+  bool resumes = false;  ///< It continues the unfinished task, with that task's check and attempts.
 };
 
 /// What a front end may add to a session.
@@ -60,6 +61,7 @@ struct SessionStatus {
   std::vector<Spending> spending;         ///< By model, up to the latest reply.
   std::string currency;     ///< Of the current model's price, or "" if that is unknown.
   bool is_cut_off = false;  ///< The latest reply ended at the model's output limit.
+  std::string check = {};   ///< The command, or "".
 };
 
 /// A file as a person would see it.
@@ -142,6 +144,8 @@ class Session {
   /// Like `status` and the next two, it may also be called from the front end's functions, during a
   /// task.
   void set_mode(Mode mode);
+  /// For the next tasks. With "", they have no check.
+  void set_check(std::string command);
   /// The allow rules that the user has chosen at questions in this workspace.
   std::vector<std::string> saved_rules();
   void remove_saved_rules(const std::vector<std::string>& rules);

@@ -12,7 +12,6 @@
 #include "tenon/core/render.hpp"
 #include "tenon/core/scope_exit.hpp"
 #include "tenon/core/text.hpp"
-#include "tenon/providers/guided/offer.hpp"
 #include "tenon/providers/repair/repairing.hpp"
 #include "tenon/store/read_recording.hpp"
 #include "tenon/store/session_file.hpp"
@@ -50,9 +49,18 @@ AgentRole agent_role(const Registry& registry, const ModelProfile& profile, bool
     if (!is_too_much && (organises || !tool.spec.organises))
       role.tools.push_back(profile.brief_tools ? brief_spec(tool) : tool.spec);
   }
-  if (profile.guided_calls && !profile.one_call_only)
-    role.stop_checks.emplace_back(check_guided_answer);
+  for (ToolSpec& tool : role.tools)
+    tool.guided.is_shown = tool.guided.is_shown || profile.organising_tools;
   return role;
+}
+
+/// A task whose attempts have all failed gets new ones.
+std::optional<CheckProgress> where_to_resume(const RecordedTask& task) {
+  const std::optional<Error>& error = task.state.error;
+  const bool has_ended =
+      error ? error->kind() == ErrorKind::check : task.state.status == TaskStatus::stopped;
+  if (!task.progress || !has_ended) return task.progress;
+  return CheckProgress{task.progress->command, task.progress->max_attempts};
 }
 
 bool has_text(const Messages& messages, const std::string& text) {
@@ -132,6 +140,7 @@ Recording Session::Parts::open_file(const std::optional<std::string>& resume,
   const bool is_unfinished =
       !recording.tasks.empty() && recording.tasks.back().state.status != TaskStatus::done;
   unfinished_goal = is_unfinished ? recording.tasks.back().state.goal : "";
+  unfinished_check = is_unfinished ? where_to_resume(recording.tasks.back()) : std::nullopt;
   const auto latest =
       std::span(recording.tasks).last(std::min<std::size_t>(recording.tasks.size(), 3));
   earlier_tasks.assign(latest.begin(), latest.end());
@@ -186,6 +195,9 @@ AgentOptions Session::Parts::agent_options(Recording& recording) {
   if (structured_answer) made.role.stop_checks.push_back(structured_answer->stop_check());
   std::ranges::copy(options.stop_checks, std::back_inserter(made.role.stop_checks));
   made.role.stop_checks.push_back(tools->hooks().stop_check());
+  made.role.stop_checks.emplace_back([this](const ProposedStop& proposed) {
+    return checked_task ? checked_task->check_answer(proposed) : std::nullopt;
+  });
   if (model->another_provider())
     made.another_provider = [this] {
       return tools->hooks().until_ended(
@@ -193,7 +205,10 @@ AgentOptions Session::Parts::agent_options(Recording& recording) {
     };
   if (profile.organising_tools) made.sub_agent_role = agent_role(tools->registry(), profile, false);
   if (structured_answer && made.sub_agent_role)
-    std::erase(made.sub_agent_role->tools, made.role.tools.back());  // The answer's tool is last.
+    std::erase_if(made.sub_agent_role->tools,
+                  [name = structured_answer->tool().spec.name](const ToolSpec& tool) {
+                    return tool.name == name;
+                  });
   if (!settings.model.context_window && recording.lowered_windows.contains(model_label))
     made.window = std::min(made.window, recording.lowered_windows.at(model_label));
   return made;
@@ -213,46 +228,84 @@ void Session::Parts::report(const Event& event) {
   const auto* done = std::get_if<DoneEvent>(&event);
   if (done == nullptr) return frontend().emit(event);
   finish_task();  // `done` is the last event, so undo's warnings must come before it.
+  const std::string failures = tools->failed_commands().report();
+  if (!failures.empty() && done->task.status != TaskStatus::interrupted)
+    frontend().emit(warning(failures));
   DoneEvent last = *done;
   drop_unfit_answer(last.task);
   frontend().emit(last);
 }
 
-std::string Session::Parts::prepare(const Prompt& prompt, const std::stop_token& stop) {
-  const auto call = [&](const ToolCall& wanted) {
-    return tools->dispatcher(nullptr, interceptors())
-        .dispatch(wanted, {stop, frontend().emit, result_limit(agent->window())});
+BuiltPrompt Session::Parts::prepare(const Prompt& prompt, bool with_first_steps,
+                                    const std::stop_token& stop) {
+  const auto call = [&](const ToolCall& wanted, bool is_shown) {
+    Caller caller{.stop = stop, .max_result_bytes = result_limit(agent->window())};
+    if (is_shown) caller.emit = frontend().emit;
+    return tools->dispatcher(nullptr, interceptors()).dispatch(wanted, caller);
   };
-  BuiltPrompt built =
-      PromptBuilder(*workspace, *tools, call, stop).build(prompt, result_limit(agent->window()));
+  BuiltPrompt built = PromptBuilder(*workspace, *tools, call, stop)
+                          .build(prompt, result_limit(agent->window()), with_first_steps);
   for (Text& attachment : built.attachments) agent->add({{Role::user, {std::move(attachment)}}});
   if (!prompt.approved_plan.empty())
     agent->add(
         {{Role::user,
           {Text{make_valid_utf8("The user has approved this plan:\n" + prompt.approved_plan)}}},
          Entry::Kind::plan});
-  return std::move(built.text);
+  return built;
 }
 
 std::string Session::Parts::interjection() {
   const std::string said = frontend().interjection ? frontend().interjection() : "";
   try {
-    return said.empty() ? "" : prepare({said, options.interjection_author}, task_stop);
+    return said.empty() ? "" : prepare({said, options.interjection_author}, false, task_stop).text;
   } catch (const Error& error) {  // A hook has refused it.
     frontend().emit(warning(error.what()));
     return "";
   }
 }
 
-TaskState Session::Parts::run_task(const Prompt& prompt, const std::stop_token& stop) {
+std::optional<CheckProgress> Session::Parts::check_for(const Prompt& prompt) {
+  if (tools->mode() == Mode::plan) return std::nullopt;  // A plan can't pass it.
+  std::optional<CheckProgress> progress = std::exchange(unfinished_check, {});
+  if (!prompt.resumes && prompt.text != unfinished_goal) progress.reset();
+  if (!progress && check.empty()) return std::nullopt;
+  CheckProgress chosen = progress.value_or(CheckProgress());
+  if (!check.empty()) chosen.command = make_valid_utf8(check);
+  chosen.max_attempts = config.settings.attempts.value_or(chosen.max_attempts);
+  return chosen;
+}
+
+TaskState Session::Parts::run_checked(BuiltPrompt prompt, const CheckProgress& progress,
+                                      const std::stop_token& stop) {
+  if (contains(progress.command, Redactor::kMask))
+    throw config_error(
+        "The check of this task has a secret, which was not stored. Give --check again.");
+  const ScopeExit end([this] { checked_task.reset(); });
+  const CheckedTaskParts parts{*workspace,
+                               *tools,
+                               *file,
+                               *agent,
+                               model->profile(),
+                               undo_task,
+                               config.settings.check_timeout};
+  TaskState task =
+      checked_task.emplace(parts, progress).run(prompt.text, stop, std::move(prompt.first_steps));
+  report(DoneEvent{task});
+  return task;
+}
+
+TaskState Session::Parts::run_task(const Prompt& prompt,
+                                   const std::optional<CheckProgress>& progress,
+                                   const std::stop_token& stop) {
   TaskState unstarted{make_valid_utf8(prompt.text), TaskStatus::failed};
   task_stop = stop;
   try {
     briefing->update(*agent, model->profile(), stop);
-    const std::string goal = prepare(prompt, stop);
+    BuiltPrompt built = prepare(prompt, model->profile().attaches_named_files, stop);
     file->set_typed(prompt.piped.empty() ? make_valid_utf8(prompt.text) : "");
     file->set_planning(tools->mode() == Mode::plan);
-    return agent->run(goal, stop);
+    return progress ? run_checked(std::move(built), *progress, stop)
+                    : agent->run(built.text, stop, std::move(built.first_steps));
   } catch (const Interrupted&) {
     unstarted.status = TaskStatus::interrupted;
   } catch (const TaskEnded&) {
@@ -268,6 +321,9 @@ TaskState Session::Parts::run_task(const Prompt& prompt, const std::stop_token& 
 std::vector<Interceptor> Session::Parts::interceptors() {
   std::vector<Interceptor> all = options.interceptors;
   all.push_back(briefing->mode_interceptor());
+  all.emplace_back([this](const Call& call) {
+    return checked_task ? checked_task->intercept(call) : AfterCall();
+  });
   all.push_back(tools->nested_instructions([this](const std::string& text) {
     return has_text(agent->transcript().messages(), config.redactor->mask(text));
   }));

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "tenon/app/briefing.hpp"
+#include "tenon/app/checked_task.hpp"
 #include "tenon/app/connected_model.hpp"
 #include "tenon/app/ledger.hpp"
+#include "tenon/app/prompt_builder.hpp"
 #include "tenon/app/session.hpp"
 #include "tenon/core/agent.hpp"
 #include "tenon/core/recording.hpp"
@@ -46,11 +48,16 @@ struct Session::Parts {
   AgentOptions agent_options(Recording& recording);
   void start_agent(Recording recording);
 
-  /// Returns its text. The agent gets what goes before it.
-  std::string prepare(const Prompt& prompt, const std::stop_token& stop);
+  /// The agent gets what goes before its text.
+  BuiltPrompt prepare(const Prompt& prompt, bool with_first_steps, const std::stop_token& stop);
   /// What the user has said during the task, prepared like a prompt.
   std::string interjection();
-  TaskState run_task(const Prompt& prompt, const std::stop_token& stop);
+  /// Where the task's attempts start, if it has a check.
+  std::optional<CheckProgress> check_for(const Prompt& prompt);
+  TaskState run_task(const Prompt& prompt, const std::optional<CheckProgress>& progress,
+                     const std::stop_token& stop);
+  TaskState run_checked(BuiltPrompt prompt, const CheckProgress& progress,
+                        const std::stop_token& stop);
   void finish_task();
   /// With an output schema, only a task that is done has an answer.
   void drop_unfit_answer(TaskState& task) const;
@@ -63,7 +70,9 @@ struct Session::Parts {
   std::string model_label;
   std::optional<Price> price;
   Ledger ledger;
+  std::string check = config.settings.check;
   std::string unfinished_goal;
+  std::optional<CheckProgress> unfinished_check;
   std::vector<RecordedTask> earlier_tasks;
   std::stop_token task_stop;
   TaskLabel undo_task;   ///< The latest task, or else the first that is to come.
@@ -76,6 +85,7 @@ struct Session::Parts {
   std::unique_ptr<Provider> provider;
   std::optional<Dispatcher> dispatcher;
   std::optional<Agent> agent;
+  std::optional<CheckedTask> checked_task;  ///< While one runs.
 };
 
 }  // namespace tenon

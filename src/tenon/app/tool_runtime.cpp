@@ -15,6 +15,7 @@
 #include "tenon/tools/builtin.hpp"
 #include "tenon/tools/media/image_results.hpp"
 #include "tenon/tools/support/call_context.hpp"
+#include "tenon/tools/support/check_tool.hpp"
 #include "tenon/tools/support/inner_calls.hpp"
 #include "tenon/tools/support/instruction_files.hpp"
 #include "tenon/tools/support/nearby_files.hpp"
@@ -240,7 +241,23 @@ Dispatcher ToolRuntime::dispatcher(Journal* journal, std::vector<Interceptor> fi
   interceptors.push_back(sandbox_interceptor());
   if (journal != nullptr) interceptors.push_back(journal_interceptor(*journal));
   interceptors.push_back(undo_interceptor());
+  interceptors.push_back(failed_commands_.interceptor());
   return Dispatcher(registry_, std::move(interceptors), workspace_.redactor, journal);
+}
+
+ToolResult ToolRuntime::run_check(const std::string& command, std::size_t timeout_seconds,
+                                  std::size_t max_output_bytes, const std::stop_token& stop) {
+  std::vector<std::string> rules = read_saved_rules();
+  for (const Rule& rule : workspace_.rules.allow) rules.push_back(rule.text());
+  Registry own;
+  own.add(check_tool(env_, command, timeout_seconds, rules));
+  const EventSink notices = [this](const Event& event) {
+    if (const auto* notice = std::get_if<NoticeEvent>(&event)) env_.warn(warning(notice->message));
+  };
+  return Dispatcher(own,
+                    {sandbox_interceptor(), undo_interceptor(), failed_commands_.interceptor()},
+                    workspace_.redactor)
+      .dispatch({"check", own.specs().front().name, "{}"}, {stop, notices, max_output_bytes});
 }
 
 Interceptor ToolRuntime::sandbox_interceptor() {
@@ -317,6 +334,7 @@ void ToolRuntime::update_sandbox() {
 
 void ToolRuntime::begin_task() {
   hooks_.begin_task();
+  failed_commands_.clear();
   update_sandbox();
   read_saved_rules();  // Another session may have changed them.
 }

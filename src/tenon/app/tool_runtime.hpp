@@ -3,6 +3,7 @@
 #include <set>
 
 #include "tenon/app/command_hooks.hpp"
+#include "tenon/app/failed_commands.hpp"
 #include "tenon/app/workspace_runtime.hpp"
 #include "tenon/core/dispatch.hpp"
 #include "tenon/core/hook_runner.hpp"
@@ -48,6 +49,14 @@ class ToolRuntime {
 
   /// `first` are interceptors that run before tenon's own. Borrows this and the journal.
   Dispatcher dispatcher(Journal* journal = nullptr, std::vector<Interceptor> first = {});
+
+  /// Runs the user's check in the sandbox and under undo. It is their own command, so neither the
+  /// policy nor the hooks see it.
+  ToolResult run_check(const std::string& command, std::size_t timeout_seconds,
+                       std::size_t max_output_bytes, const std::stop_token& stop);
+  /// In the current task.
+  FailedCommands& failed_commands() { return failed_commands_; }
+  SeenFiles& seen_files() { return env_.seen; }
 
   Mode mode() const { return policy_.mode(); }
   void set_mode(Mode mode);
@@ -111,6 +120,7 @@ class ToolRuntime {
   bool is_asking_for_inner_call_ = false;
   bool has_warned_of_rules_ = false;
   CommandHooks command_hooks_{workspace_, env_, policy_};
+  FailedCommands failed_commands_;
   bool has_warned_of_sandbox_ = false;
   std::set<std::string> warned_needs_;
 };

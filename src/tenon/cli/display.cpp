@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tenon/cli/printable.hpp"
+#include "tenon/cli/terminal/result_excerpt.hpp"
 #include "tenon/core/text.hpp"
 
 namespace tenon::cli {
@@ -99,6 +100,7 @@ void Display::on(const NoticeEvent& event) {
 
 void Display::on(const ProgressEvent& event) {
   if (event.total == 0) {
+    if (streams() && !remark_.empty()) end_remark();
     console_.note(event.message);
     return console_.status("Working");
   }
@@ -106,6 +108,15 @@ void Display::on(const ProgressEvent& event) {
   const bool is_milestone = percent == 100 || (!console_.can_redraw() && percent % 25 == 0);
   if (is_milestone && event.unit == "bytes") return console_.note(describe(event));
   console_.status(percent == 100 ? "Waiting for the model" : describe(event));
+}
+
+void Display::on(const CheckEvent& event) {
+  if (!streams()) remark_.clear();  // It is the answer, which `done` has if it is the last.
+  end_remark();
+  console_.note(describe(event));
+  if (style.trace || !event.passed)
+    console_.note(indented(
+        style.trace ? event.output : join(excerpt_of({"", event.output, Outcome::failed}), "\n")));
 }
 
 void Display::on(const DoneEvent& event) {

@@ -39,6 +39,7 @@ class Display {
   void on(const PlanEvent& event);
   void on(const NoticeEvent& event);
   void on(const ProgressEvent& event);
+  void on(const CheckEvent& event);
   void on(const DoneEvent& event);
 
   bool streams() const { return style.stream && !style.json; }

@@ -38,6 +38,18 @@ Frontend with_mode_command(Invocation& invocation, std::optional<Session>& sessi
   return frontend;
 }
 
+/// Only flags count, since a file may set the attempts for all tasks.
+void require_sound_check_flags(const Invocation& invocation, const Settings& settings) {
+  const auto& flags = invocation.arguments.sources.flags;
+  if (!settings.check.empty()) return;
+  // An unset variable in a script must not turn the check off unnoticed.
+  if (flags.contains("check"))
+    throw config_error("--check is empty. Give the command that a task must pass.");
+  if (!invocation.arguments.resume && flags.contains("attempts") && settings.attempts > 1)
+    throw config_error(
+        "--attempts needs --check COMMAND, which says whether an attempt has passed.");
+}
+
 Frontend noting_denials(Frontend frontend, DeniedCalls& denied) {
   frontend.emit = [&denied, emit = frontend.emit](const Event& event) {
     denied.notice(event);
@@ -52,6 +64,7 @@ int run(Invocation& invocation) {
   const std::string given = invocation.operand(0);
   return invocation.reporting_as_task(given, [&] {
     const Configuration config = configure_with_model(invocation);
+    require_sound_check_flags(invocation, config.settings);
     Prompt prompt{given == "-" ? "" : given, Prompt::Author::script};
     const PipedText piped = decode_piped(
         input_is_terminal() ? "" : read_standard_input(invocation.console, invocation.stop()),
@@ -67,7 +80,8 @@ int run(Invocation& invocation) {
           SessionOptions{
               .resume = resume, .has_one_task = true, .forks = invocation.arguments.forks},
           invocation.stop());
-    if (session && is_empty()) prompt = {resume_prompt(session->unfinished_goal())};
+    if (session && is_empty())
+      prompt = {.text = resume_prompt(session->unfinished_goal()), .resumes = true};
     if (is_empty()) {
       throw config_error("There is no task. Give one: tenon run \"Read README.md\"");
     }

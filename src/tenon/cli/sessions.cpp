@@ -19,18 +19,37 @@ Json task_json(const RecordedTask& task) {
   json["model"] = task.model;
   for (std::size_t i = 0; i < task.steps.size(); ++i)
     json["steps"][i]["content"] = task.steps[i].result.content;
+  for (const auto& [result, steps_before] : task.checks)
+    json["checks"].push_back({{"attempt", result.attempt},
+                              {"passed", result.passed},
+                              {"output", result.output},
+                              {"steps_before", steps_before}});
   return json;
+}
+
+std::string checks_after(const RecordedTask& task, std::size_t steps, bool whole) {
+  std::string text;
+  for (const auto& [result, steps_before] : task.checks) {
+    if (steps_before != steps) continue;
+    text +=
+        fmt::format("{}\n  {}\n", describe(result),
+                    whole ? result.output : one_line(tail_bytes(trim(result.output), 160), 200));
+  }
+  return text;
 }
 
 std::string task_text(const RecordedTask& task, bool whole) {
   const TaskState& state = task.state;
   std::string text = fmt::format("\n> {}\n", state.goal);
+  std::size_t shown = 0;
   for (const RecordedStep& step : task.steps) {
+    text += checks_after(task, shown++, whole);
     text += fmt::format("* {} {}\n  {}: {}\n", one_line(step.call.name, 80),
                         whole ? step.call.arguments : one_line(step.call.arguments, 160),
                         name_of(step.result.outcome),
                         whole ? step.result.content : one_line(step.result.content, 160));
   }
+  text += checks_after(task, shown, whole);
   if (!state.answer.empty()) text += state.answer + "\n";
   if (state.error) text += fmt::format("Error: {}\n", state.error->what());
   return fmt::format("{}{}, {}, {}\n", text, task_summary(state), task.model, task.started);

@@ -18,6 +18,14 @@ constexpr const char* kLoopNote =
 
 bool is_cut_off(const Reply& reply) { return reply.ending == Reply::Ending::truncated; }
 
+std::unordered_set<std::string> call_ids_in(const std::vector<Entry>& history) {
+  std::unordered_set<std::string> ids = {""};
+  for (const Entry& entry : history) {
+    for (const ToolCall* call : entry.message.all<ToolCall>()) ids.insert(call->id);
+  }
+  return ids;
+}
+
 }  // namespace
 
 Agent::Agent(Provider& provider, const Dispatcher& dispatcher, AgentOptions options, EventSink emit)
@@ -25,22 +33,34 @@ Agent::Agent(Provider& provider, const Dispatcher& dispatcher, AgentOptions opti
       dispatcher_(dispatcher),
       options_(std::move(options)),
       emit_(emit ? std::move(emit) : [](const Event&) {}),
+      call_ids_(call_ids_in(options_.history)),
       transcript_(std::move(options_.history), options_.journal),
       window_(provider, transcript_, options_.window, options_.preamble, options_.compaction) {
   window_.set_frame(
       {options_.system_prompt, {}, options_.role.tools, true, {}, options_.max_output_tokens});
-  for (const Entry& entry : transcript_.entries()) {
-    for (const ToolCall* call : entry.message.all<ToolCall>()) call_ids_.insert(call->id);
-  }
 }
 
-TaskState Agent::run(const std::string& prompt, const std::stop_token& stop) {
-  Run run{{.goal = make_valid_utf8(prompt)}, stop};
+void Agent::begin_task(const std::string& goal, std::vector<Entry> first_steps) {
+  if (options_.journal != nullptr) options_.journal->begin_task(goal);
+  add_text(Entry::Kind::prompt, goal);
+  for (Entry& entry : first_steps) add(std::move(entry));
+}
+
+TaskState Agent::run(const std::string& prompt, const std::stop_token& stop,
+                     std::vector<Entry> first_steps) {
+  const std::string goal = make_valid_utf8(prompt);
+  begin_task(goal, std::move(first_steps));
+  TaskState task = work_on(goal, stop);
+  if (options_.journal != nullptr) options_.journal->end_task(task);
+  emit_(DoneEvent{task});
+  return task;
+}
+
+TaskState Agent::work_on(const std::string& goal, const std::stop_token& stop, int sample) {
+  Run run{{.goal = goal}, stop};
   TaskState& task = run.task;
-  Journal* journal = options_.journal;
-  if (journal != nullptr) journal->begin_task(task.goal);
+  window_.set_sample(sample);
   try {
-    add_text(Entry::Kind::prompt, task.goal);
     work(run);
     require_journal();
   } catch (const Interrupted&) {
@@ -53,8 +73,6 @@ TaskState Agent::run(const std::string& prompt, const std::stop_token& stop) {
     task.error = Error(ErrorKind::provider, error.what());
   }
   if (task.error) task.status = TaskStatus::failed;
-  if (journal != nullptr) journal->end_task(task);
-  emit_(DoneEvent{task});
   return task;
 }
 
@@ -98,8 +116,8 @@ Reply Agent::ask_model(Run& run, bool may_call) {
   return reply;
 }
 
-void Agent::add_reply(const Reply& reply, Entry::Kind kind) {
-  transcript_.append({reply.message, kind, reply.usage, is_cut_off(reply)});
+void Agent::add_reply(const Reply& reply) {
+  transcript_.append({reply.message, Entry::Kind::reply, reply.usage, is_cut_off(reply)});
 }
 
 bool Agent::accept_answer(const Reply& reply, Run& run) {
@@ -110,8 +128,7 @@ bool Agent::accept_answer(const Reply& reply, Run& run) {
     add_reply(reply);
     throw;
   }
-  const bool is_discarded = objection && objection->discards_answer;
-  add_reply(reply, is_discarded ? Entry::Kind::discarded_reply : Entry::Kind::reply);
+  add_reply(reply);
   if (objection) {
     emit_(objection->notice);
     if (!objection->note.empty()) add_text(Entry::Kind::note, std::move(objection->note));

@@ -45,7 +45,16 @@ class Agent {
 
   /// Does one task, with the earlier ones as its history. Blocks until it ends, or until soon after
   /// `stop` is stopped. A failure is reported in the state, which is also the last event.
-  TaskState run(const std::string& prompt, const std::stop_token& stop = {});
+  /// `first_steps` are calls that were made for the model, with their results.
+  TaskState run(const std::string& prompt, const std::stop_token& stop = {},
+                std::vector<Entry> first_steps = {});
+
+  /// Starts a task in the journal and in the transcript.
+  void begin_task(const std::string& goal, std::vector<Entry> first_steps);
+
+  /// Only the loop of `run`, for a caller that begins the task, and records and reports its end.
+  /// `sample` is as in Request.
+  TaskState work_on(const std::string& goal, const std::stop_token& stop, int sample = 0);
 
   /// Adds something that happened outside a task, such as an undo, for the model to read next.
   void add(Entry entry);
@@ -78,7 +87,7 @@ class Agent {
 
   void work(Run& run);
   Reply ask_model(Run& run, bool may_call);
-  void add_reply(const Reply& reply, Entry::Kind kind = Entry::Kind::reply);
+  void add_reply(const Reply& reply);
   bool accept_answer(const Reply& reply, Run& run);
   std::optional<Objection> find_objection(const Reply& reply, Run& run);
   void run_calls(const Reply& reply, Run& run);
@@ -95,9 +104,9 @@ class Agent {
   const Dispatcher& dispatcher_;
   AgentOptions options_;
   EventSink emit_;
+  std::unordered_set<std::string> call_ids_;
   Transcript transcript_;
   ContextWindow window_;
-  std::unordered_set<std::string> call_ids_ = {""};
   std::int64_t last_sub_agent_ = 0;
   // For a sub-agent: the call that started it, and what makes its ids unique in the session.
   std::string parent_;

@@ -183,8 +183,7 @@ bool ContextWindow::compact(const CompactionArgs& args) {
   if (watcher_.allows && !watcher_.allows(args.is_manual, args.stop)) return false;
 
   std::erase_if(older, [&](const Entry& candidate) {
-    return candidate.kind == Entry::Kind::discarded_reply ||
-           (candidate.kind != Entry::Kind::summary && candidate.number >= kept.keep_from);
+    return candidate.kind != Entry::Kind::summary && candidate.number >= kept.keep_from;
   });
   const bool has_steps = latest(older, Entry::Kind::reply) != nullptr;
   const auto summary =

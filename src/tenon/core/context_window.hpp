@@ -50,6 +50,7 @@ class ContextWindow {
 
   /// Sets everything in a request except the messages. The tools must outlive this.
   void set_frame(Request frame);
+  void set_sample(int sample) { frame_.sample = sample; }
 
   void set_preamble(std::string preamble) { preamble_ = std::move(preamble); }
 

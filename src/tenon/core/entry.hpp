@@ -23,16 +23,17 @@ struct Entry {
     result,
     note,  ///< From tenon to the model.
     summary,
-    interjection,     ///< What the user said during a task. A compaction keeps it like a prompt.
-    discarded_reply,  ///< An answer that a stop check rejected. No model sees it again.
-    plan,             ///< What the user has approved. A compaction keeps the latest.
+    interjection,  ///< What the user said during a task. A compaction keeps it like a prompt.
+    plan,          ///< What the user has approved. A compaction keeps the latest.
+    /// A new attempt. Of the entries after `compaction.prompt`, only the user's words stay.
+    restart,
   };
 
   Message message;
   Kind kind = Kind::note;
   Usage usage = {};            ///< For a reply: of the request that it answered.
   bool cut_off = false;        ///< For a reply: its calls were not run.
-  Compaction compaction = {};  ///< For a summary.
+  Compaction compaction = {};  ///< For a summary or a restart.
   std::int64_t number = 0;     ///< Rises from 1 through a session.
 
   /// Whether these are the user's words in the task whose prompt has that number.

@@ -18,7 +18,8 @@ enum class ErrorKind {
   context,
   provider,
   refusal,
-  storage
+  storage,
+  check
 };
 
 /// Ends the task. The message is for a person: the cause, and what to do next.

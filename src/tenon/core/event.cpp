@@ -86,6 +86,13 @@ Json event_json(const ProgressEvent& event) {
           {"seconds_left", event.seconds_left ? Json(*event.seconds_left) : Json()}};
 }
 
+Json event_json(const CheckEvent& event) {
+  return {{"type", "check"},
+          {"attempt", event.attempt},
+          {"passed", event.passed},
+          {"output", event.output}};
+}
+
 Json event_json(const DoneEvent& event) {
   const TaskState& task = event.task;
   Json steps = Json::array();
@@ -96,6 +103,11 @@ Json event_json(const DoneEvent& event) {
   }
   Json error;
   if (task.error) error = {{"kind", name_of(task.error->kind())}, {"message", task.error->what()}};
+  Json check;
+  if (task.check)
+    check = {{"command", task.check->command},
+             {"passed", task.check->passed},
+             {"attempts", task.check->attempts}};
   return {{"type", "done"},
           {"goal", task.goal},
           {"status", name_of(task.status)},
@@ -104,7 +116,8 @@ Json event_json(const DoneEvent& event) {
           {"answer", task.answer},
           {"usage", to_json(task.usage)},
           {"cost", to_json(task.usage.cost)},
-          {"error", std::move(error)}};
+          {"error", std::move(error)},
+          {"check", std::move(check)}};
 }
 
 }  // namespace
@@ -125,6 +138,11 @@ std::string describe(const ProgressEvent& event) {
                      event.seconds_left > 0
                          ? fmt::format(", about {} s left", event.seconds_left.value_or(0))
                          : "");
+}
+
+std::string describe(const CheckEvent& event) {
+  return fmt::format("The check {}{}.", event.passed ? "passed" : "failed",
+                     event.attempt > 1 ? fmt::format(" in attempt {}", event.attempt) : "");
 }
 
 Json to_json(const Event& event) {
@@ -156,7 +174,7 @@ std::string_view name_of(TaskStatus status) {
 
 std::string_view name_of(ErrorKind kind) {
   constexpr std::array kNames = {"config",  "auth",     "quota",   "rate_limit", "network",
-                                 "context", "provider", "refusal", "storage"};
+                                 "context", "provider", "refusal", "storage",    "check"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

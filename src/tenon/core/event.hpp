@@ -90,6 +90,16 @@ struct ProgressEvent {
 /// One line for people.
 std::string describe(const ProgressEvent& event);
 
+/// The task's check has run.
+struct CheckEvent {
+  int attempt = 1;
+  bool passed = false;
+  std::string output = {};  ///< Masked, and cut to a limit.
+};
+
+/// One line for people.
+std::string describe(const CheckEvent& event);
+
 struct DoneEvent {
   TaskState task;
 };
@@ -97,7 +107,7 @@ struct DoneEvent {
 /// Later versions may add kinds, so a visitor should ignore those that it does not know.
 using Event =
     std::variant<SessionEvent, StepEvent, TextEvent, ReasoningEvent, CallEvent, ResultEvent,
-                 NoticeEvent, ProgressEvent, DoneEvent, OutputEvent, PlanEvent>;
+                 NoticeEvent, ProgressEvent, DoneEvent, OutputEvent, PlanEvent, CheckEvent>;
 
 /// Called on the agent's thread. The event is valid only during the call. A sink must not throw.
 using EventSink = std::function<void(const Event&)>;

@@ -25,6 +25,7 @@ class HookRunner {
   void set_hooks(std::vector<Hook> hooks) { hooks_ = std::move(hooks); }
   bool has(HookEvent event) const;
   void begin_task();
+  bool has_ended_task() const { return has_ended_task_; }
 
   /// Runs the hooks that apply, in order, and merges their outputs. `change_arguments` is told of
   /// each change, and must update the input. Throws Interrupted.

@@ -8,12 +8,16 @@ struct ModelProfile {
   bool one_call_only = false;    ///< With guided calls: after one call, the model must answer.
   bool bare_json_calls = false;  ///< A reply that is only JSON, bare or fenced, can be a call.
   bool file_overview = false;    ///< The first prompt lists files instead of the situation.
-  bool read_before_replace = false;  ///< A file must be read before it is replaced.
-  bool leftover_notes = true;        ///< After a rename, an edit lists where the old name remains.
-  bool organising_tools = true;      ///< It is offered the tools marked `ToolSpec::organises`.
-  bool brief_tools = false;          ///< It is offered each tool as `Tool::brief` says.
-  bool working_rules = true;         ///< The system prompt says how to work in a project.
-  bool images = true;                ///< Images are sent, until the service refuses them.
+  bool read_before_replace = false;   ///< A file must be read before it is replaced.
+  bool leftover_notes = true;         ///< After a rename, an edit lists where the old name remains.
+  bool organising_tools = true;       ///< It is offered the tools marked `ToolSpec::organises`.
+  bool brief_tools = false;           ///< It is offered each tool as `Tool::brief` says.
+  bool working_rules = true;          ///< The system prompt says how to work in a project.
+  bool images = true;                 ///< Images are sent, until the service refuses them.
+  bool attaches_named_files = false;  ///< Short files that a prompt names go with it.
+  bool partial_writes =
+      false;              ///< It may write only a function, or a new line, in place of a file.
+  int check_repairs = 3;  ///< How often, in one attempt, it sees a failed check and goes on.
 };
 
 }  // namespace tenon

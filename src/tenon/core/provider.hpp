@@ -22,6 +22,9 @@ struct Request {
   std::optional<std::int64_t> max_output_tokens = {};
   /// If not empty, the reply should call one of these. A provider may ignore this.
   std::vector<std::string> required_tools = {};
+  /// Above 0, the same request was answered that many times before, and the reply should differ.
+  int sample = 0;
+  std::string grammar = {};  ///< Internal. In GBNF, in place of `reply_schema`.
 };
 
 struct Reply {

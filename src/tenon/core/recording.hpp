@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "tenon/core/check_progress.hpp"
 #include "tenon/core/entry.hpp"
+#include "tenon/core/event.hpp"
 #include "tenon/core/task.hpp"
 
 namespace tenon {
@@ -14,9 +16,15 @@ namespace tenon {
 struct RecordedStep {
   ToolCall call;
   ToolResult result;
-  /// False if replay must not make the call: its reply was cut off, or a handler made it.
+  /// False if replay must not make the call: its reply was cut off, a handler made it, or its
+  /// attempt was undone.
   bool is_replayable = true;
   std::string parent = {};
+};
+
+struct RecordedCheck {
+  CheckEvent result;
+  std::size_t steps_before;  ///< Of its task.
 };
 
 struct RecordedTask {
@@ -31,6 +39,8 @@ struct RecordedTask {
   std::int64_t prompt_number = 0;  ///< Of its entry.
   /// The keys in undo of the tasks that followed this one in branches that were abandoned.
   std::vector<std::string> abandoned_changes = {};
+  std::optional<CheckProgress> progress = {};  ///< The latest, if it has a check.
+  std::vector<RecordedCheck> checks = {};
 
   const std::string& as_typed() const { return typed.empty() ? state.goal : typed; }
 };

@@ -38,6 +38,7 @@ class EventRedactor {
 
   void mask(std::string& text) const { text = redactor_->mask(std::move(text)); }
   void mask(ProgressEvent& event) const { mask(event.message); }
+  void mask(CheckEvent& event) const { mask(event.output); }
   static void mask(StepEvent& /*event*/) {}
 
   void mask(SessionEvent& event) const {
@@ -79,6 +80,7 @@ class EventRedactor {
     TaskState& task = event.task;
     mask(task.goal);
     mask(task.answer);
+    if (task.check) mask(task.check->command);
     for (TaskStep& step : task.steps) mask(step.call);
     if (task.error) task.error->reword(redactor_->mask_message(task.error->what()));
   }

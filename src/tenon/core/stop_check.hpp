@@ -20,10 +20,8 @@ struct ProposedStop {
 };
 
 struct Objection {
-  NoticeEvent notice;     ///< For the user.
-  std::string note = {};  ///< For the model, or "".
-  /// If true, the answer is stored, but the model never sees it again.
-  bool discards_answer = false;
+  NoticeEvent notice;                            ///< For the user.
+  std::string note = {};                         ///< For the model, or "".
   std::vector<std::string> required_tools = {};  ///< For the next request.
 };
 

@@ -17,6 +17,13 @@ struct TaskStep {
   Outcome outcome;
 };
 
+/// How a task's check has ended.
+struct CheckSummary {
+  std::string command;
+  bool passed = false;
+  int attempts = 0;  ///< How many were started.
+};
+
 struct TaskState {
   std::string goal;
   TaskStatus status = TaskStatus::done;
@@ -25,6 +32,7 @@ struct TaskState {
   std::string answer = {};
   Usage usage = {};
   std::optional<Error> error = {};
+  std::optional<CheckSummary> check = {};  ///< If the task had one.
 };
 
 }  // namespace tenon

@@ -133,6 +133,17 @@ struct Action {
   bool promises_no_writing = false;
 };
 
+/// How a tool is shown to a guided model, which chooses better from a short list. It can still use
+/// what is not shown, such as an argument that an error points it to.
+struct GuidedForm {
+  std::string description = {};     ///< If set, it is used, and no optional argument is shown.
+  std::string block_argument = {};  ///< A long text that may be a code block. It is not the first.
+  bool has_reasoning = false;  ///< After the first argument, the model works out what to write.
+  bool makes_small_changes = false;  ///< A tool with a block can do its work in another way.
+  bool is_shown = true;              ///< If false, it is shown only if the `tools` setting is used.
+  bool operator==(const GuidedForm&) const = default;
+};
+
 /// What a model is told about a tool.
 struct ToolSpec {
   std::string name;
@@ -142,6 +153,7 @@ struct ToolSpec {
   bool only_reads = false;
   bool outlasts_compaction = false;  ///< A compaction keeps its latest result.
   bool organises = false;  ///< It is left out of the tool sets of sub-agents and small models.
+  GuidedForm guided = {};
   bool operator==(const ToolSpec&) const = default;
 };
 

@@ -9,8 +9,6 @@ namespace {
 
 bool is_summary(const Entry& entry) { return entry.kind == Entry::Kind::summary; }
 
-bool is_discarded(const Entry& entry) { return entry.kind == Entry::Kind::discarded_reply; }
-
 /// For an entry that is older than the summary, and stays.
 void adapt_to_summary(Entry& entry, const Compaction& compaction) {
   std::erase_if(entry.message.blocks, [](const Block& block) {
@@ -27,9 +25,7 @@ void adapt_to_summary(Entry& entry, const Compaction& compaction) {
 
 Normaliser normalised(std::span<const Entry> history) {
   Normaliser normaliser;
-  for (const Entry& entry : history) {
-    if (!is_discarded(entry)) normaliser.add(entry.message);
-  }
+  for (const Entry& entry : history) normaliser.add(entry.message);
   return normaliser;
 }
 
@@ -42,10 +38,26 @@ std::int64_t highest_number(std::span<const Entry> history) {
   return highest;
 }
 
+bool is_restart(const Entry& entry) { return entry.kind == Entry::Kind::restart; }
+
+std::vector<Entry> without_failed_attempts(std::vector<Entry> history) {
+  if (std::ranges::none_of(history, is_restart)) return history;
+  std::vector<Entry> kept;
+  for (Entry& entry : history) {
+    if (is_restart(entry))
+      std::erase_if(kept, [&](const Entry& earlier) {
+        return earlier.number > entry.compaction.prompt &&
+               earlier.kind != Entry::Kind::interjection;
+      });
+    kept.push_back(std::move(entry));
+  }
+  return kept;
+}
+
 }  // namespace
 
 Transcript::Transcript(std::vector<Entry> history, Journal* journal)
-    : entries_(std::move(history)),
+    : entries_(without_failed_attempts(std::move(history))),
       last_number_(highest_number(entries_)),
       journal_(journal),
       view_(std::ranges::any_of(entries_, is_summary) ? normalised(visible_entries(entries_))
@@ -53,10 +65,12 @@ Transcript::Transcript(std::vector<Entry> history, Journal* journal)
 
 void Transcript::append(Entry entry) {
   entry.number = ++last_number_;
-  const Entry& added = entries_.emplace_back(std::move(entry));
-  if (is_summary(added)) {
+  entries_.push_back(std::move(entry));
+  if (is_restart(entries_.back())) entries_ = without_failed_attempts(std::move(entries_));
+  const Entry& added = entries_.back();
+  if (is_summary(added) || is_restart(added)) {
     view_ = normalised(visible_entries(entries_));
-  } else if (!is_discarded(added)) {
+  } else {
     view_.add(added.message);
   }
   if (journal_ != nullptr) journal_->add(added);

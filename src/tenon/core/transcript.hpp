@@ -18,7 +18,7 @@ class Transcript {
   /// Gives the entry its number.
   void append(Entry entry);
 
-  /// Valid until the next append.
+  /// Without those that a restart has dropped. Valid until the next append.
   std::span<const Entry> entries() const { return entries_; }
 
   /// Always equal to `normalise(visible_entries(entries()))`, but updated incrementally.

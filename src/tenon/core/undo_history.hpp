@@ -29,6 +29,7 @@ struct UndoRequest {
   /// alone.
   std::function<std::optional<std::vector<std::string>>(const UndoPlan&)> confirm = {};
   std::string task = {};  ///< If set: the key of the only task that may be undone.
+  std::string kept_reason = "you chose to keep it";  ///< For the report.
 };
 
 /// What an undo or a redo did.

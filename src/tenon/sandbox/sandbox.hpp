@@ -78,6 +78,9 @@ class Sandbox {
   /// Returns the job's number.
   int start_job(const ConfinedCommand& command, JobLog log, const std::stop_token& stop);
   Jobs& jobs() { return jobs_; }
+  /// Whether a job, or a process that a command left behind, may be running.
+  bool has_background_work() const { return jobs_.any_runs() || !leftovers_.empty(); }
+  bool is_denied(const Need& need) const { return options_.is_denied(need); }
 
   /// A sentence for each job or background process that has ended since the last call.
   std::vector<std::string> take_news();

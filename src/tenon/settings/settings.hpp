@@ -54,6 +54,9 @@ struct Settings {
   std::string encoding;
   fs::path output_schema;
   std::string added_system_prompt;
+  std::string check;
+  std::optional<int> attempts;
+  std::size_t check_timeout = 0;  ///< In seconds.
   int max_steps = 0;
   std::size_t max_state_bytes = 0;
   bool bell = true;

@@ -30,6 +30,8 @@ class RecordingBuilder {
     if (type == "intent") mark_started(string_member(record, "id"));
     if (type == "usage") recording_.spending.push_back(read_spending(record));
     if (type == "fork") add_fork(record);
+    if (type == "attempt") add_progress(read_progress(record));
+    if (type == "check") add_check(record);
     if (type == "done") {
       read_ending(record, task().state);
       count_usage();
@@ -64,6 +66,23 @@ class RecordingBuilder {
     spending_of_task_ = recording_.spending.size();
     recording_.spending.push_back({recording_.tasks.back().model, {}});
     in_task_ = true;
+  }
+
+  void add_progress(CheckProgress progress) {
+    // A resumed attempt began in an earlier task.
+    for (RecordedTask& earlier : recording_.tasks) {
+      if (!progress.is_undoing || !earlier.progress ||
+          earlier.progress->undo_key != progress.undo_key)
+        continue;
+      for (RecordedStep& step : earlier.steps) step.is_replayable = false;
+    }
+    task().progress = std::move(progress);
+  }
+
+  void add_check(const Json& record) {
+    const CheckEvent result{static_cast<int>(integer_member(record, "attempt")),
+                            member(record, "passed") == true, string_member(record, "output")};
+    task().checks.push_back({result, task().steps.size()});
   }
 
   void count_usage() { recording_.spending[spending_of_task_].usage = task().state.usage; }

@@ -18,11 +18,9 @@ constexpr std::string_view kRecordStart = R"({"version":)";
 constexpr std::string_view kSumStart = R"(,"sum":")";
 
 constexpr std::array<std::string_view, 8> kEntryKinds = {
-    "prompt", "reply", "result", "note", "summary", "interjection", "discarded_reply", "plan"};
+    "prompt", "reply", "result", "note", "summary", "interjection", "plan", "restart"};
 
-bool is_reply(const Entry& entry) {
-  return entry.kind == Entry::Kind::reply || entry.kind == Entry::Kind::discarded_reply;
-}
+bool is_reply(const Entry& entry) { return entry.kind == Entry::Kind::reply; }
 
 std::string checksum_ending(std::string_view body) {
   return fmt::format("{}{:016x}\"}}", kSumStart, XXH3_64bits(body.data(), body.size()));
@@ -113,6 +111,7 @@ Json block_fields(const ToolResult& result) {
        {"content", result.content}},
       {{"empty", facts.empty},
        {"cut", facts.cut},
+       {"short_code", facts.shows_short_code},
        {"exit_code", facts.exit_code ? Json(*facts.exit_code) : Json()},
        {"user_words", facts.user_words},
        {"instruction_bytes", facts.instruction_bytes > 0 ? Json(facts.instruction_bytes) : Json()},
@@ -133,6 +132,7 @@ Block read_block(const Json& block) {
                     {},
                     field("user_words"),
                     static_cast<std::size_t>(integer_member(block, "instruction_bytes"))};
+  facts.shows_short_code = flag("short_code");
   if (block.contains("exit_code"))
     facts.exit_code = static_cast<int>(integer_member(block, "exit_code"));
   return ToolResult{field("id"),
@@ -192,6 +192,7 @@ Json entry_fields(const Entry& entry) {
     if (entry.usage.cost) fields["cost"] = to_json(entry.usage.cost);
     fields["cut_off"] = entry.cut_off;
   }
+  if (entry.kind == Entry::Kind::restart) fields["prompt"] = entry.compaction.prompt;
   if (entry.kind == Entry::Kind::summary) {
     fields["keep_from"] = entry.compaction.keep_from;
     fields["prompt"] = entry.compaction.prompt;
@@ -221,6 +222,7 @@ Entry read_entry(const Json& record) {
 Json ending_fields(const TaskState& task) {
   Json fields = to_json(DoneEvent{task});
   for (const char* key : {"type", "goal", "steps"}) fields.erase(key);
+  if (!task.check) fields.erase("check");
   return fields;
 }
 
@@ -229,11 +231,34 @@ void read_ending(const Json& record, TaskState& task) {
   task.steps_used = static_cast<int>(integer_member(record, "steps_used"));
   task.answer = string_member(record, "answer");
   task.usage = read_usage(record);
+  if (const Json& check = member(record, "check"); check.is_object())
+    task.check = {string_member(check, "command"), member(check, "passed") == true,
+                  static_cast<int>(integer_member(check, "attempts"))};
   const Json& error = member(record, "error");
   if (!error.is_object()) return;
   task.error =
-      Error(enum_named(string_member(error, "kind"), ErrorKind::storage, ErrorKind::provider),
+      Error(enum_named(string_member(error, "kind"), ErrorKind::check, ErrorKind::provider),
             string_member(error, "message"));
+}
+
+Json progress_fields(const CheckProgress& progress) {
+  return {{"command", progress.command},      {"max_attempts", progress.max_attempts},
+          {"attempt", progress.attempt},      {"undoing", progress.is_undoing},
+          {"prompt", progress.prompt_number}, {"undo_key", progress.undo_key},
+          {"kept", progress.kept_files}};
+}
+
+CheckProgress read_progress(const Json& record) {
+  CheckProgress progress{string_member(record, "command"),
+                         static_cast<int>(integer_member(record, "max_attempts")),
+                         static_cast<int>(integer_member(record, "attempt")),
+                         member(record, "undoing") == true,
+                         integer_member(record, "prompt"),
+                         string_member(record, "undo_key")};
+  for (const auto& [path, state] : member(record, "kept").items()) {
+    if (state.is_string()) progress.kept_files[path] = state;
+  }
+  return progress;
 }
 
 Json spending_fields(const Spending& spent) {

@@ -30,6 +30,9 @@ Entry read_entry(const Json& record);
 Json ending_fields(const TaskState& task);
 void read_ending(const Json& record, TaskState& task);
 
+Json progress_fields(const CheckProgress& progress);
+CheckProgress read_progress(const Json& record);
+
 Json spending_fields(const Spending& spent);
 Spending read_spending(const Json& record);
 

@@ -89,6 +89,11 @@ void SessionFile::begin_task(const std::string& goal) {
 
 void SessionFile::add_spending(const Spending& spent) { append("usage", spending_fields(spent)); }
 
+void SessionFile::add_check(const CheckEvent& result) {
+  append("check",
+         {{"attempt", result.attempt}, {"passed", result.passed}, {"output", result.output}});
+}
+
 void SessionFile::add(const Entry& entry) {
   try {
     store_images(path_, entry.message);

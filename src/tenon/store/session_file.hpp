@@ -36,6 +36,12 @@ class SessionFile final : public Journal {
   /// For requests outside a task.
   void add_spending(const Spending& spent);
 
+  /// Waits until the record is on disk.
+  void add_progress(const CheckProgress& progress) {
+    append("attempt", progress_fields(progress), true);
+  }
+  void add_check(const CheckEvent& result);
+
   void begin_task(const std::string& goal) override;
   void add(const Entry& entry) override;
   /// If the action changes anything, this waits until the record is on disk.

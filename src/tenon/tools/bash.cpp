@@ -87,6 +87,7 @@ std::optional<Tool> bash(ToolEnvironment& env) {
                   "run_terminal_cmd"};
   tool.adapt_arguments = join_command_words;
   tool.brief.description = brief;
+  tool.spec.guided = {"Run a shell command."};
   return with_job_commands(env, with_command_checks(std::move(tool)));
 }
 

@@ -107,6 +107,10 @@ std::optional<Tool> edit_file(ToolEnvironment& env) {
       });
   tool.aliases = {"edit", "replace", "str_replace", "search_replace"};
   tool.brief.omitted_arguments = {"raw"};
+  tool.spec.guided = {
+      .description =
+          "Replace a word or a line in a file. With \"replace_all\": true, at every place.",
+      .makes_small_changes = true};
   return with_existing_path(env, std::move(tool));
 }
 

@@ -79,6 +79,7 @@ std::optional<Tool> find_files(ToolEnvironment& env) {
        arg("max_results", &Args::max_results).also({"limit"})},
       [&](const Args& args, Context& context) { return find_by_name(env, args, context); });
   tool.aliases = {"glob", "file_search"};
+  tool.spec.guided = {"Find files by a part of their name, such as \".txt\"."};
   return with_existing_path(env, std::move(tool));
 }
 

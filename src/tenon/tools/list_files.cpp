@@ -97,6 +97,7 @@ std::optional<Tool> list_files(ToolEnvironment& env) {
                           return listing.finish();
                         });
   tool.aliases = {"ls", "list", "list_dir", "list_directory"};
+  tool.spec.guided.is_shown = false;
   return with_existing_path(env, std::move(tool));
 }
 

@@ -105,6 +105,7 @@ std::optional<Tool> outline(ToolEnvironment& env) {
       "outline", "List the headings of a Markdown file, with line numbers.",
       {reads("path", &Args::path).also(file_aliases())},
       [&](const Args& args, Context& context) { return outline_of(env, args.path.text, context); });
+  tool.spec.guided.is_shown = false;
   return with_existing_path(env, std::move(tool));
 }
 

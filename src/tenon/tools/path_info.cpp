@@ -33,10 +33,12 @@ std::optional<Tool> path_info(ToolEnvironment& env) {
   struct Args {
     Path path;
   };
-  return make_tool("path_info",
-                   "Say whether a path is a file, folder, link or missing, with its size and time.",
-                   {reads("path", &Args::path).also(file_aliases())},
-                   [&](const Args& args, Context&) { return describe_path(env, args.path.text); });
+  Tool tool = make_tool(
+      "path_info", "Say whether a path is a file, folder, link or missing, with its size and time.",
+      {reads("path", &Args::path).also(file_aliases())},
+      [&](const Args& args, Context&) { return describe_path(env, args.path.text); });
+  tool.spec.guided.is_shown = false;
+  return tool;
 }
 
 }  // namespace tenon::tools

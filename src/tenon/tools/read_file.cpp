@@ -7,6 +7,7 @@
 #include "tenon/tools/media/image_results.hpp"
 #include "tenon/tools/media/notebook.hpp"
 #include "tenon/tools/media/pdf.hpp"
+#include "tenon/tools/model_help/model_help.hpp"
 #include "tenon/tools/support/excerpt.hpp"
 #include "tenon/tools/support/existing_path.hpp"
 #include "tenon/tools/support/notices.hpp"
@@ -72,6 +73,8 @@ std::string read_text(ToolEnvironment& env, const Place& place, const ReadArgs& 
   }
   if (place.area->access == Access::write)
     env.seen.remember(name, stream.fd(), excerpt.is_whole ? SeenFiles::kWhole : excerpt.bytes);
+  context.facts().shows_short_code =
+      env.profile.partial_writes && excerpt.is_whole && is_short_code(excerpt.text);
   const bool is_log_of_job = place.area->root() == env.areas.outputs();
   return is_log_of_job && context.is_for_model ? PlainOutput::of(excerpt.text) : excerpt.text;
 }
@@ -156,6 +159,7 @@ std::optional<Tool> read_file(ToolEnvironment& env) {
   tool.aliases = {"read", "view", "view_file", "view_image"};
   tool.adapt_arguments = adapt_line_range;
   tool.brief = {"Read a text file.", {"line_numbers", "pages", "raw"}};
+  tool.spec.guided = {"Show a file."};
   return with_existing_path(env, std::move(tool));
 }
 

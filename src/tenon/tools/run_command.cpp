@@ -60,6 +60,7 @@ std::optional<Tool> run_command(ToolEnvironment& env) {
        reads("cwd", &Args::cwd), arg("timeout", &Args::timeout, "Seconds, default 120")},
       [&](const Args& args, Context& context) { return run_program(env, args, context); },
       [&](const Args& args) { return command_preview(env, as_command(args.args), args.cwd); });
+  tool.spec.guided.is_shown = !env.commands.empty();
   return with_command_checks(std::move(tool));
 }
 

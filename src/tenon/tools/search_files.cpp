@@ -161,6 +161,7 @@ std::optional<Tool> search_files(ToolEnvironment& env) {
       [&](const Args& args, Context& context) { return search_text(env, args, context); });
   tool.aliases = {"grep", "grep_search", "search_file_content"};
   tool.ignored_arguments = {"-n", "output_mode"};
+  tool.spec.guided = {"Find the files and lines that contain a word."};
   return with_existing_path(env, std::move(tool));
 }
 

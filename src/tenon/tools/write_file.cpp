@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/media/notebook.hpp"
+#include "tenon/tools/model_help/model_help.hpp"
 #include "tenon/tools/support/lost_lines.hpp"
 #include "tenon/tools/support/notices.hpp"
 #include "tenon/tools/support/text_edit.hpp"
@@ -26,6 +29,7 @@ struct PlannedWrite {
   TextFile before = {};
   std::string after = {};
   std::string bytes = {};
+  std::vector<std::string> functions = {};  ///< If only these are replaced.
 };
 
 TextFile load_unchanged(ToolEnvironment& env, const Place& place, const WriteArgs& args) {
@@ -34,8 +38,10 @@ TextFile load_unchanged(ToolEnvironment& env, const Place& place, const WriteArg
   if (!args.append.value_or(false)) {
     if (env.profile.read_before_replace && !env.seen.knows(name) &&
         status_of(file.get()).size > 0) {
-      throw tool_error("{} exists, and was not replaced, as you have not read it. Read it first.",
-                       name);
+      throw tool_error(
+          "{} exists, and was not replaced, as you have not read it. Read it first. To add to its "
+          "end, set \"append\": true.",
+          name);
     }
     if (env.seen.has_changed(name, file.get())) {
       throw tool_error(
@@ -65,6 +71,25 @@ void refuse_losses(const ToolEnvironment& env, const TextFile& before, std::stri
       is_notebook_name(before.name) ? " with raw" : "");
 }
 
+/// A small model writes only the new line when it means to add one, and copies a file that it means
+/// to fix.
+void refuse_slips(const TextFile& before, const WriteArgs& args) {
+  const std::string text = with_lf(before.text);
+  if (!is_blank(text) && trim(text) == trim(args.content))
+    throw tool_error("{} already has this text, so nothing was changed.", before.name);
+  const auto count_lines = [](std::string_view some) {
+    return std::ranges::count_if(split_lines(some), std::not_fn(is_blank));
+  };
+  const std::size_t lost = lost_lines(text, args.content).count;
+  if (args.append || std::cmp_less(lost, count_lines(text)) ||
+      2 * count_lines(args.content) > count_lines(text) || lost == 0)
+    return;
+  throw tool_error(
+      "This would delete all {} of {}, so nothing was changed. To add to the file, set \"append\": "
+      "true. Only if the user wants the old text gone, set it to false.",
+      count_of(lost, "line"), before.name);
+}
+
 /// For a file that the model replaces without having read it.
 std::string loss_notice(ToolEnvironment& env, const TextFile& before, std::string_view after) {
   const LostLines lost = lost_lines(before.text, after);
@@ -92,11 +117,28 @@ PlannedWrite plan_write(ToolEnvironment& env, const WriteArgs& args) {
                     : TextFile{place.name(), named_encoding(env.encoding_for(args.encoding))};
   plan.before.require_writable(args.content);
   const bool append = args.append.value_or(false);
-  if (plan.exists && !append) refuse_losses(env, plan.before, args.content);
+  std::string content = args.content;
+  if (plan.exists && !append) {
+    auto part = env.profile.partial_writes
+                    ? as_partial_write(with_lf(plan.before.text), with_lf(content))
+                    : std::nullopt;
+    if (part) {
+      refuse_placeholder(with_lf(plan.before.text), part->text, "Write the whole function.");
+      content = std::move(part->text);
+      plan.functions = std::move(part->functions);
+    } else {
+      refuse_losses(env, plan.before, content);
+      if (env.profile.partial_writes) refuse_slips(plan.before, args);
+    }
+  }
   const bool has_bom = !plan.before.encoding.bom.empty();
-  plan.after = (append ? plan.before.text : "") +
-               with_line_ends_of(plan.before.text,
-                                 has_bom ? without_bom(args.content) : args.content, append);
+  const std::string& text = plan.before.text;
+  if (append && env.profile.partial_writes && !text.empty() && !text.ends_with('\n') &&
+      !content.starts_with('\n'))
+    content.insert(0, "\n");
+  plan.after =
+      (append ? plan.before.text : "") +
+      with_line_ends_of(plan.before.text, has_bom ? without_bom(content) : content, append);
   plan.bytes = plan.before.to_bytes(plan.after);
   return plan;
 }
@@ -107,13 +149,15 @@ std::string write_text(ToolEnvironment& env, const WriteArgs& args, const Contex
   Expected expected{std::nullopt, args.append.value_or(false)};
   if (plan.exists) expected.bytes = old_bytes;
   save_file(env, plan.place, plan.bytes, expected);
-  if (args.append.value_or(false)) {
+  if (args.append.value_or(false) || !plan.functions.empty()) {
     env.seen.follow_edit(plan.before.name, with_lf(plan.before.text), with_lf(plan.after));
   } else if (plan.exists) {
     if (env.seen.parts_of(plan.before.name).empty())
       add_notice(context, loss_notice(env, plan.before, plan.after));
     env.seen.remember(plan.before.name, plan.place.open_file().get(), SeenFiles::kWhole);
   }
+  if (!plan.functions.empty())
+    return fmt::format("Replaced {} in {}.", join(plan.functions, ", "), plan.place.name());
   const std::string_view changed = args.append.value_or(false) ? "Appended to" : "Replaced";
   return fmt::format("{} {} ({}).", plan.exists ? changed : "Created", plan.place.name(),
                      count_of(split_lines(args.content).size(), "line"));
@@ -137,6 +181,11 @@ std::optional<Tool> write_file(ToolEnvironment& env) {
         return change_preview(plan.before, plan.after);
       });
   tool.aliases = {"write", "write_to_file"};
+  tool.spec.guided = {
+      "Create or change a file. Give all of its text, or only the function that changes, with no "
+      "docstring. With "
+      "\"append\": true, add to its end.",
+      "content", true};
   return tool;
 }
 

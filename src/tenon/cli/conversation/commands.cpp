@@ -73,6 +73,15 @@ std::string change_mode(const Conversation& chat, const std::string& argument) {
   return fmt::format("The mode is {}.", name_of(chat.session.status().mode));
 }
 
+std::string change_check(const Conversation& chat, const std::string& argument) {
+  if (!argument.empty()) chat.session.set_check(ascii_lower(argument) == "off" ? "" : argument);
+  const std::string check = chat.session.status().check;
+  if (check.empty()) return "There is no check. /check COMMAND sets one.";
+  const int attempts = chat.session.configuration().settings.attempts.value_or(1);
+  return fmt::format("A task is done when this passes, in up to {}: {}\n/check off removes it.",
+                     count_of(static_cast<std::size_t>(attempts), "attempt"), check);
+}
+
 std::string show_tools(const Conversation& chat, const std::string& /*argument*/) {
   std::string text;
   for (const ToolSpec& tool : chat.session.tools()) {
@@ -162,6 +171,7 @@ std::string show_status(const Conversation& chat, const std::string& /*argument*
   std::string others;
   for (const auto& [role, path] : status.folders)
     others += fmt::format("{:<11}{}\n", role, path.string());
+  if (!status.check.empty()) others += fmt::format("Check      {}\n", status.check);
   if (!status.instructions.empty())
     others += fmt::format("Loaded     {}\n", join(status.instructions, ", "));
   return fmt::format(
@@ -210,6 +220,8 @@ std::span<const SlashCommand> slash_commands() {
       {"/mode", "[MODE]", "Show or change: read-only, plan, ask, edit or auto", change_mode,
        kDuringTask},
       {"/plan", "[TASK]", "Get a plan first, and approve it", start_planning},
+      {"/check", "[COMMAND | off]", "Show or set the command that a task must pass", change_check,
+       kInEditor},
       {"/rules", "[remove N]", "List the rules that you saved, or remove one", manage_rules,
        kDuringTask | kInEditor},
       {"/cost", "", "Show the tokens and their cost, by model", show_cost, kDuringTask | kInEditor},

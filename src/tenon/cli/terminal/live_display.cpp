@@ -199,7 +199,21 @@ void LiveDisplay::on(const NoticeEvent& event) {
 
 void LiveDisplay::on(const ProgressEvent& event) {
   activity_ = event.total > 0 && event.done == event.total ? "Working" : describe(event);
-  if (event.total == 0) keep_prose(event.message, style::kDim);
+  if (event.total > 0) return;
+  end_streams();
+  keep_prose(event.message, style::kDim);
+}
+
+void LiveDisplay::on(const CheckEvent& event) {
+  last_call_ = "the check";
+  last_result_ = event.output;
+  keep({StyledLine(event.passed ? "✓ " : "✗ ", event.passed ? style::kGreen : style::kRed)
+            .add(describe(event))});
+  if (event.passed) return;
+  StyledLines lines;
+  for (const std::string& text : excerpt_of({"", event.output, Outcome::failed}))
+    append_indented(lines, {StyledLine(text, style::kDim).clipped(text_columns() - 2)}, 2);
+  keep(std::move(lines));
 }
 
 void LiveDisplay::on(const DoneEvent& event) {

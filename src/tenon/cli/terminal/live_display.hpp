@@ -65,6 +65,7 @@ class LiveDisplay {
   void on(const PlanEvent& event);
   void on(const NoticeEvent& event);
   void on(const ProgressEvent& event);
+  void on(const CheckEvent& event);
   void on(const DoneEvent& event);
   void on(const SessionEvent& /*event*/) {}
 

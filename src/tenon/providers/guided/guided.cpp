@@ -85,15 +85,13 @@ class AnswerStream {
 };
 
 /// The call that the reply means, even if the server did not enforce the schema.
-ToolCall read_guided(const Message& reply, const std::string& answer_name,
+ToolCall read_guided(const Message& reply, std::span<const ToolSpec> tools,
                      const AnswerStream& answer) {
   // With a chat template for tools, the server itself parses the JSON as a call.
   if (const auto calls = reply.all<ToolCall>(); !calls.empty()) return *calls.front();
   const std::string text = reply.text();
-  const Json json = json_or_null(text);
-  if (member(json, "name").is_string()) {
-    return {"", string_member(json, "name"), to_text(json.value("arguments", Json::object()))};
-  }
+  if (std::optional<ToolCall> call = read_call_text(text, tools)) return std::move(*call);
+  const std::string answer_name = answer_tool_name(tools);
   std::string_view rest = text;
   if (!answer.started() && skip_tokens(rest, {"{", "\"name\"", ":", "\""})) {
     const std::string name(rest.substr(0, rest.find('"')));
@@ -116,10 +114,12 @@ Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
     const auto* text = std::get_if<TextEvent>(&event);
     text != nullptr ? answer.add(text->text) : emit(event);
   };
-  Reply reply = inner_->complete(guided_request(request, examples_, offer), filter, stop);
+  Reply reply = inner_->complete(guided_request(request, examples_, offer, format_), filter, stop);
 
-  ToolCall call = read_guided(reply.message, answer_name, answer);
-  std::string written = keep_written_text(reply.message.text(), call);
+  ToolCall call = read_guided(reply.message, request.tools, answer);
+  if (std::string reasoning = take_reasoning(call, request.tools); !reasoning.empty())
+    emit(ReasoningEvent{std::move(reasoning)});
+  std::string written = keep_written_text(reply.message.text(), call, request.tools, format_);
   std::vector<Block>& blocks = reply.message.blocks;
   std::erase_if(blocks,
                 [](const Block& block) { return !std::holds_alternative<Reasoning>(block); });

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "tenon/providers/guided/call_text.hpp"
 #include "tenon/providers/guided/offer.hpp"
 
 namespace tenon {
@@ -18,8 +19,11 @@ class GuidedProvider final : public Provider {
   /// for a user who writes Chinese, and should come last, so that the rest stays cached. With
   /// `one_call_only`, only the answer is offered after a call: for a model too weak to stop itself.
   explicit GuidedProvider(std::unique_ptr<Provider> inner, std::vector<Example> examples = {},
-                          bool one_call_only = false)
-      : inner_(std::move(inner)), examples_(std::move(examples)), one_call_only_(one_call_only) {}
+                          bool one_call_only = false, CallFormat format = CallFormat::json)
+      : inner_(std::move(inner)),
+        examples_(std::move(examples)),
+        one_call_only_(one_call_only),
+        format_(format) {}
 
   Reply complete(const Request& request, const EventSink& emit,
                  const std::stop_token& stop) override;
@@ -28,6 +32,7 @@ class GuidedProvider final : public Provider {
   std::unique_ptr<Provider> inner_;
   std::vector<Example> examples_;
   bool one_call_only_;
+  CallFormat format_;
 };
 
 }  // namespace tenon

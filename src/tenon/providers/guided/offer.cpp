@@ -1,9 +1,6 @@
 #include "tenon/providers/guided/offer.hpp"
 
 #include <algorithm>
-#include <set>
-
-#include "tenon/core/text.hpp"
 
 namespace tenon {
 namespace {
@@ -14,10 +11,6 @@ struct PastStep {
 
   bool has_failed() const { return result->outcome == Outcome::failed; }
   bool is_setback() const { return has_failed() || result->facts.empty; }
-  bool operator==(const PastStep& other) const {
-    return call->name == other.call->name && call->arguments == other.call->arguments &&
-           result->content == other.result->content;
-  }
 };
 
 /// Since the user last spoke, in order.
@@ -38,38 +31,6 @@ bool is_read_only_tool(const Request& request, const std::string& name) {
   return tool == request.tools.end() || tool->only_reads;
 }
 
-/// The tools that change things and whose latest call failed.
-std::set<std::string> failing_tools(const Request& request, const std::vector<PastStep>& steps) {
-  std::set<std::string> names;
-  for (const PastStep& step : steps) {
-    names.erase(step.call->name);
-    if (step.has_failed() && !is_read_only_tool(request, step.call->name))
-      names.insert(step.call->name);
-  }
-  return names;
-}
-
-bool mentions(const Messages& messages, std::string_view number) {
-  return std::ranges::any_of(messages, [&](const Message& message) {
-    return contains(message.text(), number) ||
-           std::ranges::any_of(message.all<ToolResult>(),
-                               [&](auto* result) { return contains(result->content, number); });
-  });
-}
-
-/// Numbers below 100 are ignored: they are mostly counts, which no result states.
-bool has_unsupported_number(const Messages& messages, std::string_view answer) {
-  constexpr std::string_view kDigits = "0123456789";
-  constexpr std::size_t kMinDigits = 3;
-  while (answer.find_first_of(kDigits) != std::string_view::npos) {
-    answer.remove_prefix(answer.find_first_of(kDigits));
-    const std::string_view number = answer.substr(0, answer.find_first_not_of(kDigits));
-    if (number.size() >= kMinDigits && !mentions(messages, number)) return true;
-    answer.remove_prefix(number.size());
-  }
-  return false;
-}
-
 }  // namespace
 
 Offer guided_offer(const Request& request) {
@@ -85,51 +46,19 @@ Offer guided_offer(const Request& request) {
   }
   const std::vector<PastStep> steps = steps_of_task(request.messages);
   if (steps.empty()) return offer;
-  const PastStep& last = steps.back();
-  const std::string& last_tool = last.call->name;
-  const bool is_repeat = std::count(steps.begin(), steps.end(), last) > 1;
-  std::erase_if(offer.tools, [&](auto* tool) { return is_repeat && tool->name == last_tool; });
-
-  const std::set<std::string> failing = failing_tools(request, steps);
-  const bool is_untested = last.result->outcome == Outcome::executed &&
-                           !is_read_only_tool(request, last_tool) && !failing.empty();
-  if (!(last.is_setback() || is_untested) ||
-      std::ranges::count_if(steps, &PastStep::is_setback) > kMaxSetbacks) {
-    return offer;
-  }
-  Offer narrow{offer.tools, false};
-  std::erase_if(narrow.tools, [&](auto* tool) {
-    return !tool->only_reads && !failing.contains(tool->name) && tool->name != last_tool;
-  });
-  return narrow.tools.empty() ? offer : narrow;
-}
-
-std::optional<Objection> check_guided_answer(const ProposedStop& proposed) {
-  constexpr std::ptrdiff_t kMaxSteps = 3;
-  const Request& request = proposed.request;
-  const std::vector<PastStep> steps = steps_of_task(request.messages);
-  // An answer straight after an objection means that the server ignores the schema.
-  if (proposed.objections > 0 || steps.empty() || steps.back().result->outcome == Outcome::denied)
-    return std::nullopt;
-
-  const std::set<std::string> failing = failing_tools(request, steps);
-  std::vector<std::string> tools;
-  for (const ToolSpec* tool : guided_offer(request).tools) {
-    if (tool->only_reads || failing.contains(tool->name)) tools.push_back(tool->name);
-  }
-  if (tools.empty()) return std::nullopt;
-  const auto object = [&](const std::string& cause) {
-    return Objection{
-        {NoticeEvent::Kind::retry, cause + ", so the model continues."}, "", true, tools};
+  const auto only_reads = [&](const PastStep& step) {
+    return is_read_only_tool(request, step.call->name);
   };
-
-  if (!failing.empty() &&
-      steps.end() - std::ranges::find_if(steps, &PastStep::has_failed) <= kMaxSteps) {
-    return object("A call has failed, and nothing has fixed that");
-  }
-  if (std::ssize(steps) < kMaxSteps && has_unsupported_number(request.messages, proposed.answer))
-    return object("The answer has a number that no result shows");
-  return std::nullopt;
+  const auto is_failed_change = [&](const PastStep& step) {
+    return step.has_failed() && !only_reads(step);
+  };
+  offer.wants_rewrite = steps.back().result->facts.shows_short_code && request.sample % 2 == 0 &&
+                        std::ranges::none_of(steps, is_failed_change);
+  const bool must_look_again = steps.back().is_setback() &&
+                               std::ranges::all_of(steps, only_reads) &&
+                               std::ranges::count_if(steps, &PastStep::is_setback) <= kMaxSetbacks;
+  offer.has_answer = !must_look_again;
+  return offer;
 }
 
 }  // namespace tenon

@@ -3,27 +3,26 @@
 
 #include <vector>
 
-#include "tenon/core/stop_check.hpp"
+#include "tenon/core/provider.hpp"
 
 namespace tenon {
 
 struct Offer {
   std::vector<const ToolSpec*> tools;  ///< They point into the request's.
   bool has_answer = true;
+  bool wants_rewrite = false;  ///< Any change must be made with a block.
 };
 
-/// A small model repeats itself, gives up at the first setback, and does not test its fixes. So:
-///  - A tool that has just repeated a call of this task, with the same result, is left out once.
-///  - After a call that failed or found nothing, the model must look or try again before it
-///  answers.
-///  - After a change, it must do the same if the latest call of another tool has failed.
+/// Two rules, which docs/benchmarks.md measures:
+///  - A small model gives up when a search finds nothing. So until it has tried to change
+///  something,
+///    it can't answer after a call that failed or found nothing. After three, it may give up.
+///  - It changes code better by writing a function again than by replacing a part of a line. So
+///  that
+///    is how it must change short code that it has just read. The two ways solve different tasks,
+///    so it has the choice in every other attempt, and after a change has failed.
 ///
-/// The model is never forced to use a tool that changes things, unless it had chosen that tool
-/// itself. After three setbacks it may give up. `Request::required_tools` overrides all of this.
+/// `Request::required_tools` overrides both.
 Offer guided_offer(const Request& request);
-
-/// A stop check. A small model reports success after a failure, and invents numbers. Each objection
-/// applies for three steps at most, and requires only tools that read, or those that failed.
-std::optional<Objection> check_guided_answer(const ProposedStop& proposed);
 
 }  // namespace tenon

@@ -4,22 +4,17 @@
 
 #include <algorithm>
 
+#include "tenon/core/schema.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/providers/guided/grammar.hpp"
 
 namespace tenon {
 namespace {
 
 ToolSpec answer_tool(std::span<const ToolSpec> tools) {
-  return {answer_tool_name(tools),
-          "Reply to the user, when no tool is needed or every part of the task is done.",
+  return {answer_tool_name(tools), "Reply to the user, when the task is done.",
           parse_json(R"({"type":"object","properties":{"text":{"type":"string"}},
                          "required":["text"]})")};
-}
-
-/// The format in which open models are trained to write a call. It is indented because, on one
-/// line, a small model puts the closing braces inside a string of code.
-std::string call_text(const std::string& name, const Json& arguments) {
-  return to_indented_text({{"name", name}, {"arguments", arguments}});
 }
 
 /// "" unless `keep_written_text` has kept it.
@@ -32,12 +27,12 @@ std::string written_text(const Message& message) {
   return kept.is_string() ? kept.get<std::string>() : "";
 }
 
-std::string message_text(const Message& message, const std::string& answer_name) {
+std::string message_text(const Message& message, std::span<const ToolSpec> tools,
+                         CallFormat format) {
   if (std::string written = written_text(message); !written.empty()) return written;
   std::vector<std::string> parts;
-  for (const ToolCall* call : message.all<ToolCall>()) {
-    parts.push_back(call_text(call->name, parse_json(call->arguments)));
-  }
+  for (const ToolCall* call : message.all<ToolCall>())
+    parts.push_back(call_text(*call, tools, format));
   for (const ToolResult* result : message.all<ToolResult>()) {
     const std::string_view content = result->content;
     parts.push_back(fmt::format("<tool_response>\n{}{}</tool_response>", content,
@@ -45,7 +40,9 @@ std::string message_text(const Message& message, const std::string& answer_name)
   }
   const std::string text = message.text();
   if (message.role == Role::user && !text.empty()) parts.push_back(text);
-  if (parts.empty()) parts.push_back(call_text(answer_name, {{"text", text}}));
+  if (parts.empty())
+    parts.push_back(
+        call_text({"", answer_tool_name(tools), to_text({{"text", text}})}, tools, format));
   return join(parts, "\n");
 }
 
@@ -74,7 +71,8 @@ bool has_tool(std::span<const ToolSpec> tools, const std::string& name) {
 }
 
 /// Empty if the example calls a tool that is not there.
-std::string example_text(const Messages& example, std::span<const ToolSpec> tools) {
+std::string example_text(const Messages& example, std::span<const ToolSpec> tools,
+                         CallFormat format) {
   std::string text;
   for (const Message& message : example) {
     for (const ToolCall* call : message.all<ToolCall>()) {
@@ -82,28 +80,61 @@ std::string example_text(const Messages& example, std::span<const ToolSpec> tool
     }
     const std::string_view opening = text.empty() ? "\nUser: " : "";
     text += fmt::format("{}{}\n", message.role == Role::user ? opening : "You: ",
-                        message_text(message, answer_tool_name(tools)));
+                        message_text(message, tools, format));
   }
   return text;
 }
 
-std::string instructions(const Request& request, std::span<const Messages> examples) {
+/// Without the optional arguments that `text` does not name, if the tool has a guided form.
+ToolSpec without_rare_arguments(const ToolSpec& tool, std::string_view text) {
+  ToolSpec brief = tool;
+  const Schema schema(tool.parameters);
+  for (const std::string& name : schema.property_names()) {
+    if (!tool.guided.description.empty() && !schema.is_required(name) && !contains(text, name))
+      brief.parameters["properties"].erase(name);
+  }
+  return brief;
+}
+
+std::string tool_line(const ToolSpec& tool) {
+  return fmt::format("- {}: {}\n", signature(without_rare_arguments(tool, "")),
+                     tool.guided.description.empty() ? tool.description : tool.guided.description);
+}
+
+/// A model that wants an argument which the grammar lacks takes any that it has. So a rare one is
+/// allowed only when the tool's description or a result has pointed to it.
+std::string grammar_for(const std::vector<const ToolSpec*>& choices, const Request& request,
+                        bool wants_rewrite) {
+  std::string results;
+  for (const Message& message : request.messages) {
+    for (const ToolResult* result : message.all<ToolResult>()) results += result->content;
+  }
+  std::vector<ToolSpec> tools;
+  tools.reserve(choices.size());
+  for (const ToolSpec* tool : choices) {
+    const ToolSpec& form = wants_rewrite ? rewriting_form(*tool, request.tools) : *tool;
+    tools.push_back(without_rare_arguments(form, form.guided.description + results));
+    tools.back().name = tool->name;
+  }
+  return call_grammar(tools);
+}
+
+std::string instructions(const Request& request, std::span<const Messages> examples,
+                         CallFormat format) {
   const std::span<const ToolSpec> tools = request.tools;
-  std::string text =
-      "Reply with one JSON object at a time: {\"name\": TOOL, \"arguments\": {...}}. The result "
-      "comes back in <tool_response>.\nTools:\n";
-  const auto describe = [&](const ToolSpec& tool) {
-    text += fmt::format("- {}: {}\n", signature(tool), tool.description);
-  };
-  std::ranges::for_each(tools, describe);
-  describe(answer_tool(tools));
+  std::string text = "Reply with one call at a time. Tools:\n";
+  for (const ToolSpec& tool : tools) {
+    if (tool.guided.is_shown) text += tool_line(tool);
+  }
+  text += tool_line(answer_tool(tools));
   std::string shown;
   // A small model answers in the language of the last examples, whatever it is told.
   const bool chinese = user_wrote_chinese(request.messages);
   for (const auto& example : examples) {
-    if (chinese || !user_wrote_chinese(example)) shown += example_text(example, tools);
+    if (chinese || !user_wrote_chinese(example)) shown += example_text(example, tools, format);
   }
-  return shown.empty() ? text : text + "\nExamples, from another workspace:\n" + shown;
+  return shown.empty() ? text + R"(A call is JSON: {"name": TOOL, "arguments": {...}})"
+                       : text + "\nExamples, from another workspace:\n" + shown;
 }
 
 Json call_schema(const ToolSpec& tool) {
@@ -123,24 +154,29 @@ std::string answer_tool_name(std::span<const ToolSpec> tools) {
   return name;
 }
 
-std::string keep_written_text(const std::string& written, const ToolCall& meant) {
-  const Json arguments = json_or_null(meant.arguments);
-  const bool says_the_same =
-      json_or_null(written) == Json{{"name", meant.name}, {"arguments", arguments}};
-  return says_the_same && written != call_text(meant.name, arguments) ? to_text(written) : "";
+std::string keep_written_text(const std::string& written, const ToolCall& meant,
+                              std::span<const ToolSpec> tools, CallFormat format) {
+  std::optional<ToolCall> read = read_call_text(written, tools);
+  if (read) take_reasoning(*read, tools);
+  const bool says_the_same = read && read->name == meant.name && read->arguments == meant.arguments;
+  return says_the_same && written != call_text(meant, tools, format) ? to_text(written) : "";
 }
 
 Request guided_request(const Request& request, std::span<const Messages> examples,
-                       const Offer& offer) {
+                       const Offer& offer, CallFormat format) {
+  Request guided{request.system + "\n\n" + instructions(request, examples, format), {}};
+  for (const Message& message : request.messages)
+    guided.messages.push_back({message.role, {Text{message_text(message, request.tools, format)}}});
   const ToolSpec answer = answer_tool(request.tools);
-  Request guided{request.system + "\n\n" + instructions(request, examples), {}};
-  for (const Message& message : request.messages) {
-    guided.messages.push_back({message.role, {Text{message_text(message, answer.name)}}});
+  std::vector<const ToolSpec*> choices = offer.tools;
+  if (offer.has_answer) choices.push_back(&answer);
+  if (format == CallFormat::blocks) {
+    guided.grammar = grammar_for(choices, request, offer.wants_rewrite);
+  } else {
+    for (const ToolSpec* tool : choices) guided.reply_schema["anyOf"].push_back(call_schema(*tool));
   }
-  Json& choices = guided.reply_schema["anyOf"];
-  for (const ToolSpec* tool : offer.tools) choices.push_back(call_schema(*tool));
-  if (offer.has_answer) choices.push_back(call_schema(answer));
   guided.max_output_tokens = request.max_output_tokens;
+  guided.sample = request.sample;
   return guided;
 }
 

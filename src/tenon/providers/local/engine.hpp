@@ -26,6 +26,9 @@ class Engine {
   /// Whether the model loads by itself, so that `load` need not be called before `connect`.
   virtual bool loads_in_background() const = 0;
 
+  /// Whether its providers obey `Request::grammar`.
+  virtual bool takes_grammars() const = 0;
+
   /// The request as the model's template writes it.
   virtual std::string render(const Request& request, const std::stop_token& stop) = 0;
 

@@ -141,12 +141,10 @@ std::unique_ptr<Provider> LlamaEngine::connect(Endpoint endpoint, std::int64_t w
   if (!effort.empty() || !served_.has_gpu)
     switches["enable_thinking"] = !effort.empty() && effort != "none";
   if (!effort.empty() && effort != "none") switches["reasoning_effort"] = effort;
-  Json patch = {{"chat_template_kwargs", switches}};
-  endpoint.extra_bodies.insert(endpoint.extra_bodies.begin(), patch);
-  for (const Json& later : endpoint.extra_bodies) patch.merge_patch(later);
-  const bool may_think = member(member(patch, "chat_template_kwargs"), "enable_thinking") != false;
+  endpoint.extra_bodies.insert(endpoint.extra_bodies.begin(),
+                               Json{{"chat_template_kwargs", switches}});
   return std::make_unique<LlamaProvider>(
-      endpoint, *slot_, window, may_think, std::move(secrets),
+      endpoint, *slot_, window, std::move(secrets),
       [this](const EventSink& emit, const std::stop_token& stop) { load(emit, stop); });
 }
 

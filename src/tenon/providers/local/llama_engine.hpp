@@ -30,6 +30,7 @@ class LlamaEngine final : public Engine {
   const ServerProcess* process() const override { return process_ ? &*process_ : nullptr; }
   std::string identity() const override { return identity_; }
   std::int64_t load(const EventSink& emit, const std::stop_token& stop) override;
+  bool takes_grammars() const override { return true; }
   bool loads_in_background() const override { return folder_.has_value(); }
   std::string render(const Request& request, const std::stop_token& stop) override;
   std::unique_ptr<Provider> connect(Endpoint endpoint, std::int64_t window,

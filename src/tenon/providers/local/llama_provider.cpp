@@ -5,6 +5,7 @@
 #include "tenon/core/linked_stop.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/providers/local/window_guard.hpp"
+#include "tenon/providers/wire/request_parts.hpp"
 
 namespace tenon {
 namespace {
@@ -17,16 +18,16 @@ bool is_unparsed_call(const Error& error) {
          contains(message, "does not match the expected");
 }
 
+bool is_by_tokens(const Request& request) { return !request.grammar.empty(); }
+
 }  // namespace
 
 LlamaProvider::LlamaProvider(const Endpoint& endpoint, LlamaSlot& slot, std::int64_t window,
-                             bool may_think, std::shared_ptr<const Redactor> secrets,
-                             Wait wait_for_server)
+                             std::shared_ptr<const Redactor> secrets, Wait wait_for_server)
     : chat_endpoint_(endpoint),
       chat_(endpoint, {}),
       slot_(slot),
       window_(window),
-      may_think_(may_think),
       secrets_(std::move(secrets)),
       wait_for_server_(std::move(wait_for_server)) {
   chat_endpoint_.api = "chat";
@@ -53,10 +54,6 @@ const std::string& LlamaProvider::prefix_of(const Request& request, const std::s
   system_ = request.system;
   tools_.assign(request.tools.begin(), request.tools.end());
   return prefix_;
-}
-
-bool LlamaProvider::is_by_tokens(const Request& request) const {
-  return !request.reply_schema.is_null() && request.tools.empty() && !may_think_;
 }
 
 void LlamaProvider::warm_up(const Request& request, const std::stop_token& stop) {
@@ -103,10 +100,11 @@ Reply LlamaProvider::answer(const Request& request, const EventSink& emit,
 Reply LlamaProvider::complete_by_tokens(const Request& request, TokenIds prompt,
                                         const EventSink& emit, const std::stop_token& stop) {
   Json body = {{"prompt", prompt},
-               {"json_schema", request.reply_schema},
+               {"grammar", request.grammar},
                {"max_tokens", request.max_output_tokens.value_or(-1)},
                {"temperature", chat_endpoint_.quirks.temperature.value_or(0)}};
   for (const Json& patch : chat_endpoint_.extra_bodies) body.merge_patch(patch);
+  vary_sampling(request, body);
   Completion completion = slot_.client().complete(std::move(body), emit, stop);
   std::ranges::copy(completion.tokens, std::back_inserter(prompt));
   slot_.end_reply(completion.text, completion.tokens.empty() ? TokenIds() : std::move(prompt));

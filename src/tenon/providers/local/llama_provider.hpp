@@ -8,15 +8,14 @@ namespace tenon {
 
 /// Makes sure that llama-server reads only what is new in each request.
 ///
-/// A reply with a schema is asked for by its tokens, not through Chat Completions. There the server
-/// allows spaces and code fences around the JSON and then strips them, so the model would write
-/// more, and the next request would not extend this one. Borrows the slot.
+/// A reply with a grammar is asked for by its tokens, not through Chat Completions. So the next
+/// request has the very tokens that the model wrote, and extends this one. Borrows the slot.
 class LlamaProvider final : public Provider {
  public:
   using Wait = std::function<void(const EventSink&, const std::stop_token&)>;
 
   /// `wait_for_server` returns when the model is loaded, and throws if the server has ended.
-  LlamaProvider(const Endpoint& endpoint, LlamaSlot& slot, std::int64_t window, bool may_think,
+  LlamaProvider(const Endpoint& endpoint, LlamaSlot& slot, std::int64_t window,
                 std::shared_ptr<const Redactor> secrets, Wait wait_for_server);
 
   Reply complete(const Request& request, const EventSink& emit,
@@ -27,7 +26,6 @@ class LlamaProvider final : public Provider {
   /// All that comes before the text of a next prompt.
   std::string render_before_prompt(Request request, const std::stop_token& stop);
   const std::string& prefix_of(const Request& request, const std::stop_token& stop);
-  bool is_by_tokens(const Request& request) const;
   void warm_up(const Request& request, const std::stop_token& stop);
   Reply answer(const Request& request, const EventSink& emit, const std::stop_token& stop);
   Reply complete_by_tokens(const Request& request, TokenIds prompt, const EventSink& emit,
@@ -38,7 +36,6 @@ class LlamaProvider final : public Provider {
   HttpProvider chat_;
   LlamaSlot& slot_;
   std::int64_t window_;
-  bool may_think_;
   std::shared_ptr<const Redactor> secrets_;
   Wait wait_for_server_;
   std::string system_;

@@ -18,6 +18,7 @@ class OllamaEngine final : public Engine {
   const ServerProcess* process() const override { return process_ ? &*process_ : nullptr; }
   std::string identity() const override { return identity_; }
   std::int64_t load(const EventSink& emit, const std::stop_token& stop) override;
+  bool takes_grammars() const override { return false; }
   bool loads_in_background() const override { return false; }
   std::string render(const Request& request, const std::stop_token& stop) override;
   std::unique_ptr<Provider> connect(Endpoint endpoint, std::int64_t window,

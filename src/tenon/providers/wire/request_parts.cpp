@@ -72,6 +72,16 @@ void complete_envelope(const Endpoint& endpoint, Envelope& envelope) {
   headers = headers_for(endpoint, std::move(headers));
 }
 
+void vary_sampling(const Request& request, Json& body) {
+  constexpr double kTemperature = 0.8;
+  if (request.sample == 0) return;
+  const Json& given = member(body, "temperature");
+  const bool is_guided_chat = body.contains("response_format");  // Its server's default may be 0.
+  if (given.is_number() ? given < kTemperature : is_guided_chat) body["temperature"] = kTemperature;
+  if (member(body, "seed").is_number_unsigned())
+    body["seed"] = body["seed"].get<std::uint64_t>() + static_cast<std::uint64_t>(request.sample);
+}
+
 std::string data_url(const Image& image) {
   return "data:" + image.media_type + ";base64," + to_base64(*image.bytes);
 }

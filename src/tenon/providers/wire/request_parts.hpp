@@ -38,4 +38,8 @@ std::vector<std::string> headers_for(const Endpoint& endpoint, std::vector<std::
 /// Adds the key, and applies the service's rules and then the user's settings.
 void complete_envelope(const Endpoint& endpoint, Envelope& envelope);
 
+/// For `Request::sample`: raises a low temperature, and changes a fixed seed. Otherwise a hosted
+/// service samples anyway, and many of its models refuse a temperature.
+void vary_sampling(const Request& request, Json& body);
+
 }  // namespace tenon

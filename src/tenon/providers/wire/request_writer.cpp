@@ -27,7 +27,7 @@ HttpRequest& RequestWriter::write(const Request& request) {
 
 bool RequestWriter::has_same_head(const Request& request) const {
   return head_ && head_->system == request.system && head_->may_call == request.may_call &&
-         head_->reply_schema == request.reply_schema &&
+         head_->reply_schema == request.reply_schema && head_->sample == request.sample &&
          head_->max_output_tokens == request.max_output_tokens &&
          std::ranges::equal(head_tools_, request.tools);
 }
@@ -35,6 +35,7 @@ bool RequestWriter::has_same_head(const Request& request) const {
 void RequestWriter::write_head(const Request& request) {
   Envelope envelope = format_.envelope(endpoint_, request);
   complete_envelope(endpoint_, envelope);
+  vary_sampling(request, envelope.body);
   // The list of messages goes last, and is left open.
   const Json first_items = array_member(envelope.body, format_.list_name);
   envelope.body.erase(format_.list_name);
@@ -49,8 +50,9 @@ void RequestWriter::write_head(const Request& request) {
   http_.json->replace(0, head_size_, head);
   head_size_ = head.size();
   head_tools_.assign(request.tools.begin(), request.tools.end());
-  head_ = {request.system,           {}, {}, request.may_call, request.reply_schema,
-           request.max_output_tokens};
+  head_ = {
+      request.system, {}, {}, request.may_call, request.reply_schema, request.max_output_tokens, {},
+      request.sample};
 }
 
 RequestWriter::Written RequestWriter::write_message(Written before, const Message& message) {

@@ -12,8 +12,6 @@ namespace {
 
 using Kind = FileState::Kind;
 
-constexpr const char* kKept = "you chose to keep it";
-
 bool has_content(const FileState& state) {
   return state.kind == Kind::file || state.kind == Kind::link || state.is_unstored();
 }
@@ -142,7 +140,8 @@ void FolderUndoer::add_to_plan(UndoPlan& plan, const UndoWork& work) const {
         "changed some paths.");
 }
 
-void FolderUndoer::keep(UndoWork& work, const std::vector<std::string>& paths) const {
+void FolderUndoer::keep(UndoWork& work, const std::vector<std::string>& paths,
+                        const std::string& reason) const {
   const auto is_kept = [&](const Change& change) {
     return std::ranges::any_of(paths, [&](const std::string& name) {
       const std::optional<InsidePath> path = path_named(name);
@@ -153,7 +152,7 @@ void FolderUndoer::keep(UndoWork& work, const std::vector<std::string>& paths) c
     });
   };
   for (const Change& change : work.changes) {
-    if (is_kept(change)) work.excluded[change.path.text] = kKept;
+    if (is_kept(change)) work.excluded[change.path.text] = work.kept_reason = reason;
   }
   std::erase_if(work.ready, is_kept);
   work.excluded.merge(paths_in_use(workspace_, work.changes));  // Time may have passed.
@@ -248,7 +247,7 @@ void FolderUndoer::record_result(const UndoWork& work, const RestoreResult& resu
     const bool is_done = result.restored.contains(path) ||
                          (task.status == StoredTask::Status::partial && !is_skipped);
     // A retry that fails again is given up, or it would stand in the way of earlier tasks for ever.
-    const bool is_given_up = is_skipped && (result.skipped.at(path) == kKept ||
+    const bool is_given_up = is_skipped && (result.skipped.at(path) == work.kept_reason ||
                                             (task.is_retry() && tried.contains(path)));
     const bool is_pending = is_undo && !is_done && !is_given_up && !change.shared;
     if (is_pending != change.is_pending) store.set_pending(task.id, change.path, is_pending);

@@ -11,6 +11,8 @@ struct UndoWork {
   std::vector<Change> changes;
   std::map<std::string, std::string> excluded = {};  ///< By path, with the reason.
   std::vector<Change> ready = {};                    ///< Those that can be made now.
+  std::string kept_reason =
+      {};  ///< That of the excluded paths which a later undo must not return to.
 
   bool is_only_caches() const;
   /// Whether it only reverts what file tools wrote.
@@ -35,8 +37,16 @@ class FolderUndoer {
   UndoWork redo_work(const StoredTask& task);
   void add_to_plan(UndoPlan& plan, const UndoWork& work) const;
   /// Leaves these paths alone, and those that programs now have open.
-  void keep(UndoWork& work, const std::vector<std::string>& paths) const;
+  void keep(UndoWork& work, const std::vector<std::string>& paths, const std::string& reason) const;
   UndoReport apply(const UndoWork& work, bool is_undo, const std::stop_token& stop);
+
+  /// Of the task with that label, unless it is undone. These two need no store, and use no prefix.
+  std::vector<Change> changes_of(const std::string& label);
+  /// Reverts some changes of the task that is running, as one more action of it. Returns their
+  /// paths.
+  std::vector<std::string> revert_within_task(const std::string& label,
+                                              const std::function<bool(const Change&)>& is_chosen,
+                                              const std::stop_token& stop);
 
   /// Whether the path exists, or a task has changed it.
   bool knows(const std::string& path);

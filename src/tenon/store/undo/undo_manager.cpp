@@ -26,11 +26,11 @@ bool is_older_than(const OpenAction& action, const Change& change, std::int64_t 
          time < action.started - kCoarsestClock;
 }
 
-std::int64_t system_time_now() {
+}  // namespace
+
+std::int64_t UndoManager::system_time_now() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
-
-}  // namespace
 
 UndoManager::UndoManager(const Workspace& workspace, fs::path folder,
                          const std::vector<fs::path>& own_folders, EventSink emit)
@@ -105,20 +105,32 @@ UndoManager::Task::Task(UndoManager& manager, TaskLabel label, std::stop_token s
   manager.label_ = std::move(label);
   manager.task_ = 0;
   manager.action_times_.clear();
+  manager.outside_changes_.clear();
   if (manager.detector_) manager.detector_->request_full_scan();
 }
 
 UndoManager::Task::~Task() { manager_.finish_task(); }
+
+void UndoManager::scan_for_missed_changes() {
+  if (!detector().was_incremental()) return;
+  detector().request_full_scan();
+  record_outside_changes({{"."}}, record_abandoned_actions({}), {});
+}
+
+void UndoManager::record_late_changes(const std::stop_token& stop) {
+  if (task_ == 0) return;
+  transact(stop, Durability::on_disk, [&] {
+    detector().request_full_scan();
+    record_outside_changes({{"."}}, record_abandoned_actions(stop), stop);
+  });
+}
 
 void UndoManager::finish_task() noexcept {
   const std::optional<std::stop_token> stop = std::exchange(task_stop_, {});
   if (!stop || task_ == 0) return;
   try {
     transact(*stop, Durability::on_disk, [this] {
-      if (detector().was_incremental()) {
-        detector().request_full_scan();
-        record_outside_changes({{"."}}, record_abandoned_actions({}), {});
-      }
+      scan_for_missed_changes();
       if (inventory_)
         record_uncopied(task_, *inventory_, [this](auto time) { return was_in_action(time); });
       store().prune(ReplacedFiles(store(), folder_).expire());
@@ -241,7 +253,9 @@ bool UndoManager::open_action(const std::vector<InsidePath>& scopes, const std::
 bool UndoManager::record_outside_changes(const std::vector<InsidePath>& scopes,
                                          const std::vector<OpenAction>& running,
                                          const std::stop_token& stop) {
-  const auto author = [&](const Change& change, std::int64_t) {
+  const auto author = [&](const Change& change, std::int64_t time) {
+    if (!action_times_.empty() && change.before.exists() && time >= action_times_.front().first)
+      outside_changes_.insert(change.path.text);
     return attribute(change.path, running);
   };
   return std::ranges::all_of(scopes, [&](const InsidePath& scope) {
@@ -287,83 +301,6 @@ void UndoManager::end_action(const std::stop_token& stop) {
   } catch (const Error& error) {
     warn_once(fmt::format("What this call changed could not be recorded yet. {}", error.what()));
   }
-}
-
-/// `ended` is the time of its liveness file.
-void UndoManager::record_abandoned(const OpenAction& action, std::int64_t ended,
-                                   const std::vector<OpenAction>& all,
-                                   const std::stop_token& stop) {
-  const bool end_is_known = ended > action.started;
-  if (!end_is_known) ended = system_time_now();
-  const auto author = [&](const Change& change, std::int64_t time) -> Authorship {
-    if (!end_is_known)
-      warn_once(
-          "A call was interrupted at an unknown time, so all changes since it began are attributed "
-          "to its task. `tenon diff` shows them.");
-    if (!end_is_known || time <= ended) return attribute(change.path, all);
-    std::vector<OpenAction> others = all;
-    std::erase_if(others, [&](const OpenAction& other) { return other.owner == action.owner; });
-    Authorship later = attribute(change.path, others);
-    // The later change to an old file may hide one by the command.
-    if (change.before.exists()) later.tasks.emplace_back(action.task, Origin::command);
-    later.shared = change.before.exists();
-    return later;
-  };
-  const bool is_command = action.scope.text == ".";
-  if (!is_command) remove_leftovers(workspace_, action.scope.parent(), action.started);
-  record_changes(action.scope, author, stop);
-  store().set_end(action.task, ended);
-  if (!is_command) return;
-  store().add_command_time(action.started, ended);
-  record_uncopied(action.task, Inventory(workspace_, store().uncopied_folders(), false, stop),
-                  [&](std::int64_t time) { return action.started <= time && time <= ended; });
-}
-
-std::vector<OpenAction> UndoManager::record_abandoned_actions(const std::stop_token& stop) {
-  std::vector<OpenAction> running;
-  std::set<std::string> recorded;
-  const std::vector<OpenAction> actions = store().open_actions();
-  if (actions.empty()) remove_stale_files();
-  for (const OpenAction& action : actions) {
-    const fs::path liveness_file = folder_ / "running" / action.owner;
-    const bool was_there = fs::exists(liveness_file);
-    const std::optional<Fd> lock = action.owner == owner_ ? std::nullopt : try_lock(liveness_file);
-    if (!lock) {
-      running.push_back(action);
-      continue;
-    }
-    record_abandoned(action, was_there ? nanoseconds(status_of(lock->get()).modified) : 0, actions,
-                     stop);
-    recorded.insert(action.owner);
-  }
-  for (const std::string& owner : recorded) store().close_actions(owner);
-  return running;
-}
-
-/// Of processes that have exited, and of an undo that was killed.
-void UndoManager::remove_stale_files() {
-  std::error_code gone;
-  for (const auto& entry : fs::directory_iterator(folder_ / "running", gone)) {
-    if (entry.path().filename() != owner_ && try_lock(entry.path())) try_remove(entry.path());
-  }
-  ReplacedFiles(store(), folder_).clean_up_after_kill(workspace_);
-  for (const StoredTask& task : store().partial_tasks()) {
-    std::set<std::string> folders;
-    for (const Change& change : store().changes(task.id)) folders.insert(change.path.parent().text);
-    for (const std::string& folder : folders) remove_leftovers(workspace_, {folder}, task.restored);
-  }
-}
-
-bool UndoManager::settle(const std::stop_token& stop) {
-  const Deadline deadline = Clock::now() + std::chrono::seconds(3);  // For a supervisor to exit.
-  for (const OpenAction& action : store().open_actions()) {
-    const fs::path liveness_file = folder_ / "running" / action.owner;
-    while (fs::exists(liveness_file) && !try_lock(liveness_file) && Clock::now() < deadline)
-      sleep_for(std::chrono::milliseconds(10), stop);
-  }
-  bool is_idle = false;
-  transact(stop, Durability::on_disk, [&] { is_idle = record_abandoned_actions(stop).empty(); });
-  return is_idle;
 }
 
 TaskChanges UndoManager::latest_changes() {

@@ -19,6 +19,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tenon/core/event.hpp"
@@ -59,6 +60,11 @@ class UndoManager {
   /// destructor does this if nothing has before.
   void finish_task() noexcept;
 
+  /// Scans for what the watch has missed. Throws Error or Interrupted.
+  void record_late_changes(const std::stop_token& stop);
+  /// The existing paths that have changed between the task's actions, since the last call.
+  std::set<std::string> take_outside_changes() { return std::exchange(outside_changes_, {}); }
+
   /// Returns true if commands can be undone, and warns about what can't. Throws Interrupted.
   bool covers_commands(const std::stop_token& stop);
 
@@ -92,6 +98,7 @@ class UndoManager {
   void advance_file_clock();
 
  private:
+  static std::int64_t system_time_now();
   ChangeDetector& detector();
   Indexer indexer();
   void warn_once(const std::string& message);
@@ -99,6 +106,7 @@ class UndoManager {
   bool open_action(const std::vector<InsidePath>& scopes, const std::string& command,
                    const std::stop_token& stop);
   bool was_in_action(std::int64_t time) const;
+  void scan_for_missed_changes();
   void add_action(const std::vector<InsidePath>& scopes, const std::string& command,
                   const std::stop_token& stop);
   bool must_wait_for(const std::vector<OpenAction>& running);
@@ -131,6 +139,7 @@ class UndoManager {
   std::int64_t task_ = 0;                     ///< 0 until the task does something.
   /// When each of the task's actions began and ended, in nanoseconds since 1970.
   std::vector<std::pair<std::int64_t, std::int64_t>> action_times_;
+  std::set<std::string> outside_changes_;
   std::set<std::string> warned_;
   std::set<std::string> large_files_;  ///< Those that were already reported.
 };

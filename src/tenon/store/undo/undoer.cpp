@@ -102,7 +102,7 @@ std::optional<UndoReport> confirm_and_undo(WholeWork& parts, const UndoRequest& 
   if (request.confirm && !is_plain) {
     const auto kept = request.confirm(plan);
     if (!kept) return cancelled;
-    for (auto& [undoer, work] : parts) undoer->keep(work, *kept);
+    for (auto& [undoer, work] : parts) undoer->keep(work, *kept, request.kept_reason);
     return apply_all(parts, true, stop);
   }
   cancelled.cautions = plan.cautions;
@@ -142,7 +142,7 @@ std::optional<UndoReport> Undoer::undo(const UndoRequest& request, const std::st
     for (const auto& [undoer, task] : whole) {
       std::optional<UndoWork> work = undoer->undo_work(task, static_cast<bool>(request.confirm));
       if (!work) continue;
-      if (!request.kept_paths.empty()) undoer->keep(*work, request.kept_paths);
+      if (!request.kept_paths.empty()) undoer->keep(*work, request.kept_paths, request.kept_reason);
       parts.push_back({undoer, std::move(*work)});
     }
     if (parts.empty()) continue;

@@ -173,7 +173,6 @@ StopCheck StructuredAnswer::stop_check() const {
         {NoticeEvent::Kind::retry, "The answer does not fit the output schema. " + verdict.reason},
         fmt::format("(That answer can't be used. {} Give it by calling {}.)", verdict.reason,
                     kAnswerTool),
-        false,
         {kAnswerTool}};
   };
 }

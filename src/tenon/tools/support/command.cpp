@@ -30,6 +30,12 @@ std::string job_hint(std::string_view command, std::string_view output) {
              : "";
 }
 
+std::string timeout_advice(const CommandCall& call) {
+  if (!call.timeout_advice.empty()) return call.timeout_advice;
+  return fmt::format("\n[To give it longer, set `timeout`, in seconds.{}]",
+                     call.is_shell ? " For a server, set `background`." : "");
+}
+
 /// Shows the end of a command's output, at most ten times a second.
 class LiveOutput {
  public:
@@ -110,9 +116,7 @@ std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
   const bool has_failed = end.kind != CommandEnd::Kind::exited || !end.status.ok();
   add_notice(context,
              sandbox_hint(outcome->confinement, {text, output}, has_failed, env.commands.empty()));
-  if (end.kind == CommandEnd::Kind::timed_out)
-    add_notice(context, fmt::format("\n[To give it longer, set `timeout`, in seconds.{}]",
-                                    call.is_shell ? " For a server, set `background`." : ""));
+  if (end.kind == CommandEnd::Kind::timed_out) add_notice(context, timeout_advice(call));
   require_exit(end, seconds, output);
   constexpr int kSignalBase = 128;  // As a shell reports a signal.
   context.facts().exit_code =

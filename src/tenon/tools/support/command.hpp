@@ -19,7 +19,8 @@ struct CommandCall {
   std::optional<Path> cwd;
   std::optional<Positive> timeout;
   std::vector<Need> needs = {};
-  bool is_shell = false;  ///< The last argument is a shell command.
+  bool is_shell = false;            ///< The last argument is a shell command.
+  std::string timeout_advice = {};  ///< If empty, it names the argument `timeout`.
 };
 
 /// For a tool with an effect of the kind `command`. Marks a command that only looks, and refuses

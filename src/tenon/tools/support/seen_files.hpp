@@ -16,6 +16,12 @@ class SeenFiles {
  public:
   static constexpr Span kWhole{0, SIZE_MAX};
 
+  struct Seen {
+    std::size_t fingerprint = 0;
+    std::vector<Span> parts;
+  };
+  using Record = std::map<std::string, Seen>;
+
   /// `part` is in the file's text, as UTF-8 with LF. It may be empty.
   void remember(const std::string& name, int fd, Span part);
   /// After the model's own change, the parts that it has seen still count.
@@ -23,6 +29,9 @@ class SeenFiles {
   /// Moves those parts with their text. Both texts are whole, and have LF.
   void follow_edit(const std::string& name, std::string_view before, std::string_view after);
   void clear() { seen_.clear(); }
+  const Record& record() const { return seen_; }
+  /// For a model whose history has gone back to when that was the record.
+  void go_back_to(Record earlier) { seen_ = std::move(earlier); }
 
   /// Each agent may replace only what it has read itself. Sub-agents that overlap only read, so
   /// they can share one record. These may be called on several threads.
@@ -40,16 +49,11 @@ class SeenFiles {
   }
 
  private:
-  struct Seen {
-    std::size_t fingerprint = 0;
-    std::vector<Span> parts;
-  };
-
   static std::size_t fingerprint(int fd);
 
   std::mutex remembering_;
-  std::map<std::string, Seen> seen_;
-  std::map<std::string, Seen> parents_;  ///< While sub-agents run.
+  Record seen_;
+  Record parents_;  ///< While sub-agents run.
   int sub_agents_ = 0;
 };
 

@@ -1,0 +1,50 @@
+#include "tenon/app/failed_commands.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tenon/core/shell.hpp"
+#include "tenon/core/text.hpp"
+
+namespace tenon {
+namespace {
+
+/// A search that finds nothing ends with 1, and has not failed. With -q, it is meant as a test.
+bool only_found_nothing(const std::string& command, std::optional<int> exit_code) {
+  const auto parts = parse_plain_command(command);
+  if (exit_code != 1 || !parts || parts->empty() || contains(command, "&&")) return false;
+  const ShellWords& last = parts->back();
+  return (last.front() == "grep" || last.front() == "rg") && !contains(command, " -q");
+}
+
+}  // namespace
+
+Interceptor FailedCommands::interceptor() {
+  return [this](const Call& call) -> AfterCall {
+    if (call.action.kind != ActionKind::command || call.context.is_inner) return {};
+    return [this, &call](const ToolResult& result) {
+      const auto effect =
+          std::ranges::find(call.action.effects, Effect::Kind::command, &Effect::kind);
+      if (effect == call.action.effects.end() || result.outcome == Outcome::cancelled) return;
+      const std::string command(trim(effect->target));
+      std::erase_if(failures_, [&](const Failure& failure) { return failure.command == command; });
+      if (result.outcome == Outcome::failed && !only_found_nothing(command, result.facts.exit_code))
+        failures_.push_back({command, result.facts.exit_code});
+    };
+  };
+}
+
+std::string FailedCommands::report() const {
+  if (failures_.empty()) return "";
+  std::vector<std::string> items;
+  for (auto failure = failures_.rbegin(); failure != failures_.rend(); ++failure) {
+    const std::optional<int> code = failure->exit_code;
+    items.push_back(fmt::format("`{}`{}", abbreviate(replace_all(failure->command, "\n", " "), 120),
+                                code ? fmt::format(" (exit code {})", *code) : ""));
+  }
+  return fmt::format("The last run of {} failed: {}.",
+                     items.size() == 1 ? "this command" : "these commands", first_few(items, 5));
+}
+
+}  // namespace tenon

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "tenon/core/tool.hpp"
+
+namespace tenon {
+
+/// A grammar in llama.cpp's notation, GBNF, for one call to any of these tools in
+/// `CallFormat::blocks`. It fixes the names and types of the arguments. Inside a nested object it
+/// allows any JSON, which the tool then checks. Pure.
+std::string call_grammar(std::span<const ToolSpec> tools);
+
+}  // namespace tenon
