@@ -38,7 +38,7 @@ class Task:
 
     @property
     def replies(self) -> int:
-        return int(self.done["steps_used"]) + (self.done["status"] == "stopped")
+        return int(self.done["steps_used"] + (self.done["status"] == "stopped"))
 
 
 class Scene:

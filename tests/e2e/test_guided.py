@@ -176,3 +176,11 @@ def test_a_copy_of_the_file_is_no_change(tenon, model):
     tenon.write("a.txt", "same\n")
     model.says(held("write_file", path="a.txt", content="same\n"), "Done.")
     assert tenon.task("--mode", "auto", prompt="Fix a.txt.").outcomes == ["failed"]
+
+
+def test_a_name_from_code_is_searched_for_at_once(tenon, model):
+    tenon.write("shop/rates.py", "TAX_RATE = 0.2\nplain = 1\n")
+    model.says(held("answer", text="."))
+    run = tenon.task(prompt="把TAX_RATE改成 plain newRate。")
+    assert "shop/rates.py:1: TAX_RATE" in model.requests[0].text()
+    assert [event["message"] for event in run.events("progress")] == ["Searched for TAX_RATE"]

@@ -66,7 +66,6 @@ void CheckedTask::begin(const std::string& goal, std::vector<Entry> first_steps)
                                kCheckNoteStart, progress_.command)));
   agent.begin_task(goal, std::move(first_steps));
   if (is_fresh) progress_.prompt_number = agent.transcript().entries().back().number;
-  progress_.undo_key = parts_.undo_task.id;
   parts_.file.add_progress(progress_);
   seen_at_start_ = parts_.tools.seen_files().record();
   for (const JobStatus& job : parts_.workspace.sandbox.jobs().list())

@@ -25,7 +25,9 @@ class CheckedTask {
  public:
   /// `progress` is fresh, or that of an unfinished task.
   CheckedTask(CheckedTaskParts parts, CheckProgress progress)
-      : parts_(parts), progress_(std::move(progress)) {}
+      : parts_(parts), progress_(std::move(progress)) {
+    progress_.undo_key = parts.undo_task.id;
+  }
 
   /// Like Agent::run, except that the caller emits the `done` event.
   TaskState run(const std::string& prompt, const std::stop_token& stop,

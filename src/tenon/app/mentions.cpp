@@ -76,6 +76,7 @@ std::string take_dropped_image(std::string_view& text, const std::string& home,
 }
 
 constexpr std::size_t kMaxTriedMentions = 1000;
+constexpr std::size_t kMaxSearchedBytes = 4000;  // For names without an `@`.
 
 }  // namespace
 
@@ -99,7 +100,6 @@ std::vector<std::string> mentioned_paths(std::string_view prompt, const std::str
 }
 
 std::vector<std::string> named_paths(std::string_view prompt, const PathCheck& exists) {
-  constexpr std::size_t kMaxSearchedBytes = 4000;
   constexpr std::size_t kLongest = 200;
   std::vector<std::string> paths;
   prompt = head_bytes(prompt, kMaxSearchedBytes);
@@ -119,6 +119,24 @@ std::vector<std::string> named_paths(std::string_view prompt, const PathCheck& e
     }
   }
   return paths;
+}
+
+std::vector<std::string> code_names(std::string_view prompt) {
+  constexpr std::size_t kMaxNames = 3;
+  std::string words(head_bytes(prompt, kMaxSearchedBytes));
+  std::ranges::replace_if(
+      words, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
+  const auto joins_words = [](unsigned char one, unsigned char next) {
+    return std::isalnum(one) != 0 &&
+           (next == '_' || (std::islower(one) != 0 && std::isupper(next) != 0));
+  };
+  std::vector<std::string> names;
+  for (const std::string_view word : split(words, ' ')) {
+    if (names.size() < kMaxNames && std::ranges::adjacent_find(word, joins_words) != word.end() &&
+        std::ranges::count(names, word) == 0)
+      names.emplace_back(word);
+  }
+  return names;
 }
 
 std::vector<std::string> imported_paths(const fs::path& path, std::string_view source,

@@ -21,6 +21,10 @@ std::vector<std::string> mentioned_paths(std::string_view prompt, const std::str
 /// folder.
 std::vector<std::string> named_paths(std::string_view prompt, const PathCheck& exists);
 
+/// The first few words of `prompt` that can only be names from code, such as `TAX_RATE` or
+/// `userId`.
+std::vector<std::string> code_names(std::string_view prompt);
+
 /// The files that the source file at `path` imports, if they are beside it or at the top.
 std::vector<std::string> imported_paths(const fs::path& path, std::string_view source,
                                         const PathCheck& exists);

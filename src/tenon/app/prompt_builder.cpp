@@ -15,6 +15,8 @@
 namespace tenon {
 namespace {
 
+constexpr std::size_t kMaxFirstStepBytes = 6000;  // A CPU reads that in under a minute.
+
 std::vector<std::string> paths_to_attach(const std::string& prompt, bool takes_files,
                                          const Areas& areas) {
   const std::string home = value_of(areas.workspace().paths.options().environment, "HOME");
@@ -112,7 +114,15 @@ BuiltPrompt PromptBuilder::build(const Prompt& prompt, std::size_t max_attachmen
       workspace_.frontend.emit(
           warning(fmt::format("There is no command {}, so the model gets it as text.", word)));
   }
-  if (with_first_steps) attach_named_files(built_.text, max_attachment_bytes);
+  if (with_first_steps) {
+    std::size_t room = std::min(max_attachment_bytes, kMaxFirstStepBytes);
+    attach_named_files(built_.text, room);
+    for (const std::string& name :
+         attached_.empty() ? code_names(built_.text) : std::vector<std::string>()) {
+      if (add_first_step(call_to_search(name), room))
+        workspace_.frontend.emit(ProgressEvent{"Searched for " + name});
+    }
+  }
   built_.text += piped;
   return std::move(built_);
 }
@@ -168,33 +178,37 @@ void PromptBuilder::attach_path(const std::string& path) {
   built_.attachments.back().images = result.images;
 }
 
-/// The user has not asked for these, so one that can't be read is left out without a word.
+/// The user has not asked for these calls, so one that fails is left out without a word.
+std::optional<std::string> PromptBuilder::add_first_step(ToolCall call, std::size_t& room) {
+  call.from_text = true;
+  const ToolResult result = call_(call, false);
+  throw_if_stopped(stop_);
+  if (result.outcome != Outcome::executed || result.facts.empty || result.content.size() > room)
+    return std::nullopt;
+  room -= result.content.size();
+  built_.first_steps.push_back({{Role::assistant, {std::move(call)}}, Entry::Kind::reply});
+  built_.first_steps.push_back({{Role::user, {result}}, Entry::Kind::result});
+  return result.content;
+}
+
 void PromptBuilder::attach_named_files(const std::string& text, std::size_t room) {
-  constexpr std::size_t kMaxBytes = 6000;  // A CPU reads that in under a minute.
-  room = std::min(room, kMaxBytes);
   const fs::path& root = workspace_.files.root();
   const PathCheck exists = [&](const std::string& name) { return path_exists(root / name); };
   std::vector<std::string> paths = named_paths(text, exists);
-  for (std::size_t i = 0; i < paths.size(); ++i) {
+  for (std::size_t i = 0; i < paths.size() && attached_.size() < kMaxMentions; ++i) {
     const std::string path = paths[i];
     std::error_code is_no_file;
+    // A file that is read counts as seen, so one that will not fit must not be read.
     const std::size_t size = fs::file_size(root / path, is_no_file);
-    if (is_no_file || size > room || attached_.contains(path) || has_image_extension(path) ||
-        attached_.size() == kMaxMentions)
+    if (is_no_file || size > room || attached_.contains(path) || has_image_extension(path))
       continue;
-    ToolCall call = call_to_show(path, false);
-    call.from_text = true;
-    const ToolResult result = call_(call, false);
-    throw_if_stopped(stop_);
-    if (result.outcome != Outcome::executed) continue;
-    room -= size;
+    const std::optional<std::string> content = add_first_step(call_to_show(path, false), room);
+    if (!content) continue;
     attached_.insert(path);
-    built_.first_steps.push_back({{Role::assistant, {std::move(call)}}, Entry::Kind::reply});
-    built_.first_steps.push_back({{Role::user, {result}}, Entry::Kind::result});
     workspace_.frontend.emit(ProgressEvent{"Attached " + path});
     // A small model changes the file that it sees, so it must see more than the test.
     if (is_test_file(path))
-      std::ranges::move(imported_paths(path, result.content, exists), std::back_inserter(paths));
+      std::ranges::move(imported_paths(path, *content, exists), std::back_inserter(paths));
   }
 }
 

@@ -275,23 +275,13 @@ std::optional<CheckProgress> Session::Parts::check_for(const Prompt& prompt) {
   return chosen;
 }
 
-TaskState Session::Parts::run_checked(BuiltPrompt prompt, const CheckProgress& progress,
-                                      const std::stop_token& stop) {
+void Session::Parts::begin_checking(const CheckProgress& progress) {
   if (contains(progress.command, Redactor::kMask))
     throw config_error(
         "The check of this task has a secret, which was not stored. Give --check again.");
-  const ScopeExit end([this] { checked_task.reset(); });
-  const CheckedTaskParts parts{*workspace,
-                               *tools,
-                               *file,
-                               *agent,
-                               model->profile(),
-                               undo_task,
-                               config.settings.check_timeout};
-  TaskState task =
-      checked_task.emplace(parts, progress).run(prompt.text, stop, std::move(prompt.first_steps));
-  report(DoneEvent{task});
-  return task;
+  checked_task.emplace(CheckedTaskParts{*workspace, *tools, *file, *agent, model->profile(),
+                                        undo_task, config.settings.check_timeout},
+                       progress);
 }
 
 TaskState Session::Parts::run_task(const Prompt& prompt,
@@ -299,13 +289,17 @@ TaskState Session::Parts::run_task(const Prompt& prompt,
                                    const std::stop_token& stop) {
   TaskState unstarted{make_valid_utf8(prompt.text), TaskStatus::failed};
   task_stop = stop;
+  const ScopeExit end_checking([this] { checked_task.reset(); });
   try {
+    if (progress) begin_checking(*progress);
     briefing->update(*agent, model->profile(), stop);
     BuiltPrompt built = prepare(prompt, model->profile().attaches_named_files, stop);
     file->set_typed(prompt.piped.empty() ? make_valid_utf8(prompt.text) : "");
     file->set_planning(tools->mode() == Mode::plan);
-    return progress ? run_checked(std::move(built), *progress, stop)
-                    : agent->run(built.text, stop, std::move(built.first_steps));
+    if (!checked_task) return agent->run(built.text, stop, std::move(built.first_steps));
+    TaskState task = checked_task->run(built.text, stop, std::move(built.first_steps));
+    report(DoneEvent{task});
+    return task;
   } catch (const Interrupted&) {
     unstarted.status = TaskStatus::interrupted;
   } catch (const TaskEnded&) {

@@ -56,8 +56,7 @@ struct Session::Parts {
   std::optional<CheckProgress> check_for(const Prompt& prompt);
   TaskState run_task(const Prompt& prompt, const std::optional<CheckProgress>& progress,
                      const std::stop_token& stop);
-  TaskState run_checked(BuiltPrompt prompt, const CheckProgress& progress,
-                        const std::stop_token& stop);
+  void begin_checking(const CheckProgress& progress);
   void finish_task();
   /// With an output schema, only a task that is done has an answer.
   void drop_unfit_answer(TaskState& task) const;

@@ -13,6 +13,10 @@ ToolCall call_to_run(const std::string& command) {
   return {"inserted_" + random_hex(8), "bash", to_text({{"command", command}})};
 }
 
+ToolCall call_to_search(const std::string& word) {
+  return {"attached_" + random_hex(8), "search_files", to_text({{"query", word}})};
+}
+
 ToolCall call_to_show(const std::string& path, bool is_folder) {
   return {"attached_" + random_hex(8), is_folder ? "list_files" : "read_file",
           to_text({{"path", path}})};

@@ -19,6 +19,9 @@ void add_builtin_tools(Registry& registry, ToolEnvironment& env);
 /// The call that runs a shell command.
 ToolCall call_to_run(const std::string& command);
 
+/// The call that lists the places where a word occurs.
+ToolCall call_to_search(const std::string& word);
+
 /// The call that shows a model what is at a path.
 ToolCall call_to_show(const std::string& path, bool is_folder);
 

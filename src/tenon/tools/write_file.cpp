@@ -77,13 +77,11 @@ void refuse_slips(const TextFile& before, const WriteArgs& args) {
   const std::string text = with_lf(before.text);
   if (!is_blank(text) && trim(text) == trim(args.content))
     throw tool_error("{} already has this text, so nothing was changed.", before.name);
-  const auto count_lines = [](std::string_view some) {
-    return std::ranges::count_if(split_lines(some), std::not_fn(is_blank));
-  };
   const std::size_t lost = lost_lines(text, args.content).count;
-  if (args.append || std::cmp_less(lost, count_lines(text)) ||
-      2 * count_lines(args.content) > count_lines(text) || lost == 0)
-    return;
+  const bool loses_all =
+      lost > 1 &&
+      std::cmp_equal(lost, std::ranges::count_if(split_lines(text), std::not_fn(is_blank)));
+  if (args.append || !loses_all || (is_short_code(text) && is_short_code(args.content))) return;
   throw tool_error(
       "This would delete all {} of {}, so nothing was changed. To add to the file, set \"append\": "
       "true. Only if the user wants the old text gone, set it to false.",
