@@ -38,6 +38,7 @@ def test_a_task_of_many_turns_and_many_calls(tenon, model):
         "answer": "完成了。",
         "usage": {"input_tokens": 300, "output_tokens": 30, "cached_tokens": 120},
         "cost": None,
+        "check": None,
         "error": None,
     }
     assert len({request.port for request in model.requests}) == 1

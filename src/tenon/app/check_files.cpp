@@ -27,7 +27,7 @@ constexpr auto kTestRunners = std::to_array<TestRunner>({
 constexpr std::string_view kTestFolders = "test tests __tests__ __snapshots__ testdata";
 constexpr std::string_view kTestNames =
     "test test_* test-* tests tests_* *_test *_tests *-test *_unittest *.test *.spec *_spec";
-constexpr std::string_view kTestClasses = "*Test *Tests *TestCase Test*";
+constexpr std::string_view kTestClasses = "*Test *Tests *TestCase Test[A-Z_]*";
 /// Python and pytest load these wherever they find them.
 constexpr std::string_view kLoadedUnasked = "conftest.py pytest.ini .pytest.ini sitecustomize.py";
 
@@ -89,6 +89,7 @@ void CheckFiles::read_part(const std::vector<std::string>& words, fs::path& fold
   for (std::size_t i = 1; i < words.size(); ++i) {
     const std::string& option = words[i - 1];
     if (matches_any("-C --directory --prefix --cwd", option)) runner_folder = folder / words[i];
+    if (option == "-m") read_word(words[i] + ".py", folder);
     // A file in the current folder would be run in place of an installed test runner.
     if (option == "-m" && matches_any("pytest unittest doctest", words[i])) {
       runner_files_.push_back((folder / (words[i] + ".py")).lexically_normal());

@@ -82,7 +82,9 @@ void CheckedTask::make_attempts(TaskState& task, const std::stop_token& stop) {
 
 bool CheckedTask::attempt_fails(TaskState& task, const std::stop_token& stop) {
   add_attempt(task, parts_.agent.work_on(task.goal, stop, progress_.attempt - 1));
-  if (!was_models_doing(task) || parts_.tools.hooks().has_ended_task()) return false;
+  const bool was_ended_by_hook =
+      parts_.tools.hooks().has_ended_task() && task.status != TaskStatus::done;
+  if (!was_models_doing(task) || was_ended_by_hook) return false;
   return !(verdict_ ? *verdict_ : run_check(stop)).passed;
 }
 

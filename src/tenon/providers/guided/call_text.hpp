@@ -4,7 +4,7 @@
 // inside a JSON string. So where the server takes a grammar, a tool's block argument comes last, as
 // plain text, and ends the reply. Before it, the model has room to reason:
 //
-//   {"name": "write_file", "arguments": {"path": "a.py", "reasoning": "It stops early.", "content":
+//   {"name": "save", "arguments": {"path": "a.py", "reasoning": "It stops early.", "content":
 //   ```python
 //   ...
 //   ```
