@@ -65,7 +65,8 @@ def test_a_task_has_a_line_for_each_call_a_diff_and_a_closing_line(tenon, model)
     )
     assert (terminal.look_of("-two").fg, terminal.look_of("+2").fg) == ("red", "green")
     assert re.search(
-        r"  why\nDone.\nwarning: The last run of this command failed: [^·]*\n3 steps · 300 tokens in, 40% cached · 30 out "
+        r"  why\nDone.\nwarning: The last run of this command failed: [^·]*\n"
+        r"3 steps · 300 tokens in, 40% cached · 30 out "
         r"· context \d+% · 2 files changed",
         terminal.text,
     )
