@@ -14,12 +14,10 @@ def model_runners(tenon, engine):
 
 
 def test_a_guided_task_makes_valid_calls_with_real_results(tenon, gguf, engine):
-    tenon.write("hosts.txt", "gamma\ndelta\n")
+    tenon.write("hosts", "gamma\ndelta\n")  # With an extension, tenon itself would read it.
     tenon.write(".tenon/config.toml", "max_output_tokens = 150")
     tenon("trust")
-    run = tenon.task(
-        "-m", gguf, "--mode", "read-only", "--max-steps", "3", prompt="Read hosts.txt."
-    )
+    run = tenon.task("-m", gguf, "--mode", "read-only", "--max-steps", "3", prompt="Read hosts.")
     assert run.done["status"] in ("done", "stopped") and run.done["error"] is None
     assert run.done["usage"]["input_tokens"] > 0
     schemas = {

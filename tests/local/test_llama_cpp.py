@@ -14,14 +14,14 @@ from support.program import wait_until
 from support.screen import Terminal
 
 # Few tools make a short prefix, which is read in a second.
-BRIEF = ["--tools", "read_file,list_files", "--max-output-tokens", "60", "--max-steps", "3"]
+BRIEF = ["--tools", "read_file,write_file", "--max-output-tokens", "60", "--max-steps", "2"]
 
 
 @pytest.fixture
 def task(tenon, gguf):
     tenon.write("hosts.txt", "gamma\n端口 😀\n")
 
-    def run(*flags, prompt="Read hosts.txt."):
+    def run(*flags, prompt="Read the hosts file."):
         finished = tenon.task("-m", gguf, *BRIEF, *flags, prompt=prompt)
         assert finished.done["error"] is None, finished.err
         return finished
@@ -186,7 +186,7 @@ def test_the_template_and_a_sample_call_decide_the_kind_of_calls(
 ):
     with_flags(tenon, "--chat-template-file", template(tenon, shows_calls, shows_example))
     task()
-    assert ("Reply with one JSON object" in states(tenon, "prefix")[0].read_text()) == is_guided
+    assert ("Reply with one call" in states(tenon, "prefix")[0].read_text()) == is_guided
 
 
 @pytest.mark.parametrize(
