@@ -42,8 +42,9 @@ bool is_among(const std::vector<std::string>& patterns, const fs::path& path) {
   const auto matches = [](const fs::path& pattern, const fs::path& name) {
     return pattern == name || matches_glob(pattern.native(), name.native());
   };
-  return std::ranges::any_of(
-      patterns, [&](const fs::path pattern) { return std::ranges::equal(pattern, path, matches); });
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    return std::ranges::equal(fs::path(pattern), path, matches);
+  });
 }
 
 /// The target of `>` is a result of the check, and no part of it.

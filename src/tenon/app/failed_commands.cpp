@@ -38,11 +38,13 @@ Interceptor FailedCommands::interceptor() {
 std::string FailedCommands::report() const {
   if (failures_.empty()) return "";
   std::vector<std::string> items;
-  for (auto failure = failures_.rbegin(); failure != failures_.rend(); ++failure) {
-    const std::optional<int> code = failure->exit_code;
-    items.push_back(fmt::format("`{}`{}", abbreviate(replace_all(failure->command, "\n", " "), 120),
+  items.reserve(failures_.size());
+  for (const Failure& failure : failures_) {
+    const std::optional<int> code = failure.exit_code;
+    items.push_back(fmt::format("`{}`{}", abbreviate(replace_all(failure.command, "\n", " "), 120),
                                 code ? fmt::format(" (exit code {})", *code) : ""));
   }
+  std::ranges::reverse(items);
   return fmt::format("The last run of {} failed: {}.",
                      items.size() == 1 ? "this command" : "these commands", first_few(items, 5));
 }

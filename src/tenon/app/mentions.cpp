@@ -75,6 +75,20 @@ std::string take_dropped_image(std::string_view& text, const std::string& home,
   return "";
 }
 
+/// "" if there is none.
+std::string file_imported_as(std::string_view word, const fs::path& importer,
+                             const PathCheck& exists) {
+  fs::path name = word;
+  if (importer.extension() == ".py")
+    name = replace_all(std::string(word.substr(word.starts_with('.') ? 1 : 0)), ".", "/");
+  if (name.empty() || name.is_absolute()) return "";
+  name.replace_extension(importer.extension());
+  for (const fs::path& candidate : {(importer.parent_path() / name).lexically_normal(), name}) {
+    if (exists(candidate)) return candidate;
+  }
+  return "";
+}
+
 constexpr std::size_t kMaxTriedMentions = 1000;
 constexpr std::size_t kMaxSearchedBytes = 4000;  // For names without an `@`.
 
@@ -148,17 +162,8 @@ std::vector<std::string> imported_paths(const fs::path& path, std::string_view s
     std::ranges::replace_if(
         words, [](char c) { return !continues_name(c) && c != '.'; }, ' ');
     for (const std::string_view word : split(words, ' ')) {
-      const bool is_python = path.extension() == ".py";
-      fs::path name =
-          is_python ? replace_all(std::string(word.substr(word.starts_with('.') ? 1 : 0)), ".", "/")
-                    : std::string(word);
-      if (name.empty() || name.is_absolute()) continue;
-      name.replace_extension(path.extension());
-      for (const fs::path& found : {(path.parent_path() / name).lexically_normal(), name}) {
-        if (!exists(found)) continue;
-        if (std::ranges::count(paths, found.native()) == 0) paths.push_back(found);
-        break;
-      }
+      const std::string found = file_imported_as(word, path, exists);
+      if (!found.empty() && std::ranges::count(paths, found) == 0) paths.push_back(found);
     }
   }
   return paths;
