@@ -70,7 +70,7 @@ def test_tasks_run_on_both_nodes_with_each_nodes_own_key(network, nodes, driver,
     assert "Usage stats collection is disabled" in nodes["head"].log.read_text()
 
 
-def test_a_tasks_check_and_attempts_reach_tenon(driver):
+def test_a_tasks_check_and_attempts_reach_tenon(driver, model):
     driver.give(driver.named("a", check="true"), driver.named("b", check="false", attempts=2))
     assert driver.run().code == 1
     assert {result["id"]: result["check"] for result in driver.results()} == {
