@@ -105,8 +105,8 @@ def test_quit_at_a_question_and_mode_in_a_single_task(tenon, model):
     model.says(WRITE, WRITE, "Done.")
     assert exit_code(asked(Terminal(tenon, "Go now.")).types("/quit\r").child) == 0
     assert not tenon.has("a")
-    asked(Terminal(tenon, "run", "Go.")).types("/mode edit\r").sees("Done.")
-    assert tenon.has("a")
+    single = asked(Terminal(tenon, "run", "Go.")).types("/mode edit\r")
+    assert exit_code(single.child) == 0 and tenon.has("a")
 
 
 def test_p_saves_the_rule_that_it_shows_outside_the_workspace(tenon, model):
