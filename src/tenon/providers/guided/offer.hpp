@@ -14,13 +14,11 @@ struct Offer {
 };
 
 /// Two rules, which docs/benchmarks.md measures:
-///  - A small model gives up when a search finds nothing. So until it has tried to change
-///  something,
-///    it can't answer after a call that failed or found nothing. After three, it may give up.
-///  - It changes code better by writing a function again than by replacing a part of a line. So
-///  that
-///    is how it must change short code that it has just read. The two ways solve different tasks,
-///    so it has the choice in every other attempt, and after a change has failed.
+///  - A small model gives up when a search finds nothing. So until it has tried a change, it can't
+///    answer after a call that failed or found nothing. After three, it may give up.
+///  - It changes code better by writing a function again than by replacing a part of a line, so it
+///    must do that with short code that it has just read. The two ways solve different tasks, so it
+///    has the choice in every other attempt, and after a change has failed.
 ///
 /// `Request::required_tools` overrides both.
 Offer guided_offer(const Request& request);
