@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from relay import relay_to
-from task import ENVIRONMENT, Task, confined
+from task import CHECK_SECONDS, ENVIRONMENT, Task, confined
 
 HERE = Path(__file__).resolve().parent
 AGENTS = ("tenon-guided", "tenon-native", "plain", "aider")
 MAX_SECONDS = 3600
-CHECK_SECONDS = 10
+STREAMING = {"stream": True, "stream_options": {"include_usage": True}}
 NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 
 
@@ -23,6 +23,7 @@ NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 class Outcome:
     answers: list[str] = field(default_factory=list)
     tries: int = 0
+    requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
     log: list[Any] = field(default_factory=list)
@@ -41,15 +42,18 @@ def last_json_lines(command: list[str], workspace: Path) -> list[Any]:
     return [json.loads(line) for line in done.stdout.splitlines() if line.startswith(b'{"type"')]
 
 
-def ask(prompt: str, **settings: Any) -> Any:
+def ask(prompt: str, **settings: Any) -> tuple[str, dict[str, int]]:
+    """Returns the reply and its usage."""
     body = {"model": os.environ["LLM_MODEL_ID"], "messages": [{"role": "user", "content": prompt}]}
     request = urllib.request.Request(
         os.environ["LLM_BASE_URL"] + "/chat/completions",
-        json.dumps(body | NO_THINKING | settings).encode(),
+        json.dumps(body | STREAMING | NO_THINKING | settings).encode(),
         {"Content-Type": "application/json"},
     )
     with urllib.request.urlopen(request, timeout=MAX_SECONDS) as response:
-        return json.load(response)
+        chunks = [json.loads(line[5:]) for line in response if line.startswith(b"data: {")]
+    deltas = [choice["delta"] for chunk in chunks for choice in chunk["choices"]]
+    return "".join(delta.get("content") or "" for delta in deltas), chunks[-1]["usage"]
 
 
 def passes(command: str, workspace: Path) -> bool:
@@ -85,6 +89,7 @@ class Launcher:
         return Outcome(
             [done["answer"]] if done["status"] == "done" else [],
             done["check"]["attempts"] if task.command else 1,
+            done["steps_used"],
             done["usage"]["input_tokens"],
             done["usage"]["output_tokens"],
             [event for event in events if event["type"] not in ("text", "step", "progress")],
@@ -100,11 +105,14 @@ class Launcher:
         )
         outcome = Outcome()
         while outcome.tries < tries:
-            reply = ask(prompt, max_tokens=self.max_tokens, temperature=0.8 if outcome.tries else 0)
+            text, usage = ask(
+                prompt, max_tokens=self.max_tokens, temperature=0.8 if outcome.tries else 0
+            )
             outcome.tries += 1
-            outcome.input_tokens += reply["usage"]["prompt_tokens"]
-            outcome.output_tokens += reply["usage"]["completion_tokens"]
-            outcome.log.append(text := reply["choices"][0]["message"]["content"])
+            outcome.requests += 1
+            outcome.input_tokens += usage["prompt_tokens"]
+            outcome.output_tokens += usage["completion_tokens"]
+            outcome.log.append(text)
             blocks = re.findall(r"(?ms)^```\w*\n(.*?)^```", text)
             (workspace / name).write_text(max(reversed(blocks), key=len, default=text))
             if task.command and passes(task.command, workspace):
@@ -126,4 +134,4 @@ class Launcher:
         command = [str(self.python), str(HERE / "with_aider.py"), json.dumps(job)]
         with relay_to(os.environ["LLM_BASE_URL"], socket):
             result = last_json_lines(confined(command, workspace.parent), workspace)[-1]
-        return Outcome([], *(result[key] for key in ("tries", "read", "written", "log")))
+        return Outcome([], *(result[key] for key in ("tries", "tries", "read", "written", "log")))

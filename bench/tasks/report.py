@@ -5,7 +5,13 @@ from collections import defaultdict
 from statistics import mean
 from typing import Any
 
-COLUMNS = ("Tasks", "Agent", "First try", "All tries", "Seconds", "Tokens sent", "Tokens written")
+MEANS = {  # By heading: the key of a result, and its format.
+    "Seconds": ("seconds", ",.0f"),
+    "Requests": ("requests", ".1f"),
+    "Tokens sent": ("input_tokens", ",.0f"),
+    "Tokens written": ("output_tokens", ",.0f"),
+}
+COLUMNS = ("Tasks", "Agent", "First try", "All tries", *MEANS)
 
 
 def wilson_interval(solved: int, count: int) -> tuple[float, float]:
@@ -28,11 +34,9 @@ def table(results: list[dict[str, Any]]) -> str:
     lines = [COLUMNS, ("---",) * len(COLUMNS)]
     for names, rows in sorted(groups.items()):
         tries = [row["tries"] for row in rows if row["solved"]]
-        means = (
-            mean(row[key] for row in rows) for key in ("seconds", "input_tokens", "output_tokens")
-        )
+        means = (format(mean(row[key] for row in rows), form) for key, form in MEANS.values())
         scores = (score(tries.count(1), len(rows)), score(len(tries), len(rows)))
-        lines.append((*names, *scores, *(f"{value:,.0f}" for value in means)))
+        lines.append((*names, *scores, *means))
     text = "".join(f"| {' | '.join(line)} |\n" for line in lines)
     false_claims = sum(row["claims_pass"] and not row["solved"] for row in results)
     return f"{text}\nRuns that ended with exit code 0 and failed their check: {false_claims}"

@@ -5,6 +5,7 @@ Each result is one line of RESULTS, with the agent's steps. What is there alread
 
 import argparse
 import json
+import os
 import sys
 import tempfile
 import time
@@ -87,6 +88,12 @@ def record(path: Path, row: dict[str, Any]) -> None:
     print(row["agent"], row["task"], verdict, f"in {row['seconds']} s", file=sys.stderr)
 
 
+def settings_of(options: argparse.Namespace) -> dict[str, Any]:
+    """What must be the same for results to be compared."""
+    limits = {name: getattr(options, name) for name in ("tries", "max_steps", "max_tokens")}
+    return {"model": os.environ.get("LLM_MODEL_ID"), **limits}
+
+
 def main() -> None:
     options = parse_arguments()
     launcher = Launcher(
@@ -96,11 +103,16 @@ def main() -> None:
         options.max_tokens,
         options.tries,
     )
-    done = {(row["agent"], row["task"]) for row in read_results(options.results)}
+    earlier = read_results(options.results)
+    done = {(row["agent"], row["task"]) for row in earlier}
     tasks = chosen_tasks(options) if options.agents else []
+    settings = settings_of(options)
+    if tasks and (others := [row["settings"] for row in earlier if row["settings"] != settings]):
+        sys.exit(f"{options.results} has results for {others[0]}. Use another file for {settings}.")
     for agent, (name, task) in product(options.agents, tasks):
         if (agent, task.name) not in done:
-            record(options.results, {"set": name, **measure(launcher, agent, task)})
+            result = measure(launcher, agent, task)
+            record(options.results, {"set": name, "settings": settings, **result})
     print(table(read_results(options.results)))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
+CHECK_SECONDS = 10  # For an agent's run of a test, and for the grader's.
 
 
 def confined(command: list[str], writable: Path) -> list[str]:
@@ -59,7 +60,7 @@ class Task:
         script = f"{PRELUDE}{self.check}\nprint('checked')"  # The model's code may simply exit.
         # An edit in the same second that keeps a file's size would leave its bytecode valid.
         python = ["python3", "-B", "-X", "pycache_prefix=/nonexistent", "-c", script]
-        command = confined(["timeout", "5", *python], workspace)
+        command = confined(["timeout", str(CHECK_SECONDS), *python], workspace)
         done = subprocess.run(
             command, cwd=workspace, env=ENVIRONMENT, input=b"", capture_output=True
         )

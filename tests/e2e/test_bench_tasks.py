@@ -67,6 +67,21 @@ def test_tenon_gets_the_test_as_its_check(tenon, model):
     assert "| bugs, test | tenon-guided | 0 of 1 (0% to 79%) | 1 of 1 (21% to 100%) |" in table
 
 
+def test_the_plain_prompt_is_sampled_until_the_test_passes(tenon, model):
+    model.extra_fields = {"chat_template_kwargs"}  # As llama.cpp takes it.
+    results = tenon.outside / "results.jsonl"
+    model.says(
+        "It is right.", f"Run:\n```\nx\n```\n```python\n{BUG['prompt']}    return n + n\n```"
+    )
+    runner = [sys.executable, "-B", ROOT / "bench/tasks/run.py", results, "--parts", "test"]
+    runner += ["--sets", public_set(tenon, 1), "--agents", "plain"]
+    table = subprocess.check_output(runner, env=tenon.env, text=True)
+    assert "| plain | 0 of 1 (0% to 79%) | 1 of 1 (21% to 100%) |" in table
+    assert [request.body["temperature"] for request in model.requests] == [0, 0.8]
+    other = subprocess.run([*runner, "--tries", "2"], env=tenon.env, capture_output=True, text=True)
+    assert other.returncode == 1 and "Use another file" in other.stderr
+
+
 def test_the_runner_resumes(tenon, model):
     results = tenon.outside / "results.jsonl"
     runner = [

@@ -131,9 +131,14 @@ def test_a_failed_command_is_reported_next_to_the_answer(tenon, model):
     assert run.code == 0 and run.events()[-2]["type"] == "notice"
 
 
+def test_a_search_in_the_output_of_a_test_counts(tenon, model):
+    model.says(call("bash", command=f"{CHECK} | grep passed"), "All pass!")
+    assert len(warnings(tenon.task("--mode", "auto"))) == 1
+
+
 @pytest.mark.parametrize(
     "commands",
-    [["test -e a", "touch a", "test -e a"], ["grep absent calc.py"]],
+    [["test -e a", "touch a", "test -e a"], ["grep absent calc.py", "ls | grep absent"]],
     ids=["fixed", "grep"],
 )
 def test_a_command_that_passed_later_or_only_found_nothing_is_not(tenon, model, commands):

@@ -64,6 +64,28 @@ def test_files_that_define_the_check(tenon, model, check, path, text):
     assert "were undone" in model.requests[1].results()[0]
 
 
+@pytest.mark.parametrize(
+    ("check", "path", "exists", "outcome"),
+    [
+        ("make", "pyproject.toml", True, "denied"),
+        ("sh ci.sh", "web/package.json", True, "denied"),
+        ("pytest backend/tests", "backend/pyproject.toml", True, "denied"),
+        ("pytest backend/tests", "backend/setup.cfg", False, "denied"),
+        ("npm test --prefix=web", "web/.npmrc", False, "denied"),
+        ("make", "package.json", True, "executed"),
+        ("pytest", "new/pyproject.toml", False, "executed"),
+        ("pytest", "api_spec.py", True, "executed"),
+    ],
+)
+def test_the_settings_of_the_runner_that_is_used(tenon, model, check, path, exists, outcome):
+    tenon.write("Makefile", "all:\n\t@pytest -q\n")
+    tenon.write("ci.sh", "npm test -w web\n")
+    if exists:
+        tenon.write(path, "")
+    model.says(call("write_file", path=path, content="x"), "Done.")
+    assert checked(tenon, check=f"true || {check}").outcomes == [outcome]
+
+
 def test_new_tests_outputs_and_rebuilt_programs_are_free(tenon, model):
     tenon.write("out.txt", "old")
     tenon.write("tests/run", b"\x7fELF old")

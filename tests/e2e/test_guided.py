@@ -172,6 +172,22 @@ def test_one_new_line_does_not_replace_a_list_by_mistake(tenon, model, append, t
     assert tenon.read("list.txt") == text
 
 
+@pytest.mark.parametrize(
+    ("content", "result"),
+    [
+        ("def f():\n    return 1\n", "already has this code"),
+        ("def f():\n    return 3\nprint(f())\n", "would delete g of a.py"),
+        ("# Fixed\ndef f():\n    return 3\n", "Replaced f in a.py."),
+        ("def h():\n    return 3\n", "Added h to a.py."),
+    ],
+)
+def test_a_part_of_a_file_never_deletes_the_other_functions(tenon, model, content, result):
+    tenon.write("a.py", "def f():\n    return 1\n\n\ndef g():\n    return 2\n")
+    model.says(held("write_file", path="a.py", content=content), "Done.")
+    tenon.task("--mode", "auto", prompt="Change a.py.")
+    assert result in model.requests[1].text() and b"def g():\n    return 2" in tenon.read("a.py")
+
+
 def test_a_copy_of_the_file_is_no_change(tenon, model):
     tenon.write("a.txt", "same\n")
     model.says(held("write_file", path="a.txt", content="same\n"), "Done.")

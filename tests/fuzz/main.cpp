@@ -32,6 +32,7 @@ constexpr auto kTargets = std::to_array<Target>({
     {"messages_stream", with_text<messages_stream>},
     {"responses_stream", with_text<responses_stream>},
     {"text_calls", with_text<text_calls>},
+    {"guided_write", with_text<guided_write>},
     {"shell", with_text<shell>},
     {"dotenv", with_text<dotenv>},
     {"tool_header", with_text<tool_header>},

@@ -15,6 +15,7 @@ void chat_stream(std::string_view input);
 void messages_stream(std::string_view input);
 void responses_stream(std::string_view input);
 void text_calls(std::string_view input);
+void guided_write(std::string_view input);
 void shell(std::string_view input);
 void dotenv(std::string_view input);
 void tool_header(std::string_view input);

@@ -33,12 +33,70 @@ TEST(PartialWrite, BracesEndAFunction) {
             "package a\nfunc (t T) F() {\n\tb()\n}\n");
 }
 
+TEST(PartialWrite, ANewFunctionGoesBesideItsNeighbour) {
+  EXPECT_EQ(after_writing(kTwoFunctions, "def c():\n    return 3\n"),
+            std::string(kTwoFunctions) + "\n\ndef c():\n    return 3\n");
+  EXPECT_EQ(after_writing("int x;\nint f() {\n  a;\n}\nint z;\n",
+                          "int e() {\n  b;\n}\nint f() {\n  c;\n}\nint g() {\n  d;\n}\n"),
+            "int x;\nint e() {\n  b;\n}\n\nint f() {\n  c;\n}\n\nint g() {\n  d;\n}\nint z;\n");
+}
+
+TEST(PartialWrite, CommentsAreAddedAndDecoratorsAreReplaced) {
+  const std::string other = "@login\ndef a():\n    pass\n";
+  EXPECT_EQ(after_writing(other + "# Old\n@get(1)\ndef b():\n    pass\n",
+                          "# New\n@login\n@get(2)\ndef b():\n    pass\n"),
+            other + "# Old\n# New\n@login\n@get(2)\ndef b():\n    pass\n");
+}
+
+TEST(PartialWrite, AClassSaysWhichMethodIsMeant) {
+  const std::string first = "class A:\n  def f(self):\n    1\nclass B:\n  def g(self):\n    2\n";
+  const std::string text = first + "  def f(self):\n    3\n";
+  EXPECT_EQ(after_writing(text, "class B:\n  def f(self):\n    4\n"),
+            first + "  def f(self):\n    4\n");
+  EXPECT_EQ(after_writing(text, "def f(self):\n  4\n"), "not partial");
+  EXPECT_EQ(after_writing(text, "def h(self):\n  4\n"), "not partial");
+}
+
+TEST(PartialWrite, JavaScriptHasMethodsAndArrows) {
+  const std::string arrow = "const f = (a) => {\n  x;\n};\n";
+  const std::string type = "class A {\n  g(a) {\n    y;\n  }\n}\n";
+  EXPECT_EQ(after_writing(arrow + type, "g(a) {\n  z;\n}\n"),
+            arrow + "class A {\n  g(a) {\n    z;\n  }\n}\n");
+  EXPECT_EQ(after_writing(arrow + type, "const f = () => {\n  z;\n};\n"),
+            "const f = () => {\n  z;\n};\n" + type);
+}
+
+TEST(PartialWrite, ALineAtTheMarginLeavesNoOldTail) {
+  EXPECT_EQ(after_writing("X = 1\ndef f():\n  a\n# b\n  c\n# End\n", "def f():\n  d\n"),
+            "X = 1\ndef f():\n  d\n# End\n");
+  EXPECT_EQ(after_writing("X = 1\ndef f():\n  a = \"\"\"\nb\n\"\"\"\n  c\n", "def f():\n  d\n"),
+            "not partial");
+  EXPECT_EQ(after_writing("int x;\nint f() {\n  a;\nend:\n  b;\n}\n", "int f() {\n  c;\n}\n"),
+            "not partial");
+}
+
 TEST(PartialWrite, OtherContentIsTheWholeFile) {
-  for (const char* content : {"import os\n\ndef a():\n    return 2\n\ndef b():\n    return a()\n",
-                              "def a():\n    return 1\n",  // It deletes b.
-                              "def c():\n    return 1\n", "X = 1\ndef a():\n    return 2\n", ""})
+  for (const char* content :
+       {"import os\n\ndef a():\n    return 2\n\ndef b():\n    return a()\n",
+        "def a():\n    return 1\n\ndef c():\n    return a()\n",  // A new name.
+        "X = 1\ndef a():\n    return 2\n", ""})
     EXPECT_EQ(after_writing(kTwoFunctions, content), "not partial") << content;
-  EXPECT_EQ(after_writing("def f(a):\n  1\ndef f(b):\n  2\n", "def f(a):\n  3\n"), "not partial");
+}
+
+TEST(PartialWrite, ASlipIsRefusedUnlessTheModelMayDelete) {
+  const std::vector<std::array<std::string_view, 3>> slips = {
+      {"a.py", kTwoFunctions, "def a():\n    return 1\n"},
+      {"a.py", kTwoFunctions, "def a():\n    return 2\nprint(a())\n"},
+      {"a.py", kTwoFunctions, "X = 1\n"},
+      {"a.toml", "[a]\nb = 1\nc = 2\nd = 3\ne = 4\n", "[a]\nb = 5\n"},
+      {"a.md", "# A\nb\nc\nd\n```\ne\n```\n", "# A\nb\nC\nd\n"}};
+  for (const auto& [name, text, content] : slips) {
+    EXPECT_THROW(interpret_write(std::string(name), text, content, false), ToolError) << content;
+    EXPECT_FALSE(interpret_write(std::string(name), text, content, true)) << content;
+  }
+  EXPECT_FALSE(
+      interpret_write("a.py", "def a():\n    return 1\n", "def b():\n    return 1\n", false));
+  EXPECT_FALSE(interpret_write("a.md", "Do (now):\n  a\nb\n", "Do (later):\n  a\nb\n", false));
 }
 
 TEST(PartialWrite, OnlyShortTextWithAFunctionIsShortCode) {

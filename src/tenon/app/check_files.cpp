@@ -6,28 +6,34 @@
 #include "tenon/core/shell.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/files.hpp"
+#include "tenon/tools/support/source_file.hpp"
 
 namespace tenon {
 namespace {
 
 struct TestRunner {
   std::string_view programs;
-  std::string_view files;  ///< They say what it runs.
+  std::string_view files;            ///< They say what it runs.
+  bool looks_in_subfolders = false;  ///< For the files of a package, or those nearest to a test.
 };
 
 constexpr auto kTestRunners = std::to_array<TestRunner>({
     {"make gmake", "GNUmakefile makefile Makefile"},
     {"just", "justfile Justfile .justfile"},
     {"rake", "Rakefile"},
-    {"npm pnpm yarn bun", "package.json .npmrc"},
-    {"npm pnpm yarn bun jest vitest mocha", "jest.config.* vitest.config.* .mocharc.*"},
-    {"pytest py.test tox nox", "pytest.toml tox.ini noxfile.py setup.cfg pyproject.toml"},
+    {"npm pnpm yarn bun", "package.json .npmrc", true},
+    {"npm pnpm yarn bun jest vitest mocha", "jest.config.* vitest.config.* .mocharc.*", true},
+    {"vitest", "vite.config.*", true},
+    {"pytest py.test tox nox", "pytest.toml tox.ini noxfile.py setup.cfg pyproject.toml", true},
 });
 
 constexpr std::string_view kTestFolders = "test tests __tests__ __snapshots__ testdata";
 constexpr std::string_view kTestNames =
-    "test test_* test-* tests tests_* *_test *_tests *-test *_unittest *.test *.spec *_spec";
+    "test test_* test-* tests tests_* *_test *_tests *-test *_unittest *.test *.spec";
+constexpr std::string_view kSpecNames = "*_spec.rb *_spec.lua *_spec.js *_spec.ts";
 constexpr std::string_view kTestClasses = "*Test *Tests *TestCase Test[A-Z_]*";
+constexpr std::string_view kOutputFolders =
+    "dist out build _build build-* cmake-build-* target obj coverage htmlcov .next .nuxt .tox .nox";
 /// Python and pytest load these wherever they find them.
 constexpr std::string_view kLoadedUnasked = "conftest.py pytest.ini .pytest.ini sitecustomize.py";
 
@@ -37,8 +43,12 @@ bool matches_any(std::string_view patterns, std::string_view name) {
   });
 }
 
+bool is_test_folder(const fs::path& name) {
+  return matches_any(kTestFolders, ascii_lower(name.native()));
+}
+
 /// As in a shell, a wildcard stays within one name.
-bool is_among(const std::vector<std::string>& patterns, const fs::path& path) {
+bool is_among(const std::set<std::string>& patterns, const fs::path& path) {
   const auto matches = [](const fs::path& pattern, const fs::path& name) {
     return pattern == name || matches_glob(pattern.native(), name.native());
   };
@@ -61,20 +71,18 @@ std::string without_outputs(std::string_view command) {
 
 }  // namespace
 
-bool is_source_file(const fs::path& path) {
-  return matches_any(
-      "*.py *.sh *.bash *.bats *.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.rb *.go *.rs *.c *.cc "
-      "*.cpp *.cxx *.h *.hpp *.java *.kt *.scala *.cs *.php *.pl *.lua *.swift *.dart *.ex *.exs "
-      "*.hs *.r *.jl *.zig *makefile",
-      ascii_lower(path.filename().native()));
+bool is_in_output_folder(const fs::path& inside) {
+  for (const fs::path& folder : inside.parent_path()) {
+    if (is_test_folder(folder)) return false;
+    if (matches_any(kOutputFolders, folder.native())) return true;
+  }
+  return false;
 }
 
 bool is_test_file(const fs::path& inside) {
-  const auto is_test_folder = [](const fs::path& name) {
-    return matches_any(kTestFolders, ascii_lower(name.native()));
-  };
   const std::string stem = inside.stem();
   return std::ranges::any_of(inside.parent_path(), is_test_folder) ||
+         matches_any(kSpecNames, inside.filename().native()) ||
          (is_source_file(inside) &&
           (matches_any(kTestNames, ascii_lower(stem)) || matches_any(kTestClasses, stem)));
 }
@@ -90,21 +98,48 @@ void CheckFiles::read_part(const std::vector<std::string>& words, fs::path& fold
   for (std::size_t i = 1; i < words.size(); ++i) {
     const std::string& option = words[i - 1];
     if (matches_any("-C --directory --prefix --cwd", option)) runner_folder = folder / words[i];
+    if (matches_any("--directory=* --prefix=* --cwd=*", words[i]))
+      runner_folder = folder / words[i].substr(words[i].find('=') + 1);
     if (option == "-m") read_word(words[i] + ".py", folder);
     // A file in the current folder would be run in place of an installed test runner.
     if (option == "-m" && matches_any("pytest unittest doctest", words[i])) {
-      runner_files_.push_back((folder / (words[i] + ".py")).lexically_normal());
-      runner_files_.push_back((folder / words[i] / "__*__.py").lexically_normal());
+      runner_files_.insert((folder / (words[i] + ".py")).lexically_normal());
+      runner_files_.insert((folder / words[i] / "__*__.py").lexically_normal());
     }
   }
+  std::set<fs::path> folders = {runner_folder};
   for (const std::string& word : words) {
     read_word(word, folder);
-    for (const TestRunner& runner : kTestRunners) {
-      if (!matches_any(runner.programs, fs::path(word).filename().native())) continue;
-      for (const std::string_view file : split(runner.files, ' '))
-        runner_files_.push_back((runner_folder / file).lexically_normal());
+    fs::path above = folder;
+    for (const fs::path& name : fs::path(word)) folders.insert(above /= name);
+  }
+  for (const std::string& word : words) read_program(word, runner_folder, folders);
+}
+
+void CheckFiles::read_program(std::string_view word, const fs::path& folder,
+                              const std::set<fs::path>& named_folders) {
+  for (const TestRunner& runner : kTestRunners) {
+    if (!matches_any(runner.programs, fs::path(word).filename().native())) continue;
+    for (const std::string_view file : split(runner.files, ' ')) {
+      runner_files_.insert((folder / file).lexically_normal());
+      if (!runner.looks_in_subfolders) continue;
+      runner_names_.emplace(file);
+      for (const fs::path& other : named_folders)
+        runner_files_.insert((other / file).lexically_normal());
     }
   }
+}
+
+void CheckFiles::add_script(const fs::path& path, std::string text) {
+  std::ranges::replace_if(
+      text,
+      [](char c) {
+        return contains("\t\r\n\"'`@;&|()", {&c, 1});
+      },
+      ' ');
+  const std::vector<std::string_view> words = split(text, ' ');
+  for (const std::string_view word : std::set(words.begin(), words.end()))
+    read_program(word, path.parent_path(), {});
 }
 
 /// A word may be a path, `--option=path`, `path::test`, `path:line` or a Python module.
@@ -118,7 +153,11 @@ void CheckFiles::read_word(const std::string& word, const fs::path& folder) {
 }
 
 bool CheckFiles::must_not_change(const fs::path& top, const std::string& inside) const {
-  return is_test_file(inside) || is_among(named_, top / inside) || must_not_appear(top / inside);
+  const auto is_its_name = [name = fs::path(inside).filename()](const std::string& pattern) {
+    return matches_glob(pattern, name);
+  };
+  return is_test_file(inside) || is_among(named_, top / inside) ||
+         std::ranges::any_of(runner_names_, is_its_name) || must_not_appear(top / inside);
 }
 
 bool CheckFiles::must_not_appear(const fs::path& path) const {

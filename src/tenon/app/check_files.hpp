@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,19 +20,26 @@ class CheckFiles {
   bool must_not_appear(const std::filesystem::path& path) const;
 
   /// What the command's words would name, whether or not it exists. They may have wildcards.
-  const std::vector<std::string>& named() const { return named_; }
-  void add_named(const std::filesystem::path& path) { named_.push_back(path); }
+  const std::set<std::string>& named() const { return named_; }
+  void add_named(const std::filesystem::path& path) { named_.insert(path); }
+
+  const std::set<std::string>& runner_files() const { return runner_files_; }
+  /// For a script or a makefile of the check. Adds the files of the test runners that it names.
+  void add_script(const std::filesystem::path& path, std::string text);
 
  private:
   void read_part(const std::vector<std::string>& words, std::filesystem::path& folder);
+  void read_program(std::string_view word, const std::filesystem::path& folder,
+                    const std::set<std::filesystem::path>& named_folders);
   void read_word(const std::string& word, const std::filesystem::path& folder);
 
-  std::vector<std::string> named_;
-  std::vector<std::string> runner_files_;
+  std::set<std::string> named_;
+  std::set<std::string> runner_files_;
+  std::set<std::string> runner_names_;  ///< An existing file with such a name counts in any folder.
 };
 
-/// By its extension or name: a program's source, or a script.
-bool is_source_file(const std::filesystem::path& path);
+/// By the names of its folders, unless those are among the tests. The path is relative.
+bool is_in_output_folder(const std::filesystem::path& inside);
 
 /// By its name or its folder. The path is relative.
 bool is_test_file(const std::filesystem::path& inside);

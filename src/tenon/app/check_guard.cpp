@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "tenon/app/build_outputs.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/store/undo/uncopied.hpp"
 #include "tenon/tools/builtin.hpp"
+#include "tenon/tools/support/source_file.hpp"
 
 namespace tenon {
 namespace {
@@ -14,21 +16,8 @@ std::string rule_for(const std::string& name) {
   return fmt::format("{}:{}", kWritingTools[0], name);
 }
 
-/// Programs, objects, archives, Java classes and WebAssembly.
-bool is_compiled(std::string_view content) {
-  constexpr std::array<std::string_view, 4> kMarks = {
-      "\177ELF", "!<arch>", "\xca\xfe\xba\xbe", {"\0asm", 4}};
-  return std::ranges::any_of(kMarks,
-                             [&](std::string_view mark) { return content.starts_with(mark); });
-}
-
-/// To put an old program back would make a build tool take it for a fresh one.
-bool is_rebuilt(UndoStore& store, const Change& change) {
-  const auto was_compiled = [&](const FileState& state) {
-    return state.kind == FileState::Kind::unstored_file ||
-           (state.kind == FileState::Kind::file && is_compiled(store.content(state.digest)));
-  };
-  return was_compiled(change.before) && (!change.after.exists() || was_compiled(change.after));
+bool is_copied(const Change& change) {
+  return change.uncopied_folder.empty() && !is_cache(change.path);
 }
 
 bool is_file_or_link(const FileState& state) {
@@ -39,9 +28,15 @@ bool is_file_or_link(const FileState& state) {
 
 CheckGuard::CheckGuard(WorkspaceRuntime& workspace, CheckProgress& progress)
     : workspace_(workspace), progress_(progress), files_(progress.command, workspace.files.root()) {
-  for (const std::string& path : std::vector(files_.named())) {
+  for (const std::string& path : std::set(files_.named())) {
     if (const fs::path target = real_path(path); !target.empty() && target != path)
       files_.add_named(target);
+  }
+  for (const std::set<std::string>& paths : {files_.named(), files_.runner_files()}) {
+    for (const fs::path path : paths) {
+      if (!path.has_extension() || path.extension() == ".sh" || path.filename() == "package.json")
+        files_.add_script(path, read_or_empty(path));
+    }
   }
 }
 
@@ -108,11 +103,11 @@ AfterCall CheckGuard::intercept(const Call& call) {
 
 bool CheckGuard::must_revert(UndoFolder& folder, const Change& change) const {
   const auto kept = progress_.kept_files.find(folder.tree.root() / change.path.text);
-  return change.uncopied_folder.empty() && !is_cache(change.path) &&
+  return is_copied(change) &&
          is_file_or_link(change.before.exists() ? change.before : change.after) &&
          (kept == progress_.kept_files.end() || kept->second != change.after.to_text()) &&
          is_protected(folder.tree, change.path, change.before.exists()) &&
-         !is_rebuilt(folder.manager.store(), change);
+         !is_build_output(folder.manager.store(), change);
 }
 
 std::vector<std::string> CheckGuard::revert(const std::stop_token& stop) {
@@ -126,24 +121,18 @@ std::vector<std::string> CheckGuard::revert(const std::stop_token& stop) {
   return names;
 }
 
-std::map<fs::path, FileState> CheckGuard::current_states() {
-  std::map<fs::path, FileState> states;
+std::vector<CheckGuard::FolderChange> CheckGuard::changes() {
+  std::vector<FolderChange> all;
   for (UndoFolder& folder : workspace_.undo.all()) {
-    for (const Change& change : folder.undoer.changes_of(progress_.undo_key))
-      states[folder.tree.root() / change.path.text] = change.after;
+    for (Change& change : folder.undoer.changes_of(progress_.undo_key))
+      all.push_back({folder, folder.tree.root() / change.path.text, std::move(change)});
   }
-  return states;
+  return all;
 }
 
-std::vector<fs::path> CheckGuard::changed_paths() {
-  std::vector<fs::path> paths;
-  for (const auto& [path, state] : current_states()) paths.push_back(path);
-  return paths;
-}
-
-void CheckGuard::require_unchanged(const Workspace& tree, const InsidePath& path,
+void CheckGuard::require_unchanged(const Workspace& tree, const InsidePath& path, bool existed,
                                    std::string_view when) const {
-  if (!is_source_file(path.text) || !is_protected(tree, path, true)) return;
+  if (!is_source_file(path.text) || !is_protected(tree, path, existed)) return;
   const std::string name = name_of(tree.root() / path.text);
   throw task_error(ErrorKind::check,
                    "{} is a part of the check, and it changed {}. tenon can't tell whether you "
@@ -152,39 +141,56 @@ void CheckGuard::require_unchanged(const Workspace& tree, const InsidePath& path
                    name, when, shell_quote(rule_for(name)));
 }
 
-void CheckGuard::around_check(const std::function<void()>& run, const std::stop_token& stop) {
+std::vector<CheckGuard::FolderChange> CheckGuard::before_check(const std::stop_token& stop) {
   for (UndoFolder& folder : workspace_.undo.all()) {
     folder.manager.record_late_changes(stop);
     for (const std::string& path : folder.manager.take_outside_changes()) {
-      if (had_background_work_)
-        require_unchanged(folder.tree, {path}, "while a background process ran");
+      if (had_background_work_ && !is_in_output_folder(path))
+        require_unchanged(folder.tree, {path}, true, "while a background process ran");
     }
   }
   revert(stop);
-  for (UndoFolder& folder : workspace_.undo.all()) {
-    for (const Change& change : folder.undoer.changes_of(progress_.undo_key)) {
-      if (!must_revert(folder, change) || (change.shared && change.after == change.before))
-        continue;
+  std::vector<FolderChange> so_far = changes();
+  for (const auto& [folder, path, change] : so_far) {
+    if (must_revert(folder, change) && !(change.shared && change.after == change.before))
       throw task_error(ErrorKind::check,
                        "{} is a part of the check. The task changed it, and it could not be put "
                        "back. `tenon diff` shows the change.",
-                       name_of(folder.tree.root() / change.path.text));
-    }
+                       name_of(path));
   }
-  const std::map<fs::path, FileState> earlier = current_states();
-  run();
-  for (UndoFolder& folder : workspace_.undo.all()) {
-    for (const Change& change : folder.undoer.changes_of(progress_.undo_key)) {
-      const fs::path path = folder.tree.root() / change.path.text;
-      const bool is_known = earlier.contains(path);
-      if (!is_file_or_link(change.before) || (is_known && earlier.at(path) == change.after) ||
-          !change.uncopied_folder.empty() || is_cache(change.path) ||
-          is_rebuilt(folder.manager.store(), change))
-        continue;
-      progress_.kept_files[path] = change.after.to_text();
-      require_unchanged(folder.tree, change.path, "while the check ran");
-    }
+  return so_far;
+}
+
+void CheckGuard::after_check(const std::vector<FolderChange>& before) {
+  std::map<fs::path, const Change*> earlier;
+  for (const FolderChange& one : before) earlier[one.path] = &one.change;
+  for (const FolderChange& one : changes()) {
+    const Change* known = earlier[one.path];
+    if (known == nullptr || known->after != one.change.after)
+      keep_if_users(one, known != nullptr && known->origin == Origin::file_tool);
   }
+}
+
+void CheckGuard::after_killed_check(const std::stop_token& stop) {
+  for (UndoFolder& folder : workspace_.undo.all()) folder.manager.settle(stop);
+  for (const FolderChange& one : changes()) {
+    const auto status = status_if_reachable(one.folder.tree, one.change.path);
+    if (status && nanoseconds(status->changed) > progress_.check_start) keep_if_users(one, false);
+  }
+}
+
+/// A check leaves logs and reports, so a new file counts only if it is of a kind that people write.
+void CheckGuard::keep_if_users(const FolderChange& changed, bool was_written_by_model) {
+  const auto& [folder, path, change] = changed;
+  const bool is_handwritten =
+      was_written_by_model || is_source_file(path) || path.extension() == ".md";
+  const bool may_be_users = change.before.exists()
+                                ? is_file_or_link(change.before)
+                                : is_file_or_link(change.after) && is_handwritten;
+  if (!may_be_users || !is_copied(change) || is_build_output(folder.manager.store(), change))
+    return;
+  progress_.kept_files[path] = change.after.to_text();
+  require_unchanged(folder.tree, change.path, change.before.exists(), "while the check ran");
 }
 
 }  // namespace tenon

@@ -12,17 +12,27 @@ namespace tenon {
 /// Error or Interrupted. Not thread-safe.
 class CheckGuard {
  public:
+  struct FolderChange {
+    UndoFolder& folder;
+    fs::path path;  ///< Absolute.
+    Change change;
+  };
+
   CheckGuard(WorkspaceRuntime& workspace, CheckProgress& progress);
 
   /// As an Interceptor. It must come before undo's.
   AfterCall intercept(const Call& call);
 
-  /// Calls `run` while the check's files are as they were. Throws Error if they can't be put back,
-  /// or if they change in a way that may or may not be the user's work.
-  void around_check(const std::function<void()>& run, const std::stop_token& stop);
+  /// What the current attempt has changed.
+  std::vector<FolderChange> changes();
 
-  /// The absolute paths that the current attempt has changed.
-  std::vector<fs::path> changed_paths();
+  /// Puts the check's files back as they were, or throws Error. Returns `changes()`.
+  std::vector<FolderChange> before_check(const std::stop_token& stop);
+
+  // These note the files that the user may have changed while the check ran. They throw Error if
+  // one of them is a part of the check.
+  void after_check(const std::vector<FolderChange>& before);
+  void after_killed_check(const std::stop_token& stop);
 
  private:
   std::string name_of(const fs::path& path) const;
@@ -31,8 +41,8 @@ class CheckGuard {
   void refuse_if_protected(const std::string& target, const Context& context);
   /// Returns the names of the files that were put back.
   std::vector<std::string> revert(const std::stop_token& stop);
-  std::map<fs::path, FileState> current_states();
-  void require_unchanged(const Workspace& tree, const InsidePath& path,
+  void keep_if_users(const FolderChange& changed, bool was_written_by_model);
+  void require_unchanged(const Workspace& tree, const InsidePath& path, bool existed,
                          std::string_view when) const;
 
   WorkspaceRuntime& workspace_;

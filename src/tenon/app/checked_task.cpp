@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tenon/app/build_outputs.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
@@ -25,6 +26,12 @@ void add_attempt(TaskState& task, TaskState attempt) {
 bool was_models_doing(const TaskState& attempt) {
   return attempt.error ? attempt.error->kind() == ErrorKind::context
                        : attempt.status != TaskStatus::interrupted;
+}
+
+std::vector<fs::path> paths_of(const std::vector<CheckGuard::FolderChange>& changes) {
+  std::vector<fs::path> paths;
+  std::ranges::transform(changes, std::back_inserter(paths), &CheckGuard::FolderChange::path);
+  return paths;
 }
 
 }  // namespace
@@ -73,10 +80,14 @@ void CheckedTask::begin(const std::string& goal, std::vector<Entry> first_steps)
 }
 
 void CheckedTask::make_attempts(TaskState& task, const std::stop_token& stop) {
+  if (progress_.check_start != 0) {
+    guard_.after_killed_check(stop);
+    store_check_start(0);
+  }
   while (progress_.is_undoing || attempt_fails(task, stop)) {
-    const std::string note = progress_.max_attempts > 1 ? undo_attempt(stop) : "";
-    if (progress_.attempt >= progress_.max_attempts) give_up(note);
-    start_next_attempt(note);
+    if (progress_.max_attempts > 1) undo_attempt(stop);
+    if (progress_.attempt >= progress_.max_attempts) give_up();
+    start_next_attempt();
   }
 }
 
@@ -108,16 +119,15 @@ const CheckEvent& CheckedTask::run_check(const std::stop_token& stop) {
   constexpr std::size_t kMaxOutputBytes = 10'000;
   verdict_.reset();
   emit(ProgressEvent{"Running the check: " + progress_.command});
-  ToolResult result;
-  guard_.around_check(
-      [&] {
-        remove_bytecode_of(guard_.changed_paths(), parts_.workspace.areas);
-        result = parts_.tools.run_check(
-            progress_.command, parts_.timeout_seconds,
-            std::min(kMaxOutputBytes, result_limit(parts_.agent.window())), stop);
-      },
-      stop);
-  parts_.file.add_progress(progress_);
+  const std::vector<CheckGuard::FolderChange> before = guard_.before_check(stop);
+  remove_bytecode_of(paths_of(before), parts_.workspace.areas);
+  store_check_start(
+      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+  ToolResult result =
+      parts_.tools.run_check(progress_.command, parts_.timeout_seconds,
+                             std::min(kMaxOutputBytes, result_limit(parts_.agent.window())), stop);
+  guard_.after_check(before);
+  store_check_start(0);
   throw_if_stopped(stop);
   verdict_ = {progress_.attempt, result.outcome == Outcome::executed, std::move(result.content)};
   parts_.file.add_check(*verdict_);
@@ -125,7 +135,12 @@ const CheckEvent& CheckedTask::run_check(const std::stop_token& stop) {
   return *verdict_;
 }
 
-std::string CheckedTask::undo_attempt(const std::stop_token& stop) {
+void CheckedTask::store_check_start(std::int64_t time) {
+  progress_.check_start = time;
+  parts_.file.add_progress(progress_);
+}
+
+void CheckedTask::undo_attempt(const std::stop_token& stop) {
   WorkspaceRuntime& workspace = parts_.workspace;
   progress_.is_undoing = true;
   parts_.file.add_progress(progress_);
@@ -136,18 +151,7 @@ std::string CheckedTask::undo_attempt(const std::stop_token& stop) {
   parts_.tools.take_news();
   recording_.clear();
   workspace.undo.finish_task();
-  const std::vector<fs::path> changed = guard_.changed_paths();
-  UndoRequest request{.session = parts_.undo_task.session, .task = progress_.undo_key};
-  request.kept_reason = "it changed while the check ran, so you may have edited it";
-  for (const fs::path& path : changed) {
-    const fs::path& root = workspace.files.root();
-    if (progress_.kept_files.contains(path))
-      request.kept_paths.push_back(is_beneath(path, root) ? path.lexically_relative(root) : path);
-  }
-  const UndoReport report =
-      changed.empty() ? UndoReport() : workspace.undoer.undo(request, stop).value_or(UndoReport());
-  remove_bytecode_of(changed, workspace.areas);
-  workspace.undo.take_notes(request.session);  // They say that the user undid it.
+  const UndoReport report = undo_changes(stop);
   parts_.tools.seen_files().go_back_to(seen_at_start_);
   const std::string left = first_few(report.skipped, 10);
   if (report.failed)
@@ -155,14 +159,42 @@ std::string CheckedTask::undo_attempt(const std::stop_token& stop) {
                      "The attempt could not be undone: {}. When that is fixed, go on with `tenon "
                      "run --continue`.",
                      left);
-  if (left.empty()) return "";
-  emit(warning(fmt::format("Not undone: {}.", left)));
-  return fmt::format("(These files have changed: {}. Read them again before you rely on them.)",
-                     left);
+  if (!left.empty()) emit(warning(fmt::format("Not undone: {}.", left)));
+  for (const std::string& one : report.skipped) {
+    if (std::ranges::count(not_undone_, one) == 0) not_undone_.push_back(one);
+  }
 }
 
-void CheckedTask::start_next_attempt(const std::string& note) {
-  Entry restart = note_entry(note);
+UndoReport CheckedTask::undo_changes(const std::stop_token& stop) {
+  WorkspaceRuntime& workspace = parts_.workspace;
+  const std::vector<CheckGuard::FolderChange> changes = guard_.changes();
+  if (changes.empty()) return {};
+  UndoRequest request{.session = parts_.undo_task.session, .task = progress_.undo_key};
+  request.kept_reason = "it changed while the check ran, so you may have edited it";
+  const fs::path& root = workspace.files.root();
+  for (const fs::path& path : paths_of(changes)) {
+    if (progress_.kept_files.contains(path))
+      request.kept_paths.push_back(is_beneath(path, root) ? path.lexically_relative(root) : path);
+  }
+  UndoReport report = workspace.undoer.undo(request, stop).value_or(UndoReport());
+  workspace.undo.take_notes(request.session);  // They say that the user undid it.
+  remove_bytecode_of(paths_of(changes), workspace.areas);
+  for (const auto& [folder, path, change] : changes) {
+    if (change.before.kind == FileState::Kind::file &&
+        is_build_output(folder.manager.store(), change))
+      mark_outdated(folder.tree, change.path);
+  }
+  return report;
+}
+
+std::string CheckedTask::note_on_kept_files() const {
+  if (not_undone_.empty()) return "";
+  return fmt::format("(These files have changed: {}. Read them again before you rely on them.)",
+                     first_few(not_undone_, 10));
+}
+
+void CheckedTask::start_next_attempt() {
+  Entry restart = note_entry(note_on_kept_files());
   restart.kind = Entry::Kind::restart;
   restart.compaction.prompt = progress_.prompt_number;
   parts_.agent.add(std::move(restart));
@@ -179,7 +211,7 @@ void CheckedTask::start_next_attempt(const std::string& note) {
                                progress_.attempt, progress_.max_attempts)});
 }
 
-void CheckedTask::give_up(const std::string& note) {
+void CheckedTask::give_up() {
   const std::string command = abbreviate(progress_.command, 200);
   if (progress_.max_attempts == 1) {
     parts_.agent.add(
@@ -188,13 +220,14 @@ void CheckedTask::give_up(const std::string& note) {
                      "The check failed: {}\nThe changes are kept. `tenon undo` reverts them.",
                      command);
   }
-  parts_.agent.add(
-      note_entry("(The check failed, so the changes of this task were undone.)" + note));
+  parts_.agent.add(note_entry("(The check failed, so the changes of this task were undone.)" +
+                              note_on_kept_files()));
   throw task_error(
       ErrorKind::check,
-      "The check failed in all {} attempts: {}\nTheir changes were undone. `tenon show` "
+      "The check failed in all {} attempts: {}\nTheir changes were undone{}. `tenon show` "
       "lists the attempts, and `tenon redo` brings back the last one.",
-      progress_.max_attempts, command);
+      progress_.max_attempts, command,
+      not_undone_.empty() ? "" : ", except in " + first_few(not_undone_, 10));
 }
 
 }  // namespace tenon

@@ -44,10 +44,12 @@ class CheckedTask {
   /// False if the task ends with this attempt, for another reason than a failed check.
   bool attempt_fails(TaskState& task, const std::stop_token& stop);
   const CheckEvent& run_check(const std::stop_token& stop);
-  /// Returns a note on the paths that it left as they are, or "".
-  std::string undo_attempt(const std::stop_token& stop);
-  void start_next_attempt(const std::string& note);
-  [[noreturn]] void give_up(const std::string& note);
+  void store_check_start(std::int64_t time);
+  void undo_attempt(const std::stop_token& stop);
+  UndoReport undo_changes(const std::stop_token& stop);
+  std::string note_on_kept_files() const;
+  void start_next_attempt();
+  [[noreturn]] void give_up();
   void emit(const Event& event) const { parts_.workspace.frontend.emit(event); }
 
   CheckedTaskParts parts_;
@@ -57,6 +59,7 @@ class CheckedTask {
   int repairs_ = 0;                    ///< In this attempt.
   SeenFiles::Record seen_at_start_;
   int last_earlier_job_ = 0;
+  std::vector<std::string> not_undone_;     ///< In any attempt: paths, each with its reason.
   std::list<UndoManager::Task> recording_;  ///< For the attempts after the first.
 };
 

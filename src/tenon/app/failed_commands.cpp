@@ -10,12 +10,17 @@
 namespace tenon {
 namespace {
 
-/// A search that finds nothing ends with 1, and has not failed. With -q, it is meant as a test.
+/// A search that finds nothing ends with 1, and has not failed. With -q, or on the output of a
+/// program that does more than list things, it is meant as a test.
 bool only_found_nothing(const std::string& command, std::optional<int> exit_code) {
   const auto parts = parse_plain_command(command);
-  if (exit_code != 1 || !parts || parts->empty() || contains(command, "&&")) return false;
-  const ShellWords& last = parts->back();
-  return (last.front() == "grep" || last.front() == "rg") && !contains(command, " -q");
+  if (exit_code != 1 || !parts || parts->empty() || contains(command, " -q")) return false;
+  const auto only_lists = [](const ShellWords& words) {
+    return contains(" grep rg cat cd env find git head ls ps sort tail ",
+                    " " + words.front() + " ");
+  };
+  const std::string& last = parts->back().front();
+  return (last == "grep" || last == "rg") && std::ranges::all_of(*parts, only_lists);
 }
 
 }  // namespace

@@ -191,7 +191,7 @@ std::optional<std::string> PromptBuilder::add_first_step(ToolCall call, std::siz
   return result.content;
 }
 
-void PromptBuilder::attach_named_files(const std::string& text, std::size_t room) {
+void PromptBuilder::attach_named_files(const std::string& text, std::size_t& room) {
   const fs::path& root = workspace_.files.root();
   const PathCheck exists = [&](const std::string& name) { return path_exists(root / name); };
   std::vector<std::string> paths = named_paths(text, exists);

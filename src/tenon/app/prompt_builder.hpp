@@ -35,7 +35,7 @@ class PromptBuilder {
   std::string output_of(const std::string& command);
   void attach(const std::string& text, bool takes_files, bool may_leave_workspace);
   void attach_path(const std::string& path);
-  void attach_named_files(const std::string& text, std::size_t room);
+  void attach_named_files(const std::string& text, std::size_t& room);
   /// Returns the result, or nothing if it is left out.
   std::optional<std::string> add_first_step(ToolCall call, std::size_t& room);
 

@@ -267,7 +267,13 @@ std::string Session::Parts::interjection() {
 std::optional<CheckProgress> Session::Parts::check_for(const Prompt& prompt) {
   if (tools->mode() == Mode::plan) return std::nullopt;  // A plan can't pass it.
   std::optional<CheckProgress> progress = std::exchange(unfinished_check, {});
-  if (!prompt.resumes && prompt.text != unfinished_goal) progress.reset();
+  if (progress && !prompt.resumes && prompt.text != unfinished_goal) {
+    if (check.empty() && progress->prompt_number != 0 && options.has_one_task)
+      frontend().emit(
+          warning("The check of the unfinished task does not apply to a new prompt. Give --check "
+                  "again, or --continue with no prompt."));
+    progress.reset();
+  }
   if (!progress && check.empty()) return std::nullopt;
   CheckProgress chosen = progress.value_or(CheckProgress());
   if (!check.empty()) chosen.command = make_valid_utf8(check);
@@ -291,7 +297,7 @@ TaskState Session::Parts::run_task(const Prompt& prompt,
   task_stop = stop;
   const ScopeExit end_checking([this] { checked_task.reset(); });
   try {
-    if (progress) begin_checking(*progress);
+    if (progress) begin_checking(*progress);  // A command in the prompt is guarded too.
     briefing->update(*agent, model->profile(), stop);
     BuiltPrompt built = prepare(prompt, model->profile().attaches_named_files, stop);
     file->set_typed(prompt.piped.empty() ? make_valid_utf8(prompt.text) : "");

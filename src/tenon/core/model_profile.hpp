@@ -15,8 +15,7 @@ struct ModelProfile {
   bool working_rules = true;          ///< The system prompt says how to work in a project.
   bool images = true;                 ///< Images are sent, until the service refuses them.
   bool attaches_named_files = false;  ///< Short files that a prompt names go with it.
-  bool partial_writes =
-      false;              ///< It may write only a function, or a new line, in place of a file.
+  bool partial_writes = false;        ///< It may write only a function in place of a file.
   int check_repairs = 3;  ///< How often, in one attempt, it sees a failed check and goes on.
 };
 

@@ -86,6 +86,11 @@ void change_mode(const Fd& fd, unsigned mode, std::string_view what) {
 
 void set_time_to_now(int fd) { ::futimens(fd, nullptr); }
 
+void set_modified_time(int fd, std::time_t seconds) {
+  const std::array<std::timespec, 2> times = {{{0, UTIME_OMIT}, {seconds, 0}}};
+  ::futimens(fd, times.data());
+}
+
 void truncate_file(int fd, std::string_view what) {
   if (::ftruncate(fd, 0) != 0) throw_errno(what);
 }

@@ -76,6 +76,7 @@ std::string proc_path(const Fd& fd);
 
 void change_mode(const Fd& fd, unsigned mode, std::string_view what);
 void set_time_to_now(int fd);
+void set_modified_time(int fd, std::time_t seconds);
 void truncate_file(int fd, std::string_view what);
 void seek_to(int fd, std::size_t offset);
 

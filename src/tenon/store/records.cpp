@@ -245,7 +245,7 @@ Json progress_fields(const CheckProgress& progress) {
   return {{"command", progress.command},      {"max_attempts", progress.max_attempts},
           {"attempt", progress.attempt},      {"undoing", progress.is_undoing},
           {"prompt", progress.prompt_number}, {"undo_key", progress.undo_key},
-          {"kept", progress.kept_files}};
+          {"kept", progress.kept_files},      {"check_start", progress.check_start}};
 }
 
 CheckProgress read_progress(const Json& record) {
@@ -255,6 +255,7 @@ CheckProgress read_progress(const Json& record) {
                          member(record, "undoing") == true,
                          integer_member(record, "prompt"),
                          string_member(record, "undo_key")};
+  progress.check_start = integer_member(record, "check_start");
   for (const auto& [path, state] : member(record, "kept").items()) {
     if (state.is_string()) progress.kept_files[path] = state;
   }

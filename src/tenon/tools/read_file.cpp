@@ -11,6 +11,7 @@
 #include "tenon/tools/support/excerpt.hpp"
 #include "tenon/tools/support/existing_path.hpp"
 #include "tenon/tools/support/notices.hpp"
+#include "tenon/tools/support/source_file.hpp"
 #include "tenon/tools/support/text_file.hpp"
 #include "tenon/tools/tool_environment.hpp"
 
@@ -73,8 +74,8 @@ std::string read_text(ToolEnvironment& env, const Place& place, const ReadArgs& 
   }
   if (place.area->access == Access::write)
     env.seen.remember(name, stream.fd(), excerpt.is_whole ? SeenFiles::kWhole : excerpt.bytes);
-  context.facts().shows_short_code =
-      env.profile.partial_writes && excerpt.is_whole && is_short_code(excerpt.text);
+  context.facts().shows_short_code = env.profile.partial_writes && excerpt.is_whole &&
+                                     is_source_file(name) && is_short_code(excerpt.text);
   const bool is_log_of_job = place.area->root() == env.areas.outputs();
   return is_log_of_job && context.is_for_model ? PlainOutput::of(excerpt.text) : excerpt.text;
 }

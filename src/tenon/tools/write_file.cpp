@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/text.hpp"
@@ -29,7 +27,7 @@ struct PlannedWrite {
   TextFile before = {};
   std::string after = {};
   std::string bytes = {};
-  std::vector<std::string> functions = {};  ///< If only these are replaced.
+  std::string partial_summary = {};  ///< Set if the content was only a part of the file.
 };
 
 TextFile load_unchanged(ToolEnvironment& env, const Place& place, const WriteArgs& args) {
@@ -71,23 +69,6 @@ void refuse_losses(const ToolEnvironment& env, const TextFile& before, std::stri
       is_notebook_name(before.name) ? " with raw" : "");
 }
 
-/// A small model writes only the new line when it means to add one, and copies a file that it means
-/// to fix.
-void refuse_slips(const TextFile& before, const WriteArgs& args) {
-  const std::string text = with_lf(before.text);
-  if (!is_blank(text) && trim(text) == trim(args.content))
-    throw tool_error("{} already has this text, so nothing was changed.", before.name);
-  const std::size_t lost = lost_lines(text, args.content).count;
-  const bool loses_all =
-      lost > 1 &&
-      std::cmp_equal(lost, std::ranges::count_if(split_lines(text), std::not_fn(is_blank)));
-  if (args.append || !loses_all || (is_short_code(text) && is_short_code(args.content))) return;
-  throw tool_error(
-      "This would delete all {} of {}, so nothing was changed. To add to the file, set \"append\": "
-      "true. Only if the user wants the old text gone, set it to false.",
-      count_of(lost, "line"), before.name);
-}
-
 /// For a file that the model replaces without having read it.
 std::string loss_notice(ToolEnvironment& env, const TextFile& before, std::string_view after) {
   const LostLines lost = lost_lines(before.text, after);
@@ -118,15 +99,15 @@ PlannedWrite plan_write(ToolEnvironment& env, const WriteArgs& args) {
   std::string content = args.content;
   if (plan.exists && !append) {
     auto part = env.profile.partial_writes
-                    ? as_partial_write(with_lf(plan.before.text), with_lf(content))
+                    ? interpret_write(place.name(), with_lf(plan.before.text), with_lf(content),
+                                      args.append.has_value())
                     : std::nullopt;
     if (part) {
       refuse_placeholder(with_lf(plan.before.text), part->text, "Write the whole function.");
+      plan.partial_summary = part->summary(place.name());
       content = std::move(part->text);
-      plan.functions = std::move(part->functions);
     } else {
       refuse_losses(env, plan.before, content);
-      if (env.profile.partial_writes) refuse_slips(plan.before, args);
     }
   }
   const bool has_bom = !plan.before.encoding.bom.empty();
@@ -147,15 +128,14 @@ std::string write_text(ToolEnvironment& env, const WriteArgs& args, const Contex
   Expected expected{std::nullopt, args.append.value_or(false)};
   if (plan.exists) expected.bytes = old_bytes;
   save_file(env, plan.place, plan.bytes, expected);
-  if (args.append.value_or(false) || !plan.functions.empty()) {
+  if (args.append.value_or(false) || !plan.partial_summary.empty()) {
     env.seen.follow_edit(plan.before.name, with_lf(plan.before.text), with_lf(plan.after));
   } else if (plan.exists) {
     if (env.seen.parts_of(plan.before.name).empty())
       add_notice(context, loss_notice(env, plan.before, plan.after));
     env.seen.remember(plan.before.name, plan.place.open_file().get(), SeenFiles::kWhole);
   }
-  if (!plan.functions.empty())
-    return fmt::format("Replaced {} in {}.", join(plan.functions, ", "), plan.place.name());
+  if (!plan.partial_summary.empty()) return plan.partial_summary;
   const std::string_view changed = args.append.value_or(false) ? "Appended to" : "Replaced";
   return fmt::format("{} {} ({}).", plan.exists ? changed : "Created", plan.place.name(),
                      count_of(split_lines(args.content).size(), "line"));

@@ -85,19 +85,21 @@ std::string example_text(const Messages& example, std::span<const ToolSpec> tool
   return text;
 }
 
-/// Without the optional arguments that `text` does not name, if the tool has a guided form.
-ToolSpec without_rare_arguments(const ToolSpec& tool, std::string_view text) {
+/// Without the optional arguments that none of `texts` names, if the tool has a guided form.
+ToolSpec without_rare_arguments(const ToolSpec& tool, std::span<const std::string_view> texts) {
   ToolSpec brief = tool;
   const Schema schema(tool.parameters);
   for (const std::string& name : schema.property_names()) {
-    if (!tool.guided.description.empty() && !schema.is_required(name) && !contains(text, name))
+    const auto names_it = [&](std::string_view text) { return contains(text, name); };
+    if (!tool.guided.description.empty() && !schema.is_required(name) &&
+        std::ranges::none_of(texts, names_it))
       brief.parameters["properties"].erase(name);
   }
   return brief;
 }
 
 std::string tool_line(const ToolSpec& tool) {
-  return fmt::format("- {}: {}\n", signature(without_rare_arguments(tool, "")),
+  return fmt::format("- {}: {}\n", signature(without_rare_arguments(tool, {})),
                      tool.guided.description.empty() ? tool.description : tool.guided.description);
 }
 
@@ -105,15 +107,16 @@ std::string tool_line(const ToolSpec& tool) {
 /// allowed only when the tool's description or a result has pointed to it.
 std::string grammar_for(const std::vector<const ToolSpec*>& choices, const Request& request,
                         bool wants_rewrite) {
-  std::string results;
+  std::vector<std::string_view> texts = {""};  // The first is the description of each tool in turn.
   for (const Message& message : request.messages) {
-    for (const ToolResult* result : message.all<ToolResult>()) results += result->content;
+    for (const ToolResult* result : message.all<ToolResult>()) texts.push_back(result->content);
   }
   std::vector<ToolSpec> tools;
   tools.reserve(choices.size());
   for (const ToolSpec* tool : choices) {
     const ToolSpec& form = wants_rewrite ? rewriting_form(*tool, request.tools) : *tool;
-    tools.push_back(without_rare_arguments(form, form.guided.description + results));
+    texts.front() = form.guided.description;
+    tools.push_back(without_rare_arguments(form, texts));
     tools.back().name = tool->name;
   }
   return call_grammar(tools);

@@ -111,18 +111,13 @@ UndoManager::Task::Task(UndoManager& manager, TaskLabel label, std::stop_token s
 
 UndoManager::Task::~Task() { manager_.finish_task(); }
 
-void UndoManager::scan_for_missed_changes() {
-  if (!detector().was_incremental()) return;
+void UndoManager::scan_everything(const std::stop_token& stop) {
   detector().request_full_scan();
-  record_outside_changes({{"."}}, record_abandoned_actions({}), {});
+  record_outside_changes({{"."}}, record_abandoned_actions(stop), stop);
 }
 
 void UndoManager::record_late_changes(const std::stop_token& stop) {
-  if (task_ == 0) return;
-  transact(stop, Durability::on_disk, [&] {
-    detector().request_full_scan();
-    record_outside_changes({{"."}}, record_abandoned_actions(stop), stop);
-  });
+  if (task_ != 0) transact(stop, Durability::on_disk, [&] { scan_everything(stop); });
 }
 
 void UndoManager::finish_task() noexcept {
@@ -130,7 +125,7 @@ void UndoManager::finish_task() noexcept {
   if (!stop || task_ == 0) return;
   try {
     transact(*stop, Durability::on_disk, [this] {
-      scan_for_missed_changes();
+      if (detector().was_incremental()) scan_everything({});
       if (inventory_)
         record_uncopied(task_, *inventory_, [this](auto time) { return was_in_action(time); });
       store().prune(ReplacedFiles(store(), folder_).expire());

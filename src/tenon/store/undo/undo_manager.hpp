@@ -106,7 +106,7 @@ class UndoManager {
   bool open_action(const std::vector<InsidePath>& scopes, const std::string& command,
                    const std::stop_token& stop);
   bool was_in_action(std::int64_t time) const;
-  void scan_for_missed_changes();
+  void scan_everything(const std::stop_token& stop);
   void add_action(const std::vector<InsidePath>& scopes, const std::string& command,
                   const std::stop_token& stop);
   bool must_wait_for(const std::vector<OpenAction>& running);

@@ -1,176 +1,242 @@
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "tenon/core/text.hpp"
 #include "tenon/tools/model_help/model_help.hpp"
+#include "tenon/tools/model_help/source_outline.hpp"
 
 namespace tenon {
 namespace {
 
-using SourceLines = std::vector<std::string>;
+using PieceKind = SourcePiece::Kind;
 
-/// The lines from `header` to before `end`.
-struct SourcePiece {
-  std::size_t header;
-  std::size_t end;
-};
-
-SourceLines source_lines(std::string_view text) {
-  const std::vector<std::string_view> lines =
-      split(text.substr(0, text.find_last_not_of('\n') + 1), '\n');
-  return {lines.begin(), lines.end()};
+bool is_same_line(const std::string& one, const std::string& other) {
+  return trim(one) == trim(other);
 }
 
-std::string_view margin_of(std::string_view line) {
-  return line.substr(0, line.find_first_not_of(" \t"));
+std::set<std::string_view> trimmed_lines(SourceView lines) {
+  std::set<std::string_view> trimmed = {""};
+  for (const std::string& line : lines) trimmed.insert(trim(line));
+  return trimmed;
 }
 
-bool starts_with_any(std::string_view line, std::string_view starts) {
-  return std::ranges::any_of(split(starts, '|'),
-                             [&](std::string_view start) { return trim(line).starts_with(start); });
-}
-
-/// For a line such as `def f(`, `pub fn f(`, `int f(` or `func (r T) f(`. Otherwise "".
-std::string_view function_name(std::string_view line) {
-  line = trim(line);
-  if (line.starts_with("func (")) line.remove_prefix(std::min(line.find(')'), line.size()));
-  const std::string_view head = trim(line.substr(0, line.find('(')));
-  const std::size_t gap = head.find_last_of(" *&");
-  const bool is_statement =
-      head.find_first_of("=.#/\"'") != std::string_view::npos || line.ends_with(';') ||
-      starts_with_any(line,
-                      "if |elif |else |} |for |while |with |return |assert |await |yield |raise "
-                      "|throw |new |not |and |or |from |class |* |>>>");
-  return !contains(line, "(") || gap == std::string_view::npos || is_statement
-             ? ""
-             : head.substr(gap + 1);
-}
-
-/// A statement, with what is indented beneath it and what closes it.
-SourcePiece piece_at(const SourceLines& lines, std::size_t header) {
-  const std::size_t margin = margin_of(lines[header]).size();
-  SourcePiece piece{header, header + 1};
-  for (std::size_t i = piece.end; i < lines.size(); ++i) {
-    if (is_blank(lines[i])) continue;
-    const std::size_t own = margin_of(lines[i]).size();
-    const bool closes = starts_with_any(lines[i], "}|)|]|{") || trim(lines[i]) == "end";
-    if (own < margin || (own == margin && !closes)) break;
-    piece.end = i + 1;
-  }
-  return piece;
-}
-
-std::optional<SourcePiece> find_function(const SourceLines& lines, std::string_view name) {
-  const auto has_name = [&](const std::string& line) { return function_name(line) == name; };
-  if (std::ranges::count_if(lines, has_name) != 1) return std::nullopt;
-  return piece_at(lines,
-                  static_cast<std::size_t>(std::ranges::find_if(lines, has_name) - lines.begin()));
-}
-
-SourceLines lines_between(const SourceLines& lines, std::size_t start, std::size_t end) {
-  return {lines.begin() + static_cast<std::ptrdiff_t>(start),
-          lines.begin() + static_cast<std::ptrdiff_t>(end)};
-}
-
-/// How many lines after the first are a Python docstring.
-std::size_t docstring_size(const SourceLines& function) {
-  if (function.size() < 2 || !starts_with_any(function[1], R"("""|''')")) return 0;
-  const std::string_view first = trim(function[1]);
-  if (contains(first.substr(3), first.substr(0, 3))) return 1;
-  const auto last =
-      std::find_if(function.begin() + 2, function.end(),
-                   [&](const std::string& line) { return contains(line, first.substr(0, 3)); });
-  return last == function.end() ? 0 : static_cast<std::size_t>(last - function.begin());
-}
-
-/// The new function at the old one's margin, and with its docstring if it has none itself.
-SourceLines fitted(SourceLines fresh, const SourceLines& old) {
-  const std::size_t own_margin = margin_of(fresh.front()).size();
-  for (std::string& line : fresh) {
-    if (!is_blank(line))
-      line.replace(0, std::min(own_margin, margin_of(line).size()), margin_of(old.front()));
-  }
-  const bool keeps_docstring = docstring_size(old) > 0 && docstring_size(fresh) == 0 &&
-                               fresh.size() > 1 && fresh[0].ends_with(':') &&
-                               margin_of(fresh[1]) == margin_of(old[1]);
-  if (keeps_docstring)
-    fresh.insert(fresh.begin() + 1, old.begin() + 1,
-                 old.begin() + 1 + static_cast<std::ptrdiff_t>(docstring_size(old)));
-  return fresh;
-}
-
-bool has_line(const SourceLines& lines, std::string_view wanted) {
-  return std::ranges::any_of(lines,
-                             [&](const std::string& line) { return trim(line) == trim(wanted); });
-}
-
-void replace_lines(SourceLines& lines, std::size_t start, std::size_t end,
-                   const SourceLines& fresh) {
+void replace_lines(SourceLines& lines, std::size_t start, std::size_t end, SourceView fresh) {
   const auto first = lines.begin() + static_cast<std::ptrdiff_t>(start);
   lines.insert(lines.erase(first, lines.begin() + static_cast<std::ptrdiff_t>(end)), fresh.begin(),
                fresh.end());
 }
 
-bool is_import(std::string_view line) {
-  return starts_with_any(line, "import |from |#include |use ");
+void append_lines(SourceLines& lines, SourceView more) {
+  lines.insert(lines.end(), more.begin(), more.end());
+}
+
+/// Moves the lines so that the first has this margin.
+SourceLines at_margin(SourceView lines, std::string_view margin) {
+  SourceLines moved(lines.begin(), lines.end());
+  for (std::string& line : moved) {
+    const std::string_view own = margin_of(lines.front());
+    if (!is_blank(line) && line.starts_with(own)) line.replace(0, own.size(), margin);
+  }
+  return moved;
+}
+
+/// The new function at the old one's margin, and with its docstring if it has none itself.
+SourceLines fitted(SourceView given, SourceView old) {
+  SourceLines fresh = at_margin(given, margin_of(old.front()));
+  if (docstring_size(fresh) == 0 && fresh[0].ends_with(':') &&
+      margin_of(fresh[1]) == margin_of(old[1]))
+    replace_lines(fresh, 1, 1, old.subspan(1, docstring_size(old)));
+  return fresh;
+}
+
+/// The old comments stay, and so do the old decorators unless there are new ones.
+SourceLines merged_lead(SourceView given, SourceView old) {
+  const bool has_decorators = std::ranges::any_of(given, is_decorator);
+  const std::set<std::string_view> repeated = trimmed_lines(given);
+  SourceLines lead;
+  std::ranges::copy_if(old, std::back_inserter(lead), [&](const std::string& line) {
+    return !repeated.contains(trim(line)) && !(has_decorators && is_decorator(line));
+  });
+  const auto decorators = std::ranges::find_if(lead, is_decorator);
+  lead.insert(decorators, given.begin(), given.end());
+  return lead;
 }
 
 void add_import(SourceLines& file, const std::string& line) {
-  const auto is_before = [](const std::string& other) {
-    return margin_of(other).empty() && !contains(other, "__future__") &&
-           (is_import(other) || !function_name(other).empty() ||
-            starts_with_any(other, "class |@"));
-  };
-  file.insert(std::ranges::find_if(file, is_before), line);
+  const std::vector<SourcePiece> pieces = statements_of(file);
+  const auto next = std::ranges::find_if(pieces, [&](const SourcePiece& piece) {
+    const std::string& other = file[piece.header];
+    return piece.kind != PieceKind::other || (is_import(other) && !contains(other, "__future__"));
+  });
+  const std::size_t place = next == pieces.end() ? 0 : next->lead;
+  replace_lines(file, place, place, {&line, 1});
 }
 
-/// False if the piece is neither in the file already, nor an import, nor a function of the file.
-bool merge_piece(const SourceLines& given, const SourcePiece& piece, SourceLines& file,
-                 std::vector<std::string>& changed) {
-  const SourceLines fresh = lines_between(given, piece.header, piece.end);
-  const std::string_view name = fresh.size() > 1 ? function_name(fresh.front()) : "";
-  if (const std::optional<SourcePiece> old =
-          name.empty() ? std::nullopt : find_function(file, name)) {
-    const SourceLines before = lines_between(file, old->header, old->end);
-    const SourceLines after = fitted(fresh, before);
-    if (after != before) changed.emplace_back(name);
-    replace_lines(file, old->header, old->end, after);
+/// Puts the statements of `given` in their places in a file, or in the body of a class.
+class Merger {
+ public:
+  Merger(SourceLines& file, SourceView given, PartialWrite& write, bool is_class)
+      : file_(file), given_(given), write_(write), is_class_(is_class) {}
+
+  /// False if a statement has no sure place. The file is then of no use.
+  bool merge() {
+    const auto is_placed = [this](const SourcePiece& piece) {
+      return piece.kind == PieceKind::other ? place_statement(piece) : place_definition(piece);
+    };
+    if (!std::ranges::all_of(statements_of(given_), is_placed) || !add_the_rest()) return false;
+    for (const std::string& line : imports_) add_import(file_, line);
     return true;
   }
-  if (std::ranges::all_of(fresh, [&](const std::string& line) { return has_line(file, line); }))
+
+ private:
+  bool place_statement(const SourcePiece& piece) {
+    const SourceView lines = piece.lines_in(given_);
+    if (std::search(file_.begin(), file_.end(), lines.begin(), lines.end(), is_same_line) !=
+        file_.end())
+      return true;
+    if (is_class_ || lines.size() > 1 || !is_import(lines.front())) return false;
+    imports_.insert(imports_.begin(), lines.front());
     return true;
-  if (fresh.size() > 1 || !is_import(fresh.front())) return false;
-  add_import(file, fresh.front());
-  return true;
+  }
+
+  bool place_definition(const SourcePiece& piece) {
+    std::vector<SourcePiece> namesakes = definitions_of(file_);
+    std::erase_if(namesakes, [&](const SourcePiece& old) {
+      return old.name != piece.name || old.kind != piece.kind;
+    });
+    if (!piece.has_sure_end || namesakes.size() > 1) return false;
+    if (!namesakes.empty()) return replace(namesakes.front(), piece);
+    new_pieces_.push_back(piece);
+    if (latest_) add_new_pieces(*latest_, false);
+    return true;
+  }
+
+  bool replace(SourcePiece old, const SourcePiece& piece) {
+    const std::optional<SourceLines> definition = merged_definition(old, piece);
+    if (!definition) return false;
+    SourceLines lines = merged_lead(at_margin(piece.lead_in(given_), margin_of(file_[old.header])),
+                                    old.lead_in(file_));
+    const bool is_same =
+        std::ranges::equal(lines, old.lead_in(file_)) &&
+        (piece.kind == PieceKind::type ? definition->front() == file_[old.header]
+                                       : std::ranges::equal(*definition, old.lines_in(file_)));
+    if (!is_same) write_.replaced.push_back(piece.name);
+    old.header = old.lead + lines.size();
+    append_lines(lines, *definition);
+    replace_lines(file_, old.lead, old.end, lines);
+    old.end = old.lead + lines.size();
+    add_new_pieces(old, true);
+    return true;
+  }
+
+  std::optional<SourceLines> merged_definition(const SourcePiece& old, const SourcePiece& piece) {
+    const SourceView before = old.lines_in(file_);
+    const SourceView given = piece.lines_in(given_);
+    if (!old.has_sure_end) return std::nullopt;
+    if (piece.kind == PieceKind::function) return fitted(given, before);
+    SourceLines body(before.begin() + 1, before.end());
+    if (is_class_ || !Merger(body, given.subspan(1), write_, true).merge()) return std::nullopt;
+    replace_lines(body, 0, 0, at_margin(given.first(1), margin_of(before.front())));
+    return body;
+  }
+
+  /// Keeps the order in which they were given, since C needs a function before its use.
+  void add_new_pieces(SourcePiece neighbour, bool goes_before) {
+    const std::string margin(margin_of(file_[neighbour.header]));
+    const SourceLines gap(margin.empty() && file_[neighbour.header].ends_with(':') ? 2 : 1);
+    SourceLines lines;
+    for (const SourcePiece& piece : std::exchange(new_pieces_, {})) {
+      if (!goes_before) append_lines(lines, gap);
+      append_lines(lines, at_margin(given_.subspan(piece.lead, piece.end - piece.lead), margin));
+      if (goes_before) append_lines(lines, gap);
+      write_.added.push_back(piece.name);
+    }
+    const std::size_t place = goes_before ? neighbour.lead : neighbour.end;
+    replace_lines(file_, place, place, lines);
+    neighbour.end += lines.size();
+    if (goes_before) neighbour.header += lines.size();
+    latest_ = std::move(neighbour);
+  }
+
+  /// For definitions that came with none of the file's. A lone method does not name its class.
+  bool add_the_rest() {
+    if (new_pieces_.empty()) return true;
+    const std::string& header = given_[new_pieces_.front().header];
+    if (!is_class_ && (!margin_of(header).empty() || contains(header, "(self"))) return false;
+    std::vector<SourcePiece> pieces = statements_of(file_);
+    std::erase_if(pieces, [](const SourcePiece& piece) { return piece.kind == PieceKind::other; });
+    if (pieces.empty() || !pieces.back().has_sure_end) return false;
+    add_new_pieces(pieces.back(), false);
+    return true;
+  }
+
+  SourceLines& file_;
+  SourceView given_;
+  PartialWrite& write_;
+  bool is_class_;
+  std::optional<SourcePiece> latest_;    ///< In the file: what was placed last.
+  std::vector<SourcePiece> new_pieces_;  ///< In `given_`: they wait for a neighbour.
+  SourceLines imports_;
+};
+
+struct MissingFunctions {
+  std::vector<std::string> dropped;
+  bool has_renamed = false;
+};
+
+/// A function counts as renamed if a new one has come, and most of its body is still there.
+MissingFunctions missing_functions(SourceView file, SourceView given) {
+  std::map<std::string, int> spare;
+  for (const SourcePiece& piece : definitions_of(given))
+    spare[piece.name] += piece.kind == PieceKind::function ? 1 : 0;
+  std::vector<SourcePiece> missing;
+  for (const SourcePiece& piece : definitions_of(file)) {
+    if (piece.kind == PieceKind::function && spare[piece.name]-- <= 0) missing.push_back(piece);
+  }
+  auto new_names = std::ranges::count_if(spare, [](const auto& name) { return name.second > 0; });
+  const std::set<std::string_view> kept = trimmed_lines(given);
+  MissingFunctions result;
+  for (const SourcePiece& piece : missing) {
+    const SourceView lines = piece.lines_in(file);
+    std::set<std::string_view> body = trimmed_lines(lines.subspan(1 + docstring_size(lines)));
+    std::erase_if(body, [](std::string_view line) { return line.size() < 4; });
+    const auto is_kept = [&](std::string_view line) { return kept.contains(line); };
+    if (2 * std::ranges::count_if(body, is_kept) > std::ssize(body) && new_names-- > 0)
+      result.has_renamed = true;
+    else
+      result.dropped.push_back(piece.name);
+  }
+  return result;
 }
 
 }  // namespace
 
 std::optional<PartialWrite> as_partial_write(std::string_view text, std::string_view content) {
-  constexpr std::size_t kMaxLines = 1000;
+  constexpr std::size_t kMaxGivenLines = 1000;
+  constexpr std::size_t kMaxFileLines = 50'000;
   const SourceLines given = source_lines(content);
   SourceLines file = source_lines(text);
-  if (given.size() > kMaxLines) return std::nullopt;
+  if (given.size() > kMaxGivenLines || file.size() > kMaxFileLines ||
+      definitions_of(given).empty() || missing_functions(file, given).has_renamed)
+    return std::nullopt;
   PartialWrite write;
-  for (std::size_t next = 0; next < given.size(); ++next) {
-    if (is_blank(given[next])) continue;
-    const SourcePiece piece = piece_at(given, next);
-    if (!merge_piece(given, piece, file, write.functions)) return std::nullopt;
-    next = piece.end - 1;
-  }
-  const auto is_given = [&](const std::string& line) {
-    return is_blank(line) || has_line(given, line);
-  };
-  if (write.functions.empty() || std::ranges::all_of(file, is_given)) return std::nullopt;
-  write.text = join(file, "\n") + "\n";
+  if (!Merger(file, given, write, false).merge() ||
+      std::ranges::includes(trimmed_lines(given), trimmed_lines(file)))
+    return std::nullopt;
+  write.text = join(file, "\n") + std::string(text.substr(text.find_last_not_of('\n') + 1));
   return write;
+}
+
+std::vector<std::string> dropped_functions(std::string_view text, std::string_view content) {
+  return missing_functions(source_lines(text), source_lines(content)).dropped;
 }
 
 bool is_short_code(std::string_view text) {
   constexpr std::size_t kMaxBytes = 2500;
-  const auto starts_function = [](std::string_view line) {
-    return !function_name(line).empty() && (trim(line).ends_with(':') || trim(line).ends_with('{'));
-  };
-  return text.size() <= kMaxBytes && std::ranges::any_of(split(text, '\n'), starts_function);
+  if (text.size() > kMaxBytes) return false;
+  const SourceLines lines = source_lines(text);
+  return std::ranges::count(definitions_of(lines), PieceKind::function, &SourcePiece::kind) > 0;
 }
 
 }  // namespace tenon

@@ -14,9 +14,9 @@ std::vector<Need> needs_for_check(const std::vector<std::string>& rules,
     try {
       if (!rule.starts_with(kStart)) continue;
       for (const Need& need : parse_needs({rule.substr(kStart.size())}, env.areas)) {
-        const bool escapes_undo = need.kind == Need::Kind::git || need.kind == Need::Kind::path;
-        if (!escapes_undo && need.kind != Need::Kind::publish && !env.sandbox.is_denied(need))
-          needs.push_back(need);
+        const bool is_withheld = need.kind == Need::Kind::git || need.kind == Need::Kind::path ||
+                                 need.kind == Need::Kind::publish;
+        if (!is_withheld && !env.sandbox.is_denied(need)) needs.push_back(need);
       }
     } catch (const ToolError&) {  // A pattern, such as port:*, names no need.
     }
