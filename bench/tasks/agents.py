@@ -23,7 +23,7 @@ NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 class Outcome:
     answers: list[str] = field(default_factory=list)
     tries: int = 0
-    requests: int = 0
+    steps: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
     log: list[Any] = field(default_factory=list)
@@ -109,7 +109,7 @@ class Launcher:
                 prompt, max_tokens=self.max_tokens, temperature=0.8 if outcome.tries else 0
             )
             outcome.tries += 1
-            outcome.requests += 1
+            outcome.steps += 1
             outcome.input_tokens += usage["prompt_tokens"]
             outcome.output_tokens += usage["completion_tokens"]
             outcome.log.append(text)

@@ -7,7 +7,7 @@ from typing import Any
 
 MEANS = {  # By heading: the key of a result, and its format.
     "Seconds": ("seconds", ",.0f"),
-    "Requests": ("requests", ".1f"),
+    "Steps": ("steps", ".1f"),
     "Tokens sent": ("input_tokens", ",.0f"),
     "Tokens written": ("output_tokens", ",.0f"),
 }

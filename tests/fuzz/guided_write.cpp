@@ -3,6 +3,7 @@
 #include "support.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/providers/guided/call_text.hpp"
+#include "tenon/providers/guided/rewrite.hpp"
 #include "tenon/tools/model_help/model_help.hpp"
 
 namespace tenon::fuzz {
@@ -13,6 +14,7 @@ void check_block(const std::string& content) {
   tool.guided.block_argument = "content";
   const std::span<const ToolSpec> tools(&tool, 1);
   read_call_text(content, tools);
+  read_call_head(content, tools);
   const ToolCall call{"", "save", to_text({{"path", "a"}, {"content", content + "\n"}})};
   const auto read = read_call_text(call_text(call, tools, CallFormat::blocks), tools);
   require(read && read->arguments == call.arguments, "any text comes through a block whole");

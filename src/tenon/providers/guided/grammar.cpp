@@ -55,7 +55,7 @@ std::string value_rule(Schema schema, bool is_item = false) {
 }
 
 /// The required ones come first. Each of the others may follow once, in the order of the schema.
-std::string arguments_rule(const ToolSpec& tool) {
+std::string arguments_rule(const ToolSpec& tool, bool heads_only) {
   const Schema schema(tool.parameters);
   std::vector<std::string> required;
   std::vector<std::string> optional;
@@ -64,6 +64,9 @@ std::string arguments_rule(const ToolSpec& tool) {
     (schema.is_required(name) ? required : optional)
         .push_back(literal(to_text(name) + ": ") + " " + value_rule(schema.property(name)));
   }
+  // The comma is what the model expects. If it had to close the call, it might lengthen the string.
+  if (heads_only && !tool.guided.block_argument.empty() && !required.empty())
+    return required.front() + R"( ",")";
   if (tool.guided.has_reasoning && !required.empty())
     required.insert(required.begin() + 1,
                     literal(to_text(kReasoningArgument) + ": ") + " reasoning");
@@ -85,13 +88,15 @@ std::string arguments_rule(const ToolSpec& tool) {
 
 }  // namespace
 
-std::string call_grammar(std::span<const ToolSpec> tools) {
+std::string call_grammar(std::span<const ToolSpec> tools, bool heads_only) {
   std::vector<std::string> calls;
   for (const ToolSpec& tool : tools) {
     calls.push_back(literal(fmt::format(R"({{"name": {}, "arguments": {{)", to_text(tool.name))) +
-                    " " + arguments_rule(tool));
+                    " " + arguments_rule(tool, heads_only));
   }
   return fmt::format("root ::= {}{}", join(calls, " | "), kCommonRules);
 }
+
+std::string code_grammar() { return fmt::format(R"(root ::= code "\n"? "\n"?{})", kCommonRules); }
 
 }  // namespace tenon

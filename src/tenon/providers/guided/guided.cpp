@@ -2,6 +2,7 @@
 
 #include "tenon/core/text.hpp"
 #include "tenon/providers/guided/prompt.hpp"
+#include "tenon/providers/guided/rewrite.hpp"
 
 namespace tenon {
 namespace {
@@ -59,6 +60,9 @@ class AnswerStream {
     if (answer.starts_with(emitted_)) emit_text(std::string(answer.substr(emitted_.size())));
   }
 
+  /// For a new reply, after one that was no answer.
+  void restart() { raw_.clear(); }
+
   bool started() const { return decoded_ > 0; }
   const std::string& emitted() const { return emitted_; }
 
@@ -115,6 +119,14 @@ Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
     text != nullptr ? answer.add(text->text) : emit(event);
   };
   Reply reply = inner_->complete(guided_request(request, examples_, offer, format_), filter, stop);
+  if (const auto head = offer.wants_rewrite && format_ == CallFormat::blocks
+                            ? read_call_head(reply.message.text(), request.tools)
+                            : std::nullopt) {
+    answer.restart();
+    const Usage first = reply.usage += reply.other_usage;
+    reply = finish_call(request, offer, *head, filter, stop);
+    reply.other_usage += first;
+  }
 
   ToolCall call = read_guided(reply.message, request.tools, answer);
   if (std::string reasoning = take_reasoning(call, request.tools); !reasoning.empty())
@@ -132,6 +144,19 @@ Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
     if (!written.empty()) call.wire_fields = std::move(written);
     blocks.emplace_back(std::move(call));
   }
+  return reply;
+}
+
+Reply GuidedProvider::finish_call(const Request& request, Offer offer, const CallHead& head,
+                                  const EventSink& emit, const std::stop_token& stop) {
+  std::optional<std::string> prompt = rewrite_prompt(request, head);
+  offer.wants_rewrite = false;
+  Request guided = guided_request(request, examples_, offer, format_);
+  if (!prompt) return inner_->complete(guided, emit, stop);
+  emit(ProgressEvent{"Writing " + head.arguments.front().get<std::string>()});
+  Reply reply =
+      inner_->complete(block_request(std::move(guided), head, std::move(*prompt)), emit, stop);
+  reply.message.blocks = {Text{head.with_block(reply.message.text())}};
   return reply;
 }
 

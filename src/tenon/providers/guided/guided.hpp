@@ -5,6 +5,7 @@
 
 #include "tenon/providers/guided/call_text.hpp"
 #include "tenon/providers/guided/offer.hpp"
+#include "tenon/providers/guided/rewrite.hpp"
 
 namespace tenon {
 
@@ -29,6 +30,10 @@ class GuidedProvider final : public Provider {
                  const std::stop_token& stop) override;
 
  private:
+  /// Asks for the block. If the head names no code to rewrite, the model makes any call instead.
+  Reply finish_call(const Request& request, Offer offer, const CallHead& head,
+                    const EventSink& emit, const std::stop_token& stop);
+
   std::unique_ptr<Provider> inner_;
   std::vector<Example> examples_;
   bool one_call_only_;

@@ -61,4 +61,15 @@ Offer guided_offer(const Request& request) {
   return offer;
 }
 
+const ToolResult* fresh_result(const Request& request, const Json& arguments) {
+  const ToolResult* fresh = nullptr;
+  for (const PastStep& step : steps_of_task(request.messages)) {
+    if (!is_read_only_tool(request, step.call->name))
+      fresh = nullptr;
+    else if (json_or_null(step.call->arguments) == arguments)
+      fresh = step.result;
+  }
+  return fresh;
+}
+
 }  // namespace tenon

@@ -10,7 +10,7 @@ namespace tenon {
 struct Offer {
   std::vector<const ToolSpec*> tools;  ///< They point into the request's.
   bool has_answer = true;
-  bool wants_rewrite = false;  ///< Any change must be made with a block.
+  bool wants_rewrite = false;  ///< A change is a whole block, as rewrite.hpp describes.
 };
 
 /// Two rules, which docs/benchmarks.md measures:
@@ -22,5 +22,9 @@ struct Offer {
 ///
 /// `Request::required_tools` overrides both.
 Offer guided_offer(const Request& request);
+
+/// The latest result of a call with these arguments that only reads, if the task has changed
+/// nothing since. Otherwise null. It points into the request.
+const ToolResult* fresh_result(const Request& request, const Json& arguments);
 
 }  // namespace tenon

@@ -119,13 +119,7 @@ std::string grammar_for(const std::vector<const ToolSpec*>& choices, const Reque
     tools.push_back(without_rare_arguments(form, texts));
     tools.back().name = tool->name;
   }
-  return call_grammar(tools);
-}
-
-/// A small model can fall into writing without end, which costs minutes on a CPU.
-std::int64_t rewrite_limit(const Message& with_code) {
-  constexpr std::int64_t kRoomForMore = 500;
-  return kRoomForMore + std::ssize(with_code.text()) / 2;
+  return call_grammar(tools, wants_rewrite);
 }
 
 std::string instructions(const Request& request, std::span<const Messages> examples,
@@ -185,8 +179,6 @@ Request guided_request(const Request& request, std::span<const Messages> example
     for (const ToolSpec* tool : choices) guided.reply_schema["anyOf"].push_back(call_schema(*tool));
   }
   guided.max_output_tokens = request.max_output_tokens;
-  if (!guided.max_output_tokens && offer.wants_rewrite && format == CallFormat::blocks)
-    guided.max_output_tokens = rewrite_limit(guided.messages.back());
   guided.sample = request.sample;
   return guided;
 }
