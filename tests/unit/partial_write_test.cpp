@@ -79,6 +79,7 @@ TEST(PartialWrite, OtherContentIsTheWholeFile) {
   for (const char* content :
        {"import os\n\ndef a():\n    return 2\n\ndef b():\n    return a()\n",
         "def a():\n    return 1\n\ndef c():\n    return a()\n",  // A new name.
+        "def a():\n    return 2\n@a.setter\ndef a(x):\n    pass\n",
         "X = 1\ndef a():\n    return 2\n", ""})
     EXPECT_EQ(after_writing(kTwoFunctions, content), "not partial") << content;
 }

@@ -105,7 +105,8 @@ class Merger {
     std::erase_if(namesakes, [&](const SourcePiece& old) {
       return old.name != piece.name || old.kind != piece.kind;
     });
-    if (!piece.has_sure_end || namesakes.size() > 1) return false;
+    const bool is_repeated = !given_names_.insert(piece.name).second;  // Such as a setter.
+    if (!piece.has_sure_end || is_repeated || namesakes.size() > 1) return false;
     if (!namesakes.empty()) return replace(namesakes.front(), piece);
     new_pieces_.push_back(piece);
     if (latest_) add_new_pieces(*latest_, false);
@@ -177,6 +178,7 @@ class Merger {
   bool is_class_;
   std::optional<SourcePiece> latest_;    ///< In the file: what was placed last.
   std::vector<SourcePiece> new_pieces_;  ///< In `given_`: they wait for a neighbour.
+  std::set<std::string> given_names_;
   SourceLines imports_;
 };
 
