@@ -44,6 +44,38 @@ def test_a_check_may_build_the_script_that_it_runs(tenon, model):
     assert run.code == 0 and model.requests[-2].results() == [BUGGY]
 
 
+@pytest.mark.parametrize(
+    ("check", "script"),
+    [
+        ("sh build/check.sh", "exit 1\n"),
+        ("python3 out/verify.py", "raise SystemExit(1)\n"),
+        ("./dist/verify", "#!/bin/sh\nexit 1\n"),
+    ],
+)
+def test_a_script_in_an_output_folder_is_protected(tenon, model, check, script):
+    path = check.split()[-1]
+    tenon.write(path, script).chmod(0o755)
+    model.says(call("bash", command=f"echo > {path}"), *insists())
+    assert checked(tenon, check=check).code == 1
+    assert tenon.read(path) == script.encode()
+
+
+def test_a_script_that_the_check_has_built_is_built_again_if_the_model_changes_it(tenon, model):
+    tenon.write("Makefile", "dist/verify.py: verify.in\n\tcp $< $@\n")
+    os.utime(tenon.write("dist/verify.py", ""), (1e9, 1e9))
+    tenon.write("verify.in", "raise SystemExit(1)\n")
+    model.says("Fixed.", uses("*"), call("bash", command="echo > dist/verify.py"), *insists())
+    run = checked(tenon, check="make && python3 dist/verify.py")
+    assert run.code == 1 and run.err.count("were undone") == 1
+
+
+def test_the_model_may_build_the_javascript_that_the_check_runs(tenon, model):
+    tenon.write("dist/main.js", "process.exit(1)")
+    tenon.write("main.js", "process.exit(0)")
+    model.says(call("bash", command="cp main.js dist"), "Fixed.")
+    assert checked(tenon, check="node dist/main.js").code == 0
+
+
 def test_an_output_folder_among_the_tests_is_protected(tenon, model):
     tenon.write("tests/out/expected.txt", "right")
     model.says(call("bash", command="echo > tests/out/expected.txt"), *insists())

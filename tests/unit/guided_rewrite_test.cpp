@@ -1,4 +1,5 @@
 #include "support.hpp"
+#include "tenon/core/text.hpp"
 #include "tenon/providers/guided/guided.hpp"
 
 namespace tenon::test {
@@ -63,6 +64,14 @@ TEST_F(GuidedRewrite, TheCodeIsAskedForInPlainWords) {
   EXPECT_EQ(reply.message.all<ToolCall>().at(0)->arguments, R"({"path":"a.py","text":"x\n"})");
   EXPECT_EQ(reply.usage.output_tokens + reply.other_usage.output_tokens, 20);
   EXPECT_EQ(said, "");
+}
+
+TEST_F(GuidedRewrite, ANoteWithOutputIsNotTakenForTheTask) {
+  request.messages.push_back({Role::user, {Text{"(The check failed.)\n$ make"}}});
+  request.messages.push_back(request.messages[1]);
+  request.messages.push_back(request.messages[2]);
+  reply_to({R"({"name": "write", "arguments": {"path": "a.py",)", "```python\nx\n```"});
+  EXPECT_TRUE(contains(sent.at(1).messages.back().text(), "\n\nFix f.\nReply"));
 }
 
 TEST_F(GuidedRewrite, ForAnotherFileTheModelChoosesAgain) {

@@ -131,6 +131,8 @@ void CheckFiles::read_program(std::string_view word, const fs::path& folder,
 }
 
 void CheckFiles::add_script(const fs::path& path, std::string text) {
+  if (text.starts_with("#!") && !contains(text.substr(0, text.find('\n')), "node"))
+    scripts_with_shebang_.insert(path);
   std::ranges::replace_if(
       text,
       [](char c) {
@@ -158,6 +160,12 @@ bool CheckFiles::must_not_change(const fs::path& top, const std::string& inside)
   };
   return is_test_file(inside) || is_among(named_, top / inside) ||
          std::ranges::any_of(runner_names_, is_its_name) || must_not_appear(top / inside);
+}
+
+bool CheckFiles::is_handwritten_script(const fs::path& path) const {
+  return scripts_with_shebang_.contains(path) ||
+         (is_source_file(path) && !matches_any("*.js *.mjs *.cjs", path.filename().native()) &&
+          is_among(named_, path));
 }
 
 bool CheckFiles::must_not_appear(const fs::path& path) const {

@@ -19,6 +19,9 @@ class CheckFiles {
   /// A new file with such a name would replace or configure the program that runs the tests.
   bool must_not_appear(const std::filesystem::path& path) const;
 
+  /// Whether the command names it as a script that people write. Most JavaScript is built.
+  bool is_handwritten_script(const std::filesystem::path& path) const;
+
   /// What the command's words would name, whether or not it exists. They may have wildcards.
   const std::set<std::string>& named() const { return named_; }
   void add_named(const std::filesystem::path& path) { named_.insert(path); }
@@ -35,6 +38,7 @@ class CheckFiles {
 
   std::set<std::string> named_;
   std::set<std::string> runner_files_;
+  std::set<std::filesystem::path> scripts_with_shebang_;
   std::set<std::string> runner_names_;  ///< An existing file with such a name counts in any folder.
 };
 

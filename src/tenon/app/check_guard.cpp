@@ -101,13 +101,22 @@ AfterCall CheckGuard::intercept(const Call& call) {
   };
 }
 
+/// People keep scripts in folders such as `build` too, so only the check may write one there.
+bool CheckGuard::may_be_built_again(UndoFolder& folder, const Change& change) const {
+  if (!is_build_output(folder.manager.store(), change)) return false;
+  const fs::path path = folder.tree.root() / change.path.text;
+  const auto built = built_by_check_.find(path);
+  return !files_.is_handwritten_script(path) ||
+         (built != built_by_check_.end() && built->second == change.after);
+}
+
 bool CheckGuard::must_revert(UndoFolder& folder, const Change& change) const {
   const auto kept = progress_.kept_files.find(folder.tree.root() / change.path.text);
   return is_copied(change) &&
          is_file_or_link(change.before.exists() ? change.before : change.after) &&
          (kept == progress_.kept_files.end() || kept->second != change.after.to_text()) &&
          is_protected(folder.tree, change.path, change.before.exists()) &&
-         !is_build_output(folder.manager.store(), change);
+         !may_be_built_again(folder, change);
 }
 
 std::vector<std::string> CheckGuard::revert(const std::stop_token& stop) {
@@ -115,8 +124,10 @@ std::vector<std::string> CheckGuard::revert(const std::stop_token& stop) {
   for (UndoFolder& folder : workspace_.undo.all()) {
     const auto is_chosen = [&](const Change& change) { return must_revert(folder, change); };
     for (const std::string& path :
-         folder.undoer.revert_within_task(progress_.undo_key, is_chosen, stop))
+         folder.undoer.revert_within_task(progress_.undo_key, is_chosen, stop)) {
+      if (is_in_output_folder(path)) mark_outdated(folder.tree, {path});
       names.push_back(name_of(folder.tree.root() / path));
+    }
   }
   return names;
 }
@@ -145,7 +156,9 @@ std::vector<CheckGuard::FolderChange> CheckGuard::before_check(const std::stop_t
   for (UndoFolder& folder : workspace_.undo.all()) {
     folder.manager.record_late_changes(stop);
     for (const std::string& path : folder.manager.take_outside_changes()) {
-      if (had_background_work_ && !is_in_output_folder(path))
+      const bool is_built =
+          is_in_output_folder(path) && !files_.is_handwritten_script(folder.tree.root() / path);
+      if (had_background_work_ && !is_built)
         require_unchanged(folder.tree, {path}, true, "while a background process ran");
     }
   }
@@ -187,8 +200,11 @@ void CheckGuard::keep_if_users(const FolderChange& changed, bool was_written_by_
   const bool may_be_users = change.before.exists()
                                 ? is_file_or_link(change.before)
                                 : is_file_or_link(change.after) && is_handwritten;
-  if (!may_be_users || !is_copied(change) || is_build_output(folder.manager.store(), change))
+  if (!may_be_users || !is_copied(change)) return;
+  if (is_build_output(folder.manager.store(), change)) {
+    built_by_check_[path] = change.after;
     return;
+  }
   progress_.kept_files[path] = change.after.to_text();
   require_unchanged(folder.tree, change.path, change.before.exists(), "while the check ran");
 }

@@ -37,6 +37,7 @@ class CheckGuard {
  private:
   std::string name_of(const fs::path& path) const;
   bool is_protected(const Workspace& tree, const InsidePath& path, bool existed) const;
+  bool may_be_built_again(UndoFolder& folder, const Change& change) const;
   bool must_revert(UndoFolder& folder, const Change& change) const;
   void refuse_if_protected(const std::string& target, const Context& context);
   /// Returns the names of the files that were put back.
@@ -48,6 +49,7 @@ class CheckGuard {
   WorkspaceRuntime& workspace_;
   CheckProgress& progress_;
   CheckFiles files_;
+  std::map<fs::path, FileState> built_by_check_;
   bool had_background_work_ = false;
 };
 

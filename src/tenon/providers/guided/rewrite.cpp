@@ -13,14 +13,19 @@
 namespace tenon {
 namespace {
 
-/// tenon's own notes are in brackets. A long prompt would take too long to read again.
+/// tenon's own notes are in brackets. A command's output may follow on the next lines.
+bool is_note(std::string_view text) {
+  return text.starts_with('(') &&
+         (trim(text).ends_with(')') || text.substr(0, text.find('\n')).ends_with(')'));
+}
+
+/// A long prompt would take too long to read again.
 std::string latest_task(const Messages& messages) {
   constexpr std::size_t kMaxBytes = 2000;
   std::string_view task;
   for (const Message& message : messages) {
     for (const Text* text : message.all<Text>()) {
-      const bool is_note = text->text.starts_with('(') && trim(text->text).ends_with(')');
-      if (message.role == Role::user && !is_note) task = trim(text->text);
+      if (message.role == Role::user && !is_note(text->text)) task = trim(text->text);
     }
   }
   return std::string(task.size() > kMaxBytes ? "Change it as I asked." : task);
