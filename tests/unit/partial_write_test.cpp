@@ -25,6 +25,24 @@ TEST(PartialWrite, AMethodGetsItsMarginAndKeepsItsDocstring) {
             "return 2\n\n    n = 1\n");
 }
 
+TEST(PartialWrite, CodeInAStringIsNoDefinition) {
+  const std::string fixed = "def a():\n    return 2\n";
+  for (const std::string quote : {"'''", R"(""")"}) {
+    const std::string sample = fmt::format("S = {0}\ndef a():\n    return 1\n{0}\n", quote);
+    EXPECT_EQ(after_writing("def a():\n    return 1\n" + sample, fixed), fixed + sample);
+    EXPECT_EQ(after_writing(sample + "def a():\n    return 1\n", fixed), sample + fixed);
+    EXPECT_TRUE(dropped_functions(sample, fixed).empty());
+    EXPECT_EQ(dropped_functions(fixed, sample), std::vector<std::string>{"a"});
+  }
+}
+
+TEST(PartialWrite, QuotesThatOpenNoStringHideNoFunction) {
+  for (const char* line : {"x = 1  # '''", R"(x = "'''")", R"(x = '''a\'''b''')", "// '''"}) {
+    const std::string text = fmt::format("{0}\ndef a():\n    return 1\n{0}\n", line);
+    EXPECT_EQ(dropped_functions(text, "x = 2\n"), std::vector<std::string>{"a"}) << line;
+  }
+}
+
 TEST(PartialWrite, BracesEndAFunction) {
   EXPECT_EQ(after_writing("int f(int);\nint f(int n)\n{\n  return n;\n}\nint x = f(1);\n",
                           "long f(int n) {\n  return -n;\n}\n"),

@@ -1,6 +1,7 @@
 #include "tenon/tools/model_help/source_outline.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "tenon/core/text.hpp"
 
@@ -74,6 +75,34 @@ bool is_closed(SourceView definition) {
                     : !is_open(R"(""")") && !is_open("'''");
 }
 
+/// The triple quote that is open after `line`, or "", given the one that is open before it.
+std::string_view open_quote_after(std::string_view line, std::string_view open) {
+  if (open.empty() && is_comment(line)) return "";
+  while (!line.empty() && !(open.empty() && line.front() == '#')) {
+    std::size_t size = line.front() == '\\' ? 2 : 1;
+    if (!open.empty() && line.starts_with(open)) {
+      size = std::exchange(open, {}).size();
+    } else if (open.empty() && (line.front() == '"' || line.front() == '\'')) {
+      size = line.starts_with(std::string(3, line.front())) ? 3 : 1;
+      open = line.substr(0, size);
+    }
+    line.remove_prefix(std::min(size, line.size()));
+  }
+  return open.size() == 3 ? open : "";
+}
+
+/// For each line, whether it starts inside a string in triple quotes. Code there is only text.
+std::vector<bool> quoted_lines(SourceView lines) {
+  std::vector<bool> quoted;
+  std::string_view open;
+  for (const std::string& line : lines) {
+    quoted.push_back(!open.empty());
+    open = open_quote_after(line, open);
+  }
+  if (!open.empty()) quoted.assign(lines.size(), false);  // The language has other rules.
+  return quoted;
+}
+
 /// `first` is the first line that may belong to it.
 SourcePiece piece_at(SourceView lines, std::size_t header, std::size_t first) {
   SourcePiece piece{header, header, end_of_statement(lines, header)};
@@ -111,11 +140,17 @@ bool is_import(std::string_view line) {
 bool is_decorator(std::string_view line) { return starts_with_any(line, "@|#["); }
 
 std::vector<SourcePiece> statements_of(SourceView lines) {
+  const std::vector<bool> quoted = quoted_lines(lines);
   std::vector<SourcePiece> pieces;
   std::size_t first = 0;
   for (std::size_t next = 0; next < lines.size(); ++next) {
     if (is_blank(lines[next])) continue;
-    SourcePiece piece = piece_at(lines, next, first);
+    if (quoted[next] && pieces.back().kind == SourcePiece::Kind::other) {
+      first = pieces.back().end = next + 1;
+      continue;
+    }
+    SourcePiece piece =
+        quoted[next] ? SourcePiece{next, next, next + 1} : piece_at(lines, next, first);
     while (!pieces.empty() && pieces.back().header >= piece.lead) pieces.pop_back();
     if (piece.end > next + 1) first = piece.end;
     next = piece.end - 1;
@@ -125,11 +160,12 @@ std::vector<SourcePiece> statements_of(SourceView lines) {
 }
 
 std::vector<SourcePiece> definitions_of(SourceView lines) {
+  const std::vector<bool> quoted = quoted_lines(lines);
   std::vector<SourcePiece> pieces;
   std::size_t first = 0;
   for (std::size_t next = 0; next < lines.size(); ++next) {
     const std::string_view line = trim(lines[next]);
-    if (class_name(line).empty() && function_name(line).empty()) continue;
+    if (quoted[next] || (class_name(line).empty() && function_name(line).empty())) continue;
     SourcePiece piece = piece_at(lines, next, first);
     if (piece.kind == SourcePiece::Kind::other) continue;
     if (piece.kind == SourcePiece::Kind::function) next = piece.end - 1;
