@@ -112,6 +112,13 @@ def test_a_conversation_sets_and_removes_its_check(tenon, model):
     assert terminal.text.count("Running the check") == 2
 
 
+@pytest.mark.parametrize(("attempts", "count"), [(1, "1 file"), (2, "0 files")])
+def test_the_closing_line_counts_only_the_changes_that_stay(tenon, model, attempts, count):
+    model.says(*[uses("*"), *insists()] * attempts)
+    terminal = Terminal(tenon, "--mode", "auto", "--check", CHECK, "--attempts", str(attempts))
+    terminal.enters("Fix it.").sees(f"{count} changed")
+
+
 def test_an_editor_is_told_of_a_failed_check(tenon, model):
     model.says(*insists())
     with Editor(tenon) as editor:

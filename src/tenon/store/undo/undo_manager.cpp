@@ -301,7 +301,9 @@ void UndoManager::end_action(const std::stop_token& stop) {
 TaskChanges UndoManager::latest_changes() {
   TaskChanges summary;
   std::set<std::string> folders;
-  for (const Change& change : task_ == 0 ? std::vector<Change>() : store().changes(task_)) {
+  if (task_ == 0) return summary;
+  const bool is_undone = !store().is_open_task(task_);  // As after the last of several attempts.
+  for (const Change& change : store().changes(task_)) {
     const auto either_is = [&](FileState::Kind kind) {
       return change.before.kind == kind || change.after.kind == kind;
     };
@@ -313,7 +315,7 @@ TaskChanges UndoManager::latest_changes() {
     } else if (either_is(FileState::Kind::unstored_folder)) {
       if (!is_cache(change.path)) folders.insert(change.path.text);
     } else if (is_leaf(change.before) || is_leaf(change.after)) {
-      ++summary.files;
+      if (!is_undone || change.is_pending) ++summary.files;
     }
   }
   summary.uncopied_folders.assign(folders.begin(), folders.end());
