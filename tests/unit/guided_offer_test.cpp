@@ -54,7 +54,22 @@ TEST_F(GuidedOffer, AfterAChangeOrARefusalTheModelMayAnswer) {
   EXPECT_EQ(offered(), everything);
 }
 
-TEST_F(GuidedOffer, ShortCodeIsRewrittenInEveryOtherAttemptUntilThatFails) {
+TEST_F(GuidedOffer, ALaterAttemptTriesAChangeBeforeItAnswers) {
+  request.sample = 1;
+  EXPECT_FALSE(guided_offer(request).has_answer);
+  step("read");
+  EXPECT_FALSE(guided_offer(request).has_answer);
+  step("write", Outcome::denied);
+  EXPECT_EQ(offered(), everything);
+}
+
+TEST_F(GuidedOffer, ALaterAttemptMayAnswerIfItCanChangeNothing) {
+  request.sample = 1;
+  request.tools = request.tools.first(2);
+  EXPECT_EQ(offered(), (Names{"read", "search", "answer"}));
+}
+
+TEST_F(GuidedOffer, ShortCodeIsRewrittenInEveryAttemptUntilThatFails) {
   const auto read_code = [&] {
     ToolResult result{"a", "def f():"};
     result.facts.shows_short_code = true;
@@ -64,7 +79,7 @@ TEST_F(GuidedOffer, ShortCodeIsRewrittenInEveryOtherAttemptUntilThatFails) {
   read_code();
   for (const int sample : {1, 2, 3, 0}) {
     request.sample = sample;
-    EXPECT_EQ(guided_offer(request).wants_rewrite, sample % 2 == 0);
+    EXPECT_TRUE(guided_offer(request).wants_rewrite);
   }
   step("write", Outcome::failed);
   read_code();

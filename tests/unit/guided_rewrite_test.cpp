@@ -38,7 +38,7 @@ struct GuidedRewrite : testing::Test {
 
   Reply reply_to(std::vector<std::string> replies) {
     GuidedProvider provider(std::make_unique<InTurn>(std::move(replies), sent), {}, false,
-                            CallFormat::blocks);
+                            CallFormat::blocks, "Use tools.");
     const auto collect = [this](const Event& event) {
       if (const auto* text = std::get_if<TextEvent>(&event)) said += text->text;
     };
@@ -50,14 +50,14 @@ struct GuidedRewrite : testing::Test {
   const std::vector<ToolSpec> tools = {
       {"read", "", Json::object(), true},
       {.name = "write", .description = "", .parameters = schema, .guided = {"W.", "text", true}}};
-  Request request{"", {{Role::user, {Text{"Fix f."}, Text{"(A note.)"}}}}, tools};
+  const std::string head = R"({"name": "write", "arguments": {"path": "a.py",)";
+  Request request{"Use tools.", {{Role::user, {Text{"Fix f."}, Text{"(A note.)"}}}}, tools};
   std::vector<Request> sent;
   std::string said;
 };
 
 TEST_F(GuidedRewrite, TheCodeIsAskedForInPlainWords) {
-  const Reply reply =
-      reply_to({R"({"name": "write", "arguments": {"path": "a.py",)", "```python\nx\n```"});
+  const Reply reply = reply_to({head, "```python\nx\n```"});
   EXPECT_EQ(sent.at(1).messages.back().text(),
             "a.py:\n```python\ndef f():\n  1\n```\n\nFix f.\nReply with the whole new file in one "
             "code block.");
@@ -66,11 +66,59 @@ TEST_F(GuidedRewrite, TheCodeIsAskedForInPlainWords) {
   EXPECT_EQ(said, "");
 }
 
+TEST_F(GuidedRewrite, APromptAndOneFileNeedNoHistory) {
+  request.messages.edit(0).blocks = {Text{.text = "Files: a.py", .is_boilerplate = true},
+                                     Text{"Fix f."}};
+  request.system += "\n\nIndent by two.";
+  request.sample = 2;
+  reply_to({head, "```python\nx\n```"});
+  EXPECT_EQ(sent.at(1).system, "Indent by two.");
+  EXPECT_EQ(sent.at(1).sample, 2);
+  ASSERT_EQ(sent.at(1).messages.size(), 1);
+  EXPECT_TRUE(contains(sent.at(1).messages.back().text(), "  1\n```\n\nFix f.\n"));
+}
+
+TEST_F(GuidedRewrite, WhateverElseTheModelWasToldStays) {
+  const auto keeps_history = [&](std::vector<Block> blocks) {
+    sent.clear();
+    request.messages.edit(0).blocks = std::move(blocks);
+    reply_to({head, "```python\nx\n```"});
+    return sent.at(1).system == sent.at(0).system && sent.at(1).messages.size() > 1;
+  };
+  EXPECT_FALSE(keeps_history({Text{"Fix f."}}));
+  EXPECT_TRUE(keeps_history({Text{"(The user ran a command.)"}, Text{"Fix f."}}));
+  EXPECT_TRUE(keeps_history({Text{std::string(3000, 'a')}}));
+  EXPECT_TRUE(keeps_history({Text{"Fix f.", "", {Image()}}}));
+  std::get<ToolResult>(request.messages.edit(2).blocks[0]).facts.instruction_bytes = 1;
+  EXPECT_TRUE(keeps_history({Text{"Fix f."}}));
+  std::get<ToolResult>(request.messages.edit(2).blocks[0]).facts.instruction_bytes = 0;
+  request.messages.push_back(request.messages[1]);
+  request.messages.push_back(request.messages[2]);
+  EXPECT_TRUE(keeps_history({Text{"Fix f."}}));
+}
+
+TEST_F(GuidedRewrite, TextBeforeTheBlockIsNotWritten) {
+  const Reply reply = reply_to({head, "\nHere is `a.py`:\n```python\nx\n```\n"});
+  EXPECT_EQ(reply.message.all<ToolCall>().at(0)->arguments, R"({"path":"a.py","text":"x\n"})");
+  EXPECT_EQ(said, "");
+}
+
+TEST_F(GuidedRewrite, ACopyOfTheCodeIsSampledAgainOnce) {
+  const std::string copy = "a.py:\n```python\ndef f():\n  1\n```\n";
+  const Reply reply = reply_to({head, copy, "```python\nx\n```"});
+  EXPECT_EQ(reply.message.all<ToolCall>().at(0)->arguments, R"({"path":"a.py","text":"x\n"})");
+  EXPECT_EQ(reply.usage.output_tokens + reply.other_usage.output_tokens, 30);
+  EXPECT_GT(sent.at(2).sample, 0);
+  sent.clear();
+  reply_to({head, copy, copy});
+  EXPECT_EQ(sent.size(), 3);
+}
+
 TEST_F(GuidedRewrite, ANoteWithOutputIsNotTakenForTheTask) {
   request.messages.push_back({Role::user, {Text{"(The check failed.)\n$ make"}}});
   request.messages.push_back(request.messages[1]);
   request.messages.push_back(request.messages[2]);
-  reply_to({R"({"name": "write", "arguments": {"path": "a.py",)", "```python\nx\n```"});
+  reply_to({head, "```python\nx\n```"});
   EXPECT_TRUE(contains(sent.at(1).messages.back().text(), "\n\nFix f.\nReply"));
 }
 
@@ -86,13 +134,12 @@ TEST_F(GuidedRewrite, CodeThatHasChangedSinceItWasReadIsNotShown) {
   add_step("write", {"a", "Done."});
   request.messages.push_back({Role::assistant, {ToolCall{"a", "read", R"({"path":"b.py"})"}}});
   request.messages.push_back(request.messages[2]);
-  reply_to({R"({"name": "write", "arguments": {"path": "a.py",)", "No."});
+  reply_to({head, "No."});
   EXPECT_EQ(sent.at(0).messages, sent.at(1).messages);
 }
 
 TEST_F(GuidedRewrite, ABlockThatIsCutOffIsNotWritten) {
-  const Reply reply =
-      reply_to({R"({"name": "write", "arguments": {"path": "a.py",)", "```python\nx\n"});
+  const Reply reply = reply_to({head, "```python\nx\n"});
   EXPECT_FALSE(try_parse_json(reply.message.all<ToolCall>().at(0)->arguments));
 }
 

@@ -43,6 +43,14 @@ TEST(PartialWrite, QuotesThatOpenNoStringHideNoFunction) {
   }
 }
 
+TEST(PartialWrite, QuotesThatOpenNoStringLeaveAFunctionReplaceable) {
+  for (const char* line : {"x = 1  # '''", R"(x = "'''")", R"(x = '''a"""b''')"}) {
+    EXPECT_EQ(after_writing(fmt::format("def a():\n    {}\nY = 1\n", line), "def a():\n    pass\n"),
+              "def a():\n    pass\nY = 1\n")
+        << line;
+  }
+}
+
 TEST(PartialWrite, BracesEndAFunction) {
   EXPECT_EQ(after_writing("int f(int);\nint f(int n)\n{\n  return n;\n}\nint x = f(1);\n",
                           "long f(int n) {\n  return -n;\n}\n"),

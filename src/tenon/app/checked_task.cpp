@@ -13,6 +13,12 @@ namespace {
 
 Entry note_entry(std::string text) { return {{Role::user, {Text{std::move(text)}}}}; }
 
+Entry check_note(const std::string& command) {
+  std::string text = fmt::format("{}{}\ntenon runs it when you answer. Do not change the tests.)",
+                                 kCheckNoteStart, command);
+  return {{Role::user, {Text{.text = std::move(text), .is_boilerplate = true}}}};
+}
+
 void add_attempt(TaskState& task, TaskState attempt) {
   task.status = attempt.status;
   task.answer = std::move(attempt.answer);
@@ -67,10 +73,7 @@ void CheckedTask::require_undo(const std::stop_token& stop) const {
 void CheckedTask::begin(const std::string& goal, std::vector<Entry> first_steps) {
   Agent& agent = parts_.agent;
   const bool is_fresh = progress_.prompt_number == 0;
-  if (is_fresh)
-    agent.add(
-        note_entry(fmt::format("{}{}\ntenon runs it when you answer. Do not change the tests.)",
-                               kCheckNoteStart, progress_.command)));
+  if (is_fresh) agent.add(check_note(progress_.command));
   agent.begin_task(goal, std::move(first_steps));
   if (is_fresh) progress_.prompt_number = agent.transcript().entries().back().number;
   parts_.file.add_progress(progress_);

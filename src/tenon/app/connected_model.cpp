@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "tenon/app/prompt.hpp"
 #include "tenon/providers/guided/guided.hpp"
 #include "tenon/providers/http_provider.hpp"
 #include "tenon/providers/image_fallback.hpp"
@@ -83,9 +84,9 @@ std::unique_ptr<Provider> ConnectedModel::make_provider(Endpoint endpoint,
                                          endpoint.model, *served);
   made = std::make_unique<RepairingProvider>(std::move(made), profile_.bare_json_calls);
   if (profile_.guided_calls)
-    made =
-        std::make_unique<GuidedProvider>(std::move(made), worked_examples(), profile_.one_call_only,
-                                         uses_blocks ? CallFormat::blocks : CallFormat::json);
+    made = std::make_unique<GuidedProvider>(
+        std::move(made), worked_examples(), profile_.one_call_only,
+        uses_blocks ? CallFormat::blocks : CallFormat::json, system_prompt(profile_, {}));
   made = std::make_unique<ImageFallback>(std::move(made), profile_.images);
   // tenon's own server does not restart after it has ended, so waiting for it is useless.
   return with_retries(

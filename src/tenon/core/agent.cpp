@@ -220,7 +220,8 @@ void Agent::add_text(Entry::Kind kind, std::string text) {
 }
 
 void Agent::add(Entry entry) {
-  if (transcript_.entries().empty()) transcript_.append({{Role::user, {Text{options_.preamble}}}});
+  if (transcript_.entries().empty())
+    transcript_.append({{Role::user, {Text{.text = options_.preamble, .is_boilerplate = true}}}});
   transcript_.append(std::move(entry));
 }
 

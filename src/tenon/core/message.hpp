@@ -29,7 +29,12 @@ struct Text {
   std::string text;
   std::string wire_fields = {};    ///< JSON that is sent back to the service, or "".
   std::vector<Image> images = {};  ///< In a user's message. They follow the text.
-  bool operator==(const Text&) const = default;
+  /// Internal, and not stored. tenon says this with any task, so it tells nothing about this one.
+  bool is_boilerplate = false;
+
+  bool operator==(const Text& other) const {
+    return text == other.text && wire_fields == other.wire_fields && images == other.images;
+  }
 };
 
 /// A model's reasoning. Services require it to be sent back unchanged.

@@ -26,7 +26,7 @@ void Normaliser::add(const Message& message) {
     if (const auto* result = std::get_if<ToolResult>(&block)) place_result(*result);
     const auto* text = std::get_if<Text>(&block);
     if (text != nullptr && message.role == Role::user && !is_blank(text->text)) {
-      append(Role::user, Text{make_valid_utf8(text->text), "", text->images});
+      append(Role::user, Text{make_valid_utf8(text->text), "", text->images, text->is_boilerplate});
     }
   }
 }

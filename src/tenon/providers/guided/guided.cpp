@@ -149,15 +149,29 @@ Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
 
 Reply GuidedProvider::finish_call(const Request& request, Offer offer, const CallHead& head,
                                   const EventSink& emit, const std::stop_token& stop) {
-  std::optional<std::string> prompt = rewrite_prompt(request, head);
+  const std::optional<std::string_view> code = code_to_rewrite(request, head);
   offer.wants_rewrite = false;
-  Request guided = guided_request(request, examples_, offer, format_);
-  if (!prompt) return inner_->complete(guided, emit, stop);
+  if (!code)
+    return inner_->complete(guided_request(request, examples_, offer, format_), emit, stop);
   emit(ProgressEvent{"Writing " + head.arguments.front().get<std::string>()});
-  Reply reply =
-      inner_->complete(block_request(std::move(guided), head, std::move(*prompt)), emit, stop);
-  reply.message.blocks = {Text{head.with_block(reply.message.text())}};
+  Request before = is_self_contained(request)
+                       ? without_history(request, agent_rules_)
+                       : with_head(guided_request(request, examples_, offer, format_), head);
+  Reply reply = ask_for_change(
+      block_request(std::move(before), rewrite_prompt(request, head, *code)), *code, emit, stop);
+  reply.message.blocks = {Text{head.with_block(block_in(reply.message.text()))}};
   return reply;
+}
+
+Reply GuidedProvider::ask_for_change(Request request, std::string_view code, const EventSink& emit,
+                                     const std::stop_token& stop) {
+  constexpr int kBeyondAnyAttempt = 1'000'000;
+  Reply first = inner_->complete(request, emit, stop);
+  if (!is_copy(first.message.text(), code)) return first;
+  request.sample += kBeyondAnyAttempt;
+  Reply second = inner_->complete(request, emit, stop);
+  second.other_usage += first.usage += first.other_usage;
+  return second;
 }
 
 }  // namespace tenon

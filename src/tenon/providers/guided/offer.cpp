@@ -31,10 +31,36 @@ bool is_read_only_tool(const Request& request, const std::string& name) {
   return tool == request.tools.end() || tool->only_reads;
 }
 
+/// The steps that have tried to change something.
+std::vector<PastStep> changes_in(const Request& request, std::vector<PastStep> steps) {
+  std::erase_if(steps,
+                [&](const PastStep& step) { return is_read_only_tool(request, step.call->name); });
+  return steps;
+}
+
+bool may_give_up(const std::vector<PastStep>& steps) {
+  constexpr int kMaxSetbacks = 3;
+  return std::ranges::count_if(steps, &PastStep::is_setback) > kMaxSetbacks;
+}
+
+bool wants_rewrite(const Request& request, const std::vector<PastStep>& steps) {
+  return !steps.empty() && steps.back().result->facts.shows_short_code &&
+         std::ranges::none_of(changes_in(request, steps), &PastStep::has_failed);
+}
+
+bool must_look_again(const Request& request, const std::vector<PastStep>& steps) {
+  return !steps.empty() && steps.back().is_setback() && changes_in(request, steps).empty() &&
+         !may_give_up(steps);
+}
+
+bool must_change(const Request& request, const std::vector<PastStep>& steps) {
+  return request.sample > 0 && !std::ranges::all_of(request.tools, &ToolSpec::only_reads) &&
+         changes_in(request, steps).empty() && !may_give_up(steps);
+}
+
 }  // namespace
 
 Offer guided_offer(const Request& request) {
-  constexpr int kMaxSetbacks = 3;
   Offer offer;
   if (!request.may_call) return offer;
   for (const ToolSpec& tool : request.tools) offer.tools.push_back(&tool);
@@ -45,19 +71,8 @@ Offer guided_offer(const Request& request) {
     return {offer.tools, offer.tools.empty()};
   }
   const std::vector<PastStep> steps = steps_of_task(request.messages);
-  if (steps.empty()) return offer;
-  const auto only_reads = [&](const PastStep& step) {
-    return is_read_only_tool(request, step.call->name);
-  };
-  const auto is_failed_change = [&](const PastStep& step) {
-    return step.has_failed() && !only_reads(step);
-  };
-  offer.wants_rewrite = steps.back().result->facts.shows_short_code && request.sample % 2 == 0 &&
-                        std::ranges::none_of(steps, is_failed_change);
-  const bool must_look_again = steps.back().is_setback() &&
-                               std::ranges::all_of(steps, only_reads) &&
-                               std::ranges::count_if(steps, &PastStep::is_setback) <= kMaxSetbacks;
-  offer.has_answer = !must_look_again;
+  offer.wants_rewrite = wants_rewrite(request, steps);
+  offer.has_answer = !must_look_again(request, steps) && !must_change(request, steps);
   return offer;
 }
 

@@ -55,26 +55,65 @@ std::optional<CallHead> read_call_head(std::string_view text, std::span<const To
   return CallHead{head, block_argument, arguments};
 }
 
-std::optional<std::string> rewrite_prompt(const Request& request, const CallHead& head) {
+std::optional<std::string_view> code_to_rewrite(const Request& request, const CallHead& head) {
   const ToolResult* read = fresh_result(request, head.arguments);
   if (read == nullptr || !read->facts.shows_short_code) return std::nullopt;
-  const std::string path = head.arguments.front();
   const std::string_view content = read->content;
-  const std::string_view code =
-      content.substr(0, content.size() - std::min(content.size(), read->facts.instruction_bytes));
+  return content.substr(0,
+                        content.size() - std::min(content.size(), read->facts.instruction_bytes));
+}
+
+std::string rewrite_prompt(const Request& request, const CallHead& head, std::string_view code) {
+  const std::string path = head.arguments.front();
   return fmt::format("{}:\n```{}\n{}{}```\n\n{}\nReply with the whole new file in one code block.",
                      path, language_of(path), code, code.ends_with('\n') ? "" : "\n",
                      latest_task(request.messages));
 }
 
-Request block_request(Request first, const CallHead& head, std::string prompt) {
+bool is_self_contained(const Request& request) {
+  const Messages& messages = request.messages;
+  if (messages.size() != 3 || messages.back().blocks.size() != 1) return false;
+  std::vector<const Text*> said = messages[0].all<Text>();
+  std::erase_if(said, [](const Text* text) { return text->is_boilerplate; });
+  const auto results = messages.back().all<ToolResult>();
+  return said.size() == 1 && said.front()->images.empty() &&
+         trim(said.front()->text) == latest_task(messages) && results.size() == 1 &&
+         results.front()->facts.instruction_bytes == 0;
+}
+
+Request without_history(const Request& request, std::string_view agent_rules) {
+  std::string_view system = request.system;
+  if (system.starts_with(agent_rules)) system.remove_prefix(agent_rules.size());
+  return {.system = std::string(trim(system)),
+          .messages = {},
+          .max_output_tokens = request.max_output_tokens,
+          .sample = request.sample};
+}
+
+Request with_head(Request first, const CallHead& head) {
+  first.messages.push_back({Role::assistant, {Text{head.text + "}}"}}});
+  return first;
+}
+
+Request block_request(Request before, std::string prompt) {
   // A small model can fall into writing without end, which costs minutes on a CPU.
   constexpr std::int64_t kRoomForMore = 500;
-  if (!first.max_output_tokens) first.max_output_tokens = kRoomForMore + std::ssize(prompt) / 2;
-  first.messages.push_back({Role::assistant, {Text{head.text + "}}"}}});
-  first.messages.push_back({Role::user, {Text{std::move(prompt)}}});
-  first.grammar = code_grammar();
-  return first;
+  if (!before.max_output_tokens) before.max_output_tokens = kRoomForMore + std::ssize(prompt) / 2;
+  before.messages.push_back({Role::user, {Text{std::move(prompt)}}});
+  before.grammar = code_grammar();
+  return before;
+}
+
+std::string_view block_in(std::string_view reply) {
+  const std::size_t line_end = reply.starts_with("```") ? std::string::npos : reply.find("\n```");
+  return line_end == std::string::npos ? reply : reply.substr(line_end + 1);
+}
+
+bool is_copy(std::string_view reply, std::string_view code) {
+  const std::string_view block = trim(block_in(reply));
+  const std::size_t start = block.find('\n');
+  return start != std::string::npos && block.ends_with("\n```") &&
+         trim(block.substr(start, block.rfind('\n') - start)) == trim(code);
 }
 
 }  // namespace tenon

@@ -64,17 +64,6 @@ std::size_t end_of_statement(SourceView lines, std::size_t header) {
   return end;
 }
 
-/// A string of several lines, or a label, may have less indentation than the code around it.
-bool is_closed(SourceView definition) {
-  const std::string text = join(SourceLines(definition.begin(), definition.end()), "\n");
-  const auto is_open = [&](std::string_view quote) {
-    return (text.size() - replace_all(text, quote, "").size()) / quote.size() % 2 == 1;
-  };
-  const bool has_braces = trim(definition[0]).ends_with('{') || trim(definition[1]) == "{";
-  return has_braces ? trim(definition.back()).starts_with('}') && !is_open("`")
-                    : !is_open(R"(""")") && !is_open("'''");
-}
-
 /// The triple quote that is open after `line`, or "", given the one that is open before it.
 std::string_view open_quote_after(std::string_view line, std::string_view open) {
   if (open.empty() && is_comment(line)) return "";
@@ -89,6 +78,18 @@ std::string_view open_quote_after(std::string_view line, std::string_view open) 
     line.remove_prefix(std::min(size, line.size()));
   }
   return open.size() == 3 ? open : "";
+}
+
+/// A string of several lines, or a label, may have less indentation than the code around it.
+bool is_closed(SourceView definition) {
+  std::string_view open;
+  std::ptrdiff_t backticks = 0;
+  for (const std::string& line : definition) {
+    open = open_quote_after(line, open);
+    backticks += std::ranges::count(line, '`');
+  }
+  const bool has_braces = trim(definition[0]).ends_with('{') || trim(definition[1]) == "{";
+  return has_braces ? trim(definition.back()).starts_with('}') && backticks % 2 == 0 : open.empty();
 }
 
 /// For each line, whether it starts inside a string in triple quotes. Code there is only text.
