@@ -61,6 +61,7 @@ TEST_F(GuidedRewrite, TheCodeIsAskedForInPlainWords) {
   EXPECT_EQ(sent.at(1).messages.back().text(),
             "a.py:\n```python\ndef f():\n  1\n```\n\nFix f.\nReply with the whole new file in one "
             "code block.");
+  EXPECT_TRUE(sent.at(1).grammar.starts_with("root ::= code"));
   EXPECT_EQ(reply.message.all<ToolCall>().at(0)->arguments, R"({"path":"a.py","text":"x\n"})");
   EXPECT_EQ(reply.usage.output_tokens + reply.other_usage.output_tokens, 20);
   EXPECT_EQ(said, "");
@@ -74,6 +75,7 @@ TEST_F(GuidedRewrite, APromptAndOneFileNeedNoHistory) {
   reply_to({head, "```python\nx\n```"});
   EXPECT_EQ(sent.at(1).system, "Indent by two.");
   EXPECT_EQ(sent.at(1).sample, 2);
+  EXPECT_TRUE(sent.at(1).grammar.starts_with("root ::= line* code"));
   ASSERT_EQ(sent.at(1).messages.size(), 1);
   EXPECT_TRUE(contains(sent.at(1).messages.back().text(), "  1\n```\n\nFix f.\n"));
 }

@@ -97,10 +97,9 @@ std::string call_grammar(std::span<const ToolSpec> tools, bool heads_only) {
   return fmt::format("root ::= {}{}", join(calls, " | "), kCommonRules);
 }
 
-std::string code_grammar() {
-  // A model likes to start in its own way, such as with the file's name.
-  // code.
-  return fmt::format(R"(root ::= line{{0,20}} code "\n"? "\n"?{})", kCommonRules);
+std::string code_grammar(bool allows_preface) {
+  return fmt::format(R"(root ::= {}code "\n"? "\n"?{})", allows_preface ? "line* " : "",
+                     kCommonRules);
 }
 
 }  // namespace tenon

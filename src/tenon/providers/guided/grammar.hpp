@@ -13,7 +13,7 @@ namespace tenon {
 /// ends after its first argument and a comma. Pure.
 std::string call_grammar(std::span<const ToolSpec> tools, bool heads_only = false);
 
-/// For a reply that is one block of code, after up to 20 lines of other text. Pure.
-std::string code_grammar();
+/// For a reply that ends with one block of code. A preface is any text before that. Pure.
+std::string code_grammar(bool allows_preface);
 
 }  // namespace tenon

@@ -99,8 +99,9 @@ Request block_request(Request before, std::string prompt) {
   // A small model can fall into writing without end, which costs minutes on a CPU.
   constexpr std::int64_t kRoomForMore = 500;
   if (!before.max_output_tokens) before.max_output_tokens = kRoomForMore + std::ssize(prompt) / 2;
+  // A model likes to start in its own way. But after a history of calls, it would start another.
+  before.grammar = code_grammar(before.messages.empty());
   before.messages.push_back({Role::user, {Text{std::move(prompt)}}});
-  before.grammar = code_grammar();
   return before;
 }
 
