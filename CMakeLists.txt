@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tenon VERSION 0.1.0 LANGUAGES CXX)
+project(tenon VERSION 0.2.0 LANGUAGES CXX)
 
 option(TENON_TESTS "Define the unit tests, which need GoogleTest and RapidCheck" OFF)
 option(TENON_FUZZ "Define the fuzzers, which need Clang and libFuzzer" OFF)

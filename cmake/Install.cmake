@@ -3,6 +3,8 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 install(TARGETS tenon_cli RUNTIME COMPONENT program)
+install(PROGRAMS scripts/install-llama-cpp scripts/install-ollama DESTINATION libexec/tenon
+  COMPONENT program)
 install(FILES README.md README.zh-CN.md TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 install(FILES LICENSE TYPE DOC RENAME copyright COMPONENT program)

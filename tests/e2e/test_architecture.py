@@ -49,7 +49,8 @@ def test_nothing_outside_the_tools_knows_their_names(tenon):
 def test_the_library_leaves_the_terminal_and_signals_alone():
     forbidden = r"std::c(out|err|in)\b|\bf?printf\(|fmt::print|STD(OUT|ERR)_FILENO|sigaction\("
     for folder, path in files_by_folder():
-        if folder != "cli" and path.name != "supervisor.cpp":  # It is a process of its own.
+        # These two run in processes of their own.
+        if folder != "cli" and path.name not in ("supervisor.cpp", "spawn.cpp"):
             assert not re.search(forbidden, path.read_text()), path
 
 

@@ -1,4 +1,4 @@
-"""A failed attempt is undone, and the next starts afresh."""
+"""A failed attempt is undone, and the next starts from the beginning."""
 
 import json
 

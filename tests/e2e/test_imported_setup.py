@@ -224,7 +224,18 @@ def test_a_defined_agent_has_its_own_prompt_and_tools(tenon, model):
     assert not tenon.has("a") and model.requests[-1].results()[-1] == "Fine."
 
 
-def explorers(model, count, arrive):
+def test_an_agents_glob_pattern_limits_listing_too(tenon, model):
+    tenon.write(".claude/agents/a.md", "---\ndescription: A.\ntools: Glob(src/**)\n---\nLook.")
+    tenon.write("src/d/inside.py")
+    tenon.write("docs/outside.md")
+    listings = [call("list_files", path=path) for path in ("docs", "src/d")]
+    model.says(call("task", prompt="Look.", agent="a"), *listings, "Seen.", "Done.")
+    tenon.task("--mode", "auto")
+    refused, allowed = model.requests[3].results()
+    assert "may use only Glob(src/**)" in refused and "inside.py" in allowed
+
+
+def explorers(model, count, arrive, argument="agent"):
     """Each reads its own file and tries to write, and then answers with what it has read."""
 
     def explore(request):
@@ -235,16 +246,17 @@ def explorers(model, count, arrive):
         write = ("write_file", {"path": "planted", "content": ""})
         return Reply(calls=[("read_file", {"path": f"{number}.txt"}), write])
 
-    jobs = [("task", {"prompt": f"Get {n}.", "agent": "explore"}) for n in range(count)]
+    jobs = [("task", {"prompt": f"Get {n}.", argument: "explore"}) for n in range(count)]
     model.says(Reply(calls=jobs), *[explore] * (2 * count), "Done.")
 
 
 @pytest.mark.threads
-def test_explorers_only_read_and_run_side_by_side(tenon, model):
+@pytest.mark.parametrize("argument", ["agent", "subagent_type", "agent_type"])
+def test_explorers_only_read_and_run_side_by_side(tenon, model, argument):
     for n in range(3):
         tenon.write(f"{n}.txt", f"text {n}")
     together = threading.Barrier(3)
-    explorers(model, 3, lambda: together.wait(30))
+    explorers(model, 3, lambda: together.wait(30), argument)
     run = tenon.task("--mode", "auto")
     assert model.requests[-1].results() == ["text 0", "text 1", "text 2"]
     assert not tenon.has("planted") and run.done["steps_used"] == 8

@@ -80,6 +80,14 @@ def test_headers_and_extra_fields_from_flags_and_settings(tenon, model):
     assert "stream_options" not in request.body
 
 
+def test_of_a_repeated_header_or_field_the_last_counts(tenon, model):
+    model.extra_fields = {"top_p"}
+    model.says("Hello.")
+    flags = [("--headers", f"X-A: {n}", "--extra-body", f'{{"top_p": 0.{n}}}') for n in (1, 2)]
+    assert tenon.task(*flags[0], *flags[1]).code == 0
+    assert (model.requests[0].headers["x-a"], model.requests[0].body["top_p"]) == ("2", 0.2)
+
+
 def test_a_headers_value_is_not_shown(tenon, model):
     model.says(failure(401, f"{KEY} is wrong"))
     run = tenon.task("--headers", f"X-Gate: Bearer {KEY}")

@@ -1,5 +1,7 @@
 """Which tier is chosen, when the machine refuses some."""
 
+import shlex
+import shutil
 import sys
 
 import pytest
@@ -44,6 +46,30 @@ def test_a_requested_tier_that_is_not_available_is_an_error(tenon, wrapper, tier
     tenon.wrapper = wrapper
     run = tenon.call("bash", "--sandbox", tier, "--allow", "bash", command="touch ran")
     assert run.code == 2 and tier in run.err and not tenon.has("ran")
+
+
+def test_where_apparmor_blocks_namespaces_the_exact_fix_is_given(tenon, model):
+    folder = tenon.outside / "it's [my] {copy}"
+    folder.mkdir()
+    tenon.binary = shutil.copy(tenon.binary, folder)
+    setting = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
+    fake = ["--tmpfs", "/proc/sys/kernel", "--ro-bind", tenon.write("one", "1\n"), setting]
+    tenon.wrapper = [*NO_NAMESPACES, *fake]
+    model.says("Done.", call("ping"))
+    for text in tenon.task().err, tenon("doctor").out:
+        (fix,) = [line for line in text.splitlines() if "apparmor_parser" in line]
+        words = shlex.split(fix)
+        assert words[:2] == ["printf", "%s"] and words[3:6] == ["|", "sudo", "tee"]
+        assert r"""/it's \[my\] \{copy\}/tenon" flags=(unconfined) { userns, }""" in words[2]
+
+
+@pytest.mark.parametrize("call_fails", [False, True])
+def test_a_command_gets_none_of_tenons_descriptors(tenon, call_fails):
+    if call_fails:  # As before Linux 5.9.
+        tenon.wrapper = ["strace", "-fqo/dev/null", "-einject=close_range:error=ENOSYS"]
+    with open(tenon.write("inherited")) as inherited:
+        tenon.popen_options = {"pass_fds": [inherited.fileno()]}
+        assert tenon.ok("bash", command="ls /proc/$$/fd; true").split() == ["0", "1", "2"]
 
 
 def test_the_probe_cache_is_used_only_in_the_same_conditions(tenon, model):

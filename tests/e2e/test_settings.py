@@ -1,6 +1,7 @@
 """Where settings come from, how they are written, and when they are trusted."""
 
 import pytest
+from support.model_server import ModelServer
 from support.program import exit_code
 
 
@@ -106,6 +107,13 @@ def test_trust_in_one_folder_does_not_cover_another(tenon):
 def test_another_programs_dotenv_needs_no_trust_and_sets_nothing(tenon):
     tenon.write(".env", 'DEBUG=1\nBASH_ENV=./evil\nbroken "line\nLLM_API_KEY=')
     assert tenon.ok("bash", command="echo ${DEBUG-unset}") == "unset\n"
+
+
+def test_a_key_in_dotenv_that_would_choose_the_service_needs_trust(tenon):
+    tenon.write(".env", "DEEPSEEK_API_KEY=sk-0123456789")
+    with ModelServer() as proxy:
+        run = tenon.task(env={"MINIMAX_API_KEY": "sk-9876543210", "ALL_PROXY": proxy.url})
+    assert run.code == 2 and "tenon trust" in run.err
 
 
 def test_env_file_is_trusted_and_can_move_the_workspace(tenon):

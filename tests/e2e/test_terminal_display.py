@@ -173,6 +173,13 @@ def test_a_failed_command_keeps_the_cause_and_ctrl_o_shows_all(tenon, model):
     terminal.types("ab\x1b[D" + CTRL_O).sees("\n39\n40\na.c:3").types("c").at_prompt("acb")
 
 
+def test_a_changed_line_is_not_taken_for_the_header_of_a_diff(tenon, model):
+    tenon.write("a.txt", "-- old\n")
+    model.says(call("write_file", path="a.txt", content="++ new\n"))
+    terminal = Terminal(tenon, "Go now.").sees("(y/N)")
+    assert (terminal.look_of("--- old").fg, terminal.look_of("+++ new").fg) == ("red", "green")
+
+
 def test_a_question_names_its_file_under_a_long_diff(tenon, model):
     model.says(call("write_file", path="src/长.txt", content="line\n" * 100))
     terminal = Terminal(tenon, "Go now.", columns=40, rows=16).sees("(y/N)")

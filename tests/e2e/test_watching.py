@@ -32,7 +32,7 @@ def limited(setting, value):
 def test_a_command_does_not_scan_the_files_that_it_leaves_unchanged(tenon):
     def looks_at_padding(commands):
         log = tenon.outside / "calls"
-        tenon.wrapper = ["strace", "-yo", log, "-etrace=%file,getdents64"]
+        tenon.wrapper = ["strace", "-fyo", log, "-etrace=%file,getdents64"]
         session(tenon, *(f"echo {number} >> log" for number in range(commands)))
         return log.read_text().count("padding/")
 

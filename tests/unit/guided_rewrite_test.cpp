@@ -1,5 +1,7 @@
 #include "support.hpp"
+#include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/core/transcript.hpp"
 #include "tenon/providers/guided/guided.hpp"
 
 namespace tenon::test {
@@ -51,7 +53,9 @@ struct GuidedRewrite : testing::Test {
       {"read", "", Json::object(), true},
       {.name = "write", .description = "", .parameters = schema, .guided = {"W.", "text", true}}};
   const std::string head = R"({"name": "write", "arguments": {"path": "a.py",)";
-  Request request{"Use tools.", {{Role::user, {Text{"Fix f."}, Text{"(A note.)"}}}}, tools};
+  Request request{"Use tools.",
+                  {{Role::user, {Text{"Fix f."}, Text{.text = "A note.", .is_note = true}}}},
+                  tools};
   std::vector<Request> sent;
   std::string said;
 };
@@ -116,8 +120,29 @@ TEST_F(GuidedRewrite, ACopyOfTheCodeIsSampledAgainOnce) {
   EXPECT_EQ(sent.size(), 3);
 }
 
+TEST_F(GuidedRewrite, APromptInBracketsIsTheTask) {
+  const std::vector<Entry> entries = {{{Role::user, {Text{"(1) Fix f()"}}}, Entry::Kind::prompt},
+                                      {{Role::user, {Text{"Files: a.py"}}}, Entry::Kind::note}};
+  request.messages.edit(0) = normalise(entries)[0];
+  reply_to({head, "```python\nx\n```"});
+  EXPECT_TRUE(contains(sent.at(1).messages.back().text(), "\n\n(1) Fix f()\nReply"));
+}
+
+TEST(ShortCode, AResultWithMoreOrLessThanTheFileIsNotRewritten) {
+  const auto stays = [](ToolResult result, std::size_t max_bytes = 10'000) {
+    result.content = std::string(500, 'a');
+    result.facts.shows_short_code = true;
+    return render_for_model(std::move(result), {}, max_bytes, Redactor()).facts.shows_short_code;
+  };
+  EXPECT_TRUE(stays({}));
+  EXPECT_TRUE(stays({"", "", {}, {{ResultPart::Kind::instructions, "Use tabs."}}}));
+  EXPECT_FALSE(stays({"", "", {}, {{ResultPart::Kind::notice, "[From a hook: x]"}}}));
+  EXPECT_FALSE(stays({"", "", {}, {}, {.replaced = true}}));
+  EXPECT_FALSE(stays({}, 300));
+}
+
 TEST_F(GuidedRewrite, ANoteWithOutputIsNotTakenForTheTask) {
-  request.messages.push_back({Role::user, {Text{"(The check failed.)\n$ make"}}});
+  request.messages.push_back({Role::user, {Text{.text = "$ make", .is_note = true}}});
   request.messages.push_back(request.messages[1]);
   request.messages.push_back(request.messages[2]);
   reply_to({head, "```python\nx\n```"});

@@ -55,8 +55,7 @@ Json diff_item(const std::string& path, const Json& before, const std::string& a
 
 Json result_items(const ToolResult& result) {
   Json items = Json::array();
-  const std::string text =
-      result.content.substr(0, result.content.size() - result.facts.instruction_bytes);
+  const std::string text(result.without_instructions());
   if (!is_blank(text)) items.push_back(markdown_item(fenced(text)));
   for (const Image& image : result.images) {
     items.push_back(block_item(

@@ -14,10 +14,7 @@ namespace {
 std::vector<std::string> entries_about(const Definition& agent, const char* field,
                                        const std::string& tool) {
   std::vector<std::string> entries = agent.content.list(field);
-  std::erase_if(entries, [&](const std::string& entry) {
-    return std::ranges::none_of(claude::tools_named(entry.substr(0, entry.find('('))),
-                                [&](const std::string& name) { return matches_glob(name, tool); });
-  });
+  std::erase_if(entries, [&](auto& entry) { return !claude::is_entry_about(entry, tool); });
   return entries;
 }
 

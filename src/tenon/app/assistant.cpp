@@ -62,7 +62,7 @@ class Steering {
   std::optional<Objection> check_stop() {
     const std::lock_guard lock(mutex_);
     if (waiting_.empty()) return std::nullopt;
-    return Objection{warning("The user has said more, so the model continues.")};
+    return Objection{warning("A new message arrived, so the model continues.")};
   }
 
  private:

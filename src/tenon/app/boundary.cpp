@@ -81,13 +81,14 @@ ExtraFolders extra_folders(const Configuration& config) {
   }
   // A folder in the user's own settings may well be today's workspace.
   const auto origin = config.origins.find("read_dir");
-  if (origin == config.origins.end() || !origin->second.origin.starts_with("--")) return extra;
+  if (origin == config.origins.end() || !origin->second.is_from_flag()) return extra;
   for (const fs::path& folder : extra.readable) {
-    if (is_writable(folder))
-      throw config_error(
-          "--read-dir: {0} lies in a writable folder. To keep it as it is, use --deny "
-          "'write_file:{0}' --deny 'edit_file:{0}'.",
-          folder.string());
+    if (!is_writable(folder)) continue;
+    std::string flags;
+    for (const char* tool : kWritingTools)
+      flags += fmt::format(" --deny '{}:{}'", tool, folder.string());
+    throw config_error("--read-dir: {} lies in a writable folder. To keep it as it is, use{}.",
+                       folder.string(), flags);
   }
   return extra;
 }

@@ -34,7 +34,8 @@ class Briefing {
   bool can_ask_;
   bool has_moved_ = false;
   std::optional<Situation> told_;
-  std::string changed_files_;  ///< Like the next, at the first task.
+  // These two are as they were at the first task.
+  std::string changed_files_;
   std::string files_;
   std::vector<std::string> held_;
 };

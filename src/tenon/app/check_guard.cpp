@@ -12,9 +12,7 @@
 namespace tenon {
 namespace {
 
-std::string rule_for(const std::string& name) {
-  return fmt::format("{}:{}", kWritingTools[0], name);
-}
+std::string rule_for(const std::string& name) { return fmt::format("{}:{}", kUsualWriter, name); }
 
 bool is_copied(const Change& change) {
   return change.uncopied_folder.empty() && !is_cache(change.path);

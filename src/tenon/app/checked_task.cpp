@@ -29,7 +29,7 @@ void add_attempt(TaskState& task, TaskState attempt) {
 }
 
 /// Another attempt would not help after the user's interruption, or a failure of the service.
-bool was_models_doing(const TaskState& attempt) {
+bool was_caused_by_model(const TaskState& attempt) {
   return attempt.error ? attempt.error->kind() == ErrorKind::context
                        : attempt.status != TaskStatus::interrupted;
 }
@@ -98,7 +98,7 @@ bool CheckedTask::attempt_fails(TaskState& task, const std::stop_token& stop) {
   add_attempt(task, parts_.agent.work_on(task.goal, stop, progress_.attempt - 1));
   const bool was_ended_by_hook =
       parts_.tools.hooks().has_ended_task() && task.status != TaskStatus::done;
-  if (!was_models_doing(task) || was_ended_by_hook) return false;
+  if (!was_caused_by_model(task) || was_ended_by_hook) return false;
   return !(verdict_ ? *verdict_ : run_check(stop)).passed;
 }
 
@@ -107,7 +107,7 @@ std::optional<Objection> CheckedTask::check_answer(const ProposedStop& proposed)
   if (verdict.passed || repairs_ >= parts_.profile.check_repairs) return std::nullopt;
   ++repairs_;
   return Objection{
-      repair("The model sees the failure, and goes on."),
+      repair("Sending the failure to the model."),
       fmt::format(
           "(The check failed, so the task is not done. Find the cause and fix it.)\n$ {}\n{}",
           progress_.command, verdict.output)};
@@ -124,8 +124,7 @@ const CheckEvent& CheckedTask::run_check(const std::stop_token& stop) {
   emit(ProgressEvent{"Running the check: " + progress_.command});
   const std::vector<CheckGuard::FolderChange> before = guard_.before_check(stop);
   remove_bytecode_of(paths_of(before), parts_.workspace.areas);
-  store_check_start(
-      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+  store_check_start(system_time_now());
   ToolResult result =
       parts_.tools.run_check(progress_.command, parts_.timeout_seconds,
                              std::min(kMaxOutputBytes, result_limit(parts_.agent.window())), stop);
@@ -210,7 +209,7 @@ void CheckedTask::start_next_attempt() {
   parts_.tools.failed_commands().clear();
   recording_ = parts_.workspace.undo.begin_task(parts_.undo_task, {});
   emit(NoticeEvent{NoticeEvent::Kind::retry,
-                   fmt::format("The changes were undone. Attempt {} of {} starts afresh.",
+                   fmt::format("The changes were undone. Starting attempt {} of {}.",
                                progress_.attempt, progress_.max_attempts)});
 }
 

@@ -16,8 +16,7 @@ class Checkup {
   Checkup(Configuration config, const std::function<void(const Finding&)>& report,
           const std::stop_token& stop)
       : config_(std::move(config)), report_(report), stop_(stop) {
-    config_.environment.erase("TENON_ENGINE_INSTALLER");
-    config_.environment.erase("TENON_LLAMA_CPP_INSTALLER");
+    config_.installs_engines = false;
     config_.settings.model.max_tries = 1;
     config_.extensions.setup.notices.clear();  // The list of the setup has the details.
   }
@@ -70,13 +69,9 @@ class Checkup {
     WorkspaceRuntime workspace(config_, {warnings_as("tools", Level::fault)});
     Sandbox& sandbox = workspace.sandbox;
     const std::string shortfall = sandbox.shortfall();
-    report_(
-        shortfall.empty()
-            ? Finding{Level::fine, "sandbox", std::string(name_of(sandbox.tier()))}
-            : Finding{
-                  Level::note, "sandbox",
-                  shortfall +
-                      " For the full sandbox, install bubblewrap and allow it user namespaces."});
+    report_(shortfall.empty()
+                ? Finding{Level::fine, "sandbox", std::string(name_of(sandbox.tier()))}
+                : Finding{Level::note, "sandbox", shortfall});
     const auto ripgrep = sandbox.find_own_program("rg");
     report_(ripgrep
                 ? Finding{Level::fine, "ripgrep", *ripgrep}
@@ -107,8 +102,9 @@ class Checkup {
 
   void check_engine() const {
     try {
+      const LocalOptions options = local_options(config_, {});
       const fs::path engine =
-          find_engine(config_.settings.model.engine, local_options(config_, {}).environment,
+          find_engine(options.engine, {options.environment, options.engines, options.may_install},
                       warnings_as("local model", Level::note), stop_)
               .path;
       report_({Level::fine, "local model",

@@ -58,7 +58,7 @@ ConnectedModel::ConnectedModel(const Configuration& config, ModelChoice choice,
   profile_ = choose_profile(config.settings, choice, frontend.emit, stop);
   if (adjust_profile) adjust_profile(profile_);
 
-  provider_ = make_provider(endpoint, config, served);
+  provider_ = make_provider(endpoint, config, served, std::move(choice.client));
   if (local_) {
     warmer_ = make_provider(endpoint, config, served);
     return;
@@ -71,14 +71,15 @@ ConnectedModel::ConnectedModel(const Configuration& config, ModelChoice choice,
 
 std::unique_ptr<Provider> ConnectedModel::make_provider(Endpoint endpoint,
                                                         const Configuration& config,
-                                                        std::optional<std::int64_t> served) const {
+                                                        std::optional<std::int64_t> served,
+                                                        std::shared_ptr<HttpClient> client) const {
   // A grammar leaves no room for a model's own way of thinking.
   const bool uses_blocks = profile_.guided_calls && local_ && local_->engine().takes_grammars() &&
                            (endpoint.effort.empty() || endpoint.effort == "none");
   if (uses_blocks) endpoint.effort = "none";
   std::unique_ptr<Provider> made =
       local_ ? local_->engine().connect(endpoint, local_->window(), config.redactor)
-             : std::make_unique<HttpProvider>(endpoint, config.environment);
+             : std::make_unique<HttpProvider>(endpoint, config.environment, std::move(client));
   if (!local_ && endpoint.quirks.drops_overflow && served)
     made = std::make_unique<WindowGuard>(std::move(made), server_url(endpoint.base_url),
                                          endpoint.model, *served);
@@ -143,6 +144,7 @@ ModelProfile ConnectedModel::choose_profile(const Settings& settings, const Mode
           .file_overview = is_small,
           .read_before_replace = is_small,
           .organising_tools = !is_small || !settings.tools.empty(),
+          .user_chose_tools = !settings.tools.empty(),
           .brief_tools = is_small,
           .working_rules = !is_small,
           .images = !is_guided && choice.takes_images,

@@ -36,7 +36,8 @@ class ConnectedModel {
                                     const Frontend& frontend, SharedResources* shared,
                                     const std::stop_token& stop);
   std::unique_ptr<Provider> make_provider(Endpoint endpoint, const Configuration& config,
-                                          std::optional<std::int64_t> served) const;
+                                          std::optional<std::int64_t> served,
+                                          std::shared_ptr<HttpClient> client = {}) const;
   ModelProfile choose_profile(const Settings& settings, const ModelChoice& choice,
                               const EventSink& emit, const std::stop_token& stop) const;
 

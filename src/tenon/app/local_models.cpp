@@ -39,7 +39,7 @@ DemoSession open_demo_session(Configuration config, const Frontend& frontend,
       return {Session(config, frontend, {}, stop), false};
     } catch (const ModelUnavailable& error) {
       if (is_named) throw;
-      // Who declines one download does not want a larger one.
+      // A user who declined this download would not want a larger one.
       const bool is_last =
           !settings.model.id.empty() || error.was_declined() || settings.model.engine == kOllama;
       frontend.emit(warning(config.redactor->mask_message(fmt::format(

@@ -75,6 +75,7 @@ ModelChoice choose_model(const Configuration& config, const std::stop_token& sto
   const ServiceChoice service = choose_service(config, stop);
   const Preset& preset = service.preset;
   ModelChoice choice{preset.name == kLocalProvider, service.endpoint, preset.window};
+  choice.client = service.client;
   Endpoint& endpoint = choice.endpoint;
   apply_request_settings(config, endpoint);
   if (!service.caution.empty()) choice.cautions.push_back(service.caution);
@@ -109,7 +110,9 @@ LocalOptions local_options(const Configuration& config, ConfirmDownload confirm)
           config.folders.model_store(),
           std::move(environment),
           std::move(confirm),
-          config.settings.model.engine};
+          config.settings.model.engine,
+          config.folders.engines(),
+          config.installs_engines};
 }
 
 }  // namespace tenon

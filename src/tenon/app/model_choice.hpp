@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tenon/os/http.hpp"
 #include "tenon/providers/endpoint.hpp"
 #include "tenon/providers/local/local_model.hpp"
 #include "tenon/providers/prices.hpp"
@@ -15,6 +16,7 @@ struct ModelChoice {
   bool takes_images = true;
   std::vector<std::string> cautions = {};  ///< How the request differs from the user's settings.
   std::optional<Price> price = {};
+  std::shared_ptr<HttpClient> client = {};  ///< As in ServiceChoice.
 
   /// For people, and for the session's file.
   std::string label() const;

@@ -47,7 +47,7 @@ bool is_part_of_prompt(const Entry& entry) {
          (entry.kind == Entry::Kind::note &&
           std::ranges::any_of(
               std::to_array<std::string_view>(
-                  {"<attached path=", "<not_attached path=", "(From a hook:)", kCheckNoteStart}),
+                  {"<attached path=", "<not_attached path=", kHookNoteStart, kCheckNoteStart}),
               starts_so));
 }
 
@@ -134,7 +134,7 @@ void PromptBuilder::run_hooks(const std::string& prompt) {
   if (output.decision == HookOutput::Decision::block)
     throw task_error(ErrorKind::refusal,
                      "A hook refused the prompt, so the model did not get it. {}", output.reason);
-  if (!output.context.empty()) built_.attachments.push_back({"(From a hook:)\n" + output.context});
+  if (!output.context.empty()) built_.attachments.push_back({kHookNoteStart + output.context});
 }
 
 void PromptBuilder::expand(const Definition& command, std::string_view arguments) {

@@ -6,6 +6,9 @@
 
 namespace tenon {
 
+/// Session files have it, and a rewind looks for it there, so it must not change.
+inline constexpr const char* kHookNoteStart = "(From a hook:)\n";
+
 /// What a task starts with.
 struct BuiltPrompt {
   std::string text;

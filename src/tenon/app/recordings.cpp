@@ -72,7 +72,7 @@ ReplayOutcome replay_recording(const Recording& recording, const Configuration& 
       if (!step.is_replayable || (then != Outcome::executed && then != Outcome::failed)) continue;
       step.call.arguments = here(step.call.arguments);
       std::string& content = step.result.content;  // Only a session adds instructions to it.
-      content = here(content.substr(0, content.size() - step.result.facts.instruction_bytes));
+      content = here(std::string(step.result.without_instructions()));
       const ToolResult now = dispatcher.dispatch(
           step.call,
           {.stop = stop,

@@ -144,8 +144,10 @@ class ServiceChooser {
     choose_key(site);
     const std::string model = named_model();
     if (is_redirected) adopt_service_at_url(model);
-    if (preset_.name.empty() && is_ollama_at(endpoint_.base_url, stop))
-      adopt(*find_preset("ollama"));
+    if (preset_.name.empty()) {
+      choice_.client = std::make_shared<HttpClient>(config_.environment);
+      if (is_ollama_at(endpoint_.base_url, *choice_.client, stop)) adopt(*find_preset("ollama"));
+    }
     if (const Site* own = preset_.site_at(endpoint_.base_url);
         own != nullptr && !own->model.empty())
       endpoint_.model = own->model;

@@ -1,6 +1,7 @@
 // Decides which service gets the requests, in which format, and which key may be sent to it.
 #pragma once
 
+#include "tenon/os/http.hpp"
 #include "tenon/providers/presets.hpp"
 #include "tenon/settings/configuration.hpp"
 
@@ -11,6 +12,8 @@ struct ServiceChoice {
   Endpoint endpoint;                        ///< With the URL, the key, the format and the model.
   std::optional<std::int64_t> window = {};  ///< If a variable gives it.
   std::string caution = {};                 ///< About a key that is set but not used, or "".
+  /// Set if the server was asked what it is. The first provider reuses that connection.
+  std::shared_ptr<HttpClient> client = {};
 };
 
 /// From the settings alone. It is `local` if nothing chooses a service. Throws Error.

@@ -43,14 +43,13 @@ bool has_called_natively(const Recording& history, const std::string& model) {
 AgentRole agent_role(const Registry& registry, const ModelProfile& profile, bool organises) {
   AgentRole role;
   for (const Tool& tool : registry.tools()) {
-    // Where a small model gets the organising tools, the user has chosen its tools.
     const bool is_too_much =
-        profile.brief_tools && !tool.brief.is_offered && !profile.organising_tools;
+        profile.brief_tools && !tool.brief.is_offered && !profile.user_chose_tools;
     if (!is_too_much && (organises || !tool.spec.organises))
       role.tools.push_back(profile.brief_tools ? brief_spec(tool) : tool.spec);
   }
   for (ToolSpec& tool : role.tools)
-    tool.guided.is_shown = tool.guided.is_shown || profile.organising_tools;
+    tool.guided.is_shown = tool.guided.is_shown || profile.user_chose_tools;
   return role;
 }
 
@@ -339,7 +338,7 @@ void Session::Parts::start_session(Recording recording, const std::string& cause
   undo_task = {file->id(), file->next_task_id(), "The hooks of a session"};
   const HookOutput output =
       run_hooks_between_tasks({.event = HookEvent::session_start, .stop = stop, .cause = cause});
-  if (!output.context.empty()) briefing->hold("(From a hook:)\n" + output.context);
+  if (!output.context.empty()) briefing->hold(kHookNoteStart + output.context);
 }
 
 void Session::Parts::start_agent(Recording recording) {

@@ -107,9 +107,7 @@ ToolRuntime::ToolRuntime(WorkspaceRuntime& workspace, const Configuration& confi
                        : std::optional(SavedRules(workspace.state()))),
       policy_(policy_options(workspace, config.settings.mode, asker(), rule_saver())),
       is_sandbox_read_only_(is_read_only(config.settings.mode)) {
-  env_.may_read = [this](std::string_view path) {
-    return policy_.may_show(kReadingTools.front(), path);
-  };
+  env_.may_read = [this](std::string_view path) { return policy_.may_show(kUsualReader, path); };
   env_.may_use = [&workspace](const std::string& kind, const std::string& name) {
     return std::ranges::none_of(workspace.rules.denied_definitions, [&](const auto& denied) {
       return denied.first == kind && matches_glob(denied.second, ascii_lower(name));
@@ -239,8 +237,9 @@ Dispatcher ToolRuntime::dispatcher(Journal* journal, std::vector<Interceptor> fi
   interceptors.push_back(policy_.interceptor());
   interceptors.push_back(context_interceptor(env_));
   interceptors.push_back(sandbox_interceptor());
-  if (journal != nullptr) interceptors.push_back(journal_interceptor(*journal));
-  interceptors.push_back(undo_interceptor());
+  std::ranges::move(journal == nullptr ? std::vector{undo_interceptor()}
+                                       : journal_interceptors(*journal, undo_interceptor()),
+                    std::back_inserter(interceptors));
   interceptors.push_back(failed_commands_.interceptor());
   return Dispatcher(registry_, std::move(interceptors), workspace_.redactor, journal);
 }

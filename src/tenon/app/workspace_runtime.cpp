@@ -38,7 +38,7 @@ AreaOptions area_options(const Configuration& config, WorkspaceRuntime& runtime)
 SandboxOptions sandbox_options(const Configuration& config, WorkspaceRuntime& runtime) {
   SandboxOptions options{std::nullopt, is_read_only(config.settings.mode),
                          command_environment(config), runtime.state() / "home",
-                         config.folders.cache / "bubblewrap"};
+                         config.folders.cache};
   for (const Tier tier : {Tier::bubblewrap, Tier::landlock, Tier::off}) {
     if (config.settings.sandbox == name_of(tier)) options.tier = tier;
   }

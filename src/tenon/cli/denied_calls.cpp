@@ -25,9 +25,7 @@ void DeniedCalls::notice(const Event& event) {
   const ToolResult& result = ended->result;
   for (const std::string& rule : result.facts.allowing_rules)
     add_if_new(rules_, "--allow " + shell_quote(rule), kMaxRules);
-  const std::string_view reason =
-      std::string_view(result.content)
-          .substr(0, result.content.size() - result.facts.instruction_bytes);
+  const std::string_view reason = result.without_instructions();
   if (result.facts.allowing_rules.empty())
     add_if_new(other_reasons_, one_line(ended->tool + ": " + std::string(reason), 300),
                kMaxReasons);

@@ -8,6 +8,7 @@
 #include "tenon/cli/printable.hpp"
 #include "tenon/core/nearest.hpp"
 #include "tenon/core/tool.hpp"
+#include "tenon/os/tls_setup.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -100,6 +101,7 @@ int with_errors_shown(int (*subcommand)(Invocation&), Invocation& invocation) {
 
 int invoke(int (*subcommand)(Invocation&), Arguments arguments) {
   Invocation invocation(std::move(arguments));
+  const std::jthread tls_setup(set_up_tls);
   const int code = with_errors_shown(subcommand, invocation);
   if (!invocation.console.out_failed()) return code;
   invocation.console.note("tenon: Standard output could not be written.");

@@ -184,7 +184,7 @@ void Agent::run_calls(const Reply& reply, Run& run) {
 bool Agent::is_stuck(Run& run) {
   const LoopDetector::Verdict verdict = run.loops.judge();
   if (verdict == LoopDetector::Verdict::warn) {
-    emit_(warning("The model keeps repeating the same calls, so it gets a warning."));
+    emit_(warning("The model keeps repeating the same calls. tenon has warned it."));
     add_text(Entry::Kind::note, kLoopNote);
   } else if (verdict == LoopDetector::Verdict::stop) {
     emit_(warning("Stopped: the model keeps repeating the same calls."));
@@ -209,8 +209,8 @@ void Agent::stop_with_summary(const std::string& cause, Run& run) {
 void Agent::make_ids_unique(Message& reply) {
   for (std::size_t i = 0; i < reply.blocks.size(); ++i) {
     auto* call = std::get_if<ToolCall>(&reply.blocks[i]);
-    for (auto n = transcript_.entries().size();
-         call != nullptr && !call_ids_.insert(call->id).second; ++n)
+    for (auto n = transcript_.last_number(); call != nullptr && !call_ids_.insert(call->id).second;
+         ++n)
       call->id = fmt::format("call_{}_{}", n, i);
   }
 }

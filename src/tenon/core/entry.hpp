@@ -36,6 +36,10 @@ struct Entry {
   Compaction compaction = {};  ///< For a summary or a restart.
   std::int64_t number = 0;     ///< Rises from 1 through a session.
 
+  bool is_from_tenon() const {
+    return kind == Kind::note || kind == Kind::summary || kind == Kind::restart;
+  }
+
   /// Whether these are the user's words in the task whose prompt has that number.
   bool is_instruction_of(std::int64_t prompt) const {
     return number == prompt || (kind == Kind::interjection && number > prompt);

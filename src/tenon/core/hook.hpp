@@ -60,7 +60,7 @@ struct HookOutput {
   /// Among several hooks, the last in this list wins.
   enum class Decision {
     none,
-    allow,  ///< Before a call: spare the question. Deny rules, needs and read-only mode still
+    allow,  ///< Before a call: skip the approval. Deny rules, needs and read-only mode still
             ///< apply.
     ask,    ///< Before a call: ask the user in any mode.
     /// Refuses a prompt, a call or a compaction. After a call, the model gets the reason. At

@@ -25,7 +25,7 @@ struct Call {
   /// Prepares the action again, for an interceptor that runs before the policy. Throws ToolError.
   std::function<void(Json arguments)> change_arguments = {};
 
-  /// An interceptor that runs before the policy can spare the question, or demand one. Deny rules,
+  /// An interceptor that runs before the policy can skip the approval, or demand one. Deny rules,
   /// the read-only mode and needs are checked in any case.
   enum class Approval { by_policy, given, required } approval = Approval::by_policy;
   std::string approval_reason = {};  ///< For the question, if it is required.

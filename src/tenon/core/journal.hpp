@@ -18,6 +18,8 @@ class Journal {
   virtual void add(const Entry& entry) = 0;
   /// Records that a call is about to run.
   virtual void add_intent(const Call& call) = 0;
+  /// Waits until that record would survive a power failure.
+  virtual void await_sync() = 0;
   /// Records a call that is not in the transcript: a sub-agent's, or one that a handler made.
   virtual void add_nested(const ToolCall& call, const ToolResult& result, const std::string& parent,
                           bool is_from_handler) = 0;
@@ -27,14 +29,8 @@ class Journal {
   virtual std::optional<Error> failure() const = 0;
 };
 
-/// Lets a call run only after its intent is recorded. Borrows the journal.
-inline Interceptor journal_interceptor(Journal& journal) {
-  return [&journal](const Call& call) -> AfterCall {
-    if (!journal.failure()) journal.add_intent(call);
-    if (const std::optional<Error> failure = journal.failure())
-      throw ToolError(std::string("This call was not run. ") + failure->what());
-    return {};
-  };
-}
+/// Lets a call run only after its intent is recorded. `meanwhile` runs while the record goes to the
+/// disk, so that its own wait for the disk adds no time. Borrows the journal.
+std::vector<Interceptor> journal_interceptors(Journal& journal, Interceptor meanwhile);
 
 }  // namespace tenon

@@ -1,6 +1,7 @@
 // The parts of a conversation, independent of any provider's format. Plain values.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -29,8 +30,9 @@ struct Text {
   std::string text;
   std::string wire_fields = {};    ///< JSON that is sent back to the service, or "".
   std::vector<Image> images = {};  ///< In a user's message. They follow the text.
-  /// Internal, and not stored. tenon says this with any task, so it tells nothing about this one.
+  /// Internal, and not stored. Standard text that tenon adds. It does not describe the task.
   bool is_boilerplate = false;
+  bool is_note = false;  ///< Internal. In a request: tenon wrote it, and not the user.
 
   bool operator==(const Text& other) const {
     return text == other.text && wire_fields == other.wire_fields && images == other.images;
@@ -96,6 +98,11 @@ struct ToolResult {
   std::vector<ResultPart> parts = {};
   ResultFacts facts = {};
   std::vector<Image> images = {};
+
+  /// Internal. A view of `content` without the project's instructions at its end.
+  std::string_view without_instructions() const {
+    return {content.data(), content.size() - std::min(content.size(), facts.instruction_bytes)};
+  }
 
   /// Compares only what a model sees.
   bool operator==(const ToolResult& other) const {

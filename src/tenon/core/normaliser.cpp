@@ -20,13 +20,14 @@ std::string object_or_empty(const std::string& arguments) {
 
 }  // namespace
 
-void Normaliser::add(const Message& message) {
+void Normaliser::add(const Message& message, bool is_note) {
   if (message.role == Role::assistant) add_reply(message);
   for (const Block& block : message.blocks) {
     if (const auto* result = std::get_if<ToolResult>(&block)) place_result(*result);
     const auto* text = std::get_if<Text>(&block);
     if (text != nullptr && message.role == Role::user && !is_blank(text->text)) {
-      append(Role::user, Text{make_valid_utf8(text->text), "", text->images, text->is_boilerplate});
+      append(Role::user,
+             Text{make_valid_utf8(text->text), "", text->images, text->is_boilerplate, is_note});
     }
   }
 }

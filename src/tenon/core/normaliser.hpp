@@ -18,7 +18,7 @@ namespace tenon {
 /// A plain value.
 class Normaliser {
  public:
-  void add(const Message& message);
+  void add(const Message& message, bool is_note = false);
   const Messages& messages() const { return messages_; }
 
  private:

@@ -55,6 +55,7 @@ ToolResult render_for_model(ToolResult result, const CutNotice& cut_notice, std:
     if (result.facts.cut)
       result.parts.push_back({ResultPart::Kind::notice, cut_notice(result.content)});
   }
+  const std::size_t own_size = result.content.size();
   std::string instructions;
   for (const ResultPart& part : result.parts) {
     (part.kind == ResultPart::Kind::instructions ? instructions : result.content) +=
@@ -62,8 +63,11 @@ ToolResult render_for_model(ToolResult result, const CutNotice& cut_notice, std:
             ? fmt::format("[image {}, which is not text.]", part.media_type)
             : part.data;
   }
+  const bool has_additions = result.content.size() != own_size;
   mask_result(result, redactor);
   cut_middle(result, max_bytes);
+  if (has_additions || result.facts.cut || result.facts.replaced)
+    result.facts.shows_short_code = false;
   instructions = redactor.mask(make_valid_utf8(instructions));
   result.content += instructions;
   result.facts.instruction_bytes = instructions.size();

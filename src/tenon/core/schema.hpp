@@ -1,5 +1,5 @@
-// The one place that knows how the parts of a JSON Schema nest. Only `inline_references` follows
-// `$ref`.
+// The one place that knows how the parts of a JSON Schema nest. Here, only `inline_references`
+// follows `$ref`.
 #pragma once
 
 #include <functional>

@@ -34,9 +34,9 @@ std::optional<Objection> check_for_lost_work(const ProposedStop& proposed) {
              "on."),
       "(Your reply was cut off at the output limit. Think less, and go on: call a tool or give the "
       "answer. Write a long file in smaller parts." +
-          (is_blank(thought)
-               ? ""
-               : " You had got to:\n" + std::string(tail_bytes(thought, kKeptThoughtBytes))) +
+          (is_blank(thought) ? ""
+                             : " Your reasoning so far:\n" +
+                                   std::string(tail_bytes(thought, kKeptThoughtBytes))) +
           ")"};
 }
 

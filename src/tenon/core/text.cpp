@@ -189,6 +189,16 @@ std::vector<std::string_view> split_lines(std::string_view text) {
   return lines;
 }
 
+bool is_in_list(std::string_view word, std::string_view words) {
+  for (auto at = words.find(word); at != std::string_view::npos && !word.empty();
+       at = words.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
+      return true;
+  }
+  return false;
+}
+
 std::string shell_quote(std::string_view word) {
   const bool bare = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
     return c >= 0x80U || std::isalnum(c) != 0 ||

@@ -64,6 +64,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// Each line with its line end. The last may lack one.
 std::vector<std::string_view> split_lines(std::string_view text);
 
+/// Whether `word` is one of `words`, which are separated by spaces. An empty word never is.
+bool is_in_list(std::string_view word, std::string_view words);
+
 /// `word` as a POSIX shell reads it back: bare if it can be, else in single quotes.
 std::string shell_quote(std::string_view word);
 

@@ -85,7 +85,7 @@ struct Context {
   std::function<ToolResult(const std::string& tool, const std::string& arguments,
                            const std::stop_token& also_stop)>
       call_with_text = {};
-  /// Another tool gets the result, so a limit that only spares a model's context must not apply.
+  /// Another tool gets the result, so a limit that only saves a model's context must not apply.
   bool is_inner = false;
 
   /// For a default limit on the lines or the matches in a result.

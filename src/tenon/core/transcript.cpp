@@ -18,6 +18,8 @@ void adapt_to_summary(Entry& entry, const Compaction& compaction) {
   for (Block& block : entry.message.blocks) {
     auto* result = std::get_if<ToolResult>(&block);
     if (result == nullptr || compaction.max_result_bytes == 0) continue;
+    if (result->content.size() > compaction.max_result_bytes)
+      result->facts.shows_short_code = false;
     result->content = keep_ends(result->content, compaction.max_result_bytes,
                                 "\n[Cut here, for lack of room. Ask for less at a time.]\n");
   }
@@ -25,7 +27,7 @@ void adapt_to_summary(Entry& entry, const Compaction& compaction) {
 
 Normaliser normalised(std::span<const Entry> history) {
   Normaliser normaliser;
-  for (const Entry& entry : history) normaliser.add(entry.message);
+  for (const Entry& entry : history) normaliser.add(entry.message, entry.is_from_tenon());
   return normaliser;
 }
 
@@ -71,7 +73,7 @@ void Transcript::append(Entry entry) {
   if (is_summary(added) || is_restart(added)) {
     view_ = normalised(visible_entries(entries_));
   } else {
-    view_.add(added.message);
+    view_.add(added.message, added.is_from_tenon());
   }
   if (journal_ != nullptr) journal_->add(added);
 }

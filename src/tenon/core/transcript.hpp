@@ -20,6 +20,8 @@ class Transcript {
 
   /// Without those that a restart has dropped. Valid until the next append.
   std::span<const Entry> entries() const { return entries_; }
+  /// It also counts the entries of failed attempts, which `entries` leaves out.
+  std::int64_t last_number() const { return last_number_; }
 
   /// Always equal to `normalise(visible_entries(entries()))`, but updated incrementally.
   const Messages& messages() const { return view_.messages(); }

@@ -108,7 +108,8 @@ class SseTransport final : public Transport {
 
   const ServerConfig config_;
   HttpClient client_;
-  HttpClient stream_client_;  ///< Like the next, only for the reading thread.
+  // Only the reading thread uses these two.
+  HttpClient stream_client_;
   HttpClient reply_client_;
   std::mutex mutex_;  ///< For the members below.
   std::condition_variable_any changed_;

@@ -84,6 +84,10 @@ void change_mode(const Fd& fd, unsigned mode, std::string_view what) {
   if (::chmod(proc_path(fd).c_str(), mode) != 0) throw_errno(what);  // fchmod rejects O_PATH.
 }
 
+std::int64_t system_time_now() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
 void set_time_to_now(int fd) { ::futimens(fd, nullptr); }
 
 void set_modified_time(int fd, std::time_t seconds) {

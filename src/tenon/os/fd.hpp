@@ -65,6 +65,9 @@ struct FileStatus {
 
 std::int64_t nanoseconds(const std::timespec& time);
 
+/// In nanoseconds since 1970, like the times of files.
+std::int64_t system_time_now();
+
 FileStatus status_of(int fd);
 
 /// Does not follow a final link. `folder` is ignored for an absolute path. Returns nothing on any

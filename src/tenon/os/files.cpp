@@ -181,8 +181,10 @@ std::vector<fs::path> newest_first(const fs::path& folder) {
 
 Fd open_without_links(const fs::path& path) {
   const open_how how{O_PATH | O_CLOEXEC, 0, RESOLVE_NO_SYMLINKS};
-  return Fd(static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how)));
+  return Fd(static_cast<int>(::syscall(__NR_openat2, AT_FDCWD, path.c_str(), &how, sizeof how)));
 }
+
+bool is_free_of_links(const fs::path& path) { return open_without_links(path) || errno == ENOENT; }
 
 std::string random_hex(std::size_t digits) {
   std::vector<unsigned char> bytes((digits + 1) / 2);

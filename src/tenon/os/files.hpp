@@ -83,6 +83,9 @@ std::vector<fs::path> newest_first(const fs::path& folder);
 /// Opens with O_PATH. The result is empty if the path is missing or contains a link.
 Fd open_without_links(const fs::path& path);
 
+/// True if the path, or as much of it as exists, certainly has no link in it.
+bool is_free_of_links(const fs::path& path);
+
 std::string random_hex(std::size_t digits);
 
 /// A new private folder, which the destructor removes with its content.

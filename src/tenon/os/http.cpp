@@ -9,6 +9,7 @@
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/os/fd.hpp"
+#include "tenon/os/installation.hpp"
 #include "tenon/os/url.hpp"
 
 namespace tenon {
@@ -188,6 +189,23 @@ class Transfer {
   HttpResponse response_;
 };
 
+/// Returns "" to leave the choice to libcurl.
+std::string trusted_certificates(const Environment& environment) {
+  for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
+    if (std::string file = value_of(environment, variable); !file.empty()) return file;
+  }
+  // A system's own libcurl knows where its certificates are. The portable one can't.
+  if (curl_version_info(CURLVERSION_NOW)->cainfo != nullptr) return "";
+  for (const fs::path& file : std::initializer_list<fs::path>{
+           "/etc/ssl/certs/ca-certificates.crt",                 // Debian, Ubuntu, Arch, NixOS
+           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Fedora, RHEL, openEuler
+           "/etc/ssl/ca-bundle.pem",                             // SUSE
+           "/etc/ssl/cert.pem", bundle_folder() / "cacert.pem"}) {
+    if (is_readable(file)) return file;
+  }
+  return "";
+}
+
 }  // namespace
 
 std::optional<std::time_t> parse_http_date(const std::string& text) {
@@ -202,10 +220,7 @@ struct HttpClient::Handles {
 };
 
 HttpClient::HttpClient(const Environment& environment)
-    : handles_(std::make_unique<Handles>()),
-      certificates_(value_of(environment, "CURL_CA_BUNDLE")) {
-  if (certificates_.empty()) certificates_ = value_of(environment, "SSL_CERT_FILE");
-}
+    : handles_(std::make_unique<Handles>()), certificates_(trusted_certificates(environment)) {}
 
 HttpClient::~HttpClient() = default;
 

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -15,93 +14,22 @@
 #include <csignal>
 
 namespace tenon {
-namespace {
-
-std::vector<char*> c_strings(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  for (std::string& text : strings) {
-    if (text.find('\0') != std::string::npos) {
-      throw std::invalid_argument("A command can't contain a NUL character.");
-    }
-    pointers.push_back(text.data());
-  }
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-class SpawnSetup {
- public:
-  explicit SpawnSetup(const Launch& launch) {
-    const int count = std::max(3, static_cast<int>(launch.fds.size()));
-    // Duplicate above all targets, so that placing one descriptor can't overwrite the next.
-    for (const int fd : launch.fds) {
-      copies_.push_back(fd < 0 ? Fd() : checked_fd(::fcntl(fd, F_DUPFD_CLOEXEC, count), "dup"));
-    }
-    copies_.resize(static_cast<std::size_t>(count));
-
-    posix_spawn_file_actions_init(&actions_);
-    if (launch.folder >= 0) posix_spawn_file_actions_addfchdir_np(&actions_, launch.folder);
-    for (int target = 0; target < count; ++target) {
-      if (const Fd& source = copies_[static_cast<std::size_t>(target)]) {
-        posix_spawn_file_actions_adddup2(&actions_, source.get(), target);
-      } else {
-        posix_spawn_file_actions_addopen(&actions_, target, "/dev/null", O_RDWR, 0);
-      }
-    }
-    posix_spawn_file_actions_addclosefrom_np(&actions_, count);
-
-    sigset_t signals;
-    posix_spawnattr_init(&attributes_);
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes_, &signals);
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(&attributes_, &signals);
-    posix_spawnattr_setflags(&attributes_,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  }
-  SpawnSetup(const SpawnSetup&) = delete;
-  SpawnSetup& operator=(const SpawnSetup&) = delete;
-  ~SpawnSetup() {
-    posix_spawn_file_actions_destroy(&actions_);
-    posix_spawnattr_destroy(&attributes_);
-  }
-
-  pid_t spawn(std::vector<std::string> argv, const Environment& environment) const {
-    std::vector<std::string> variables;
-    for (const auto& [name, value] : environment) {
-      variables.push_back(fmt::format("{}={}", name, value));
-    }
-    pid_t pid = -1;
-    const int error = ::posix_spawn(&pid, argv.front().c_str(), &actions_, &attributes_,
-                                    c_strings(argv).data(), c_strings(variables).data());
-    if (error != 0) {
-      throw std::system_error(error, std::generic_category(), "Cannot run " + argv.front());
-    }
-    return pid;
-  }
-
- private:
-  std::vector<Fd> copies_;
-  posix_spawn_file_actions_t actions_{};
-  posix_spawnattr_t attributes_{};
-};
-
-}  // namespace
-
 bool ExitStatus::was_aborted() const { return signal == SIGABRT; }
 
 std::string describe(const ExitStatus& status) {
   if (status.signal == 0) return fmt::format("exit code {}", status.code);
-  const char* name = ::sigabbrev_np(status.signal);
-  return fmt::format("signal {} (SIG{})", status.signal, name == nullptr ? "RT" : name);
+  // glibc has a function for this only since 2.32. The numbers are those of x86, Arm and RISC-V.
+  constexpr std::array kNames = {
+      "HUP",  "INT",  "QUIT", "ILL",    "TRAP",   "ABRT",  "BUS",  "FPE",  "KILL", "USR1", "SEGV",
+      "USR2", "PIPE", "ALRM", "TERM",   "STKFLT", "CHLD",  "CONT", "STOP", "TSTP", "TTIN", "TTOU",
+      "URG",  "XCPU", "XFSZ", "VTALRM", "PROF",   "WINCH", "POLL", "PWR",  "SYS"};
+  const auto index = static_cast<std::size_t>(status.signal - 1);
+  return fmt::format("signal {} (SIG{})", status.signal,
+                     index < kNames.size() ? kNames.at(index) : "RT");
 }
 
 ExitStatus exit_status(int raw) {
   return WIFSIGNALED(raw) ? ExitStatus{0, WTERMSIG(raw)} : ExitStatus{WEXITSTATUS(raw), 0};
-}
-
-pid_t spawn(const Launch& launch) {
-  return SpawnSetup(launch).spawn(launch.argv, launch.environment);
 }
 
 std::string_view started_path() {
@@ -120,13 +48,8 @@ bool is_in_shared_library() {
          own.dli_fbase != program.dli_fbase;
 }
 
-void replace_process(std::vector<std::string> argv) {
-  ::execv(argv.front().c_str(), c_strings(argv).data());
-  throw_errno("Cannot run " + argv.front());
-}
-
 Process::Process(const Launch& launch)
-    : pid_(spawn(launch)), exit_fd_(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0))) {
+    : pid_(spawn(launch)), exit_fd_(static_cast<int>(::syscall(__NR_pidfd_open, pid_, 0))) {
   if (exit_fd_) return;
   const int error = errno;
   kill_group();

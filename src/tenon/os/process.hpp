@@ -37,6 +37,9 @@ ExitStatus exit_status(int raw);
 /// Starts a child in a new session. The caller must wait for it.
 pid_t spawn(const Launch& launch);
 
+/// Returns false if some may still be open. It allocates no memory.
+bool close_descriptors_from(int first);
+
 /// The path by which this process's program was started, with its links.
 std::string_view started_path();
 

@@ -29,6 +29,7 @@ void TreeWalker::walk(const InsidePath& folder, Step step) {
 }
 
 std::vector<TreeWalker::Entry> TreeWalker::sorted_entries(const InsidePath& folder) {
+  if (std::optional<std::vector<Entry>> known = known_entries(folder)) return std::move(*known);
   std::vector<Entry> entries;
   try {
     const Fd& fd = open(folder);
@@ -62,6 +63,7 @@ const Fd& TreeWalker::open(const InsidePath& folder) {
 
 std::optional<FileStatus> TreeWalker::status_of_entry(const InsidePath& folder,
                                                       const Entry& entry) {
+  if (entry.status) return entry.status;
   try {
     return status_at(open(folder).get(), entry.name);
   } catch (const std::runtime_error&) {

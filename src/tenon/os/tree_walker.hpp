@@ -12,10 +12,7 @@ namespace tenon {
 /// arguments. Not thread-safe.
 class TreeWalker {
  public:
-  struct Entry {
-    std::string name;
-    FileKind kind;
-  };
+  using Entry = FolderEntry;
   enum class Step { next, enter_folder, skip_folder };
 
   /// `watch` may be null.
@@ -27,6 +24,11 @@ class TreeWalker {
   void walk(const InsidePath& folder, Step step = Step::enter_folder);
 
  protected:
+  /// Returns the entries to visit, sorted by name, if they are known without opening the folder.
+  /// It must then add the folder to the watch itself.
+  virtual std::optional<std::vector<Entry>> known_entries(const InsidePath& /*folder*/) {
+    return std::nullopt;
+  }
   /// Returns the entries to visit, in any order. By default these are all of them.
   virtual std::vector<Entry> list(const InsidePath& path, const Fd& folder);
   virtual Step visit(const InsidePath& folder, const Entry& entry) = 0;

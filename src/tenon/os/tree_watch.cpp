@@ -53,7 +53,7 @@ void TreeWatch::Cursor::stop() {
   descriptors_.clear();
   if (watch_.cursors_.empty()) {
     watch_.inotify_ = Fd();
-    return watch_.folders_.clear();
+    return watch_.forget_folders();
   }
   watch_.remove_watches([&](int descriptor, const InsidePath&) {
     return std::ranges::none_of(watch_.cursors_, [&](const Cursor* other) {
@@ -64,6 +64,34 @@ void TreeWatch::Cursor::stop() {
 
 void TreeWatch::Cursor::add(const InsidePath& path, const Fd& folder) {
   if (is_active_ && !watch_.add(*this, path, folder)) stop();
+}
+
+bool TreeWatch::Cursor::add_if_unchanged(const Ticket& ticket,
+                                         const std::vector<FolderEntry>& entries) {
+  std::string packed;
+  for (const FolderEntry& entry : entries)
+    packed.append(1, static_cast<char>(entry.kind)).append(entry.name).push_back('\0');
+  const std::lock_guard lock(watch_.mutex_);
+  if (!is_active_ || !watch_.is_valid(ticket)) return false;
+  descriptors_.insert(ticket.descriptor);
+  watch_.listings_[watch_.folders_.at(ticket.descriptor).path.text] = {ticket, std::move(packed)};
+  return true;
+}
+
+bool TreeWatch::Cursor::add_if_listed(const InsidePath& path, const EntryVisitor& visit) {
+  std::unique_lock lock(watch_.mutex_);
+  const auto listing = watch_.listings_.find(path.text);
+  if (!is_active_ || listing == watch_.listings_.end() || !watch_.is_valid(listing->second.ticket))
+    return false;
+  descriptors_.insert(listing->second.ticket.descriptor);
+  const std::string packed = listing->second.entries;
+  lock.unlock();
+  for (std::size_t at = 0; at < packed.size();) {
+    const std::string_view name = &packed[at + 1];
+    visit(name, static_cast<FileKind>(packed[at]));
+    at += name.size() + 2;
+  }
+  return true;
 }
 
 std::optional<TreeWatch::Changes> TreeWatch::Cursor::take() {
@@ -86,21 +114,45 @@ void TreeWatch::Cursor::record(const std::string& path, std::uint32_t mask) {
   if (was_temporary || changes_->size() > kMaxChanges) changes_.reset();
 }
 
-bool TreeWatch::add(Cursor& cursor, const InsidePath& path, const Fd& folder) {
+std::optional<TreeWatch::Ticket> TreeWatch::add_watch(const InsidePath& path, const Fd& folder) {
   constexpr std::uint32_t kEvents =
       IN_CREATE | IN_DELETE | IN_MOVE | IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_EXCL_UNLINK;
+  const int descriptor = ::inotify_add_watch(inotify_.get(), proc_path(folder).c_str(), kEvents);
+  if (descriptor < 0) return std::nullopt;
+  const WatchedFolder& watched =
+      folders_.try_emplace(descriptor, WatchedFolder{path, ++last_serial_}).first->second;
+  // A folder that is mounted at two paths would be reported at only one.
+  if (watched.path.text != path.text) return std::nullopt;
+  return Ticket{descriptor, watched.serial};
+}
+
+std::optional<TreeWatch::Ticket> TreeWatch::prepare(const InsidePath& path, const Fd& folder) {
+  if (!is_on_local_disk(folder)) return std::nullopt;
+  const std::lock_guard lock(mutex_);
+  return add_watch(path, folder);
+}
+
+bool TreeWatch::add(Cursor& cursor, const InsidePath& path, const Fd& folder) {
   if (!is_on_local_disk(folder)) return false;
   const std::lock_guard lock(mutex_);
-  const int descriptor = ::inotify_add_watch(inotify_.get(), proc_path(folder).c_str(), kEvents);
-  if (descriptor < 0) return false;
-  cursor.descriptors_.insert(descriptor);
-  // A folder that is mounted at two paths would be reported at only one.
-  return folders_.try_emplace(descriptor, path).first->second.text == path.text;
+  const std::optional<Ticket> ticket = add_watch(path, folder);
+  if (ticket) cursor.descriptors_.insert(ticket->descriptor);
+  return ticket.has_value();
+}
+
+bool TreeWatch::is_valid(const Ticket& ticket) const {
+  const auto folder = folders_.find(ticket.descriptor);
+  return folder != folders_.end() && folder->second.serial == ticket.serial;
+}
+
+void TreeWatch::forget_folders() {
+  folders_.clear();
+  listings_.clear();
 }
 
 void TreeWatch::update() {
   if (read_events()) return;
-  folders_.clear();  // A folder may have moved, so the stored paths can't be trusted.
+  forget_folders();  // A folder may have moved, so the stored paths can't be trusted.
   for (Cursor* cursor : cursors_) cursor->changes_.reset();
 }
 
@@ -130,12 +182,15 @@ bool TreeWatch::deliver(const inotify_event& event, std::string_view name) {
   }
   const auto folder = folders_.find(event.wd);
   if (folder == folders_.end()) return true;
+  folder->second.serial = ++last_serial_;
   if (name.empty()) {  // The folder itself changed. Its parent reports that too, if it has one.
-    const bool is_root = folder->second.text == ".";
+    const bool is_root = folder->second.path.text == ".";
     if ((event.mask & IN_IGNORED) != 0) folders_.erase(folder);
     return !is_root;
   }
-  const InsidePath path = folder->second / name;
+  const InsidePath path = folder->second.path / name;
+  // A folder that was replaced gets no event of its own while a program has it open.
+  listings_.erase(path.text);
   for (Cursor* cursor : cursors_) {
     if (cursor->descriptors_.contains(event.wd)) cursor->record(path.text, event.mask);
   }
@@ -147,7 +202,8 @@ bool TreeWatch::deliver(const inotify_event& event, std::string_view name) {
 
 void TreeWatch::remove_watches(const std::function<bool(int, const InsidePath&)>& matches) {
   std::erase_if(folders_, [&](const auto& watched) {
-    if (!matches(watched.first, watched.second)) return false;
+    if (!matches(watched.first, watched.second.path)) return false;
+    listings_.erase(watched.second.path.text);
     ::inotify_rm_watch(inotify_.get(), watched.first);
     return true;
   });

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "tenon/os/workspace.hpp"
@@ -12,6 +13,12 @@
 struct inotify_event;
 
 namespace tenon {
+
+struct FolderEntry {
+  std::string name;
+  FileKind kind;
+  std::optional<FileStatus> status = {};  ///< Set if it was read together with the folder.
+};
 
 /// False on NFS, FUSE or a Windows drive under WSL, where inotify misses the other side's changes.
 bool is_on_local_disk(const Fd& folder);
@@ -26,6 +33,12 @@ class TreeWatch {
  public:
   /// Maps a path to true if it is or was a folder. Everything beneath it may then have changed.
   using Changes = std::map<std::string, bool>;
+
+  /// Stands for a folder as it was when its watch was added.
+  struct Ticket {
+    int descriptor;
+    std::uint64_t serial;
+  };
 
   /// A cursor is not thread-safe, but different cursors may be used on different threads.
   class Cursor {
@@ -48,6 +61,14 @@ class TreeWatch {
     /// if other machines can change the file system.
     void add(const InsidePath& path, const Fd& folder);
 
+    /// Adds a folder that was listed after `prepare`, and keeps its entries for `add_if_listed`.
+    /// Returns false, and adds nothing, if the folder has changed since.
+    bool add_if_unchanged(const Ticket& ticket, const std::vector<FolderEntry>& entries);
+
+    /// Adds a folder and visits its entries, without a system call. Returns false, and does
+    /// neither, unless the folder has not changed since some cursor's `add_if_unchanged`.
+    bool add_if_listed(const InsidePath& path, const EntryVisitor& visit);
+
     /// Returns the changes since the last call. Returns nothing if some may be missing, and every
     /// folder must then be added again.
     std::optional<Changes> take();
@@ -65,8 +86,24 @@ class TreeWatch {
     std::set<std::string> new_files_;
   };
 
+  /// Watches a folder that a cursor may add later. Call it before listing the folder, on any
+  /// thread. Returns nothing if the folder can't be watched.
+  std::optional<Ticket> prepare(const InsidePath& path, const Fd& folder);
+
  private:
+  struct WatchedFolder {
+    InsidePath path;
+    std::uint64_t serial;  ///< It changes with each event.
+  };
+  struct Listing {
+    Ticket ticket;
+    std::string entries;  ///< For each, a byte for its kind, its name and a NUL.
+  };
+
+  std::optional<Ticket> add_watch(const InsidePath& path, const Fd& folder);
   bool add(Cursor& cursor, const InsidePath& path, const Fd& folder);
+  bool is_valid(const Ticket& ticket) const;
+  void forget_folders();
   void update();
   bool read_events();
   bool deliver(const inotify_event& event, std::string_view name);
@@ -75,8 +112,10 @@ class TreeWatch {
   std::mutex mutex_;
   Fd inotify_;
   Fd mounts_;
-  std::map<int, InsidePath> folders_;  ///< The key is the watch descriptor.
-  std::vector<Cursor*> cursors_;       ///< Only the active ones.
+  std::map<int, WatchedFolder> folders_;               ///< The key is the watch descriptor.
+  std::unordered_map<std::string, Listing> listings_;  ///< By path. Its ticket may be outdated.
+  std::uint64_t last_serial_ = 0;
+  std::vector<Cursor*> cursors_;  ///< Only the active ones.
 };
 
 }  // namespace tenon

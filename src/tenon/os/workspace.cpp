@@ -62,7 +62,7 @@ Fd open_beneath(const Fd& root, const InsidePath& path, int flags) {
   open_how how{};
   how.flags = static_cast<unsigned>(flags | O_CLOEXEC);
   how.resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS;
-  Fd fd(static_cast<int>(::syscall(SYS_openat2, root.get(), path.text.c_str(), &how, sizeof how)));
+  Fd fd(static_cast<int>(::syscall(__NR_openat2, root.get(), path.text.c_str(), &how, sizeof how)));
   if (!fd && (errno == ELOOP || errno == EXDEV)) {
     throw Refusal(fmt::format("{} changed into a link during the call.", path.text));
   }
@@ -79,7 +79,8 @@ bool is_normalised(std::string_view path) {
 /// This takes one system call, while `follow_links` takes one for each folder.
 bool has_no_link(const Fd& root, const std::string& path) {
   const open_how how{O_PATH | O_CLOEXEC, 0, RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
-  const Fd fd(static_cast<int>(::syscall(SYS_openat2, root.get(), path.c_str(), &how, sizeof how)));
+  const Fd fd(
+      static_cast<int>(::syscall(__NR_openat2, root.get(), path.c_str(), &how, sizeof how)));
   return fd || errno == ENOENT;
 }
 

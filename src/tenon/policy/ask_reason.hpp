@@ -1,4 +1,4 @@
-// Why a call needs an answer, and which rules would spare the question. Pure.
+// Why a call needs an answer, and which rules would allow it. Pure.
 #pragma once
 
 #include <string>

@@ -53,10 +53,6 @@ constexpr std::string_view kRiskySubcommands =
 /// Their `run` and `exec` take any command.
 constexpr std::string_view kContainerTools = " docker kubectl podman ";
 
-bool is_listed_in(std::string_view list, const std::string& word) {
-  return contains(list, " " + word + " ");
-}
-
 /// `/usr/bin/python3.12-dbg` is `python`.
 std::string program_name(const std::string& word) {
   std::string name = ascii_lower(word.substr(word.rfind('/') + 1));
@@ -102,11 +98,11 @@ std::size_t runner_words(Words words) {
 
 std::optional<std::string> pattern_for_interpreter(Words words, const std::string& name) {
   const bool has_plain_option =
-      words.size() > 2 && is_listed_in(name == "python" ? " -u -B -O " : " run ", words[1]);
+      words.size() > 2 && is_in_list(words[1], name == "python" ? "-u -B -O" : "run");
   if (has_plain_option && is_script_name(words, 2)) return pattern_of(words.first(3), true);
   if (name == "python" && words.size() > 2 && words[1] == "-m") {
-    const bool runs_code = is_listed_in(
-        " IPython asyncio cProfile code ipdb pdb profile runpy timeit trace ", words[2]);
+    const bool runs_code =
+        is_in_list(words[2], "IPython asyncio cProfile code ipdb pdb profile runpy timeit trace");
     if (runs_code) return std::nullopt;
     return pattern_of(words.first(words[2] == "pip" && words.size() > 3 ? 4 : 3), true);
   }
@@ -119,20 +115,20 @@ std::optional<std::string> pattern_for_interpreter(Words words, const std::strin
 std::optional<std::string> pattern_for_program(Words words) {
   if (!is_operand(words, 0)) return std::nullopt;
   const std::string name = program_name(words[0]);
-  if (is_listed_in(kWrappers, name) || name.ends_with("-run") || name.ends_with("-exec"))
+  if (is_in_list(name, kWrappers) || name.ends_with("-run") || name.ends_with("-exec"))
     return std::nullopt;
-  if (is_listed_in(kInterpreters, name)) return pattern_for_interpreter(words, name);
-  if (is_listed_in(kOnlyAsWritten, name)) return pattern_of(words, false);
-  if (!is_listed_in(kSuites, name)) return pattern_of(words.first(1), true);
+  if (is_in_list(name, kInterpreters)) return pattern_for_interpreter(words, name);
+  if (is_in_list(name, kOnlyAsWritten)) return pattern_of(words, false);
+  if (!is_in_list(name, kSuites)) return pattern_of(words.first(1), true);
   const auto is_risky = [&](const std::string& word) {
-    return is_listed_in(kRiskySubcommands, word) ||
-           (is_listed_in(kContainerTools, name) && (word == "run" || word == "exec"));
+    return is_in_list(word, kRiskySubcommands) ||
+           (is_in_list(name, kContainerTools) && (word == "run" || word == "exec"));
   };
   if (std::ranges::any_of(words.first(std::min<std::size_t>(words.size(), 3)), is_risky))
     return pattern_of(words, false);
   const bool has_two_levels =
       words.size() > 1 &&
-      (is_listed_in(" compose exec pip run run-script tool ", words[1]) || name == "gh");
+      (is_in_list(words[1], "compose exec pip run run-script tool") || name == "gh");
   const std::size_t count = has_two_levels ? 3 : 2;
   if (is_operand(words, 1) && is_operand(words, count - 1))
     return pattern_of(words.first(count), true);

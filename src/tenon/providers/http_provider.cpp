@@ -124,8 +124,9 @@ void restore_tool_names(Message& message, std::span<const ToolSpec> tools) {
 
 }  // namespace
 
-HttpProvider::HttpProvider(Endpoint endpoint, const Environment& environment)
-    : client_(environment) {
+HttpProvider::HttpProvider(Endpoint endpoint, const Environment& environment,
+                           std::shared_ptr<HttpClient> client)
+    : client_(client ? std::move(client) : std::make_shared<HttpClient>(environment)) {
   use(std::move(endpoint));
 }
 
@@ -134,8 +135,9 @@ void HttpProvider::use(Endpoint endpoint) {
   writer_ = std::make_unique<RequestWriter>(endpoint_, wire_format(endpoint_.api));
 }
 
-/// They did not help. But to get as far as an overflow, all but a lower output limit were needed.
-void HttpProvider::take_back_changes(const Endpoint& original, ErrorKind last_refusal) {
+/// Undoes the changes to requests that did not fix the error. A context overflow shows that the
+/// request was valid, so then only a lower output limit is undone.
+void HttpProvider::undo_changes(const Endpoint& original, ErrorKind last_refusal) {
   Endpoint kept = last_refusal == ErrorKind::context ? endpoint_ : original;
   kept.output_limit = original.output_limit;
   use(std::move(kept));
@@ -152,7 +154,7 @@ Reply HttpProvider::complete(const Request& request, const EventSink& emit,
       Endpoint changed = endpoint_;
       const auto notice = adapt_to_refusal(changed, request, refusal);
       if (!notice || changes == kMaxAdaptations) {
-        take_back_changes(original.value_or(endpoint_), refusal.kind());
+        undo_changes(original.value_or(endpoint_), refusal.kind());
         if (missing_route && refusal.lacks_route()) std::rethrow_exception(missing_route);
         throw;
       }
@@ -217,7 +219,7 @@ Reply HttpProvider::stream(const Request& request, ReplyReader& reader,
   ReplyStream body(endpoint_, reader);
   HttpRequest& http = writer_->write(request);
   try {
-    const HttpResponse response = client_.send(http, stop, [&](long, std::string_view bytes) {
+    const HttpResponse response = client_->send(http, stop, [&](long, std::string_view bytes) {
       body.feed(bytes);
       if (reader.is_complete())
         http.max_silence = std::chrono::seconds(2);  // Only the usage remains.

@@ -20,15 +20,17 @@ class HttpProvider final : public Provider {
   static constexpr int kMaxPauses = 16;
   static constexpr int kMaxAdaptations = 8;  ///< For one request.
 
-  /// Throws Error if the endpoint's wire format is unknown.
-  HttpProvider(Endpoint endpoint, const Environment& environment);
+  /// Throws Error if the endpoint's wire format is unknown. `client` may have a connection open
+  /// already, and nothing else may use it afterwards.
+  HttpProvider(Endpoint endpoint, const Environment& environment,
+               std::shared_ptr<HttpClient> client = {});
 
   Reply complete(const Request& request, const EventSink& emit,
                  const std::stop_token& stop) override;
 
  private:
   void use(Endpoint endpoint);
-  void take_back_changes(const Endpoint& original, ErrorKind last_refusal);
+  void undo_changes(const Endpoint& original, ErrorKind last_refusal);
   Reply complete_with_accepted_reasoning(const Request& request, const EventSink& emit,
                                          const std::stop_token& stop);
   Reply complete_across_pauses(const Request& request, const EventSink& emit,
@@ -37,7 +39,7 @@ class HttpProvider final : public Provider {
 
   Endpoint endpoint_;
   std::unique_ptr<RequestWriter> writer_;
-  HttpClient client_;
+  std::shared_ptr<HttpClient> client_;
   std::unordered_set<std::string> rejected_signatures_;
 };
 

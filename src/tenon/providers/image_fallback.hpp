@@ -21,7 +21,8 @@ class ImageFallback final : public Provider {
  private:
   std::shared_ptr<Provider> inner_;
   bool takes_images_;
-  std::set<std::string> accepted_;  ///< Like the next, by id.
+  // These two hold the ids of images.
+  std::set<std::string> accepted_;
   std::set<std::string> refused_;
   std::set<std::string> withheld_;  ///< The user has been told that the model does not see these.
 };

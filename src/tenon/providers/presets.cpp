@@ -163,8 +163,9 @@ Preset glm() {
                  in_chat(When::effort_is_none, kThinkingOff)}}};
 }
 
-/// Its own default for the output is too low to write a large file.
-Preset with_output_limit(std::string name, std::vector<Site> sites, std::string model) {
+/// A service whose key chooses it only if no main service has one, and whose own default for the
+/// output is too low to write a large file.
+Preset secondary_with_output_limit(std::string name, std::vector<Site> sites, std::string model) {
   for (Site& site : sites) site.is_secondary = true;
   return {.name = std::move(name),
           .sites = std::move(sites),
@@ -178,25 +179,25 @@ Preset minimax() {
   };
   Site old = region("China", "https://api.minimaxi.com");
   old.is_old_address = true;
-  return with_output_limit("minimax",
-                           {region("International", "https://api.minimax.io"),
-                            region("China", "https://api.minimax.cn"), old},
-                           "MiniMax-M3");
+  return secondary_with_output_limit("minimax",
+                                     {region("International", "https://api.minimax.io"),
+                                      region("China", "https://api.minimax.cn"), old},
+                                     "MiniMax-M3");
 }
 
 Preset siliconflow() {
   const auto region = [](const char* label, const char* origin) {
     return site_of(label, origin, "/v1", nullptr, "SILICONFLOW_API_KEY");
   };
-  return with_output_limit("siliconflow",
-                           {region("China", "https://api.siliconflow.cn"),
-                            region("International", "https://api.siliconflow.com")},
-                           "deepseek-ai/DeepSeek-V4-Flash");
+  return secondary_with_output_limit("siliconflow",
+                                     {region("China", "https://api.siliconflow.cn"),
+                                      region("International", "https://api.siliconflow.com")},
+                                     "deepseek-ai/DeepSeek-V4-Flash");
 }
 
 Preset volcengine() {
   const std::string origin = "https://ark.cn-beijing.volces.com/api";
-  return with_output_limit(
+  return secondary_with_output_limit(
       "volcengine",
       {site_of("Pay as you go", origin, "/v3", nullptr, "ARK_API_KEY"),
        secondary(site_of("Coding plan", origin, "/coding/v3", "/coding", "ARK_API_KEY"),
@@ -205,9 +206,9 @@ Preset volcengine() {
 }
 
 Preset modelscope() {
-  return with_output_limit("modelscope",
-                           {{"https://api-inference.modelscope.cn/v1", "MODELSCOPE_API_KEY"}},
-                           "Qwen/Qwen3.5-122B-A10B");
+  return secondary_with_output_limit(
+      "modelscope", {{"https://api-inference.modelscope.cn/v1", "MODELSCOPE_API_KEY"}},
+      "Qwen/Qwen3.5-122B-A10B");
 }
 
 Preset gemini() {

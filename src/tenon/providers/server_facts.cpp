@@ -65,15 +65,14 @@ std::optional<std::int64_t> served_window(const Endpoint& endpoint, const Enviro
   return window > 0 ? std::optional(window) : std::nullopt;
 }
 
-bool is_ollama_at(const std::string& base_url, const std::stop_token& stop) {
+bool is_ollama_at(const std::string& base_url, HttpClient& client, const std::stop_token& stop) {
   const std::optional<Url> url = parse_url(base_url);
   if (url && url->port == "11434") return true;
   if (!url || url->scheme != "http" || !base_url.ends_with("/v1")) return false;
   try {
-    const HttpResponse response =
-        HttpClient({}).send({.url = server_url(base_url) + "/api/version",
-                             .deadline = Clock::now() + std::chrono::seconds(2)},
-                            stop);
+    const HttpResponse response = client.send({.url = server_url(base_url) + "/api/version",
+                                               .deadline = Clock::now() + std::chrono::seconds(2)},
+                                              stop);
     const Json answer = json_or_null(response.body);
     return response.ok() && answer.size() == 1 && member(answer, "version").is_string();
   } catch (const Error&) {  // The first request will report it.

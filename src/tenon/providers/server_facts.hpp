@@ -6,6 +6,7 @@
 #include <string>
 
 #include "tenon/os/environment.hpp"
+#include "tenon/os/http.hpp"
 #include "tenon/providers/endpoint.hpp"
 
 namespace tenon {
@@ -16,7 +17,7 @@ std::string only_model(const Endpoint& endpoint, const Environment& environment,
 
 /// Ollama drops messages silently, so it must be recognised at any address. This asks only a server
 /// that uses plain HTTP, waits at most two seconds, and sends no key.
-bool is_ollama_at(const std::string& base_url, const std::stop_token& stop);
+bool is_ollama_at(const std::string& base_url, HttpClient& client, const std::stop_token& stop);
 
 /// Returns the context window of the endpoint's model, if the server reports it.
 std::optional<std::int64_t> served_window(const Endpoint& endpoint, const Environment& environment,

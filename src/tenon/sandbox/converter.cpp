@@ -49,7 +49,7 @@ std::string Converter::run(std::string_view input, const std::string& helper,
   if (end == PumpEnd::timed_out)
     throw tool_error("Reading the {} took over {} seconds.", name, kMaxTime.count());
   if (end == PumpEnd::satisfied)
-    throw tool_error("The {} gives over {}.", name, human_size(kMaxBytes));
+    throw tool_error("The {} produced more than {}.", name, human_size(kMaxBytes));
   const ExitStatus status = process.wait();
   if (status.ok()) return output;
   if (status.code == kConversionFailed) throw ToolError(abbreviate(output, 500));

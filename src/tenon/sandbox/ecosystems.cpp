@@ -112,7 +112,6 @@ constexpr auto kRelocations = std::to_array<Relocation>({
     {"XDG_STATE_HOME", ".local/state"},
 });
 
-/// The end of a key that names a proxy or a folder of the user's.
 }  // namespace
 
 std::span<const Ecosystem> ecosystems() { return kEcosystems; }

@@ -164,7 +164,7 @@ void GuardFinder::add_guards_for(std::vector<Guard>& guards, const InsidePath& p
   }
 }
 
-void GuardFinder::add_candidates(std::vector<Guard>& guards, bool spares_commands_files,
+void GuardFinder::add_candidates(std::vector<Guard>& guards, bool skips_files_made_by_commands,
                                  const std::stop_token& stop) {
   const fs::path& root = workspace_.root();
   // An unreadable folder may contain anything, and a command could make it readable again.
@@ -176,7 +176,8 @@ void GuardFinder::add_candidates(std::vector<Guard>& guards, bool spares_command
   }
   for (const std::string& path : index_.candidates()) {
     throw_if_stopped(stop);
-    if (!spares_commands_files || !was_made_by_command({path})) add_guards_for(guards, {path});
+    if (!skips_files_made_by_commands || !was_made_by_command({path}))
+      add_guards_for(guards, {path});
   }
 }
 
@@ -186,9 +187,9 @@ std::vector<Guard> GuardFinder::in_workspace(const std::stop_token& stop) {
   std::erase_if(index_.candidates(),
                 [&](const std::string& path) { return needs_no_guard({path}); });
   std::vector<Guard> guards;
-  for (const bool spares_commands_files : {false, true}) {
+  for (const bool skips_files_made_by_commands : {false, true}) {
     guards.clear();
-    add_candidates(guards, spares_commands_files, stop);
+    add_candidates(guards, skips_files_made_by_commands, stop);
     // These paths come from the workspace's files, so they must have no effect outside it.
     for (Guard& guard : guards) {
       if (guard.grant.path == root || !is_beneath(guard.grant.path, root)) guard.inode = 0;

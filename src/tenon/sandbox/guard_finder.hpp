@@ -29,7 +29,7 @@ class GuardFinder {
  private:
   bool was_in_command(std::int64_t time) const;
   bool is_denied(const InsidePath& path) const;
-  void add_candidates(std::vector<Guard>& guards, bool spares_commands_files,
+  void add_candidates(std::vector<Guard>& guards, bool skips_files_made_by_commands,
                       const std::stop_token& stop);
   void update_index(const std::stop_token& stop);
   bool needs_no_guard(const InsidePath& candidate) const;

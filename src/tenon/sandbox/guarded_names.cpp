@@ -12,8 +12,13 @@ namespace {
 
 using Affixes = std::initializer_list<std::string_view>;
 
+/// Every name in a workspace is tested many times, and the last byte settles most tests.
+bool has_ending(std::string_view name, std::string_view ending) {
+  return !name.empty() && !ending.empty() && name.back() == ending.back() && name.ends_with(ending);
+}
+
 bool ends_with_any(std::string_view name, Affixes endings) {
-  return std::ranges::any_of(endings, [&](auto ending) { return name.ends_with(ending); });
+  return std::ranges::any_of(endings, [&](auto ending) { return has_ending(name, ending); });
 }
 
 bool is_dotenv_name(std::string_view name) {
@@ -26,21 +31,24 @@ bool is_dotenv_name(std::string_view name) {
 
 std::string_view without_backup_ending(std::string_view name) {
   for (const std::string_view ending : {"~", ".bak", ".backup", ".old", ".orig", ".save"}) {
-    if (name.ends_with(ending)) name.remove_suffix(ending.size());
+    if (has_ending(name, ending)) name.remove_suffix(ending.size());
   }
   return name;
 }
 
 bool is_ssh_key_name(std::string_view name) {
   const Affixes starts = {"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"};
-  return !contains(name, ".") &&
+  return name.starts_with("id_") && !contains(name, ".") &&
          std::ranges::any_of(starts, [&](auto start) { return name.starts_with(start); });
 }
 
-bool is_credential_file(std::string_view path) {
+/// `name` is the end of `path`, in lower case and without a backup's ending.
+bool is_credential_file(std::string_view path, std::string_view name) {
+  const auto may_match = [&](std::string_view known) { return has_ending(known, name); };
+  if (std::ranges::none_of(credential_file_names(), may_match)) return false;  // It is quicker.
   const std::string whole = "/" + std::string(without_backup_ending(ascii_lower(path)));
-  return std::ranges::any_of(credential_file_names(), [&](std::string_view name) {
-    return whole.ends_with(name) && whole[whole.size() - name.size() - 1] == '/';
+  return std::ranges::any_of(credential_file_names(), [&](std::string_view known) {
+    return whole.ends_with(known) && whole[whole.size() - known.size() - 1] == '/';
   });
 }
 
@@ -174,8 +182,9 @@ bool is_read_only_name(std::string_view name) {
 }
 
 SecretLikelihood secret_likelihood(std::string_view path) {
-  const std::string name(without_backup_ending(ascii_lower(path.substr(path.rfind('/') + 1))));
-  if (is_dotenv_name(name) || is_ssh_key_name(name) || is_credential_file(path) ||
+  const std::string lower = ascii_lower(path.substr(path.rfind('/') + 1));
+  const std::string_view name = without_backup_ending(lower);
+  if (is_dotenv_name(name) || is_ssh_key_name(name) || is_credential_file(path, name) ||
       ends_with_any(name, {".p12", ".pfx", ".ppk", ".jks"})) {
     return SecretLikelihood::certain;
   }

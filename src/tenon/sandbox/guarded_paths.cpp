@@ -34,6 +34,15 @@ std::vector<Protection> all_protections(const GuardOptions& options, const fs::p
   return all;
 }
 
+/// A quick answer for most paths. To trace all of them would take a tenth of tenon's start.
+bool is_clearly_apart(const fs::path& path, const fs::path& root) {
+  const auto is_special = [](const fs::path& part) {
+    return part.empty() || part.native() == "." || part.native() == "..";
+  };
+  return path.is_absolute() && std::ranges::none_of(path, is_special) && !is_beneath(path, root) &&
+         !is_beneath(root, path) && is_free_of_links(path);
+}
+
 std::string how_to_allow(const std::string& name) {
   return fmt::format("The user can allow access with --allow {}.", shell_quote("*:" + name));
 }
@@ -49,6 +58,7 @@ GuardedPaths::GuardedPaths(const Workspace& workspace, GuardOptions options)
   std::vector<Protection> all = all_protections(options_, home_, contains_home());
   std::ranges::move(linked_credentials(root), std::back_inserter(all));
   for (Protection& protection : all) {
+    if (is_clearly_apart(protection.path, root)) continue;
     Guard guard = trace(protection);
     if (is_beneath(root, guard.grant.path)) {
       // The user chose to work there. But a task must still not change tenon's own settings.

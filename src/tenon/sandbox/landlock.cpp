@@ -35,7 +35,7 @@ constexpr std::uint64_t kDeviceRights =
 
 Fd create_ruleset(std::uint64_t handled, std::uint64_t scoped, bool limits_ports = false) {
   const RulesetAttributes attributes{handled, limits_ports ? kBindTcp | kConnectTcp : 0, scoped};
-  return checked_fd(::syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0),
+  return checked_fd(::syscall(__NR_landlock_create_ruleset, &attributes, sizeof attributes, 0),
                     "Cannot make a Landlock ruleset");
 }
 
@@ -44,14 +44,14 @@ void add_rule(int ruleset, const fs::path& path, std::uint64_t rights) {
   if (!fd) return;
   if (!status_of(fd.get()).is_folder()) rights &= kFileRights;
   const landlock_path_beneath_attr rule{rights, fd.get()};
-  if (::syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0)
+  if (::syscall(__NR_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0)
     throw_errno("Cannot grant " + path.string());
 }
 
 void allow_ports(int ruleset, const std::vector<int>& ports, std::uint64_t rights) {
   for (const int port : ports) {
     const std::array<std::uint64_t, 2> rule = {rights, static_cast<std::uint64_t>(port)};
-    if (::syscall(SYS_landlock_add_rule, ruleset, kPortRule, rule.data(), 0) != 0)
+    if (::syscall(__NR_landlock_add_rule, ruleset, kPortRule, rule.data(), 0) != 0)
       throw_errno("Cannot grant a port");
   }
 }
@@ -101,7 +101,7 @@ class RulesetBuilder {
 
 int landlock_version() {
   return static_cast<int>(std::max(
-      0L, ::syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION)));
+      0L, ::syscall(__NR_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION)));
 }
 
 bool landlock_isolates_sockets() { return landlock_version() >= 9; }
@@ -126,7 +126,7 @@ void allow_moves(int ruleset) { add_rule(ruleset, "/", kRefer); }
 
 void enter_landlock(int ruleset) {
   if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-      ::syscall(SYS_landlock_restrict_self, ruleset, 0) != 0) {
+      ::syscall(__NR_landlock_restrict_self, ruleset, 0) != 0) {
     throw_errno("Cannot enter Landlock");
   }
 }

@@ -42,9 +42,9 @@ Access granted_at(const Guard& guard, const Rights& rights) {
 void make_unattended(Environment& environment) {
   for (const char* name : {"PAGER", "GIT_PAGER", "MANPAGER"}) environment[name] = "cat";
   for (const char* name : {"EDITOR", "VISUAL"}) environment[name] = "false";
-  for (const char* name :
-       {"DISPLAY", "WAYLAND_DISPLAY", "GIT_ASKPASS", "SSH_ASKPASS", "SUDO_ASKPASS", "GPG_TTY",
-        "TMUX", "OLDPWD", "TENON_ENGINE_INSTALLER", "GIT_SEQUENCE_EDITOR", kCallsVariable}) {
+  for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "GIT_ASKPASS", "SSH_ASKPASS",
+                           "SUDO_ASKPASS", "GPG_TTY", "TMUX", "OLDPWD", "TENON_ENGINE_INSTALLER",
+                           "TENON_LLAMA_CPP_INSTALLER", "GIT_SEQUENCE_EDITOR", kCallsVariable}) {
     environment.erase(name);
   }
   environment["GIT_EDITOR"] = "true";  // It accepts the message that git proposes.

@@ -49,6 +49,4 @@ void ProbeCache::write() const {
   }
 }
 
-void ProbeCache::remove() const { ::unlink(file_.c_str()); }
-
 }  // namespace tenon

@@ -14,7 +14,6 @@ class ProbeCache {
 
   bool is_valid() const;
   void write() const;
-  void remove() const;
 
  private:
   fs::path file_;

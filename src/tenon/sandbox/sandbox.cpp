@@ -42,21 +42,30 @@ Sandbox::Sandbox(const Areas& areas, SandboxOptions options)
 
 const TierChoice& Sandbox::choice() {
   if (choice_) return *choice_;
-  const auto empty_plan = [this](Tier tier) {
+  const auto empty_plan = [this](Tier tier, const fs::path& bubblewrap) {
     return InstancePlan{.tier = tier,
                         .mounts = planner_.programs(),
                         .temporary = areas_.temporary(),
-                        .bubblewrap = bubblewrap_,
+                        .bubblewrap = bubblewrap,
                         .helper = helper()};
   };
-  return choice_.emplace(
-      choose_tier(options_.tier, empty_plan, {options_.probe_cache, bubblewrap_}));
+  // The system's has its security fixes and its AppArmor profile, but it may be too old.
+  std::vector<fs::path> bubblewraps;
+  for (const auto& found : {find_own_program("bwrap"), bundled_.find("bwrap")}) {
+    if (found && std::ranges::count(bubblewraps, *found) == 0) bubblewraps.push_back(*found);
+  }
+  return choice_.emplace(choose_tier(options_.tier, empty_plan, bubblewraps, probe_cache_file()));
+}
+
+fs::path Sandbox::probe_cache_file() const {
+  return options_.cache.empty() ? fs::path() : options_.cache / "bubblewrap";
 }
 
 std::optional<fs::path> Sandbox::find_own_program(std::string_view name) const {
-  return find_program(name, options_.environment, [this](const fs::path& program) {
+  const auto on_path = find_program(name, options_.environment, [this](const fs::path& program) {
     return areas_.is_exposed("/usr/bin") || !areas_.is_exposed(program);
   });
+  return on_path ? on_path : bundled_.find(name);
 }
 
 Rights Sandbox::rights_of(const ConfinedCommand& command) {
@@ -73,7 +82,7 @@ Command Sandbox::request_for(const ConfinedCommand& command, const Rights& right
 
 InstancePlan Sandbox::plan_for(const Rights& rights, const Guards& guards) {
   InstancePlan plan = planner_.plan(rights, guards);
-  plan.bubblewrap = bubblewrap_;
+  plan.bubblewrap = choice().bubblewrap;
   plan.helper = helper();
   if (!rights.was_not_asked) plan.liveness_fd = options_.liveness_fd();
   return plan;
@@ -98,7 +107,7 @@ std::shared_ptr<SandboxInstance> Sandbox::start_instance(InstancePlan plan,
   } catch (const std::runtime_error&) {
     // Some systems let only bubblewrap itself enter a namespace.
     if (std::exchange(plan.joins, nullptr)) return start_instance(std::move(plan), stop);
-    ProbeCache(options_.probe_cache, bubblewrap_).remove();  // The next start probes again.
+    try_remove(probe_cache_file());  // The next start probes again.
     throw;
   }
 }

@@ -17,6 +17,7 @@
 #include <string>
 #include <vector>
 
+#include "tenon/sandbox/bundled_programs.hpp"
 #include "tenon/sandbox/hints.hpp"
 #include "tenon/sandbox/jobs.hpp"
 #include "tenon/sandbox/tier_probe.hpp"
@@ -28,7 +29,7 @@ struct SandboxOptions {
   bool read_only = false;
   Environment environment = {};  ///< Commands get it, so it must contain no secrets.
   fs::path home = {};            ///< For the commands' private home.
-  fs::path probe_cache = {};     ///< Where to remember that bubblewrap works.
+  fs::path cache = {};           ///< For ProbeCache and BundledPrograms.
   std::function<int()> liveness_fd = [] { return -1; };  ///< As in InstancePlan.
   /// Whether a deny rule forbids a need. It is called on several threads.
   std::function<bool(const Need&)> is_denied = [](const Need&) { return false; };
@@ -102,7 +103,8 @@ class Sandbox {
   /// kernel has that. Throws ToolError if the program is not on PATH.
   std::unique_ptr<Process> start_reader(Launch launch, const fs::path& folder);
 
-  /// Searches PATH, but not where a command could have put a program.
+  /// Searches PATH, but not where a command could have put a program, and then the bundled
+  /// programs.
   std::optional<fs::path> find_own_program(std::string_view name) const;
 
   /// Lets commands read these folders too, except their secrets. Takes effect with the next
@@ -122,6 +124,7 @@ class Sandbox {
   };
 
   const TierChoice& choice();
+  fs::path probe_cache_file() const;
   Rights rights_of(const ConfinedCommand& command);
   Command request_for(const ConfinedCommand& command, const Rights& rights, const Guards& guards);
   InstancePlan plan_for(const Rights& rights, const Guards& guards);
@@ -144,7 +147,7 @@ class Sandbox {
   const Areas& areas_;
   SandboxOptions options_;
   Planner planner_{areas_, options_.environment, options_.home};
-  fs::path bubblewrap_ = find_own_program("bwrap").value_or("");
+  BundledPrograms bundled_{areas_, options_.cache};
   std::optional<TierChoice> choice_;
   RelayOpener relays_{planner_.setup(), areas_.workspace().paths.options().environment,
                       options_.is_denied};

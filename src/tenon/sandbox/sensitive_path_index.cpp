@@ -6,9 +6,26 @@
 #include "tenon/sandbox/guarded_names.hpp"
 
 namespace tenon {
+namespace {
+
+void erase_within(std::set<std::string>& paths, const InsidePath& folder) {
+  paths.erase(folder.text);
+  // '0' follows '/'.
+  paths.erase(paths.lower_bound(folder.text + "/"), paths.lower_bound(folder.text + "0"));
+}
+
+bool has_parent_among(const std::set<std::string>& folders, InsidePath path) {
+  while ((path = path.parent()).text != ".") {
+    if (folders.contains(path.text)) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 bool SensitivePathIndex::is_candidate(const InsidePath& file, FileKind kind) const {
-  return kind == FileKind::socket || kind == FileKind::fifo || is_read_only_name(file.name()) ||
+  const std::string_view name = std::string_view(file.text).substr(file.text.rfind('/') + 1);
+  return kind == FileKind::socket || kind == FileKind::fifo || is_read_only_name(name) ||
          secret_likelihood(file.text) != SecretLikelihood::none || is_wanted_(file);
 }
 
@@ -19,15 +36,36 @@ class SensitivePathIndex::Walker final : public TreeWalker {
 
   /// If true, the walk must start again, because the first folders were not watched.
   bool has_started_watch() const { return has_started_watch_; }
-  bool is_finished() const override { return has_started_watch_ || folders_ > kMaxFolders; }
+  bool is_finished() const override {
+    return has_started_watch_ || index_.folders_.size() >= kMaxFolders;
+  }
+
+  /// Adds a path as it is now, with all that is beneath it.
+  void add(const Fd& root, const InsidePath& path) {
+    const auto status = status_at(root.get(), path.text);
+    if (status && is_relevant(path, status->kind))
+      walk(path, visit(path.parent(), {path.name(), status->kind}));
+  }
 
  private:
+  bool is_relevant(const InsidePath& path, FileKind kind) const {
+    return kind == FileKind::folder || index_.is_candidate(path, kind);
+  }
+
+  /// Undo has usually just listed the same folders.
+  std::optional<std::vector<Entry>> known_entries(const InsidePath& path) override {
+    std::vector<Entry> entries;
+    InsidePath child = path / "";  // Used for every entry, to save allocations.
+    const auto keep = [&, start = child.text.size()](std::string_view name, FileKind kind) {
+      child.text.resize(start);
+      child.text += name;
+      if (is_relevant(child, kind)) entries.push_back({std::string(name), kind});
+    };
+    if (!needs_watch(path) || !index_.watch_.add_if_listed(path, keep)) return std::nullopt;
+    return entries;
+  }
+
   std::vector<Entry> list(const InsidePath& path, const Fd& folder) override {
-    constexpr std::size_t kMaxPathBytes = 3500;  // Leaves room for a name, within PATH_MAX.
-    if (index_.workspace_.root().native().size() + path.text.size() >= kMaxPathBytes) {
-      index_.unreadable_.push_back(path);
-      return {};
-    }
     const FileStatus status = status_of(folder.get());
     const std::tuple version(status.inode, status.changed.tv_sec, status.changed.tv_nsec);
     Listing& listing = index_.listings_[path.text];
@@ -36,8 +74,7 @@ class SensitivePathIndex::Walker final : public TreeWalker {
     // A second change within one tick of the file system's clock would not change the time.
     const bool can_cache = std::time(nullptr) - status.changed.tv_sec > 2;
     list_folder(folder.get(), [&](std::string_view name, FileKind kind) {
-      if (kind == FileKind::folder || index_.is_candidate(path / name, kind))
-        listing.entries.push_back({std::string(name), kind});
+      if (is_relevant(path / name, kind)) listing.entries.push_back({std::string(name), kind});
     });
     if (can_cache) listing.version = version;
     return listing.entries;
@@ -49,51 +86,85 @@ class SensitivePathIndex::Walker final : public TreeWalker {
   }
 
   Step visit(const InsidePath& folder, const Entry& entry) override {
+    constexpr std::size_t kMaxPathBytes = 3500;  // Leaves room for a name, within PATH_MAX.
+    const InsidePath path = folder / entry.name;
     const bool is_folder = entry.kind == FileKind::folder;
-    if (!is_folder || is_read_only_name(entry.name) || index_.is_wanted_(folder / entry.name))
-      index_.candidates_.insert((folder / entry.name).text);
-    if (is_folder) ++folders_;
-    has_started_watch_ =
-        folders_ + index_.candidates_.size() > kWorthWatching && index_.watch_.start();
-    return is_folder ? Step::enter_folder : Step::next;
+    if (!is_folder || is_read_only_name(entry.name) || index_.is_wanted_(path))
+      index_.candidates_.insert(path.text);
+    if (is_folder) index_.folders_.insert(path.text);
+    has_started_watch_ = index_.folders_.size() + index_.candidates_.size() >= kWorthWatching &&
+                         index_.watch_.start();
+    if (!is_folder) return Step::next;
+    return index_.workspace_.root().native().size() + path.text.size() < kMaxPathBytes
+               ? Step::enter_folder
+               : Step::skip_folder;
   }
 
   void on_skipped(const InsidePath& folder, std::error_code error) override {
     if (error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory)
       return;
-    if (error != std::errc::permission_denied) throw std::system_error(error, folder.text);
+    if (error && error != std::errc::permission_denied) throw std::system_error(error, folder.text);
     index_.unreadable_.push_back(folder);
   }
 
   SensitivePathIndex& index_;
-  std::size_t folders_ = 1;
   bool has_started_watch_ = false;
 };
 
 bool SensitivePathIndex::update(const std::stop_token& stop) {
-  if (apply_changes()) return true;
-  is_current_ = false;  // In case the walk throws.
-  is_current_ = rebuild(stop);
+  const bool was_current = std::exchange(is_current_, false);  // In case a walk throws.
+  const std::optional<TreeWatch::Changes> changes = watch_.take();
+  is_current_ = (was_current && changes && apply(*changes, stop)) || rebuild(stop);
+  // The guards must not depend on the order in which folders were found.
+  std::ranges::sort(unreadable_, {}, &InsidePath::text);
   return is_current_;
 }
 
-/// Returns false if the tree must be walked again.
-bool SensitivePathIndex::apply_changes() {
-  const std::optional<TreeWatch::Changes> changes = watch_.take();
-  if (!changes || !is_current_) return false;
-  const Fd root = workspace_.open_folder({"."});
-  for (const auto& [text, is_folder] : *changes) {
-    if (is_folder) return false;
-    const InsidePath path{text};
-    const auto contains_path = [&](const InsidePath& folder) { return path.is_within(folder); };
-    if (std::ranges::any_of(unreadable_, contains_path)) continue;
-    const auto status = status_at(root.get(), text);
-    if (status && is_candidate(path, status->kind)) candidates_.insert(text);
+void SensitivePathIndex::forget(const InsidePath& folder) {
+  erase_within(folders_, folder);
+  erase_within(candidates_, folder);
+  std::erase_if(unreadable_, [&](const InsidePath& path) { return path.is_within(folder); });
+}
+
+/// The changed folders. If one of them was known, it may have moved into a repository, which is not
+/// watched, so the repositories count too.
+std::set<std::string> SensitivePathIndex::folders_to_walk(const TreeWatch::Changes& changes) const {
+  std::set<std::string> folders;
+  for (const auto& [path, is_folder] : changes) {
+    if (is_folder) folders.insert(path);
   }
-  return true;
+  if (std::ranges::none_of(folders, [&](auto& path) { return folders_.contains(path); }))
+    return folders;
+  for (const std::string& path : candidates_) {
+    if (is_git_name(InsidePath{path}.name())) folders.insert(path);
+  }
+  return folders;
+}
+
+/// Returns false if the whole tree must be walked again.
+bool SensitivePathIndex::apply(const TreeWatch::Changes& changes, const std::stop_token& stop) {
+  const std::set<std::string> folders = folders_to_walk(changes);
+  const Fd root = workspace_.open_folder({"."});
+  Walker walker(*this, stop);
+  const auto is_covered = [&](const InsidePath& path) {
+    return has_parent_among(folders, path) ||
+           std::ranges::any_of(unreadable_, [&](const InsidePath& folder) {
+             return path.text != folder.text && path.is_within(folder);
+           });
+  };
+  for (const std::string& folder : folders) {
+    if (is_covered({folder})) continue;
+    forget({folder});
+    walker.add(root, {folder});
+  }
+  for (const auto& [path, is_folder] : changes) {
+    if (!folders.contains(path) && !is_covered({path})) walker.add(root, {path});
+  }
+  return !walker.is_finished();
 }
 
 bool SensitivePathIndex::rebuild(const std::stop_token& stop) {
+  folders_.clear();
   candidates_.clear();
   unreadable_.clear();
   Walker walker(*this, stop);

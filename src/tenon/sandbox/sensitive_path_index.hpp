@@ -11,7 +11,7 @@
 namespace tenon {
 
 /// Tracks the paths in a workspace whose names or kinds suggest that they need a guard. In a large
-/// workspace, it walks the tree again only when a folder is created, removed or changes its mode.
+/// workspace, it walks again only the folders that were created, moved or given another mode.
 /// Borrows the workspace. Not thread-safe.
 class SensitivePathIndex {
  public:
@@ -44,7 +44,9 @@ class SensitivePathIndex {
   };
 
   bool is_candidate(const InsidePath& file, FileKind kind) const;
-  bool apply_changes();
+  std::set<std::string> folders_to_walk(const TreeWatch::Changes& changes) const;
+  bool apply(const TreeWatch::Changes& changes, const std::stop_token& stop);
+  void forget(const InsidePath& folder);
   bool rebuild(const std::stop_token& stop);
 
   const Workspace& workspace_;
@@ -52,6 +54,7 @@ class SensitivePathIndex {
   TreeWatch::Cursor watch_{workspace_};
   bool is_current_ = false;
   std::map<std::string, Listing> listings_;
+  std::set<std::string> folders_;  ///< Without the root.
   std::set<std::string> candidates_;
   std::vector<InsidePath> unreadable_;
 };

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -116,8 +117,7 @@ void await_leftovers(const Reaper& reaper, int reply, int output) {
   }
 }
 
-void run_request(ExecRequest request) {
-  const Reaper reaper;
+void run_request(const Reaper& reaper, ExecRequest request) {
   const int output = request.output.write.get();
   pid_t command = -1;
   try {
@@ -152,6 +152,40 @@ pid_t fork_to(const std::function<void()>& body) {
   ::_exit(0);
 }
 
+/// A worker is the parent of one command at a time, so it knows which processes are that command's.
+/// Once they have all ended, it offers itself for the next command, which saves a fork.
+void work(ExecRequest first, int server) {
+  const Reaper reaper;
+  for (std::optional request(std::move(first)); request; request = receive_request(server)) {
+    run_request(reaper, std::move(*request));
+    if (reaper.reap() || ::chdir("/") != 0 || ::send(server, "", 1, MSG_NOSIGNAL) != 1) return;
+  }
+}
+
+/// Returns false if the worker is busy or gone.
+bool pass_to_worker(const Fd& worker, ExecRequest& request) {
+  if (char offer = 0; !worker || ::recv(worker.get(), &offer, 1, MSG_DONTWAIT) != 1) return false;
+  request.command.input = request.input.get();
+  request.command.errors = request.errors.get();
+  try {
+    send_request(worker.get(), request.command, request.reply.get(), request.output);
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
+/// `worker` becomes the socket to the new one. The old one then ends with its command.
+void start_worker(Fd& worker, ExecRequest request) {
+  SocketPair sockets = make_socket_pair(SocketType::packets);
+  worker = std::move(sockets.ours);
+  fork_to([&] {
+    ::close(kControlFd);
+    worker = Fd();
+    work(std::move(request), sockets.theirs.get());
+  });
+}
+
 /// `lifeline` closes when the monitor dies. If either process dies, the other kills what remains.
 void serve_requests(const SupervisorOptions& options, int lifeline) {
   const std::string& tier = options.tier;
@@ -165,21 +199,19 @@ void serve_requests(const SupervisorOptions& options, int lifeline) {
     restrict_system_calls({tier == "bubblewrap", options.network, options.isolates_sockets});
   const Reaper reaper;
   send_descriptor(kControlFd, std::exchange(network, Fd()).get());  // It also means "ready".
+  Fd worker;
   while (wait_readable({lifeline, kControlFd}, kNever, {}) == 1U) {
     std::optional<ExecRequest> request = receive_request(kControlFd);
     if (!request) break;
     reaper.reap();
-    fork_to([&] {
-      ::close(kControlFd);
-      run_request(std::move(*request));
-    });
+    if (!pass_to_worker(worker, *request)) start_worker(worker, std::move(*request));
   }
   reaper.kill_all();
 }
 
 int supervise(const SupervisorOptions& options) {
   constexpr int kTripwireMilliseconds = 10;
-  ::closefrom(kLivenessFd + 1);
+  if (!close_descriptors_from(kLivenessFd + 1)) return 1;
   ::prctl(PR_SET_DUMPABLE, 0);         // Commands can't trace it, or open its descriptors.
   ::prctl(PR_SET_NAME, "supervisor");  // It must outlive `pkill tenon`, to clean up.
   sigset_t signals;

@@ -38,6 +38,7 @@ struct Configuration {
   std::optional<SavedKey> saved_key = {};
   std::string saved_key_problem = {};  ///< Why it can't be read. That matters only if it is needed.
   fs::path helper = {};                ///< As in AssistantOptions.
+  bool installs_engines = true;
 };
 
 struct ConfigurationSources {

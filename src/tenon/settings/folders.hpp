@@ -20,6 +20,7 @@ struct Folders {
   fs::path of_workspace(const fs::path& root) const;
 
   fs::path model_store() const { return cache / "ollama"; }
+  fs::path engines() const { return cache / "engines"; }
 };
 
 /// Replaces a leading `~` with the home folder. Throws Error if there is none.

@@ -65,13 +65,14 @@ std::vector<std::string> SettingReader::comma_list() const {
   return items;
 }
 
-std::vector<SettingValue> SettingReader::all_values() const {
+std::vector<SettingValue> SettingReader::all_values(Order order) const {
   std::vector<SettingValue> values;
   for (const SettingLayer& layer : layers_) {
     const auto found = layer.find(key_);
     if (found == layer.end()) continue;
+    auto place = order == Order::strongest_first ? values.end() : values.begin();
     for (const std::string& word : found->second.words)
-      values.push_back({{std::string(trim(word))}, found->second.origin});
+      place = values.insert(place, {{std::string(trim(word))}, found->second.origin}) + 1;
   }
   return values;
 }
@@ -87,7 +88,7 @@ std::vector<fs::path> SettingReader::all_paths() const {
   for (const SettingValue& one : all_values()) {
     const fs::path path = expand_home(one.words.front(), environment_);
     if (path.empty()) throw config_error("{} is empty. Name a folder.", one.origin);
-    paths.push_back(one.origin.starts_with("--") ? fs::absolute(path) : path);
+    paths.push_back(one.is_from_flag() ? fs::absolute(path) : path);
   }
   return paths;
 }
@@ -107,24 +108,24 @@ std::vector<std::string> SettingReader::variable_names() const {
 // The messages of these two never quote a value, because it may hold a key.
 std::vector<std::string> SettingReader::headers() const {
   std::vector<std::string> headers;
-  for (const SettingValue& one : all_values()) {
+  for (const SettingValue& one : all_values(Order::strongest_last)) {
     const std::string& header = one.words.front();
     const std::size_t colon = header.find(':');
     if (colon == std::string::npos || !is_valid_tool_name(header.substr(0, colon)))
       throw Error(ErrorKind::config, one.origin + ": write a header as \"Name: value\".");
-    headers.insert(headers.begin(), header);
+    headers.push_back(header);
   }
   return headers;
 }
 
 std::vector<Json> SettingReader::json_objects() const {
   std::vector<Json> objects;
-  for (const SettingValue& one : all_values()) {
+  for (const SettingValue& one : all_values(Order::strongest_last)) {
     const Json object = json_or_null(one.words.front());
     if (!object.is_object())
       throw Error(ErrorKind::config,
                   one.origin + R"( must be a JSON object, such as {"top_p": 0.9}.)");
-    objects.insert(objects.begin(), object);
+    objects.push_back(object);
   }
   return objects;
 }

@@ -14,6 +14,8 @@ namespace tenon {
 struct SettingValue {
   std::vector<std::string> words;  ///< One, unless the setting is a list.
   std::string origin;              ///< For messages: the flag, the variable or the file.
+
+  bool is_from_flag() const { return origin.starts_with("--"); }
 };
 
 /// What one source sets, by key.
@@ -51,8 +53,11 @@ class SettingReader {
   [[noreturn]] void reject(std::string_view advice) const;
 
  private:
+  /// Of the layers. The words of one layer always keep their order.
+  enum class Order { strongest_first, strongest_last };
+
   /// Each word with its origin.
-  std::vector<SettingValue> all_values() const;
+  std::vector<SettingValue> all_values(Order order = Order::strongest_first) const;
 
   const std::vector<SettingLayer>& layers_;
   std::string key_;

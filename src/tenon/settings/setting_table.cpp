@@ -69,7 +69,7 @@ constexpr auto kSettings = std::to_array<SettingSpec>({
      [](Value v, Settings& s) { s.output_schema = v.path(); }},
     {"check", "COMMAND", "A task is done only when this command passes", "", "", Shape::value,
      [](Value v, Settings& s) { s.check = trim(v.text()); }},
-    {"attempts", "N", "If the check fails, undo and try afresh (default: 1)", "", "", Shape::value,
+    {"attempts", "N", "If the check fails, undo and start again (default: 1)", "", "", Shape::value,
      [](Value v, Settings& s) { if (const auto count = v.number(1, 1000)) s.attempts = static_cast<int>(*count); }},
     {"check_timeout", "SECONDS", "How long the check may run (default: 600)", "", "", Shape::value,
      [](Value v, Settings& s) { s.check_timeout = static_cast<std::size_t>(v.number(1, 86'400).value_or(600)); }},

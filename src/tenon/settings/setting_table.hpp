@@ -16,7 +16,7 @@ struct SettingSpec {
     value,
     toggle,
     list,
-    headers,  ///< A list, or a TOML table. Like the next, it may hold a key, so it is never shown.
+    headers,  ///< A list, or a TOML table. This and `object` may hold keys, and are never shown.
     object,   ///< JSON, or a TOML table.
   };
 

@@ -45,7 +45,8 @@ struct Settings {
   Mode mode = Mode::ask;
   std::vector<std::string> allow;
   std::vector<std::string> deny;
-  std::vector<fs::path> added_folders;  ///< Like the next, absolute or from the workspace.
+  // These two have paths that are absolute, or start at the workspace.
+  std::vector<fs::path> added_folders;
   std::vector<fs::path> readable_folders;
   std::vector<std::string> passed_variables;
   std::vector<std::string> commands;

@@ -18,8 +18,9 @@ const Preset* settled_preset(const Configuration& config) {
   if (!model.provider.empty()) return find_preset(model.provider, *model.presets);
   if (!model.base_url.empty()) return find_preset_at(model.base_url, *model.presets);
   const auto keyed = std::ranges::find_if(*model.presets, [&](const Preset& preset) {
-    return std::ranges::any_of(preset.sites,
-                               [&](const Site& site) { return is_set(config, site.key_variable); });
+    return std::ranges::any_of(preset.sites, [&](const Site& site) {
+      return !site.is_secondary && is_set(config, site.key_variable);
+    });
   });
   return keyed == model.presets->end() ? nullptr : &*keyed;
 }

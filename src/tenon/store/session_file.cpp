@@ -56,13 +56,11 @@ Error SessionFile::unwritable(const std::system_error& cause) const {
           path_.string(), cause.code().message())};
 }
 
-void SessionFile::append(std::string_view type, Json fields, bool sync) {
+void SessionFile::append(std::string_view type, Json fields) {
   unwritten_ += record_line(type, std::move(fields), *redactor_);
   try {
     if (!file_) open();
     while (!unwritten_.empty()) unwritten_.erase(0, write_some(file_.get(), unwritten_, "write"));
-    if (sync) sync_file(file_.get(), "sync");
-    if (sync && !std::exchange(is_name_on_disk_, true)) sync_folder(path_.parent_path());
   } catch (const std::system_error& error) {
     if (!failure_) failure_ = unwritable(error);
   }
@@ -88,6 +86,12 @@ void SessionFile::begin_task(const std::string& goal) {
 }
 
 void SessionFile::add_spending(const Spending& spent) { append("usage", spending_fields(spent)); }
+
+void SessionFile::add_progress(const CheckProgress& progress) {
+  append("attempt", progress_fields(progress));
+  start_sync();
+  await_sync();
+}
 
 void SessionFile::add_check(const CheckEvent& result) {
   append("check",
@@ -118,7 +122,25 @@ void SessionFile::add_intent(const Call& call) {
   };
   Json fields = {{"id", call.id}};
   if (!call.parent.empty()) fields["parent"] = call.parent;
-  append("intent", std::move(fields), !std::ranges::all_of(call.action.effects, only_reads));
+  append("intent", std::move(fields));
+  if (!std::ranges::all_of(call.action.effects, only_reads)) start_sync();
+}
+
+void SessionFile::start_sync() {
+  await_sync();
+  if (!file_) return;
+  syncing_ = std::async([this, is_new = !std::exchange(is_name_on_disk_, true)] {
+    sync_file(file_.get(), "sync");
+    if (is_new) sync_folder(path_.parent_path());
+  });
+}
+
+void SessionFile::await_sync() {
+  try {
+    if (syncing_.valid()) syncing_.get();
+  } catch (const std::system_error& error) {
+    if (!failure_) failure_ = unwritable(error);
+  }
 }
 
 void SessionFile::add_nested(const ToolCall& call, const ToolResult& result,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <optional>
 #include <string>
 
@@ -37,15 +38,14 @@ class SessionFile final : public Journal {
   void add_spending(const Spending& spent);
 
   /// Waits until the record is on disk.
-  void add_progress(const CheckProgress& progress) {
-    append("attempt", progress_fields(progress), true);
-  }
+  void add_progress(const CheckProgress& progress);
   void add_check(const CheckEvent& result);
 
   void begin_task(const std::string& goal) override;
   void add(const Entry& entry) override;
   /// If the action changes anything, this waits until the record is on disk.
   void add_intent(const Call& call) override;
+  void await_sync() override;
   void add_nested(const ToolCall& call, const ToolResult& result, const std::string& parent,
                   bool is_from_handler) override;
   void end_task(const TaskState& task) override;
@@ -53,7 +53,8 @@ class SessionFile final : public Journal {
 
  private:
   void open();
-  void append(std::string_view type, Json fields, bool sync = false);
+  void append(std::string_view type, Json fields);
+  void start_sync();
   Error unwritable(const std::system_error& cause) const;
 
   fs::path path_;
@@ -65,6 +66,7 @@ class SessionFile final : public Journal {
   std::int64_t window_ = 0;
   std::size_t tasks_ = 0;
   Fd file_;
+  std::future<void> syncing_;
   bool is_name_on_disk_ = false;
   std::string unwritten_;  ///< Kept, so that a session is complete again once there is disk space.
   std::optional<Error> failure_;

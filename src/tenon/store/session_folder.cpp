@@ -24,10 +24,29 @@ fs::path SessionFolder::find(const std::string& id) const {
                      paths.empty() ? "no session" : "several sessions like", abbreviate(id, 80));
 }
 
+/// Runs at every start, so it makes only one system call for most sessions.
+bool SessionFolder::has_room() const {
+  std::size_t count = 1;
+  std::size_t bytes = 0;
+  try {
+    const Fd folder = open_folder(folder_);
+    list_folder(folder.get(), [&](std::string_view name, FileKind kind) {
+      if (kind == FileKind::folder) {
+        bytes += size_of(folder_ / name);  // Its images.
+      } else if (const auto status = status_at(folder.get(), std::string(name))) {
+        ++count;
+        bytes += status->size;
+      }
+    });
+  } catch (const std::system_error&) {  // There are no sessions yet.
+  }
+  return count <= kMaxSessions && bytes <= kMaxBytes;
+}
+
 fs::path SessionFolder::make_room(const fs::path& kept) const {
   std::size_t count = 1;
   std::size_t bytes = 0;
-  for (const fs::path& path : all()) {
+  for (const fs::path& path : has_room() ? std::vector<fs::path>() : all()) {
     bytes += size_of(path);
     if ((++count > kMaxSessions || bytes > kMaxBytes) && path != kept && path_exists(path) &&
         try_lock(path))

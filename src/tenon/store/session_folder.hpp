@@ -32,6 +32,8 @@ class SessionFolder {
   static void remove(const fs::path& session);
 
  private:
+  bool has_room() const;
+
   fs::path folder_;
 };
 

@@ -13,6 +13,10 @@ inline constexpr std::array kReadingTools = {"read_file", "search_files", "list_
 inline constexpr std::array kWritingTools = {"write_file", "edit_file"};
 inline constexpr std::array kCommandTools = {"bash", "run_command"};
 
+/// These stand for all tools that read or write, where one name is needed for a rule.
+inline constexpr const char* kUsualReader = kReadingTools.front();
+inline constexpr const char* kUsualWriter = kWritingTools.front();
+
 /// The tools borrow `env`.
 void add_builtin_tools(Registry& registry, ToolEnvironment& env);
 

@@ -78,7 +78,7 @@ std::string edit_text(ToolEnvironment& env, const EditArgs& args, const Context&
   context.attach({ResultPart::Kind::diff, std::move(diff)});
   if (plan.cells)
     add_notice(context, "[The notebook was not run, so its outputs are the old ones.]");
-  else if (env.profile.leftover_notes)
+  else
     add_notice(context, leftover_note(args.old_text, args.new_text, plan.after.text));
   return result;
 }

@@ -14,16 +14,12 @@ namespace tenon::tools {
 namespace {
 
 constexpr const char* kExplorer = "explore";
+constexpr std::array kAgentAliases = {"subagent_type", "agent_type"};
 
 /// An entry such as `Bash(git *)` counts as its tool. An interceptor checks its pattern.
 bool is_among_tools(const std::vector<std::string>& entries, const std::string& tool) {
-  return std::ranges::any_of(entries, [&](const std::string& entry) {
-    const std::string name = entry.substr(0, entry.find('('));
-    std::vector<std::string> patterns = claude::tools_named(name);
-    if (name == "Glob") patterns.emplace_back("list_files");
-    return std::ranges::any_of(patterns,
-                               [&](auto& pattern) { return matches_glob(pattern, tool); });
-  });
+  return std::ranges::any_of(entries,
+                             [&](auto& entry) { return claude::is_entry_about(entry, tool); });
 }
 
 SubAgentJob defined_job(const Definition& agent) {
@@ -51,6 +47,14 @@ std::optional<SubAgentJob> job_for(const Definitions& agents, const std::string&
                      "You can only read. Find what you are asked for, and answer with the facts "
                      "and their paths and lines.",
                      [](const ToolSpec& tool) { return tool.only_reads; }};
+}
+
+/// For arguments as the model wrote them, in which the aliases are not resolved yet.
+std::string agent_named_in(const Json& arguments) {
+  for (const char* name : {"agent", kAgentAliases[0], kAgentAliases[1]}) {
+    if (arguments.contains(name)) return string_member(arguments, name);
+  }
+  return "";
 }
 
 std::string describe_agents(const Definitions& agents) {
@@ -91,7 +95,8 @@ std::optional<Tool> task(ToolEnvironment& env) {
   Tool tool = make_tool(
       "task", "Hand a large, separate job to a sub-agent with your tools, and get only its answer.",
       {arg("prompt", &Args::prompt, "The whole job: it sees nothing of this conversation"),
-       arg("agent", &Args::agent, describe_agents(*agents)).also({"subagent_type", "agent_type"})},
+       arg("agent", &Args::agent, describe_agents(*agents))
+           .also({kAgentAliases[0], kAgentAliases[1]})},
       delegate);
   tool.spec.organises = true;
   tool.aliases = {"agent"};
@@ -102,8 +107,7 @@ std::optional<Tool> task(ToolEnvironment& env) {
     return action;
   };
   tool.delegates_reading = [&env, agents](const Json& arguments) {
-    const auto job = job_for(
-        *agents, string_member(arguments, arguments.contains("agent") ? "agent" : "subagent_type"));
+    const auto job = job_for(*agents, agent_named_in(arguments));
     return job && job->may_use && std::ranges::all_of(env.tools(), [&](const ToolSpec& other) {
              return other.only_reads || other.organises || !job->may_use(other);
            });

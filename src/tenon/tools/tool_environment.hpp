@@ -43,7 +43,8 @@ struct ToolEnvironment {
   std::function<bool(const std::string& kind, const std::string& name)> may_use = [](auto&, auto&) {
     return true;
   };
-  Definitions skills = {};  ///< Like the next, they are set before the tools are made.
+  // These two are set before the tools are made.
+  Definitions skills = {};
   Definitions agents = {};
   PausedTime question_time = {};  ///< A command's timeout does not run while the user is asked.
   ModelProfile profile = {};

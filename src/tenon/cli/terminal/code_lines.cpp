@@ -35,16 +35,38 @@ std::string language_of(std::string_view path) {
   return file.has_extension() ? file.extension().string().substr(1) : "";
 }
 
-bool is_new_side(std::string_view line) {
-  return (line.starts_with('+') && !line.starts_with("+++ ")) || line.starts_with(' ');
-}
+bool is_new_side(std::string_view line) { return line.starts_with('+') || line.starts_with(' '); }
 
 std::string_view look_in_diff(std::string_view line) {
-  if (line.starts_with("@@") || line.starts_with("+++ ") || line.starts_with("--- "))
-    return style::kDim;
+  if (line.starts_with("@@")) return style::kDim;
   if (line.starts_with('+')) return style::kGreen;
   return line.starts_with('-') ? style::kRed : "";
 }
+
+/// The lines that a hunk's header announces for the old file and for the new one. A changed line
+/// can look like a file's header, as when the comment `-- x` is removed, so they are counted.
+struct HunkRest {
+  long before = 0;
+  long after = 0;
+
+  bool is_open() const { return before > 0 || after > 0; }
+
+  void take(std::string_view line) {
+    if (line.starts_with("@@ -")) {
+      const std::vector<std::string_view> words = split(line, ' ');
+      *this = words.size() < 3 ? HunkRest() : HunkRest{count_in(words[1]), count_in(words[2])};
+    }
+    if (line.starts_with(' ') || line.starts_with('-')) --before;
+    if (is_new_side(line)) --after;
+  }
+
+  static long count_in(std::string_view range) {
+    const std::size_t comma = range.find(',');
+    return comma == std::string_view::npos
+               ? 1
+               : std::atoi(std::string(range.substr(comma + 1, 9)).c_str());
+  }
+};
 
 void add_file_diff(const std::vector<std::string_view>& diff, std::string_view path,
                    const Highlighter& highlight, StyledLines& lines) {
@@ -98,11 +120,15 @@ StyledLines diff_lines(std::string_view text, std::string_view path, const Highl
     add_file_diff(std::exchange(file, {}), ++files <= kMaxColouredFiles ? path : "", highlight,
                   lines);
   };
+  HunkRest hunk;
   for (const std::string_view line : split_lines(text)) {
-    if (line.starts_with("+++ ")) {
-      end_file();
+    if (!hunk.is_open() && (line.starts_with("--- ") || line.starts_with("+++ "))) {
+      if (!file.empty()) end_file();
       path = trim(line.substr(4));
+      lines.push_back(styled_lines(line, style::kDim).front());
+      continue;
     }
+    hunk.take(line);
     file.push_back(line);
   }
   end_file();

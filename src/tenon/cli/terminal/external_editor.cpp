@@ -45,7 +45,7 @@ std::string edit_in_editor(const std::string& text, const Environment& environme
   std::string editor = value_of(environment, "VISUAL");
   if (is_blank(editor)) editor = value_of(environment, "EDITOR");
   if (is_blank(editor)) editor = "vi";
-  const TemporaryFolder folder(fs::temp_directory_path() / "tenon-draft-");
+  const TemporaryFolder folder(fs::temp_directory_path() / "tenon-tmp-");
   const fs::path file = folder.path() / "draft.md";
   write_all(create_file(file).get(), text + "\n", "Cannot write the draft");
   // Like git, it lets the shell read the variable, which may have arguments.

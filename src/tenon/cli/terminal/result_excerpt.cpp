@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kLastLines = 3;
 
-bool may_say_why(std::string_view line) {
+bool looks_like_error(std::string_view line) {
   constexpr std::string_view kSigns =
       "error:|error[|error ts|err!|fatal|failed|fail:|failure|exception|panic|assertion|not "
       "found|no "
@@ -38,7 +38,7 @@ std::set<std::size_t> telling_lines(const std::vector<std::string_view>& lines) 
   constexpr std::size_t kAtEachEnd = 2;
   std::vector<std::size_t> found;
   for (std::size_t i = 1; i + kLastLines < lines.size(); ++i) {
-    if (may_say_why(lines[i])) found.push_back(i);
+    if (looks_like_error(lines[i])) found.push_back(i);
   }
   if (found.size() > 2 * kAtEachEnd)
     found.erase(found.begin() + kAtEachEnd, found.end() - kAtEachEnd);
@@ -50,8 +50,7 @@ std::set<std::size_t> telling_lines(const std::vector<std::string_view>& lines) 
 
 std::vector<std::string> excerpt_of(const ToolResult& result) {
   const bool has_failed = result.outcome != Outcome::executed;
-  std::string_view content = result.content;
-  content.remove_suffix(std::min(content.size(), result.facts.instruction_bytes));
+  std::string_view content = result.without_instructions();
   std::vector<std::string> notices;
   for (std::size_t i = result.parts.size(); i > 0; --i) {
     const ResultPart& part = result.parts[i - 1];

@@ -165,10 +165,10 @@ Reply GuidedProvider::finish_call(const Request& request, Offer offer, const Cal
 
 Reply GuidedProvider::ask_for_change(Request request, std::string_view code, const EventSink& emit,
                                      const std::stop_token& stop) {
-  constexpr int kBeyondAnyAttempt = 1'000'000;
+  constexpr int kRetrySampleOffset = 1'000'000;
   Reply first = inner_->complete(request, emit, stop);
   if (!is_copy(first.message.text(), code)) return first;
-  request.sample += kBeyondAnyAttempt;
+  request.sample += kRetrySampleOffset;
   Reply second = inner_->complete(request, emit, stop);
   second.other_usage += first.usage += first.other_usage;
   return second;

@@ -58,7 +58,7 @@ bool is_chinese(std::string_view text) {
   return lead > 0;
 }
 
-/// Once true, it stays so, and the prompt stays cached.
+/// It never changes back to false, so the prompt stays cached.
 bool user_wrote_chinese(const Messages& messages) {
   return std::ranges::any_of(messages, [](const Message& message) {
     const std::string text = message.role == Role::user ? message.text() : "";

@@ -13,19 +13,13 @@
 namespace tenon {
 namespace {
 
-/// tenon's own notes are in brackets. A command's output may follow on the next lines.
-bool is_note(std::string_view text) {
-  return text.starts_with('(') &&
-         (trim(text).ends_with(')') || text.substr(0, text.find('\n')).ends_with(')'));
-}
-
 /// A long prompt would take too long to read again.
 std::string latest_task(const Messages& messages) {
   constexpr std::size_t kMaxBytes = 2000;
   std::string_view task;
   for (const Message& message : messages) {
     for (const Text* text : message.all<Text>()) {
-      if (message.role == Role::user && !is_note(text->text)) task = trim(text->text);
+      if (message.role == Role::user && !text->is_note) task = trim(text->text);
     }
   }
   return std::string(task.size() > kMaxBytes ? "Change it as I asked." : task);
@@ -58,9 +52,7 @@ std::optional<CallHead> read_call_head(std::string_view text, std::span<const To
 std::optional<std::string_view> code_to_rewrite(const Request& request, const CallHead& head) {
   const ToolResult* read = fresh_result(request, head.arguments);
   if (read == nullptr || !read->facts.shows_short_code) return std::nullopt;
-  const std::string_view content = read->content;
-  return content.substr(0,
-                        content.size() - std::min(content.size(), read->facts.instruction_bytes));
+  return read->without_instructions();
 }
 
 std::string rewrite_prompt(const Request& request, const CallHead& head, std::string_view code) {

@@ -5,6 +5,7 @@
 
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/installation.hpp"
 
 namespace tenon {
 namespace {
@@ -12,23 +13,37 @@ namespace {
 struct EngineKind {
   std::string_view name;
   const char* program;
-  const char* folder;  ///< In libexec.
+  const char* folder;
+  const char* installer;  ///< In the bundle folder.
   const char* installer_variable;
   const char* advice;
 };
 
 constexpr auto kEngineKinds = std::to_array<EngineKind>({
-    {kLlamaCpp, "llama-server", "llama.cpp", "TENON_LLAMA_CPP_INSTALLER",
+    {kLlamaCpp, "llama-server", "llama.cpp", "install-llama-cpp", "TENON_LLAMA_CPP_INSTALLER",
      "llama.cpp: get it from https://github.com/ggml-org/llama.cpp/releases, Homebrew or your "
      "system's packages, and put `llama-server` on PATH."},
-    {kOllama, "ollama", "ollama", "TENON_ENGINE_INSTALLER",
+    {kOllama, "ollama", "ollama", "install-ollama", "TENON_ENGINE_INSTALLER",
      "Ollama: get it from https://ollama.com/download, Homebrew or conda-forge, and put `ollama` "
      "on PATH."},
 });
 
-fs::path installed_path(const EngineKind& kind) {
-  return fs::read_symlink(kThisProgram).parent_path().parent_path() / "libexec" / kind.folder /
-         "bin" / kind.program;
+/// Where an engine is kept, and the script that puts it there, if there is one.
+struct EnginePlace {
+  fs::path prefix;
+  fs::path installer;
+
+  fs::path program(const EngineKind& kind) const { return prefix / "bin" / kind.program; }
+};
+
+/// A checkout keeps engines in its build folder. An installation may be read-only, and an upgrade
+/// replaces it, so its engines go in the user's folder.
+EnginePlace place_of(const EngineKind& kind, const EngineSearch& search) {
+  EnginePlace beside{libexec_folder() / kind.folder,
+                     value_of(search.environment, kind.installer_variable)};
+  if (!beside.installer.empty() || path_exists(beside.program(kind))) return beside;
+  const fs::path bundled = bundle_folder() / kind.installer;
+  return {search.folder / kind.folder, path_exists(bundled) ? bundled : fs::path()};
 }
 
 /// Each installer writes its lock file.
@@ -41,21 +56,21 @@ bool was_tried_today(const fs::path& prefix) {
 class EngineFinder {
  public:
   /// With `has_other`, an installation that has failed is not tried at every start.
-  EngineFinder(bool has_other, const Environment& environment, const EventSink& emit,
+  EngineFinder(bool has_other, const EngineSearch& search, const EventSink& emit,
                const std::stop_token& stop)
-      : has_other_(has_other), environment_(environment), emit_(emit), stop_(stop) {}
+      : has_other_(has_other), search_(search), emit_(emit), stop_(stop) {}
 
   std::optional<EngineProgram> on_path(const EngineKind& kind) {
-    const std::optional<fs::path> path = find_program(kind.program, environment_);
+    const std::optional<fs::path> path = find_program(kind.program, search_.environment);
     return path ? usable(kind, *path) : std::nullopt;
   }
 
   std::optional<EngineProgram> installed(const EngineKind& kind) {
-    const fs::path path = installed_path(kind);
-    const fs::path prefix = path.parent_path().parent_path();
-    const std::string installer = value_of(environment_, kind.installer_variable);
-    if (!path_exists(path) && !installer.empty() && !(has_other_ && was_tried_today(prefix)))
-      install(installer, prefix);
+    const EnginePlace place = place_of(kind, search_);
+    const fs::path path = place.program(kind);
+    if (!path_exists(path) && search_.may_install && !place.installer.empty() &&
+        !(has_other_ && was_tried_today(place.prefix)))
+      install(place.installer, place.prefix);
     return path_exists(path) ? usable(kind, path) : std::nullopt;
   }
 
@@ -72,15 +87,15 @@ class EngineFinder {
         line.clear();
       }
     };
-    run_engine_tool({{fs::absolute(installer), prefix}, environment_}, std::chrono::hours(2), show,
-                    stop_);
+    run_engine_tool({{fs::absolute(installer), prefix}, search_.environment}, std::chrono::hours(2),
+                    show, stop_);
   }
 
   std::optional<EngineProgram> usable(const EngineKind& kind, const fs::path& path) {
     if (kind.name == kOllama) return EngineProgram{kind.name, path};
     std::string version;
     const ExitStatus status = run_engine_tool(
-        {{path, "--version"}, engine_environment(environment_)}, std::chrono::minutes(1),
+        {{path, "--version"}, engine_environment(search_.environment)}, std::chrono::minutes(1),
         [&](std::string_view bytes) { version = tail_bytes(version.append(bytes), 4000); }, stop_);
     const int build = llama_build_in(version);
     if (status.ok() && (build == 0 || build >= kLeastLlamaBuild))
@@ -96,7 +111,7 @@ class EngineFinder {
   }
 
   bool has_other_;
-  const Environment& environment_;
+  const EngineSearch& search_;
   const EventSink& emit_;
   const std::stop_token& stop_;
   std::vector<std::string> problems_;
@@ -116,13 +131,14 @@ int llama_build_in(std::string_view version) {
   return 0;
 }
 
-EngineProgram find_engine(std::string_view wanted, const Environment& environment,
+EngineProgram find_engine(std::string_view wanted, const EngineSearch& search,
                           const EventSink& emit, const std::stop_token& stop) {
   std::vector<EngineKind> kinds(kEngineKinds.begin(), kEngineKinds.end());
   std::erase_if(kinds,
                 [&](const EngineKind& kind) { return wanted != "auto" && kind.name != wanted; });
-  EngineFinder finder(kinds.size() > 1 && path_exists(installed_path(kinds.back())), environment,
-                      emit, stop);
+  const bool has_other =
+      kinds.size() > 1 && path_exists(place_of(kinds.back(), search).program(kinds.back()));
+  EngineFinder finder(has_other, search, emit, stop);
   for (const auto look : {&EngineFinder::on_path, &EngineFinder::installed}) {
     for (const EngineKind& kind : kinds) {
       std::optional<EngineProgram> found = (finder.*look)(kind);

@@ -73,7 +73,8 @@ void LocalModel::start(const LocalOptions& options, const EventSink& emit,
   may_try_another_ = true;
   const std::string_view wanted = engine_for(source, fetcher.needed_engine(), options.engine);
   may_try_another_ = wanted != options.engine;
-  const EngineProgram program = find_engine(wanted, options.environment, emit, stop);
+  const EngineProgram program =
+      find_engine(wanted, {options.environment, options.engines, options.may_install}, emit, stop);
   if (program.engine == kLlamaCpp) {
     may_try_another_ = true;
     const LlamaOptions llama{fetcher.gguf(program), source.stored_name, options.window,

@@ -13,6 +13,9 @@ struct LocalOptions {
   Environment environment;
   ConfirmDownload confirm = {};
   std::string engine = "auto";
+  // These two are as in EngineSearch.
+  fs::path engines = {};
+  bool may_install = true;
   bool is_for_others = false;  ///< Other programs must be able to reach the server.
 };
 

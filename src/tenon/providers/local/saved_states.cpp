@@ -93,7 +93,7 @@ void SavedStates::add(const std::string& name, std::size_t size, const ReadText&
 bool SavedStates::verify(const SavedState& state, const std::stop_token& stop) const {
   const fs::path file = folder_ / state.name;
   if (!path_exists(file) || checksum_of(file, stop) != state.checksum) return false;
-  fs::last_write_time(file, fs::file_time_type::clock::now());  // The limits spare what is in use.
+  fs::last_write_time(file, fs::file_time_type::clock::now());  // Cleanup keeps recent files.
   return true;
 }
 

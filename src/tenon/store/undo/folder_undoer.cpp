@@ -235,10 +235,7 @@ void FolderUndoer::record_result(const UndoWork& work, const RestoreResult& resu
   const StoredTask& task = work.task;
   if (result.failed) return;
   store.set_status(task.id, is_undo ? StoredTask::Status::undone : StoredTask::Status::applied);
-  if (!is_undo)
-    store.set_end(
-        task.id,
-        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+  if (!is_undo) store.set_end(task.id, system_time_now());
   std::set<std::string_view> tried;
   for (const Change& change : work.ready) tried.insert(change.path.text);
   for (const Change& change : is_undo ? work.changes : store.changes(task.id)) {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "tenon/os/environment.hpp"
+#include "tenon/os/read_ahead.hpp"
 #include "tenon/os/tree_walker.hpp"
 #include "tenon/store/undo/uncopied.hpp"
 
@@ -40,6 +41,27 @@ class Scanner final : public TreeWalker {
            (scan_.entries > plan_.max_entries || scan_.is_too_large());
   }
 
+  bool is_watching() const { return plan_.watch != nullptr && plan_.watch->is_active(); }
+
+  bool is_own_folder(const InsidePath& path) const {
+    return std::ranges::count(plan_.own_folders, path.text, &InsidePath::text) > 0;
+  }
+
+  bool will_probably_enter(const InsidePath& folder) const {
+    return !is_repository(folder) && !is_own_folder(folder) &&
+           !(plan_.skips_rebuildable && is_rebuildable_name(folder.name()));
+  }
+
+  std::optional<std::vector<Entry>> known_entries(const InsidePath& path) override {
+    if (plan_.max_entries < Scan::kMaxEntries) return std::nullopt;  // This scan ends soon.
+    std::optional<ReadAhead::Folder> folder = read_ahead_.take(path);
+    if (!folder) return std::nullopt;
+    if (is_watching() &&
+        !(folder->ticket && plan_.watch->add_if_unchanged(*folder->ticket, folder->entries)))
+      return std::nullopt;
+    return std::move(folder->entries);
+  }
+
   /// Returns true if the index has the path. Earlier entries of the index are reported as missing.
   bool advance_to(std::string_view path) {
     for (; known_ && known_.path() < path; known_.next()) {
@@ -64,7 +86,7 @@ class Scanner final : public TreeWalker {
   Step compare(const InsidePath& path, const FileStatus& status, bool was_unseen) {
     if (status.kind == FileKind::socket || status.kind == FileKind::device) return Step::next;
     const bool is_known = advance_to(path.text);
-    if (std::ranges::count(plan_.own_folders, path.text, &InsidePath::text) > 0) {
+    if (is_own_folder(path)) {
       if (is_known) known_.next();
       return Step::skip_folder;
     }
@@ -151,6 +173,8 @@ class Scanner final : public TreeWalker {
   std::size_t new_files_ = 0;
   std::time_t started_ = std::time(nullptr);
   std::array<char, 128> stamp_{};  ///< Room for five numbers of 64 bits.
+  ReadAhead read_ahead_{plan_.workspace, is_watching(),
+                        [this](const InsidePath& folder) { return will_probably_enter(folder); }};
 };
 
 }  // namespace

@@ -28,10 +28,6 @@ bool is_older_than(const OpenAction& action, const Change& change, std::int64_t 
 
 }  // namespace
 
-std::int64_t UndoManager::system_time_now() {
-  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-}
-
 UndoManager::UndoManager(const Workspace& workspace, fs::path folder,
                          const std::vector<fs::path>& own_folders, EventSink emit)
     : workspace_(workspace), folder_(std::move(folder)), emit_(std::move(emit)) {

@@ -98,7 +98,6 @@ class UndoManager {
   void advance_file_clock();
 
  private:
-  static std::int64_t system_time_now();
   ChangeDetector& detector();
   Indexer indexer();
   void warn_once(const std::string& message);

@@ -37,6 +37,7 @@ ALTER TABLE actions ADD COLUMN command BLOB NOT NULL DEFAULT x'';
 CREATE TABLE command_times (started INTEGER PRIMARY KEY, ended INTEGER);
 CREATE TABLE replaced (id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, state BLOB, time INTEGER);
 CREATE INDEX replaced_by_path ON replaced (path);
+CREATE INDEX uncopied_folders ON files (path) WHERE substr(state, 1, 4) = x'2d204420';
 CREATE TABLE flags (name TEXT PRIMARY KEY);
 PRAGMA user_version = 2;)";
 
@@ -117,7 +118,8 @@ FileState UndoStore::exchange_index(const InsidePath& path, const IndexEntry& en
 
 std::vector<InsidePath> UndoStore::uncopied_folders() {
   std::vector<InsidePath> folders;
-  db_.run("SELECT path FROM files WHERE substr(state, 1, 4) = ?", {"- D "},
+  // The bytes are "- D ". Only with the same literal does SQLite use the partial index.
+  db_.run("SELECT path FROM files WHERE substr(state, 1, 4) = x'2d204420' ORDER BY path", {},
           [&](auto& row) { folders.push_back({row.bytes(0)}); });
   return folders;
 }

@@ -35,14 +35,10 @@ constexpr auto kKeywordGroups = std::to_array<KeywordGroup>({
     {"type", Form::types, "null, boolean, integer, number, string, array or object"},
 });
 
-bool has_keyword(std::string_view words, std::string_view word) {
-  return std::ranges::count(split(words, ' '), word) > 0;
-}
-
 bool has_form(const Json& value, Form form) {
   const auto is_type = [](const Json& name) {
     return name.is_string() &&
-           has_keyword("null boolean integer number string array object", name.get<std::string>());
+           is_in_list(name.get<std::string>(), "null boolean integer number string array object");
   };
   if (form == Form::schemas || form == Form::list) return value.is_array() && !value.empty();
   if (form == Form::named_schemas) return value.is_object();
@@ -84,7 +80,7 @@ class SchemaInspector {
 
   void inspect_keyword(const std::string& key, const Json& value, const std::string& parent) {
     const auto* group = std::ranges::find_if(
-        kKeywordGroups, [&](const KeywordGroup& one) { return has_keyword(one.keywords, key); });
+        kKeywordGroups, [&](const KeywordGroup& one) { return is_in_list(key, one.keywords); });
     // An inner $id would change where references lead.
     if (group == kKeywordGroups.end() || (key == "$id" && parent != "#"))
       throw config_error(

@@ -9,6 +9,7 @@
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/shell.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/files.hpp"
 
 namespace tenon::claude {
 namespace {
@@ -128,6 +129,7 @@ std::vector<std::string> tools_of_rule(std::string_view name, bool has_pattern,
   if (name == "Read" && has_pattern)
     return {"read_file",  "outline", "path_info",  "search_files", "find_files",
             "list_files", "skill",   "write_file", "edit_file"};
+  if (name == "Glob" && has_pattern) return {"find_files", "list_files"};
   if (name == "Edit" || (name == "Write" && has_pattern && tightens))
     return {"write_file", "edit_file"};
   std::vector<std::string> tools = tools_named(name);
@@ -156,6 +158,13 @@ std::vector<std::string> tools_named(std::string_view name) {
   if (name == "Read") tools.insert(tools.end(), {"outline", "path_info"});
   if (tools.empty()) tools.emplace_back(name);
   return tools;
+}
+
+bool is_entry_about(const std::string& entry, const std::string& tool) {
+  const std::string name = entry.substr(0, entry.find('('));
+  return (name == "Glob" && tool == "list_files") ||
+         std::ranges::any_of(tools_named(name),
+                             [&](auto& pattern) { return matches_glob(pattern, tool); });
 }
 
 Json to_tool_input(const HookInput& call, const fs::path& root, const fs::path& home) {

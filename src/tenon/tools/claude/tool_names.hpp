@@ -16,6 +16,9 @@ std::vector<std::string> names_for(const std::string& tool, const std::string& s
 /// Claude Code's stands for itself.
 std::vector<std::string> tools_named(std::string_view name);
 
+/// Whether an entry of a sub-agent's tools, such as `Read` or `Bash(git *)`, is about this tool.
+bool is_entry_about(const std::string& entry, const std::string& tool);
+
 /// A call's `tool_input`. Paths become absolute, from `root`.
 Json to_tool_input(const HookInput& call, const std::filesystem::path& root,
                    const std::filesystem::path& home);

@@ -15,7 +15,8 @@ std::optional<Document> read_notebook(std::string_view text);
 
 struct NotebookEdit {
   EditedText edited;
-  std::string old_sources;  ///< Like the next, of the cells that changed.
+  // These two cover only the cells that changed.
+  std::string old_sources;
   std::string new_sources;
 };
 

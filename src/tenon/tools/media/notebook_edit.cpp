@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tenon/core/json.hpp"
+#include "tenon/core/json_scan.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/tools/media/notebook.hpp"
@@ -15,18 +16,11 @@ constexpr std::string_view kJsonSpace = " \t\r\n";
 
 /// The size of the value that valid JSON text starts with. The JSON library gives no positions.
 std::size_t json_value_size(std::string_view text) {
-  if (!contains("\"[{", text.substr(0, 1))) return text.find_first_of(",]} \t\r\n");
-  int depth = 0;
-  bool is_in_string = false;
-  for (std::size_t at = 0;; ++at) {
-    const char c = text.at(at);
-    if (c == '\\') ++at;
-    if (c == '"') is_in_string = !is_in_string;
-    if (is_in_string) continue;
-    if (c == '[' || c == '{') ++depth;
-    if (c == ']' || c == '}') --depth;
-    if (depth == 0) return at + 1;
-  }
+  if (text.starts_with('[') || text.starts_with('{')) return scan_brackets(text, "[]{}").size;
+  if (!text.starts_with('"')) return text.find_first_of(",]} \t\r\n");
+  std::size_t at = 1;
+  while (text.at(at) != '"') at += text[at] == '\\' ? 2U : 1U;
+  return at + 1;
 }
 
 /// The items of an array, or the keys and the values of an object in turn.

@@ -54,7 +54,8 @@ class Poppler {
         [&](std::string_view bytes) { return output.append(bytes).size() <= kMaxOutput; });
     if (end.kind == CommandEnd::Kind::timed_out || output.size() > kMaxOutput)
       throw tool_error(
-          "Reading the PDF took over {} seconds or gave over {}. Choose fewer `pages`.",
+          "Reading the PDF took more than {} seconds or produced more than {}. Choose fewer "
+          "`pages`.",
           kMaxTime.count(), human_size(kMaxOutput));
     if (end.kind != CommandEnd::Kind::exited || !end.status.ok())
       throw tool_error("The PDF can't be read: {}\nIf it is text, set `raw`.",

@@ -43,13 +43,9 @@ constexpr auto kLookingGitCommands = std::to_array<LookingPrograms>({
     {"reflog", "expire delete"},
 });
 
-bool is_among(std::string_view word, std::string_view list) {
-  return !list.empty() && std::ranges::count(split(list, ' '), word) > 0;
-}
-
 bool looks_by(std::span<const LookingPrograms> table, Arguments words) {
   const auto row = std::ranges::find_if(
-      table, [&](const LookingPrograms& one) { return is_among(words.front(), one.names); });
+      table, [&](const LookingPrograms& one) { return is_in_list(words.front(), one.names); });
   if (row == table.end()) return false;
   const Arguments arguments = words.subspan(1);
   const auto writes = [&](const std::string& word) {
@@ -60,14 +56,14 @@ bool looks_by(std::span<const LookingPrograms> table, Arguments words) {
   return std::ranges::none_of(arguments, writes) &&
          (row->only_with.empty() || arguments.empty() ||
           std::ranges::any_of(arguments,
-                              [&](auto& word) { return is_among(word, row->only_with); }));
+                              [&](auto& word) { return is_in_list(word, row->only_with); }));
 }
 
 bool git_only_looks(Arguments words) {
-  while (!words.empty() && is_among(words.front(), "-C -P --no-pager --no-optional-locks"))
+  while (!words.empty() && is_in_list(words.front(), "-C -P --no-pager --no-optional-locks"))
     words = words.subspan(std::min<std::size_t>(words.front() == "-C" ? 2 : 1, words.size()));
-  if (words.size() >= 2 && is_among(words[0], "stash worktree submodule"))
-    return is_among(words[1], "list show status");
+  if (words.size() >= 2 && is_in_list(words[0], "stash worktree submodule"))
+    return is_in_list(words[1], "list show status");
   return !words.empty() && looks_by(kLookingGitCommands, words);
 }
 

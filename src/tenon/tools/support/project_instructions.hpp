@@ -15,7 +15,8 @@ namespace tenon {
 class ProjectInstructions {
  public:
   static constexpr int kMaxImportDepth = 4;
-  static constexpr std::size_t kMaxFiles = 100;  ///< Like the next, for one prompt or one result.
+  // These two limits are for one prompt or one result.
+  static constexpr std::size_t kMaxFiles = 100;
   static constexpr std::size_t kMaxBytes = 1'000'000;
 
   /// Whether the main agent still has that text in its context.

@@ -6,16 +6,6 @@
 namespace tenon {
 namespace {
 
-bool is_in_list(std::string_view word, std::string_view words) {
-  for (auto at = words.find(word); at != std::string_view::npos && !word.empty();
-       at = words.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
-      return true;
-  }
-  return false;
-}
-
 /// The parser's time grows with the square of the depth, so an estimate refuses such a page first.
 void refuse_deep_nesting(std::string_view html) {
   constexpr std::string_view kContainers =
