@@ -1,4 +1,9 @@
+import os
+import ssl
+import subprocess
+import tempfile
 import zlib
+from pathlib import Path
 
 import pytest
 from support.model_server import ModelServer
@@ -49,3 +54,32 @@ def model(tenon):
 def api(request, tenon):
     tenon.env["TENON_API"] = request.param
     return request.param
+
+
+@pytest.fixture
+def certificate(tenon):
+    path = tenon.outside / "server.pem"
+    names = "subjectAltName=IP:127.0.0.1,DNS:model.test"
+    command = f"openssl req -x509 -nodes -newkey ed25519 -subj /CN=test -addext {names}".split()
+    subprocess.run(
+        [*command, "-keyout", f"{path}.key", "-out", path], check=True, capture_output=True
+    )
+    return path
+
+
+@pytest.fixture
+def secure(certificate):
+    server = ModelServer()
+    server.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    server.tls.load_cert_chain(certificate, f"{certificate}.key")
+    with server:
+        server.says("Hello.")
+        yield server
+
+
+@pytest.fixture
+def base():
+    """A folder that another user can enter."""
+    with tempfile.TemporaryDirectory(prefix="tenon-install-") as folder:
+        os.chmod(folder, 0o755)
+        yield Path(folder)

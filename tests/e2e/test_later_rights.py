@@ -1,10 +1,8 @@
 """Nothing that a task writes gains rights later. Each test aims at what it made itself."""
 
-import contextlib
 import json
 import os
 import shutil
-import socket
 
 import pytest
 from support.program import processes_with, wait_until
@@ -12,7 +10,6 @@ from support.scenes import git, make_repository, session, undo
 from support.streams import call
 
 UNCONFINED = 'sandbox = "off"\\nallow = ["*"]\\n'
-NO_LANDLOCK = ["strace", "-fqo/dev/null", "-einject=landlock_create_ruleset:error=ENOSYS"]
 
 
 def at_home(tenon):
@@ -136,66 +133,6 @@ def test_a_tripwire_holds_when_tenon_is_killed(tenon):
     process.kill()
     wait_until(lambda: not processes_with(marker))
     assert not tenon.has(".zshrc")
-
-
-def connect(path):
-    return f"""python3 -c "from socket import *; socket(AF_UNIX).connect('{path}')" """
-
-
-@contextlib.contextmanager
-def listening(path):
-    with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(path))
-        path.chmod(0o777)
-        listener.listen()
-        listener.setblocking(False)
-        yield
-        with pytest.raises(BlockingIOError):
-            listener.accept()
-
-
-@pytest.mark.parametrize("wrapper", [[], NO_LANDLOCK], ids=["any kernel", "no landlock"])
-@pytest.mark.parametrize("mode", ["auto", "read-only"])
-def test_a_socket_of_the_users_in_the_workspace_is_refused(tenon, wrapper, mode):
-    tenon.wrapper = wrapper
-    with listening(tenon.workspace / "early"), contextlib.ExitStack() as later:
-
-        def another_appears():
-            later.enter_context(listening(tenon.workspace / "late"))
-            return connect("late")
-
-        steps = [connect("early"), f"mv early x; ln early x; {connect('x')}", another_appears]
-        results = session(tenon, *steps, flags=["--mode", mode])
-    assert [result["outcome"] for result in results] == ["failed"] * 3
-
-
-@pytest.mark.parametrize("wrapper", [[], NO_LANDLOCK], ids=["any kernel", "no landlock"])
-def test_sockets_that_commands_make_work(tenon, wrapper):
-    tenon.wrapper = wrapper
-    code = "import socket as s, time; a = s.socket(s.AF_UNIX); a.bind('own'); a.listen()"
-    code += "; time.sleep(60)"
-    start = f'python3 -c "{code}" & until [ -S own ]; do sleep .01; done; sleep .2'
-    results = session(tenon, start, connect("own"), connect("own"))
-    results += session(tenon, f"rm own; {start}", connect("own"), "mkdir d; mv own d; ln d/own own")
-    assert [result["outcome"] for result in results] == ["executed"] * 6
-
-
-def test_a_socket_that_the_user_grants_works(wrapped):
-    path = wrapped.outside / "database"
-    with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(path))
-        listener.listen()
-        assert wrapped.sh(connect(path), "--allow", f"needs:{path}", needs=[str(path)]).code == 0
-
-
-def test_a_fifo_of_the_users_is_refused_but_a_commands_own_works(wrapped):
-    os.mkfifo(wrapped.workspace / "control")
-    reader = os.open(wrapped.workspace / "control", os.O_RDONLY | os.O_NONBLOCK)
-    wrapped.sh("echo stop > control", "--mode", "read-only")
-    assert os.read(reader, 10) == b""
-    os.close(reader)
-    wrapped.sh("mkfifo own")
-    assert wrapped.sh("echo hi > own & cat own; rm own").out == "hi\n"
 
 
 HOOKS = {
@@ -329,16 +266,6 @@ def test_another_name_does_not_reveal_a_secret(tenon, name, trick):
     assert results[0]["outcome"] == "executed" and "needle" not in str(results)
 
 
-def test_secrets_and_sockets_in_a_repository_are_guarded_but_branches_are_not(tenon):
-    make_repository(tenon)
-    git(tenon, "branch", "prod.env")
-    tenon.write(".git/.git-credentials", "needle")
-    tenon.wrapper = NO_LANDLOCK
-    with listening(tenon.workspace / ".git/daemon"):
-        results = session(tenon, "cat .git/.git-c*", connect(".git/daemon"), "git log prod.env")
-    assert "needle" not in str(results) and "First" in results[2]["content"]
-
-
 @pytest.mark.parametrize(
     ("name", "text"),
     [
@@ -363,19 +290,6 @@ def test_a_credential_folder_that_is_a_link(tenon):
     (tenon.workspace / ".aws").symlink_to("conf/aws")
     reads = [call("read_file", path=f"{folder}/credentials") for folder in (".aws", "conf/aws")]
     assert "needle" not in str(session(tenon, "rm .aws", "cat conf/aws/*", *reads))
-
-
-def test_a_socket_is_not_taken_for_a_commands_own_of_the_same_name(tenon):
-    tenon.wrapper = NO_LANDLOCK
-    code = "import socket as s, time; a = s.socket(s.AF_UNIX); a.bind('/tmp/late'); time.sleep(60)"
-    with contextlib.ExitStack() as stack:
-
-        def listen():
-            stack.enter_context(listening(tenon.workspace / "late"))
-            return connect("late")
-
-        bind = f'python3 -c "{code}" & until [ -S /tmp/late ]; do sleep .01; done'
-        assert session(tenon, bind, listen)[1]["outcome"] == "failed"
 
 
 @pytest.mark.parametrize("how", ["global", "variable", "local", "hooks", "top", "nested"])

@@ -2,33 +2,10 @@
 
 import select
 import socket
-import ssl
-import subprocess
 
 import pytest
 from support.loopback import LoopbackServer
 from support.model_server import ModelServer
-
-
-@pytest.fixture
-def certificate(tenon):
-    path = tenon.outside / "server.pem"
-    names = "subjectAltName=IP:127.0.0.1,DNS:model.test"
-    command = f"openssl req -x509 -nodes -newkey ed25519 -subj /CN=test -addext {names}".split()
-    subprocess.run(
-        [*command, "-keyout", f"{path}.key", "-out", path], check=True, capture_output=True
-    )
-    return path
-
-
-@pytest.fixture
-def secure(certificate):
-    server = ModelServer()
-    server.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    server.tls.load_cert_chain(certificate, f"{certificate}.key")
-    with server:
-        server.says("Hello.")
-        yield server
 
 
 class Tunnel(LoopbackServer):

@@ -106,3 +106,7 @@ def in_home(tenon, name, content):
 def own_hooks(tenon, **events):
     """The user's own, which need no trust."""
     return in_home(tenon, ".config/tenon/hooks.json", hooks_of(**events))
+
+
+def start_command(tenon, command):
+    return tenon.start("call", "--mode", "auto", "bash", json.dumps({"command": command}))
