@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from functools import partial
+from pathlib import Path
 
 import pytest
 from support.loopback import LoopbackServer, respond
@@ -50,7 +51,36 @@ def test_the_launcher_says_what_it_installs(tenon, programs, user, prefix):
     run = tenon("--version")
     assert run.out.startswith("tenon ") and run.out.count("\n") == 1
     assert run.err.splitlines()[0] == f"tenon: installing with {prefix}apt-get: ripgrep"
-    assert f"{prefix}apt-get install -y -qq --no-install-recommends ripgrep" in run.err
+    assert f"{prefix}apt-get install -y -qq --no-remove --no-install-recommends ripgrep" in run.err
+
+
+def test_the_launcher_keeps_the_users_kind_of_libcurl(tenon, programs):
+    programs("apt-get", "exit 1")
+    absent = "case $p in *-openssl-*|*-nss-*) printf not-;; esac"
+    programs("dpkg-query", f'for p; do {absent}; echo "installed $p"; done')
+    tenon.binary = ROOT / "tenon"
+    run = tenon("--version")
+    assert run.code == 0 and "installing" not in run.err
+
+
+@pytest.mark.parametrize(
+    ("release", "is_refused"),
+    [
+        ("VERSION_CODENAME=jammy", True),
+        ("VERSION_CODENAME=virginia\nUBUNTU_CODENAME=jammy", True),
+        ("VERSION_CODENAME=bullseye", True),
+        ("VERSION_CODENAME=noble", False),
+        ("ID=arch", False),
+    ],
+)
+def test_the_launcher_stops_early_on_an_old_system(tenon, release, is_refused):
+    file = tenon.write("os-release", f'PRETTY_NAME="Some Linux"\n{release}\n')
+    real = Path("/etc/os-release").resolve()
+    tenon.wrapper = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", file, real]
+    tenon.binary = ROOT / "tenon"
+    run = tenon("--version")
+    assert run.code == (2 if is_refused else 0)
+    assert ("Some Linux are too old" in run.err and "Ubuntu 24.04" in run.err) == is_refused
 
 
 def test_on_another_system_the_launcher_lists_what_to_install(tenon, programs):
