@@ -14,6 +14,7 @@ CASES = {
     "answer": cases.one_answer,
     "read": cases.reading_steps,
     "echo": cases.echo_steps,
+    "folder": cases.folder_steps,
     "memory": cases.long_task,
     "search": cases.search,
     "undo": cases.look_at_linux,

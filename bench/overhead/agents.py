@@ -80,7 +80,7 @@ class Agent(ABC):
 
 class Tenon(Agent):
     name = "tenon"
-    program = ROOT / "build/bin/tenon"
+    program = ROOT / "build/bench/archive/bin/tenon"
 
     def launch(self, url: str) -> tuple[list[str], dict[str, str]]:
         variables = {"LLM_BASE_URL": f"{url}/v1", "LLM_MODEL_ID": "scripted"}

@@ -137,6 +137,27 @@ def echo_steps(bench: Bench) -> None:
     bench.add("sync", FLOOR, *bench.floor("sync", 40, "synced"))
 
 
+def fill_with_folders(workspace: Path) -> None:
+    for number in range(30_000):
+        (workspace / f"part{number // 100}" / f"unit{number}").mkdir(parents=True)
+
+
+def folder_steps(bench: Bench) -> None:
+    """Each command's folder is noticed in the next step, so the two kinds run separately."""
+    workspace = bench.workspace("folders", fill_with_folders)
+    for work, target in {"new folder": "made{}", "no folder": "."}.items():
+        calls = [
+            bench.tenon.shell(f"mkdir -p {target.format(n)}; echo did {n}''times", f"did {n}times")
+            for n in range(40)
+        ]
+        os.sync()
+        with Model(calls) as model:
+            bench.tenon.run(model.url, workspace)
+        bench.add(work, Tenon.name, *model.steps())
+    for folder in workspace.glob("made*"):
+        folder.rmdir()
+
+
 def search(bench: Bench) -> None:
     rare, common = "tcp_slow_start_after_idle", "return"
     with Model(

@@ -27,11 +27,18 @@ class Row:
 
 
 ROWS = [
-    Row("answer", "One answer, start to exit", "`curl`", 1.75),
+    Row("answer", "One answer, start to exit", "`curl`", 1),
     Row("first reads", "Read 2 KB, near step 1", "resend", 3),
     Row("last reads", "Read 2 KB, near step 300", "resend", 3),
     Row("echo", "`echo`", "`bash -c`", 2.5),
     Row("tree echo", "`echo` among 30,000 files", "tenon, no files", 3, ("echo", Tenon.name)),
+    Row(
+        "new folder",
+        "`mkdir` among 30,000 folders",
+        "tenon, no new folder",
+        2,
+        ("no folder", Tenon.name),
+    ),
     Row("search", "Search Linux", "`rg`", 1.2),
     Row("first look", "First command in Linux, not yet indexed", "`git add -A`", 1),
     Row("later look", "First command in Linux, already indexed", "`git status`", 1),
