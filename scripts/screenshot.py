@@ -1,9 +1,11 @@
 """Runs a real task in a terminal, and draws the screen as docs/screenshot.svg for the README.
 
-It uses the model that the LLM_ variables name, such as those that `tenon serve` prints:
-    build/venv/bin/python scripts/screenshot.py
+The task was chosen because SmolLM3-3B fails its first attempt. Later attempts are random.
+It uses the model that the LLM_ variables name:
+    LLM_MODEL_ID=PATH/model.gguf build/venv/bin/python scripts/screenshot.py
 """
 
+import io
 import os
 import tempfile
 from html import escape
@@ -18,12 +20,19 @@ COLUMNS = 84
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 8.4, 19, 14
 COLOURS = {"red": "#f47067", "green": "#6bc46d", "cyan": "#56d4dd", "brown": "#daaa3f"}
 DIM = "magenta"  # pyte has no dim text, so it gets a colour that tenon does not use.
-TASK = "Change PORT to 9090 in server.py, then run it with python3."
-FILES = {"server.py": 'HOST = "localhost"\nPORT = 8080\n\nprint(f"Serving on {HOST}:{PORT}")\n'}
+TASK = "Fix to_cents() in price.py: it must return an exact int."
+FILES = {
+    "price.py": "def to_cents(price):\n    return price * 100\n",
+    "test_price.py": """from price import to_cents
+
+def test_cents():
+    assert repr(to_cents(19.99)) == "1999"
+""",
+}
 
 
 def converse(home: Path) -> str:
-    """All that tenon printed, with each question answered yes."""
+    """All that tenon printed."""
     workspace = home / "shop"
     workspace.mkdir()
     for name, content in FILES.items():
@@ -32,23 +41,22 @@ def converse(home: Path) -> str:
     env |= {"HOME": str(home), "PATH": "/usr/bin:/bin", "TERM": "xterm"}
     child = pexpect.spawn(
         str(ROOT / "build/bin/tenon"),
-        ["--allow", "bash:python3 *"],
+        ["--mode", "auto", "--check", "pytest -q --tb=no", "--attempts", "3"],
         cwd=workspace,
         env=env,
         encoding="utf-8",
         timeout=900,
         dimensions=(60, COLUMNS),
     )
-    child.expect("> ")
-    printed = f"{child.before}{child.after}"
-    child.sendline(TASK)
-    while child.expect([r"\(y/N\) ", r"(?s) changed.*\n> "]) == 0:
-        printed += f"{child.before}{child.after}"
-        child.sendline("y")
-        child.expect("\n")  # Until then, the question is drawn again with each key.
-        printed += f"{child.before}{child.after}"
+    child.logfile_read = printed = io.StringIO()
+    child.expect(">")
+    child.send(TASK)
+    child.expect(pexpect.TIMEOUT, timeout=1)  # Otherwise Enter would be part of a paste.
+    child.send("\r")
+    child.expect(r"files? changed")
+    child.expect(pexpect.TIMEOUT, timeout=1)
     child.close(force=True)
-    return f"{printed}{child.before}{child.after}".replace(str(home), "~")
+    return printed.getvalue().replace(str(home), "~")
 
 
 def svg_of(printed: str) -> str:

@@ -151,7 +151,7 @@ def test_it_installs_the_local_engine_without_root(debian, release):
     unpack(tenon)
     model = tenon.write("empty.gguf", "GGUF")
     give_to_nobody(tenon)
-    assert not list(tenon.home.rglob("llama-server"))
+    assert "tenon installs it" in tenon("doctor").out and not list(tenon.home.rglob("llama-server"))
     with ModelServer() as nothing:
         archives = dict.fromkeys(("LLAMA_CPP_ARCHIVE_URL", "OLLAMA_ARCHIVE_URL"), nothing.url)
         done = tenon.task("--provider", "local", "-m", model, env=archives)

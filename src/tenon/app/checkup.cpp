@@ -5,6 +5,7 @@
 #include "tenon/app/connected_model.hpp"
 #include "tenon/app/tool_runtime.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/core/tool_source.hpp"
 
 namespace tenon {
 namespace {
@@ -84,7 +85,7 @@ class Checkup {
     std::map<std::string, std::size_t> counts;
     for (const Tool& tool : tools.registry().tools()) ++counts[tool.source];
     for (const auto& [source, count] : counts) {
-      report_({Level::fine, source.starts_with("mcp:") ? "mcp" : "tools",
+      report_({Level::fine, kind_of_source(source) == SourceKind::mcp_server ? "mcp" : "tools",
                fmt::format("{}: {}", source, count_of(count, "tool"))});
     }
     const UserSetup& setup = config_.extensions.setup;

@@ -104,6 +104,13 @@ ToolCall read_guided(const Message& reply, std::span<const ToolSpec> tools,
   return {"", answer_name, to_text({{"text", answer.started() ? answer.emitted() : text}})};
 }
 
+/// A reply that is dropped has still cost tokens.
+Reply with_usage_of(const Reply& dropped, Reply kept) {
+  kept.other_usage += dropped.usage;
+  kept.other_usage += dropped.other_usage;
+  return kept;
+}
+
 }  // namespace
 
 Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
@@ -123,9 +130,7 @@ Reply GuidedProvider::complete(const Request& request, const EventSink& emit,
                             ? read_call_head(reply.message.text(), request.tools)
                             : std::nullopt) {
     answer.restart();
-    const Usage first = reply.usage += reply.other_usage;
-    reply = finish_call(request, offer, *head, filter, stop);
-    reply.other_usage += first;
+    reply = with_usage_of(reply, finish_call(request, offer, *head, filter, stop));
   }
 
   ToolCall call = read_guided(reply.message, request.tools, answer);
@@ -169,9 +174,7 @@ Reply GuidedProvider::ask_for_change(Request request, std::string_view code, con
   Reply first = inner_->complete(request, emit, stop);
   if (!is_copy(first.message.text(), code)) return first;
   request.sample += kRetrySampleOffset;
-  Reply second = inner_->complete(request, emit, stop);
-  second.other_usage += first.usage += first.other_usage;
-  return second;
+  return with_usage_of(first, inner_->complete(request, emit, stop));
 }
 
 }  // namespace tenon

@@ -48,14 +48,12 @@ bool wants_rewrite(const Request& request, const std::vector<PastStep>& steps) {
          std::ranges::none_of(changes_in(request, steps), &PastStep::has_failed);
 }
 
-bool must_look_again(const Request& request, const std::vector<PastStep>& steps) {
-  return !steps.empty() && steps.back().is_setback() && changes_in(request, steps).empty() &&
-         !may_give_up(steps);
-}
-
-bool must_change(const Request& request, const std::vector<PastStep>& steps) {
-  return request.sample > 0 && !std::ranges::all_of(request.tools, &ToolSpec::only_reads) &&
-         changes_in(request, steps).empty() && !may_give_up(steps);
+/// Until it has tried a change, it must go on after a setback, and in a later attempt.
+bool may_answer(const Request& request, const std::vector<PastStep>& steps) {
+  if (!changes_in(request, steps).empty() || may_give_up(steps)) return true;
+  const bool must_change =
+      request.sample > 0 && !std::ranges::all_of(request.tools, &ToolSpec::only_reads);
+  return !must_change && (steps.empty() || !steps.back().is_setback());
 }
 
 }  // namespace
@@ -72,7 +70,7 @@ Offer guided_offer(const Request& request) {
   }
   const std::vector<PastStep> steps = steps_of_task(request.messages);
   offer.wants_rewrite = wants_rewrite(request, steps);
-  offer.has_answer = !must_look_again(request, steps) && !must_change(request, steps);
+  offer.has_answer = may_answer(request, steps);
   return offer;
 }
 

@@ -149,6 +149,10 @@ EngineProgram find_engine(std::string_view wanted, const EngineSearch& search,
     }
   }
   std::vector<std::string> lines = finder.problems();
+  if (lines.empty() && !search.may_install && !place_of(kinds.front(), search).installer.empty())
+    throw config_error(
+        "The local model's engine is not installed yet. tenon installs it, without root, when you "
+        "first use that model.");
   lines.emplace_back("This local model needs an engine that is not installed.");
   for (const EngineKind& kind : kinds) lines.push_back(std::string("  ") + kind.advice);
   throw Error(ErrorKind::config, join(lines, "\n"));

@@ -14,7 +14,7 @@ constexpr std::string_view kOtherWays =
     "\nOther ways to get a model:\n"
     "  a mirror:        HF_ENDPOINT=https://MIRROR tenon ...\n"
     "  a file:          tenon ... -m PATH/model.gguf\n"
-    "  a hosted model:  set DEEPSEEK_API_KEY, DASHSCOPE_API_KEY, OPENAI_API_KEY or\n"
+    "  a hosted model:  `tenon login`; or set DEEPSEEK_API_KEY, OPENAI_API_KEY or\n"
     "                   ANTHROPIC_API_KEY, or LLM_BASE_URL, LLM_MODEL_ID and LLM_API_KEY";
 
 std::string_view engine_for(const ModelSource& source, std::string_view needed,

@@ -9,6 +9,7 @@
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/shell.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/core/tool_source.hpp"
 #include "tenon/os/files.hpp"
 
 namespace tenon::claude {
@@ -45,7 +46,8 @@ constexpr double kMillisecondsPerSecond = 1000;
 
 const Counterpart* counterpart_of(const std::string& tool, const std::string& source) {
   const auto* found = std::ranges::find(kCounterparts, tool, &Counterpart::tool);
-  return found == kCounterparts.end() || source != "built-in" ? nullptr : found;
+  return found == kCounterparts.end() || kind_of_source(source) != SourceKind::built_in ? nullptr
+                                                                                        : found;
 }
 
 std::vector<std::pair<std::string, std::string>> fields_of(const Counterpart& row) {
@@ -141,7 +143,9 @@ std::vector<std::string> tools_of_rule(std::string_view name, bool has_pattern,
 
 std::vector<std::string> names_for(const std::string& tool, const std::string& source) {
   const Counterpart* row = counterpart_of(tool, source);
-  if (row == nullptr) return {source.starts_with("mcp:") ? std::string(kMcpPrefix) + tool : tool};
+  if (row == nullptr)
+    return {kind_of_source(source) == SourceKind::mcp_server ? std::string(kMcpPrefix) + tool
+                                                             : tool};
   const std::vector<std::string_view> names = split(row->names, ' ');
   return {names.begin(), names.end()};
 }

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <thread>
 
+#include "tenon/core/tool_source.hpp"
 #include "tenon/tools/builtin.hpp"
 
 namespace tenon {
@@ -61,12 +62,14 @@ CallHandler inner_call_handler(const ToolEnvironment& env, const Context& contex
 }
 
 bool may_call_others(const Tool& tool) {
-  return tool.source.starts_with('/') || std::ranges::count(kCommandTools, tool.spec.name) > 0;
+  return kind_of_source(tool.source) == SourceKind::user_file ||
+         std::ranges::count(kCommandTools, tool.spec.name) > 0;
 }
 
 std::string composition_hint(const Registry& registry) {
   const auto is_added = [](const Tool& tool) {
-    return tool.source.starts_with("mcp:") || tool.source.starts_with('/');
+    return kind_of_source(tool.source) == SourceKind::mcp_server ||
+           kind_of_source(tool.source) == SourceKind::user_file;
   };
   if (registry.find("bash") == nullptr || std::ranges::none_of(registry.tools(), is_added))
     return "";
