@@ -13,8 +13,8 @@ namespace {
 using Affixes = std::initializer_list<std::string_view>;
 
 /// Every name in a workspace is tested many times, and the last byte settles most tests.
-bool has_ending(std::string_view name, std::string_view ending) {
-  return !name.empty() && !ending.empty() && name.back() == ending.back() && name.ends_with(ending);
+bool has_ending(std::string_view text, std::string_view ending) {
+  return !text.empty() && !ending.empty() && text.back() == ending.back() && text.ends_with(ending);
 }
 
 bool ends_with_any(std::string_view name, Affixes endings) {

@@ -35,12 +35,12 @@ std::vector<Protection> all_protections(const GuardOptions& options, const fs::p
 }
 
 /// A quick answer for most paths. To trace all of them would take a tenth of tenon's start.
-bool is_clearly_apart(const fs::path& path, const fs::path& root) {
+bool is_clearly_apart(const fs::path& target, const fs::path& root) {
   const auto is_special = [](const fs::path& part) {
     return part.empty() || part.native() == "." || part.native() == "..";
   };
-  return path.is_absolute() && std::ranges::none_of(path, is_special) && !is_beneath(path, root) &&
-         !is_beneath(root, path) && is_free_of_links(path);
+  return target.is_absolute() && std::ranges::none_of(target, is_special) &&
+         !is_beneath(target, root) && !is_beneath(root, target) && is_free_of_links(target);
 }
 
 std::string how_to_allow(const std::string& name) {
