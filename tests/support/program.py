@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -135,6 +136,9 @@ class Tenon:
                 process.close()
         reports = [report.read_text() for report in self._reports.iterdir()]
         shutil.rmtree(self._reports)
+        # LeakSanitizer says only this if the kill above comes during its check.
+        was_killed = re.compile(r"(==\d+==Unable to get registers from thread \d+\.\s*)+")
+        reports = [report for report in reports if not was_killed.fullmatch(report)]
         assert not reports, reports[0]
 
     def _sanitizer_options(self):

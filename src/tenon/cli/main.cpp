@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <future>
 #include <span>
 
 #include "tenon/app/call_client.hpp"
@@ -101,7 +102,8 @@ int with_errors_shown(int (*subcommand)(Invocation&), Invocation& invocation) {
 
 int invoke(int (*subcommand)(Invocation&), Arguments arguments) {
   Invocation invocation(std::move(arguments));
-  const std::jthread tls_setup(set_up_tls);
+  // If no thread can be started, this does nothing, and libcurl does the work itself.
+  const std::future<void> tls_setup = std::async(set_up_tls);
   const int code = with_errors_shown(subcommand, invocation);
   if (!invocation.console.out_failed()) return code;
   invocation.console.note("tenon: Standard output could not be written.");
