@@ -89,8 +89,8 @@ def test_a_large_result_is_whole_masked_and_free_of_notices(tenon):
 
 @pytest.mark.slow
 def test_a_result_past_the_limit_fails_and_is_not_cut(tenon):
-    tenon.timeout *= 4  # An unoptimised build needs minutes for 100 MB.
-    results = session(tenon, inner("bash", command="yes | head -c 101000000") + " | wc -c")
+    command = f"yes {'y' * 500} | head -c 101000000"
+    results = session(tenon, inner("bash", command=command) + " | wc -c")
     assert "larger than 100 MB" in outer_result(results) and "\n0\n" in outer_result(results)
 
 

@@ -11,6 +11,7 @@
 #include "tenon/providers/repair/text_calls.hpp"
 #include "tenon/providers/wire/wire.hpp"
 #include "tenon/settings/dotenv.hpp"
+#include "tenon/tools/definitions/command_template.hpp"
 #include "tenon/tools/support/text_edit.hpp"
 #include "tenon/tools/user/tool_header.hpp"
 
@@ -145,6 +146,11 @@ TEST(OddInput, ATableThatCannotFitIsNotLaidOut) {
   const std::string table = "|a|b|c|\n|-|-|-|\n|1|2|3|\n";
   EXPECT_EQ(cli::render_table(table, 12).at(2).bytes(false), "1  │ 2  │ 3 ");
   EXPECT_TRUE(cli::render_table(table, 11).empty());
+}
+
+TEST(OddInput, AFormFeedInACommandsArgumentsIsALetter) {
+  const Definition command{"c", "c.md", Dialect::claude, FrontMatter("<$0> <$1>")};
+  EXPECT_EQ(expand_command(command, "a\vb \fc", "/work").at(0).text, "<a\vb> <\fc>");
 }
 
 }  // namespace

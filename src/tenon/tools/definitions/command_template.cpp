@@ -14,7 +14,7 @@ std::vector<std::string> argument_words(std::string_view text) {
   std::vector<std::string> words;
   while (!(text = trim(text)).empty()) {
     std::string& word = words.emplace_back();
-    while (!text.empty() && std::isspace(static_cast<unsigned char>(text.front())) == 0) {
+    while (!trim(text.substr(0, 1)).empty()) {
       const bool may_open =
           (word.empty() || word.back() == '=') && (text.front() == '"' || text.front() == '\'');
       const std::size_t close = may_open ? text.find(text.front(), 1) : std::string_view::npos;

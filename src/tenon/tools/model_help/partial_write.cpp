@@ -223,9 +223,11 @@ std::optional<PartialWrite> as_partial_write(std::string_view text, std::string_
       definitions_of(given).empty() || missing_functions(file, given).has_renamed)
     return std::nullopt;
   PartialWrite write;
+  // The merge must place every given line, and keep something that was not given.
   if (!Merger(file, given, write, false).merge() ||
       std::ranges::includes(trimmed_lines(given), trimmed_lines(file)))
     return std::nullopt;
+  if (!std::ranges::includes(trimmed_lines(file), trimmed_lines(given))) return std::nullopt;
   write.text = join(file, "\n") + std::string(text.substr(text.find_last_not_of('\n') + 1));
   return write;
 }
