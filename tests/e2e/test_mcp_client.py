@@ -156,8 +156,8 @@ def test_an_idle_server_does_not_block(tenon, kind):
 
 def test_calls_work_where_no_more_threads_can_be_started(tenon):
     use_servers(tenon, s=odd("logs errors"))
-    # The first threads are for signals, the status line and the server's start.
-    first = 5 if SANITIZER == "tsan" else 4
+    # The first threads are for signals, the status line, TLS and the server's start.
+    first = 6 if SANITIZER == "tsan" else 5
     tenon.wrapper = ["strace", "-qo/dev/null", f"-einject=clone,clone3:error=EAGAIN:when={first}+"]
     results = session(tenon, *[call("s__touch")] * 3, flags=["--allow", "s__*", "--sandbox", "off"])
     assert [result["content"] for result in results] == ["touch"] * 3

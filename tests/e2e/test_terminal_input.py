@@ -176,8 +176,9 @@ def test_the_terminal_is_restored(tenon, model, ending):
     command = (
         f"sh -c 'ulimit -c 0; echo $$ > pid; exec {tenon.binary} {flags}'; echo ended; sleep 60"
     )
-    # ASan would report the signal that this test sends.
-    command = f"export ASAN_OPTIONS=$ASAN_OPTIONS:handle_segv=0; {command}"
+    # A sanitizer would report the signal that this test sends.
+    ignore_it = "; ".join(f"export {x}SAN_OPTIONS=${x}SAN_OPTIONS:handle_segv=0" for x in "AT")
+    command = f"{ignore_it}; {command}"
     terminal = Terminal(tenon, "-c", command, program="/bin/sh")
     if ending == "at work":
         terminal.at_prompt().types("Go.\r").sees("Slow w")
