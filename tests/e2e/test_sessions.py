@@ -77,7 +77,8 @@ def test_the_file_is_versioned_private_append_only_and_holds_no_key(tenon, model
 
 def test_the_intent_is_on_disk_before_the_action(tenon, model):
     log = tenon.outside / "calls"
-    tenon.wrapper = ["strace", "-fy", "-s60", "-etrace=write,fdatasync,linkat", "-o", log]
+    # With -z, each call is one line, written when it ends, even if other threads make calls.
+    tenon.wrapper = ["strace", "-fyz", "-s60", "-etrace=write,fdatasync,linkat", "-o", log]
     model.says(call("write_file", path="f", content="x"), "Done.")
     tenon.task("--mode", "auto")
     calls = log.read_text()
