@@ -15,6 +15,7 @@ from overhead.replies import Call
 FLOOR = "floor"
 FLOOR_PROGRAM = ROOT / "build/bin/floor"
 LINUX = ROOT / "build/bench/linux"
+IN_LINUX = ("--workspace", str(LINUX))  # Otherwise tenon would find its own repository above it.
 WHOLE_HISTORY = ("--context-window", "100000000")  # Prevents compaction.
 PEAK_MEMORY = ("/usr/bin/time", "--format=%M")
 NEAR = 20  # How many of the first or last steps are sampled.
@@ -168,10 +169,25 @@ def search(bench: Bench) -> None:
     ) as model:
         bare = ["rg", "--hidden", "--no-require-git", "--line-number", "--fixed-strings", rare]
         timed(bare, LINUX)  # Fills the page cache.
-        bench.tenon.run(model.url, LINUX)
+        bench.tenon.run(model.url, LINUX, *IN_LINUX)
     bench.add("search", Tenon.name, model.steps()[0])
     bench.add("cut search", Tenon.name, model.steps()[1])
     bench.add("search", FLOOR, timed(bare, LINUX).seconds)
+
+
+def start_in_repository(bench: Bench, tenon: Tenon, repository: Path) -> None:
+    starts, commands = [], []
+    own = shutil.move(repository, LINUX / ".git")
+    try:
+        for _ in range(5):
+            with Model(echoes(tenon, 1)) as model:
+                started = tenon.run(model.url, LINUX, *IN_LINUX).started
+            starts.append(model.exchanges[0].received - started)
+            commands.append(model.steps()[0])
+    finally:
+        shutil.rmtree(own)
+    bench.add("repository start", Tenon.name, *starts)
+    bench.add("repository command", Tenon.name, *commands)
 
 
 def look_at_linux(bench: Bench) -> None:
@@ -181,7 +197,7 @@ def look_at_linux(bench: Bench) -> None:
 
     def first_command() -> tuple[float, str]:
         with Model(echoes(tenon, 1)) as model:
-            out = tenon.run(model.url, LINUX, "--json").out
+            out = tenon.run(model.url, LINUX, "--json", *IN_LINUX).out
         return model.steps()[0], out
 
     tenon, repository = Tenon(bench.folder / "homes/linux"), bench.folder / "linux.git"
@@ -196,7 +212,7 @@ def look_at_linux(bench: Bench) -> None:
     os.sync()
     bench.add("later look", FLOOR, *(git("status") for _ in range(5)))
     bench.add("later look", Tenon.name, *(first_command()[0] for _ in range(5)))
-    shutil.rmtree(repository)
+    start_in_repository(bench, tenon, repository)
     shutil.rmtree(tenon.home)
 
 

@@ -71,6 +71,12 @@ def remarks(figures: Figures) -> list[str]:
         lines.append(f"Syncing one line to this disk takes {duration(figures['sync'][FLOOR])}.")
     if "cut search" in ours:
         lines.append(f"A search of Linux that stops at 50 matches: {duration(ours['cut search'])}.")
+    if "repository start" in ours:
+        lines.append(
+            f"If Linux is a git repository, the first request is sent after "
+            f"{duration(ours['repository start'])}, because the sandbox's scan and `git status` "
+            f"come first. The first command then takes {duration(ours['repository command'])}."
+        )
     if "memory" in figures:
         peaks = ", ".join(f"{who} {peak:.0f} MB" for who, peak in figures["memory"].items())
         lines.append(f"Peak memory over 300 steps: {peaks}. The target is 25 MB.")

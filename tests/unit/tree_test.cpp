@@ -15,9 +15,11 @@ namespace {
 class ListingWalker final : public TreeWalker {
  public:
   ListingWalker(const Workspace& workspace, TreeWatch::Cursor* watch, bool reads_ahead)
-      : TreeWalker(workspace, watch, never_), cursor_(watch) {
+      : TreeWalker(workspace, watch, never_) {
     if (reads_ahead)
-      ahead_.emplace(workspace, watch != nullptr, [](const InsidePath&) { return true; });
+      ahead_.emplace(workspace, watch,
+                     ReadAhead::Options{.will_enter = [](const InsidePath&) { return true; },
+                                        .reads_status = true});
   }
 
   std::vector<std::string> all() {
@@ -27,12 +29,7 @@ class ListingWalker final : public TreeWalker {
 
  private:
   std::optional<std::vector<Entry>> known_entries(const InsidePath& path) override {
-    auto folder = ahead_ ? ahead_->take(path) : std::nullopt;
-    if (!folder ||
-        (cursor_ != nullptr &&
-         !(folder->ticket && cursor_->add_if_unchanged(*folder->ticket, folder->entries))))
-      return std::nullopt;
-    return folder->entries;
+    return ahead_ ? ahead_->take(path) : std::nullopt;
   }
   Step visit(const InsidePath& folder, const Entry& entry) override {
     const auto status = status_of_entry(folder, entry);
@@ -44,7 +41,6 @@ class ListingWalker final : public TreeWalker {
   bool is_finished() const override { return false; }
 
   std::stop_token never_;
-  TreeWatch::Cursor* cursor_;
   std::optional<ReadAhead> ahead_;
   std::vector<std::string> paths_;
 };
@@ -113,12 +109,20 @@ TEST_P(RandomTree, AnOldListingIsNotUsed) {
   ASSERT_TRUE(cursor.start());
   for (int round = 0; round < 15; ++round) {
     cursor.take();
-    ListingWalker(workspace, &cursor, true).all();
-    ASSERT_TRUE(cursor.add_if_listed({"plain"}, [](std::string_view, FileKind) {}));
+    ASSERT_EQ(ListingWalker(workspace, &cursor, true).all(),
+              ListingWalker(workspace, nullptr, false).all());
+    ASSERT_TRUE(workspace.watch().find_listing({"plain"}));
     for (auto count = random() % 8; count > 0; --count) change();
     SensitivePathIndex index(workspace);
     ASSERT_EQ(found_by(index), found_by_new_index()) << "round " << round;
   }
+}
+
+TEST_P(RandomTree, TheIndexLeavesItsListingsForUndo) {
+  SensitivePathIndex index(workspace);
+  ASSERT_TRUE(index.update({}));
+  EXPECT_TRUE(workspace.watch().find_listing({"plain/79/a"}));
+  EXPECT_FALSE(workspace.watch().find_listing({".git"}));
 }
 
 TEST_P(RandomTree, AFolderIsFollowedIntoTheRepository) {

@@ -5,10 +5,12 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <memory>
 #include <system_error>
 #include <vector>
@@ -17,6 +19,8 @@
 
 namespace tenon {
 namespace {
+
+constexpr std::string_view kCannotList = "Cannot list a folder";
 
 FileKind kind_from_mode(mode_t mode) {
   if (S_ISDIR(mode)) return FileKind::folder;
@@ -155,20 +159,27 @@ void write_all(int fd, std::string_view bytes, std::string_view what) {
 }
 
 void list_folder(int folder, const EntryVisitor& visit) {
-  constexpr std::string_view kWhat = "Cannot list a folder";
-  const int own = ::openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (own < 0) throw_errno(kWhat);
-  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::fdopendir(own), ::closedir);
-  if (!stream) throw std::bad_alloc();
-  while (true) {
-    errno = 0;
-    const dirent* entry = ::readdir(stream.get());
-    if (entry == nullptr && errno != 0) throw_errno(kWhat);
-    if (entry == nullptr) return;
-    const std::string_view name = entry->d_name;
-    if (name == "." || name == "..") continue;
-    const auto status = entry->d_type == DT_UNKNOWN ? status_at(own, entry->d_name) : std::nullopt;
-    visit(name, status ? status->kind : kind_from_mode(DTTOIF(static_cast<mode_t>(entry->d_type))));
+  const int readable = ::openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  read_folder(checked_fd(readable, kCannotList), visit);
+}
+
+// readdir(3) would add three system calls to each folder, and would own the descriptor.
+void read_folder(const Fd& folder, const EntryVisitor& visit) {
+  constexpr std::size_t kBufferBytes = 32768;
+  const auto buffer = std::make_unique_for_overwrite<std::array<char, kBufferBytes>>();
+  while (const long size = ::syscall(SYS_getdents64, folder.get(), buffer->data(), kBufferBytes)) {
+    if (size < 0 && errno == ENOENT) return;  // The folder was deleted.
+    if (size < 0) throw_errno(kCannotList);
+    for (const char* record = buffer->data(); record < buffer->data() + size;) {
+      dirent64 entry;
+      std::memcpy(&entry, record, offsetof(dirent64, d_name));
+      const std::string_view name = record + offsetof(dirent64, d_name);
+      record += entry.d_reclen;
+      if (name == "." || name == "..") continue;
+      const auto status =
+          entry.d_type == DT_UNKNOWN ? status_at(folder.get(), std::string(name)) : std::nullopt;
+      visit(name, status ? status->kind : kind_from_mode(DTTOIF(mode_t{entry.d_type})));
+    }
   }
 }
 

@@ -108,6 +108,9 @@ void write_all(int fd, std::string_view bytes, std::string_view what);
 using EntryVisitor = std::function<void(std::string_view name, FileKind kind)>;
 void list_folder(int folder, const EntryVisitor& visit);
 
+/// The same, for a folder that has just been opened for reading.
+void read_folder(const Fd& folder, const EntryVisitor& visit);
+
 using Clock = std::chrono::steady_clock;
 using Deadline = Clock::time_point;
 inline constexpr Deadline kNever = Deadline::max();

@@ -1,22 +1,44 @@
 #include "tenon/os/read_ahead.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
 #include "tenon/os/processors.hpp"
 
 namespace tenon {
 
+std::vector<FolderEntry> ReadAhead::wanted_entries(const InsidePath& path,
+                                                   const FolderListing& listing) const {
+  std::vector<FolderEntry> entries;
+  if (!options_.is_wanted) entries.reserve(listing.size());
+  InsidePath child = path / "";  // Used for every entry, to save allocations.
+  listing.for_each([&, start = child.text.size()](std::string_view name, FileKind kind) {
+    if (options_.is_wanted) {
+      child.text.resize(start);
+      child.text += name;
+      if (!options_.is_wanted(child, kind)) return;
+    }
+    entries.push_back({std::string(name), kind});
+  });
+  return entries;
+}
+
+std::optional<TreeWatch::Listing> ReadAhead::find_listing(const InsidePath& path) const {
+  return was_watching_ ? workspace_.watch().find_listing(path) : std::nullopt;
+}
+
+ReadAhead::Folder ReadAhead::list(const InsidePath& path, const Fd& folder) const {
+  const auto ticket = was_watching_ ? watch_->prepare(path, folder) : std::nullopt;
+  const auto listing = std::make_shared<const FolderListing>(folder);
+  if (ticket) workspace_.watch().keep_listing(path, {*ticket, listing});
+  return {wanted_entries(path, *listing), ticket};
+}
+
 std::optional<ReadAhead::Folder> ReadAhead::read(const InsidePath& path) const {
   try {
-    const Fd fd = workspace_.open(path, O_PATH | O_NOFOLLOW | O_DIRECTORY);
-    Folder folder;
-    if (watches_) folder.ticket = workspace_.watch().prepare(path, fd);
-    list_folder(fd.get(), [&](std::string_view name, FileKind kind) {
-      folder.entries.push_back({std::string(name), kind});
-    });
-    std::ranges::sort(folder.entries, {}, &FolderEntry::name);
+    const std::optional<TreeWatch::Listing> known = find_listing(path);
+    const Fd fd = workspace_.open_to_list(path);
+    Folder folder = known ? from_listing(path, *known) : list(path, fd);
+    if (!options_.reads_status) return folder;
     for (FolderEntry& entry : folder.entries) entry.status = status_at(fd.get(), entry.name);
     return folder;
   } catch (const std::exception&) {
@@ -33,7 +55,7 @@ void ReadAhead::read_first_waiting(std::unique_lock<std::mutex>& lock) {
   for (std::size_t i = 0; folder && i < folder->entries.size(); ++i) {
     if (folder->entries[i].kind != FileKind::folder) continue;
     const InsidePath path = job.mapped() / folder->entries[i].name;
-    if (will_enter_(path)) subfolders.emplace(key_of(path), path);
+    if (options_.will_enter(path)) subfolders.emplace(key_of(path), path);
   }
   lock.lock();
   being_read_.erase(job.key());
@@ -53,7 +75,7 @@ void ReadAhead::drop_skipped() {
   }
 }
 
-std::optional<ReadAhead::Folder> ReadAhead::take(const InsidePath& path) {
+std::optional<ReadAhead::Folder> ReadAhead::wait_for(const InsidePath& path) {
   constexpr std::size_t kWorthThreads = 8;  // Counts waiting folders.
   std::unique_lock lock(mutex_);
   const bool was_full = entries_ahead_ >= kMaxEntriesAhead;
@@ -69,6 +91,16 @@ std::optional<ReadAhead::Folder> ReadAhead::take(const InsidePath& path) {
   entries_ahead_ -= folder ? folder->entries.size() : 0;
   if (was_full) changed_.notify_all();
   return folder;
+}
+
+std::optional<std::vector<FolderEntry>> ReadAhead::take(const InsidePath& path) {
+  // This needs no system call, so it is less work than passing the folder to another thread.
+  const auto known = options_.reads_status ? std::nullopt : find_listing(path);
+  std::optional<Folder> folder = known ? from_listing(path, *known) : wait_for(path);
+  if (!folder) return std::nullopt;
+  if (is_watching() && !(folder->ticket && watch_->add_if_unchanged(*folder->ticket)))
+    return std::nullopt;
+  return std::move(folder->entries);
 }
 
 void ReadAhead::start_threads() {

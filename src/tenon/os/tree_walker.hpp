@@ -7,6 +7,12 @@
 
 namespace tenon {
 
+struct FolderEntry {
+  std::string name;
+  FileKind kind;
+  std::optional<FileStatus> status = {};  ///< Set if it was read together with the folder.
+};
+
 /// Visits the entries beneath a folder in the byte order of their paths, and adds each folder to a
 /// watch before listing it. It follows no links and keeps only one folder open. Borrows its
 /// arguments. Not thread-safe.

@@ -32,6 +32,7 @@ bool is_on_local_disk(const Fd& folder) {
 
 bool TreeWatch::Cursor::start() {
   if (std::exchange(was_started_, true)) return false;
+  const std::lock_guard instance(watch_.instance_mutex_);
   const std::lock_guard lock(watch_.mutex_);
   if (!watch_.inotify_) {
     watch_.mounts_ = Fd(::open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC));
@@ -47,8 +48,10 @@ bool TreeWatch::Cursor::start() {
 
 void TreeWatch::Cursor::stop() {
   was_started_ = true;
-  if (!std::exchange(is_active_, false)) return;
+  if (!is_active_) return;
+  const std::lock_guard instance(watch_.instance_mutex_);
   const std::lock_guard lock(watch_.mutex_);
+  is_active_ = false;
   std::erase(watch_.cursors_, this);
   descriptors_.clear();
   if (watch_.cursors_.empty()) {
@@ -63,39 +66,33 @@ void TreeWatch::Cursor::stop() {
 }
 
 void TreeWatch::Cursor::add(const InsidePath& path, const Fd& folder) {
-  if (is_active_ && !watch_.add(*this, path, folder)) stop();
+  if (!is_active_) return;
+  std::shared_lock instance(watch_.instance_mutex_);
+  if (const std::optional<Ticket> ticket = watch_.add_watch(path, folder)) {
+    const std::lock_guard lock(watch_.mutex_);
+    descriptors_.insert(ticket->descriptor);
+    return;
+  }
+  instance.unlock();
+  stop();
 }
 
-bool TreeWatch::Cursor::add_if_unchanged(const Ticket& ticket,
-                                         const std::vector<FolderEntry>& entries) {
-  std::string packed;
-  for (const FolderEntry& entry : entries)
-    packed.append(1, static_cast<char>(entry.kind)).append(entry.name).push_back('\0');
+std::optional<TreeWatch::Ticket> TreeWatch::Cursor::prepare(const InsidePath& path,
+                                                            const Fd& folder) const {
+  const std::shared_lock instance(watch_.instance_mutex_);
+  return is_active_ ? watch_.add_watch(path, folder) : std::nullopt;
+}
+
+bool TreeWatch::Cursor::add_if_unchanged(const Ticket& ticket) {
   const std::lock_guard lock(watch_.mutex_);
   if (!is_active_ || !watch_.is_valid(ticket)) return false;
   descriptors_.insert(ticket.descriptor);
-  watch_.listings_[watch_.folders_.at(ticket.descriptor).path.text] = {ticket, std::move(packed)};
-  return true;
-}
-
-bool TreeWatch::Cursor::add_if_listed(const InsidePath& path, const EntryVisitor& visit) {
-  std::unique_lock lock(watch_.mutex_);
-  const auto listing = watch_.listings_.find(path.text);
-  if (!is_active_ || listing == watch_.listings_.end() || !watch_.is_valid(listing->second.ticket))
-    return false;
-  descriptors_.insert(listing->second.ticket.descriptor);
-  const std::string packed = listing->second.entries;
-  lock.unlock();
-  for (std::size_t at = 0; at < packed.size();) {
-    const std::string_view name = &packed[at + 1];
-    visit(name, static_cast<FileKind>(packed[at]));
-    at += name.size() + 2;
-  }
   return true;
 }
 
 std::optional<TreeWatch::Changes> TreeWatch::Cursor::take() {
   if (!is_active_) return std::nullopt;
+  const std::lock_guard instance(watch_.instance_mutex_);
   const std::lock_guard lock(watch_.mutex_);
   watch_.update();
   if (!changes_) descriptors_.clear();
@@ -117,8 +114,10 @@ void TreeWatch::Cursor::record(const std::string& path, std::uint32_t mask) {
 std::optional<TreeWatch::Ticket> TreeWatch::add_watch(const InsidePath& path, const Fd& folder) {
   constexpr std::uint32_t kEvents =
       IN_CREATE | IN_DELETE | IN_MOVE | IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_EXCL_UNLINK;
+  if (!is_on_local_disk(folder)) return std::nullopt;
   const int descriptor = ::inotify_add_watch(inotify_.get(), proc_path(folder).c_str(), kEvents);
   if (descriptor < 0) return std::nullopt;
+  const std::lock_guard lock(mutex_);
   const WatchedFolder& watched =
       folders_.try_emplace(descriptor, WatchedFolder{path, ++last_serial_}).first->second;
   // A folder that is mounted at two paths would be reported at only one.
@@ -126,18 +125,16 @@ std::optional<TreeWatch::Ticket> TreeWatch::add_watch(const InsidePath& path, co
   return Ticket{descriptor, watched.serial};
 }
 
-std::optional<TreeWatch::Ticket> TreeWatch::prepare(const InsidePath& path, const Fd& folder) {
-  if (!is_on_local_disk(folder)) return std::nullopt;
+void TreeWatch::keep_listing(const InsidePath& path, Listing listing) {
   const std::lock_guard lock(mutex_);
-  return add_watch(path, folder);
+  listings_.insert_or_assign(path.text, std::move(listing));
 }
 
-bool TreeWatch::add(Cursor& cursor, const InsidePath& path, const Fd& folder) {
-  if (!is_on_local_disk(folder)) return false;
+std::optional<TreeWatch::Listing> TreeWatch::find_listing(const InsidePath& path) {
   const std::lock_guard lock(mutex_);
-  const std::optional<Ticket> ticket = add_watch(path, folder);
-  if (ticket) cursor.descriptors_.insert(ticket->descriptor);
-  return ticket.has_value();
+  const auto found = listings_.find(path.text);
+  if (found == listings_.end() || !is_valid(found->second.ticket)) return std::nullopt;
+  return found->second;
 }
 
 bool TreeWatch::is_valid(const Ticket& ticket) const {

@@ -1,24 +1,22 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
+#include <shared_mutex>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
+#include "tenon/os/folder_listing.hpp"
 #include "tenon/os/workspace.hpp"
 
 struct inotify_event;
 
 namespace tenon {
-
-struct FolderEntry {
-  std::string name;
-  FileKind kind;
-  std::optional<FileStatus> status = {};  ///< Set if it was read together with the folder.
-};
 
 /// False on NFS, FUSE or a Windows drive under WSL, where inotify misses the other side's changes.
 bool is_on_local_disk(const Fd& folder);
@@ -38,6 +36,12 @@ class TreeWatch {
   struct Ticket {
     int descriptor;
     std::uint64_t serial;
+  };
+
+  /// A folder's entries, which were read after it got the ticket.
+  struct Listing {
+    Ticket ticket;
+    std::shared_ptr<const FolderListing> entries;
   };
 
   /// A cursor is not thread-safe, but different cursors may be used on different threads.
@@ -61,13 +65,12 @@ class TreeWatch {
     /// if other machines can change the file system.
     void add(const InsidePath& path, const Fd& folder);
 
-    /// Adds a folder that was listed after `prepare`, and keeps its entries for `add_if_listed`.
-    /// Returns false, and adds nothing, if the folder has changed since.
-    bool add_if_unchanged(const Ticket& ticket, const std::vector<FolderEntry>& entries);
+    /// Watches a folder that may be added later. Call it before listing the folder. Returns nothing
+    /// if it can't be watched, or if the cursor is not active. Unlike the rest, it is thread-safe.
+    std::optional<Ticket> prepare(const InsidePath& path, const Fd& folder) const;
 
-    /// Adds a folder and visits its entries, without a system call. Returns false, and does
-    /// neither, unless the folder has not changed since some cursor's `add_if_unchanged`.
-    bool add_if_listed(const InsidePath& path, const EntryVisitor& visit);
+    /// Returns false, and adds nothing, if the folder is known to have changed since its ticket.
+    bool add_if_unchanged(const Ticket& ticket);
 
     /// Returns the changes since the last call. Returns nothing if some may be missing, and every
     /// folder must then be added again.
@@ -79,29 +82,27 @@ class TreeWatch {
 
     TreeWatch& watch_;
     bool was_started_ = false;
-    bool is_active_ = false;
+    bool is_active_ = false;  ///< It changes only under both of the watch's locks.
     // The watch's mutex protects these.
-    std::set<int> descriptors_;
+    std::unordered_set<int> descriptors_;
     std::optional<Changes> changes_;  ///< Nothing after events were lost.
     std::set<std::string> new_files_;
   };
 
-  /// Watches a folder that a cursor may add later. Call it before listing the folder, on any
-  /// thread. Returns nothing if the folder can't be watched.
-  std::optional<Ticket> prepare(const InsidePath& path, const Fd& folder);
+  /// Keeps a folder's listing for later walks. Thread-safe.
+  void keep_listing(const InsidePath& path, Listing listing);
+
+  /// Returns nothing if an event has outdated it. Events are read by `start` and `take`.
+  /// Thread-safe.
+  std::optional<Listing> find_listing(const InsidePath& path);
 
  private:
   struct WatchedFolder {
     InsidePath path;
     std::uint64_t serial;  ///< It changes with each event.
   };
-  struct Listing {
-    Ticket ticket;
-    std::string entries;  ///< For each, a byte for its kind, its name and a NUL.
-  };
 
   std::optional<Ticket> add_watch(const InsidePath& path, const Fd& folder);
-  bool add(Cursor& cursor, const InsidePath& path, const Fd& folder);
   bool is_valid(const Ticket& ticket) const;
   void forget_folders();
   void update();
@@ -109,10 +110,14 @@ class TreeWatch {
   bool deliver(const inotify_event& event, std::string_view name);
   void remove_watches(const std::function<bool(int descriptor, const InsidePath&)>& matches);
 
-  std::mutex mutex_;
+  /// Threads share this lock to add watches. Reading events or removing watches needs it alone, and
+  /// `mutex_` after it. So a watch can't end between its system call and its entry in `folders_`.
+  std::shared_mutex instance_mutex_;
   Fd inotify_;
   Fd mounts_;
-  std::map<int, WatchedFolder> folders_;               ///< The key is the watch descriptor.
+
+  std::mutex mutex_;                                   ///< Protects the members below.
+  std::unordered_map<int, WatchedFolder> folders_;     ///< The key is the watch descriptor.
   std::unordered_map<std::string, Listing> listings_;  ///< By path. Its ticket may be outdated.
   std::uint64_t last_serial_ = 0;
   std::vector<Cursor*> cursors_;  ///< Only the active ones.

@@ -99,6 +99,13 @@ bool InsidePath::is_within(const InsidePath& folder) const {
          (text.starts_with(folder.text) && (text.size() == size || text[size] == '/'));
 }
 
+bool InsidePath::is_within_any(const std::set<std::string>& paths) const {
+  for (InsidePath path = *this; path.text != "."; path = path.parent()) {
+    if (paths.contains(path.text)) return true;
+  }
+  return false;
+}
+
 InsidePath InsidePath::operator/(std::string_view child) const {
   InsidePath path;
   path.text.reserve(text.size() + 1 + child.size());
@@ -181,8 +188,15 @@ Fd Workspace::open_handle(const InsidePath& path) const { return open(path, O_PA
 
 Fd Workspace::open_folder(const InsidePath& path) const { return open(path, O_PATH | O_DIRECTORY); }
 
+Fd Workspace::open_to_list(const InsidePath& folder) const {
+  // The final "." makes the kernel check the right to search the folder, too.
+  Fd fd = open_beneath(root_fd_, {folder.text + "/."}, O_RDONLY | O_DIRECTORY);
+  if (!fd) throw_errno(folder.text);
+  return fd;
+}
+
 void Workspace::list(const InsidePath& folder, const EntryVisitor& visit) const {
-  list_folder(open(folder, O_RDONLY | O_DIRECTORY).get(), visit);
+  read_folder(open_to_list(folder), visit);
 }
 
 std::string Workspace::read_link(const InsidePath& path) const {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,8 @@ struct InsidePath {
   InsidePath parent() const;
   std::string name() const;
   bool is_within(const InsidePath& folder) const;
+  /// Whether `paths` has this path or one above it. The root does not count.
+  bool is_within_any(const std::set<std::string>& paths) const;
   InsidePath operator/(std::string_view child) const;
 };
 
@@ -57,6 +60,9 @@ class Workspace {
   /// These return a descriptor that identifies the entry, but can't be read or written.
   Fd open_handle(const InsidePath& path) const;
   Fd open_folder(const InsidePath& path) const;
+
+  /// For `read_folder`. Fails unless the user may both list the folder and use its entries.
+  Fd open_to_list(const InsidePath& folder) const;
 
   void list(const InsidePath& folder, const EntryVisitor& visit) const;
   std::string read_link(const InsidePath& path) const;

@@ -12,13 +12,72 @@ namespace {
 
 using Affixes = std::initializer_list<std::string_view>;
 
-/// Every name in a workspace is tested many times, and the last byte settles most tests.
-bool has_ending(std::string_view text, std::string_view ending) {
-  return !text.empty() && !ending.empty() && text.back() == ending.back() && text.ends_with(ending);
+// A name that can belong to a secret has a part from one of these lists. A new list must be added
+// to `kTrigrams` too.
+constexpr auto kCredentialFiles =
+    std::to_array<std::string_view>({".netrc",
+                                     "_netrc",
+                                     ".git-credentials",
+                                     ".pypirc",
+                                     ".pgpass",
+                                     ".my.cnf",
+                                     ".dockercfg",
+                                     ".vault-token",
+                                     ".s3cfg",
+                                     ".boto",
+                                     ".terraformrc",
+                                     "credentials.tfrc.json",
+                                     "application_default_credentials.json",
+                                     ".aws/credentials",
+                                     ".docker/config.json",
+                                     ".kube/config",
+                                     ".cargo/credentials",
+                                     ".cargo/credentials.toml",
+                                     ".gem/credentials",
+                                     ".composer/auth.json",
+                                     ".config/gh/hosts.yml",
+                                     ".config/git/credentials"});
+constexpr auto kKeyStoreEndings = std::to_array<std::string_view>({".p12", ".pfx", ".ppk", ".jks"});
+constexpr auto kMixedFiles = std::to_array<std::string_view>(
+    {".npmrc", ".yarnrc", ".yarnrc.yml", "pip.conf", ".condarc", ".envrc"});
+constexpr auto kKeyEndings = std::to_array<std::string_view>({".pem", ".key"});
+constexpr auto kHintEndings = std::to_array<std::string_view>({".p8", ".asc"});
+constexpr auto kHintWords = std::to_array<std::string_view>(
+    {"key", "secret", "credential", "account", "_rsa", "_ecdsa", "_ed25519"});
+constexpr auto kPartsInCode = std::to_array<std::string_view>({".env", "id_", ".aws/config"});
+
+using Parts = std::span<const std::string_view>;
+
+/// Shifts a byte into a hash of the last three. It is the same for both cases of a letter.
+constexpr unsigned next_trigram(unsigned trigram, char byte) {
+  return (trigram << 5U | (static_cast<unsigned char>(byte) & 31U)) & 0x7FFFU;
 }
 
-bool ends_with_any(std::string_view name, Affixes endings) {
-  return std::ranges::any_of(endings, [&](auto ending) { return has_ending(name, ending); });
+/// The hashes of the first three bytes of each part's file name.
+constexpr auto kTrigrams = [] {
+  std::array<bool, 0x8000> is_known{};
+  for (const Parts parts :
+       std::initializer_list<Parts>{kCredentialFiles, kKeyStoreEndings, kMixedFiles, kKeyEndings,
+                                    kHintEndings, kHintWords, kPartsInCode}) {
+    for (const std::string_view part : parts) {
+      unsigned trigram = 0;
+      for (const char byte : part.substr(part.rfind('/') + 1, 3))
+        trigram = next_trigram(trigram, byte);
+      is_known.at(trigram) = true;
+    }
+  }
+  return is_known;
+}();
+
+/// Every name in a workspace is judged, and this rules out most of them in one pass.
+bool may_have_known_part(std::string_view name) {
+  unsigned trigram = 0;
+  return std::ranges::any_of(
+      name, [&](char byte) { return kTrigrams[trigram = next_trigram(trigram, byte)]; });
+}
+
+bool ends_with_any(std::string_view name, Parts endings) {
+  return std::ranges::any_of(endings, [&](auto ending) { return name.ends_with(ending); });
 }
 
 bool is_dotenv_name(std::string_view name) {
@@ -31,7 +90,7 @@ bool is_dotenv_name(std::string_view name) {
 
 std::string_view without_backup_ending(std::string_view name) {
   for (const std::string_view ending : {"~", ".bak", ".backup", ".old", ".orig", ".save"}) {
-    if (has_ending(name, ending)) name.remove_suffix(ending.size());
+    if (name.ends_with(ending)) name.remove_suffix(ending.size());
   }
   return name;
 }
@@ -44,12 +103,27 @@ bool is_ssh_key_name(std::string_view name) {
 
 /// `name` is the end of `path`, in lower case and without a backup's ending.
 bool is_credential_file(std::string_view path, std::string_view name) {
-  const auto may_match = [&](std::string_view known) { return has_ending(known, name); };
+  const auto may_match = [&](std::string_view known) { return known.ends_with(name); };
   if (std::ranges::none_of(credential_file_names(), may_match)) return false;  // It is quicker.
   const std::string whole = "/" + std::string(without_backup_ending(ascii_lower(path)));
   return std::ranges::any_of(credential_file_names(), [&](std::string_view known) {
     return whole.ends_with(known) && whole[whole.size() - known.size() - 1] == '/';
   });
+}
+
+SecretLikelihood likelihood_by_name(std::string_view path) {
+  const std::string lower = ascii_lower(path.substr(path.rfind('/') + 1));
+  const std::string_view name = without_backup_ending(lower);
+  if (is_dotenv_name(name) || is_ssh_key_name(name) || is_credential_file(path, name) ||
+      ends_with_any(name, kKeyStoreEndings))
+    return SecretLikelihood::certain;
+  if (std::ranges::count(kMixedFiles, name) > 0 || path.ends_with(".aws/config"))
+    return SecretLikelihood::mixed;
+  if (ends_with_any(name, kKeyEndings)) return SecretLikelihood::likely;
+  const bool hints =
+      std::ranges::any_of(kHintWords, [&](auto word) { return contains(name, word); }) ||
+      name.starts_with("id_") || ends_with_any(name, kHintEndings);
+  return hints ? SecretLikelihood::possible : SecretLikelihood::none;
 }
 
 /// `${NAME}`, `$(command)` or `$NAME`. A password may start with a dollar sign too.
@@ -118,32 +192,7 @@ bool is_in_dependency_folder(std::string_view path) {
   return std::ranges::any_of(folders, [&](auto folder) { return contains(whole, folder); });
 }
 
-std::span<const std::string_view> credential_file_names() {
-  static constexpr auto kNames =
-      std::to_array<std::string_view>({".netrc",
-                                       "_netrc",
-                                       ".git-credentials",
-                                       ".pypirc",
-                                       ".pgpass",
-                                       ".my.cnf",
-                                       ".dockercfg",
-                                       ".vault-token",
-                                       ".s3cfg",
-                                       ".boto",
-                                       ".terraformrc",
-                                       "credentials.tfrc.json",
-                                       "application_default_credentials.json",
-                                       ".aws/credentials",
-                                       ".docker/config.json",
-                                       ".kube/config",
-                                       ".cargo/credentials",
-                                       ".cargo/credentials.toml",
-                                       ".gem/credentials",
-                                       ".composer/auth.json",
-                                       ".config/gh/hosts.yml",
-                                       ".config/git/credentials"});
-  return kNames;
-}
+std::span<const std::string_view> credential_file_names() { return kCredentialFiles; }
 
 bool is_secret_by_folder(std::string_view path) {
   return secret_likelihood(path) != secret_likelihood(path.substr(path.rfind('/') + 1));
@@ -182,20 +231,11 @@ bool is_read_only_name(std::string_view name) {
 }
 
 SecretLikelihood secret_likelihood(std::string_view path) {
-  const std::string lower = ascii_lower(path.substr(path.rfind('/') + 1));
-  const std::string_view name = without_backup_ending(lower);
-  if (is_dotenv_name(name) || is_ssh_key_name(name) || is_credential_file(path, name) ||
-      ends_with_any(name, {".p12", ".pfx", ".ppk", ".jks"})) {
-    return SecretLikelihood::certain;
-  }
-  const Affixes settings = {".npmrc", ".yarnrc", ".yarnrc.yml", "pip.conf", ".condarc", ".envrc"};
-  if (std::ranges::count(settings, name) > 0 || path.ends_with(".aws/config"))
-    return SecretLikelihood::mixed;
-  if (ends_with_any(name, {".pem", ".key"})) return SecretLikelihood::likely;
-  const Affixes parts = {"key", "secret", "credential", "account", "_rsa", "_ecdsa", "_ed25519"};
-  const bool hints = std::ranges::any_of(parts, [&](auto part) { return contains(name, part); }) ||
-                     name.starts_with("id_") || ends_with_any(name, {".p8", ".asc"});
-  return hints || contains(path, ".ssh/") ? SecretLikelihood::possible : SecretLikelihood::none;
+  const SecretLikelihood by_name = may_have_known_part(path.substr(path.rfind('/') + 1))
+                                       ? likelihood_by_name(path)
+                                       : SecretLikelihood::none;
+  return by_name == SecretLikelihood::none && contains(path, ".ssh/") ? SecretLikelihood::possible
+                                                                      : by_name;
 }
 
 bool is_secret(SecretLikelihood likelihood, std::string_view first_bytes) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tenon/core/text.hpp"
+#include "tenon/os/read_ahead.hpp"
 #include "tenon/sandbox/guarded_names.hpp"
 
 namespace tenon {
@@ -14,11 +15,9 @@ void erase_within(std::set<std::string>& paths, const InsidePath& folder) {
   paths.erase(paths.lower_bound(folder.text + "/"), paths.lower_bound(folder.text + "0"));
 }
 
-bool has_parent_among(const std::set<std::string>& folders, InsidePath path) {
-  while ((path = path.parent()).text != ".") {
-    if (folders.contains(path.text)) return true;
-  }
-  return false;
+/// git changes its files all the time. A folder that is moved there is noticed where it left.
+bool is_worth_a_watch(const InsidePath& folder) {
+  return std::ranges::none_of(split(folder.text, '/'), is_git_name);
 }
 
 }  // namespace
@@ -52,17 +51,8 @@ class SensitivePathIndex::Walker final : public TreeWalker {
     return kind == FileKind::folder || index_.is_candidate(path, kind);
   }
 
-  /// Undo has usually just listed the same folders.
   std::optional<std::vector<Entry>> known_entries(const InsidePath& path) override {
-    std::vector<Entry> entries;
-    InsidePath child = path / "";  // Used for every entry, to save allocations.
-    const auto keep = [&, start = child.text.size()](std::string_view name, FileKind kind) {
-      child.text.resize(start);
-      child.text += name;
-      if (is_relevant(child, kind)) entries.push_back({std::string(name), kind});
-    };
-    if (!needs_watch(path) || !index_.watch_.add_if_listed(path, keep)) return std::nullopt;
-    return entries;
+    return index_.watch_.is_active() && needs_watch(path) ? read_ahead_.take(path) : std::nullopt;
   }
 
   std::vector<Entry> list(const InsidePath& path, const Fd& folder) override {
@@ -80,10 +70,7 @@ class SensitivePathIndex::Walker final : public TreeWalker {
     return listing.entries;
   }
 
-  /// git changes its files all the time. A folder that is moved there is noticed where it left.
-  bool needs_watch(const InsidePath& folder) const override {
-    return std::ranges::none_of(split(folder.text, '/'), is_git_name);
-  }
+  bool needs_watch(const InsidePath& folder) const override { return is_worth_a_watch(folder); }
 
   Step visit(const InsidePath& folder, const Entry& entry) override {
     constexpr std::size_t kMaxPathBytes = 3500;  // Leaves room for a name, within PATH_MAX.
@@ -109,6 +96,11 @@ class SensitivePathIndex::Walker final : public TreeWalker {
 
   SensitivePathIndex& index_;
   bool has_started_watch_ = false;
+  ReadAhead read_ahead_{index_.workspace_,
+                        &index_.watch_,
+                        {is_worth_a_watch, [this](const InsidePath& path, FileKind kind) {
+                           return is_relevant(path, kind);
+                         }}};
 };
 
 bool SensitivePathIndex::update(const std::stop_token& stop) {
@@ -147,7 +139,7 @@ bool SensitivePathIndex::apply(const TreeWatch::Changes& changes, const std::sto
   const Fd root = workspace_.open_folder({"."});
   Walker walker(*this, stop);
   const auto is_covered = [&](const InsidePath& path) {
-    return has_parent_among(folders, path) ||
+    return path.parent().is_within_any(folders) ||
            std::ranges::any_of(unreadable_, [&](const InsidePath& folder) {
              return path.text != folder.text && path.is_within(folder);
            });
@@ -169,7 +161,11 @@ bool SensitivePathIndex::rebuild(const std::stop_token& stop) {
   unreadable_.clear();
   Walker walker(*this, stop);
   walker.walk({"."});
-  return walker.has_started_watch() ? rebuild(stop) : !walker.is_finished();
+  if (walker.has_started_watch()) return rebuild(stop);
+  std::erase_if(listings_, [this](const auto& listing) {
+    return listing.first != "." && !folders_.contains(listing.first);
+  });
+  return !walker.is_finished();
 }
 
 }  // namespace tenon

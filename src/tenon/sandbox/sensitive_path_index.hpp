@@ -20,7 +20,7 @@ class SensitivePathIndex {
 
   using Filter = std::function<bool(const InsidePath&)>;
 
-  /// It also tracks the paths that `is_wanted` accepts.
+  /// It also tracks the paths that `is_wanted` accepts, which is called on several threads.
   explicit SensitivePathIndex(
       const Workspace& workspace, Filter is_wanted = [](const InsidePath&) { return false; })
       : workspace_(workspace), is_wanted_(std::move(is_wanted)) {}
@@ -37,7 +37,8 @@ class SensitivePathIndex {
  private:
   class Walker;
 
-  /// A folder's subfolders and candidates. They are valid while its inode and time are the same.
+  /// The subfolders and candidates of a folder that has no watch. They are valid while its inode
+  /// and time are the same.
   struct Listing {
     std::tuple<std::uint64_t, std::time_t, long> version;
     std::vector<TreeWalker::Entry> entries;

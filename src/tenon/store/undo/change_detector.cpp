@@ -19,7 +19,7 @@ Scan ChangeDetector::scan(const InsidePath& scope, Coverage coverage, const std:
   if (!scan) {
     scan = scan_all(stop);
     for (Scan::Item& item : scan->candidates) {
-      item.was_unreported = is_reported && !is_dirty(item.path);
+      item.was_unreported = is_reported && !item.path.is_within_any(dirty_);
     }
   }
   remember(*scan);
@@ -35,18 +35,12 @@ bool ChangeDetector::read_watch() {
   return true;
 }
 
-/// Returns true if the path or one of its parents is dirty.
-bool ChangeDetector::is_dirty(InsidePath path) const {
-  while (path.text != "." && !dirty_.contains(path.text)) path = path.parent();
-  return path.text != ".";
-}
-
 /// Returns nothing if a full scan is needed.
 std::optional<Scan> ChangeDetector::scan_dirty_paths(const std::stop_token& stop) {
   if (dirty_.size() > kMaxDirtyPaths) return std::nullopt;
   std::vector<InsidePath> scopes;
   for (const std::string& path : dirty_) {
-    if (!is_dirty(InsidePath{path}.parent())) scopes.push_back({path});
+    if (!InsidePath{path}.parent().is_within_any(dirty_)) scopes.push_back({path});
   }
   ScanPlan plan = plan_;
   plan.watch = &watch_;

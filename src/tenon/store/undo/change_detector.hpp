@@ -34,7 +34,6 @@ class ChangeDetector {
 
  private:
   bool read_watch();
-  bool is_dirty(InsidePath path) const;
   std::optional<Scan> scan_dirty_paths(const std::stop_token& stop);
   Scan scan_all(const std::stop_token& stop);
   void remember(const Scan& scan);

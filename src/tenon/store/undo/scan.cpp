@@ -41,8 +41,6 @@ class Scanner final : public TreeWalker {
            (scan_.entries > plan_.max_entries || scan_.is_too_large());
   }
 
-  bool is_watching() const { return plan_.watch != nullptr && plan_.watch->is_active(); }
-
   bool is_own_folder(const InsidePath& path) const {
     return std::ranges::count(plan_.own_folders, path.text, &InsidePath::text) > 0;
   }
@@ -54,12 +52,7 @@ class Scanner final : public TreeWalker {
 
   std::optional<std::vector<Entry>> known_entries(const InsidePath& path) override {
     if (plan_.max_entries < Scan::kMaxEntries) return std::nullopt;  // This scan ends soon.
-    std::optional<ReadAhead::Folder> folder = read_ahead_.take(path);
-    if (!folder) return std::nullopt;
-    if (is_watching() &&
-        !(folder->ticket && plan_.watch->add_if_unchanged(*folder->ticket, folder->entries)))
-      return std::nullopt;
-    return std::move(folder->entries);
+    return read_ahead_.take(path);
   }
 
   /// Returns true if the index has the path. Earlier entries of the index are reported as missing.
@@ -173,8 +166,11 @@ class Scanner final : public TreeWalker {
   std::size_t new_files_ = 0;
   std::time_t started_ = std::time(nullptr);
   std::array<char, 128> stamp_{};  ///< Room for five numbers of 64 bits.
-  ReadAhead read_ahead_{plan_.workspace, is_watching(),
-                        [this](const InsidePath& folder) { return will_probably_enter(folder); }};
+  ReadAhead read_ahead_{
+      plan_.workspace,
+      plan_.watch,
+      {.will_enter = [this](const InsidePath& folder) { return will_probably_enter(folder); },
+       .reads_status = true}};
 };
 
 }  // namespace
