@@ -64,7 +64,9 @@ void ContextWindow::set_frame(Request frame) {
 
 Request ContextWindow::next_request() const {
   Request request = frame_;
-  request.messages = with_latest_images(transcript_.messages(), image_budget());
+  request.messages = transcript_.messages();
+  if (images_.finds_any(request.messages))
+    request.messages = with_latest_images(std::move(request.messages), image_budget());
   return request;
 }
 

@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <string>
 
+#include "tenon/core/images.hpp"
 #include "tenon/core/message_fold.hpp"
 #include "tenon/core/provider.hpp"
 #include "tenon/core/transcript.hpp"
@@ -109,6 +110,7 @@ class ContextWindow {
   Request frame_;
   std::int64_t frame_tokens_ = 0;
   mutable MessageFold<std::int64_t> message_tokens_;
+  mutable ImageFinder images_;
 };
 
 }  // namespace tenon

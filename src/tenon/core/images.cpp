@@ -62,14 +62,10 @@ bool has_images(const Message& message) {
                              [](const Block& block) { return !images_of(block).empty(); });
 }
 
-std::vector<const Image*> images_in(const Messages& messages) {
-  std::vector<const Image*> images;
-  for (const Message& message : messages) {
-    for (const Block& block : message.blocks) {
-      for (const Image& image : images_of(block)) images.push_back(&image);
-    }
-  }
-  return images;
+bool ImageFinder::finds_any(const Messages& messages) {
+  return messages_with_images_.over(messages, [](int count, const Message& next) {
+    return has_images(next) ? count + 1 : count;
+  }) > 0;
 }
 
 std::int64_t estimate_tokens(const Image& image) {
@@ -94,7 +90,6 @@ Messages filter_images(Messages messages, const ImageFilter& reason_to_omit) {
 }
 
 Messages with_latest_images(Messages messages, std::int64_t max_tokens) {
-  if (images_in(messages).empty()) return messages;
   const std::size_t dropped = count_dropped_images(messages, max_tokens);
   std::size_t seen = 0;
   return filter_images(std::move(messages), [&](const Image& image) -> std::string_view {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "tenon/core/messages.hpp"
+#include "tenon/core/message_fold.hpp"
 
 namespace tenon {
 
@@ -16,8 +16,14 @@ std::span<Image> images_of(Block& block);
 
 bool has_images(const Message& message);
 
-/// Oldest first. The pointers last as long as the messages.
-std::vector<const Image*> images_in(const Messages& messages);
+/// Says whether a conversation has images, and looks at each message only once. Not thread-safe.
+class ImageFinder {
+ public:
+  bool finds_any(const Messages& messages);
+
+ private:
+  MessageFold<int> messages_with_images_;
+};
 
 std::int64_t estimate_tokens(const Image& image);
 

@@ -79,6 +79,8 @@ class Transfer {
     if (request_.json) {
       add_header("Content-Type: application/json");
       add_header("Expect:");  // Otherwise curl waits for "100 Continue" before a large body.
+      // libcurl polls three times for each buffer that it sends, and its own has only 64 KB.
+      curl_easy_setopt(easy_, CURLOPT_UPLOAD_BUFFERSIZE, 256L * 1024);
       curl_easy_setopt(easy_, CURLOPT_POSTFIELDS, request_.json->data());
       curl_easy_setopt(easy_, CURLOPT_POSTFIELDSIZE_LARGE,
                        static_cast<curl_off_t>(request_.json->size()));

@@ -30,7 +30,7 @@ bool may_be_about_images(const Error& error) {
 
 Reply ImageFallback::complete(const Request& request, const EventSink& emit,
                               const std::stop_token& stop) {
-  if (images_in(request.messages).empty()) return inner_->complete(request, emit, stop);
+  if (!images_.finds_any(request.messages)) return inner_->complete(request, emit, stop);
   const std::size_t known = withheld_.size();
   std::set<std::string> untried;
   Request sent = request;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <set>
 
+#include "tenon/core/images.hpp"
 #include "tenon/core/provider.hpp"
 
 namespace tenon {
@@ -21,6 +22,7 @@ class ImageFallback final : public Provider {
  private:
   std::shared_ptr<Provider> inner_;
   bool takes_images_;
+  ImageFinder images_;
   // These two hold the ids of images.
   std::set<std::string> accepted_;
   std::set<std::string> refused_;

@@ -166,7 +166,9 @@ Place Areas::for_writing(std::string_view path) const {
         fmt::format("{} is outside the workspace, so it can only be read. The user can make a "
                     "folder writable with --add-dir.",
                     path));
-  return {area, area->paths.for_writing(spelling)};
+  Place place{area, area->paths.for_writing(spelling)};
+  learn_secrets_near(place);  // A preview shows the lines around a change.
+  return place;
 }
 
 void Areas::open_everywhere(bool is_open) {

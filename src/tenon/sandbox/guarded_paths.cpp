@@ -184,18 +184,20 @@ InsidePath GuardedPaths::for_reading(std::string_view path) const {
       guard != nullptr && guard->kind == GuardKind::tenon)
     throw Refusal(
         fmt::format("{} is hidden from every tool, because it belongs to tenon itself.", path));
-  const InsidePath named = workspace_.resolve(path, Workspace::LastLink::keep);
+  const InsidePath named =
+      resolved.text == path ? resolved : workspace_.resolve(path, Workspace::LastLink::keep);
   const bool linked = named.text != resolved.text;
   if (linked && is_revealed(named)) return resolved;
-  const auto status = workspace_.status(resolved);
   const SecretLikelihood by_link = linked ? secret_likelihood(named.text) : SecretLikelihood::none;
+  const std::string as_given = fs::path(path).lexically_normal();
+  const bool is_in_secret_folder =
+      secret_likelihood(as_given) == SecretLikelihood::certain && is_secret_by_folder(as_given);
+  const auto status = linked || is_in_secret_folder ? workspace_.status(resolved) : std::nullopt;
   const bool secret_link = by_link >= SecretLikelihood::mixed && !(status && status->is_folder()) &&
                            is_secret(by_link, head_of(resolved)) &&
                            (!status || must_hide(resolved, head_of(resolved)));
-  const std::string as_given = fs::path(path).lexically_normal();
-  const bool has_secret_folder =
-      is_secret_by_folder(as_given) && secret_likelihood(as_given) == SecretLikelihood::certain &&
-      !is_revealed(resolved) && (!status || must_hide(resolved, head_of(resolved)));
+  const bool has_secret_folder = is_in_secret_folder && !is_revealed(resolved) &&
+                                 (!status || must_hide(resolved, head_of(resolved)));
   if (secret_link || has_secret_folder || is_hidden(resolved)) {
     throw Refusal(fmt::format("{} is hidden from every tool, because it may contain secrets. {}",
                               path, how_to_allow(name_of(secret_link ? named : resolved))));

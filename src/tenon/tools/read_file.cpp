@@ -58,10 +58,11 @@ ExcerptRequest excerpt_request(const ReadArgs& args) {
   return request;
 }
 
-std::string read_text(ToolEnvironment& env, const Place& place, const ReadArgs& args,
+std::string read_text(ToolEnvironment& env, const Place& place, Fd file, const ReadArgs& args,
                       const Context& context) {
   const std::string name = place.name();
-  TextStream stream(place.open_file(), name, env.encoding_for(args.encoding));
+  seek_to(file.get(), 0);
+  TextStream stream(std::move(file), name, env.encoding_for(args.encoding));
   Excerpt excerpt{"", {}, true};
   if (stream.peek().empty())
     add_notice(context, fmt::format("[{} is empty.]", name));
@@ -91,13 +92,13 @@ Excerpt show_document(const Document& document, const ReadArgs& args, const Cont
   return excerpt;
 }
 
-std::string read_cells(ToolEnvironment& env, const Place& place, const ReadArgs& args,
+std::string read_cells(ToolEnvironment& env, const Place& place, Fd file, const ReadArgs& args,
                        const Context& context) {
-  const Fd file = place.open_file();
+  seek_to(file.get(), 0);
   const std::optional<Document> cells =
       read_notebook(TextFile::load(file.get(), place.name(), args.encoding.value_or("")).text);
   if (!cells) {
-    std::string text = read_text(env, place, args, context);
+    std::string text = read_text(env, place, std::move(file), args, context);
     add_notice(context, "\n[This is not a valid notebook of format 4, so it is shown as text.]");
     return text;
   }
@@ -109,8 +110,8 @@ std::string read_cells(ToolEnvironment& env, const Place& place, const ReadArgs&
 
 std::string read_any(ToolEnvironment& env, const ReadArgs& args, const Context& context) {
   const Place place = env.areas.for_reading(args.path.text);
-  const Fd file = place.open_file();
-  if (args.raw.value_or(false)) return read_text(env, place, args, context);
+  Fd file = place.open_file();
+  if (args.raw.value_or(false)) return read_text(env, place, std::move(file), args, context);
   const std::string start = read_from_start(file.get(), 1024);
   const auto bytes_up_to = [&](std::size_t limit) {
     const std::size_t size = status_of(file.get()).size;
@@ -128,8 +129,8 @@ std::string read_any(ToolEnvironment& env, const ReadArgs& args, const Context& 
     attach_image(context, bytes_up_to(kMaxImageFileBytes), env.sandbox.helper());
     return "";
   }
-  return is_notebook_name(place.name()) ? read_cells(env, place, args, context)
-                                        : read_text(env, place, args, context);
+  return is_notebook_name(place.name()) ? read_cells(env, place, std::move(file), args, context)
+                                        : read_text(env, place, std::move(file), args, context);
 }
 
 void adapt_line_range(Json& arguments) {

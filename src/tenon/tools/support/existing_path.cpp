@@ -54,6 +54,7 @@ std::vector<InsidePath> same_but_for_spaces(const Workspace& workspace, const In
 /// Nothing if the path exists, or has another problem that the tool will report.
 std::optional<Place> missing_path(ToolEnvironment& env, const std::string& given) {
   try {
+    if (env.areas.locate(given).status()) return std::nullopt;  // It is cheaper than the guards.
     const Place place = env.areas.for_reading(given);
     if (!place.status()) return place;
   } catch (const std::runtime_error&) {
