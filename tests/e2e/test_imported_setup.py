@@ -176,6 +176,15 @@ def test_deny_rules_bind_commands_from_a_subfolder_and_from_home(tenon):
     assert "forbids" in tenon.fails("web_fetch", url="http://localhost:1/")
 
 
+def test_a_glob_rule_covers_both_tools_that_list_files(tenon):
+    tenon.write("private/a.txt")
+    tenon.write("public/b.txt")
+    rules(tenon, deny=["Glob(private/**)"])
+    for tool, arguments in [("list_files", {}), ("find_files", {"pattern": "*.txt"})]:
+        assert "a.txt" not in tenon.call(tool, path="private", **arguments).out
+        assert "b.txt" in tenon.call(tool, path="public", **arguments).out
+
+
 def test_a_task_can_not_remove_the_rules(tenon):
     rules(tenon, deny=["Bash(curl *)"])
     before = tenon.read(".claude/settings.json")

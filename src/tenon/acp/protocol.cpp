@@ -17,10 +17,7 @@ std::string required_string(const Json& object, std::string_view key) {
 Json text_block(std::string_view text) { return {{"type", "text"}, {"text", text}}; }
 
 std::string fenced(std::string_view text, std::string_view language) {
-  std::size_t longest = 2;
-  std::size_t run = 0;
-  for (const char c : text) longest = std::max(longest, run = c == '`' ? run + 1 : 0);
-  return fmt::format("{0}{1}\n{2}{3}{0}", std::string(longest + 1, '`'), language, text,
+  return fmt::format("{0}{1}\n{2}{3}{0}", fence_for(text), language, text,
                      text.ends_with('\n') ? "" : "\n");
 }
 

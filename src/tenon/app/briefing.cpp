@@ -6,13 +6,13 @@ OtherFolders other_folders(const Areas& areas) {
   OtherFolders folders;
   const auto& repository = areas.repository();
   if (repository && repository->top != areas.workspace().root())
-    folders.emplace_back("Repository", repository->top);
+    folders.push_back({"Repository", repository->top, "the rest of it is read-only"});
   for (const Area& area : areas.folders()) {
     if (&area == &areas.workspace()) continue;
     if (area.access == Access::write)
-      folders.emplace_back("Writable", area.root());
+      folders.push_back({"Writable", area.root()});
     else if (!repository || area.root() != repository->top)
-      folders.emplace_back("Readable", area.root());
+      folders.push_back({"Readable", area.root()});
   }
   return folders;
 }

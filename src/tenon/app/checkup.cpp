@@ -104,10 +104,9 @@ class Checkup {
   void check_engine() const {
     try {
       const LocalOptions options = local_options(config_, {});
-      const fs::path engine =
-          find_engine(options.engine, {options.environment, options.engines, options.may_install},
-                      warnings_as("local model", Level::note), stop_)
-              .path;
+      const fs::path engine = find_engine(options.engine, options.search,
+                                          warnings_as("local model", Level::note), stop_)
+                                  .path;
       report_({Level::fine, "local model",
                fmt::format("{}, with models in {}", engine.string(),
                            config_.folders.model_store().string())});

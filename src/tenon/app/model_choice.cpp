@@ -108,11 +108,9 @@ LocalOptions local_options(const Configuration& config, ConfirmDownload confirm)
           config.settings.model.base_url,
           config.settings.model.context_window.value_or(find_preset(kLocalProvider)->window),
           config.folders.model_store(),
-          std::move(environment),
+          {std::move(environment), config.folders.engines(), config.installs_engines},
           std::move(confirm),
-          config.settings.model.engine,
-          config.folders.engines(),
-          config.installs_engines};
+          config.settings.model.engine};
 }
 
 }  // namespace tenon

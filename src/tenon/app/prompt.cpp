@@ -30,9 +30,9 @@ std::string system_prompt(const ModelProfile& profile, const std::vector<std::st
 
 std::string workspace_preamble(const std::filesystem::path& root, const OtherFolders& folders) {
   std::string others;
-  for (const auto& [role, path] : folders)
-    others += fmt::format(" {}: {}{}.", role, path.string(),
-                          role == "Repository" ? " (the rest of it is read-only)" : "");
+  for (const auto& [role, path, remark] : folders)
+    others +=
+        fmt::format(" {}: {}{}.", role, path.string(), remark.empty() ? "" : " (" + remark + ")");
   return fmt::format("(You are in {}. Use relative paths.{})", root.string(), others);
 }
 

@@ -12,8 +12,13 @@ namespace tenon {
 /// With `additions` at its end. Nothing else in it varies, so that providers keep it cached.
 std::string system_prompt(const ModelProfile& profile, const std::vector<std::string>& additions);
 
-/// The folders besides the workspace that can be used, each after its role, such as "Repository".
-using OtherFolders = std::vector<std::pair<std::string, std::filesystem::path>>;
+/// A folder besides the workspace that can be used.
+struct OtherFolder {
+  std::string role;  ///< Such as "Repository".
+  std::filesystem::path path;
+  std::string remark = {};  ///< For the model.
+};
+using OtherFolders = std::vector<OtherFolder>;
 
 /// Goes with the first prompt.
 std::string workspace_preamble(const std::filesystem::path& root, const OtherFolders& folders);

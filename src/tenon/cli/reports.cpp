@@ -76,8 +76,8 @@ std::string session_lines(const std::vector<SessionSummary>& sessions) {
 
 std::string opening_lines(const SessionStatus& status) {
   std::string others;
-  for (const auto& [role, path] : status.folders)
-    others += fmt::format("{}: {}\n", role, path.string());
+  for (const OtherFolder& folder : status.folders)
+    others += fmt::format("{}: {}\n", folder.role, folder.path.string());
   if (!status.instructions.empty())
     others += fmt::format("Instructions: {}\n", join(status.instructions, ", "));
   return fmt::format("tenon {} in {}\n{}{} · mode: {} · sandbox: {} · /help", TENON_VERSION,

@@ -158,6 +158,27 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+bool has_word(std::string_view text, std::string_view word, bool (*joins)(char)) {
+  const auto continues = [&](std::size_t at) {
+    if (at >= text.size()) return false;
+    const char c = text[at];
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+           (joins != nullptr && joins(c));
+  };
+  for (auto at = text.find(word); !word.empty() && at != std::string_view::npos;
+       at = text.find(word, at + 1)) {
+    if (!continues(at - 1) && !continues(at + word.size())) return true;
+  }
+  return false;
+}
+
+std::string fence_for(std::string_view code, std::size_t least) {
+  std::size_t run = 0;
+  for (const char c : code) least = std::max(least, (run = c == '`' ? run + 1 : 0) + 1);
+  std::string fence(least, '`');
+  return fence;
+}
+
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
   std::string replaced;
   std::size_t copied = 0;

@@ -55,6 +55,10 @@ std::string visible_form(std::string_view text);
 
 bool contains(std::string_view text, std::string_view part);
 
+/// Whether the text has `word` with no ASCII letter, digit or `_` beside it. Neither may a byte be
+/// there that `joins` accepts. An empty word is never found.
+bool has_word(std::string_view text, std::string_view word, bool (*joins)(char) = nullptr);
+
 /// `from` must not be empty.
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
@@ -66,6 +70,10 @@ std::vector<std::string_view> split_lines(std::string_view text);
 
 /// Whether `word` is one of `words`, which are separated by spaces. An empty word never is.
 bool is_in_list(std::string_view word, std::string_view words);
+
+/// The backticks that can enclose `code` in Markdown: more than it has in a row, and `least` or
+/// more.
+std::string fence_for(std::string_view code, std::size_t least = 3);
 
 /// `word` as a POSIX shell reads it back: bare if it can be, else in single quotes.
 std::string shell_quote(std::string_view word);

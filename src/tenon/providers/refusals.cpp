@@ -49,16 +49,8 @@ std::vector<OptionalField> optional_fields(const Json& body) {
 
 /// As a whole word. `names` has `|` between them.
 bool error_names(std::string_view text, std::string_view names) {
-  const auto is_in_word = [&](std::size_t at) {
-    return at < text.size() && ((text[at] >= 'a' && text[at] <= 'z') || text[at] == '_');
-  };
-  return std::ranges::any_of(split(names, '|'), [&](std::string_view name) {
-    for (auto at = text.find(name); !name.empty() && at != std::string_view::npos;
-         at = text.find(name, at + 1)) {
-      if (!is_in_word(at - 1) && !is_in_word(at + name.size())) return true;
-    }
-    return false;
-  });
+  return std::ranges::any_of(split(names, '|'),
+                             [&](std::string_view name) { return has_word(text, name); });
 }
 
 NoticeEvent adapted(std::string_view what, std::string_view change) {

@@ -129,16 +129,8 @@ std::vector<std::string_view> words_of(std::string_view list) {
 }
 
 bool is_used_by(const Ecosystem& ecosystem, std::string_view command) {
-  const auto continues_word = [&](std::size_t at) {
-    return at < command.size() && (std::isalnum(static_cast<unsigned char>(command[at])) != 0 ||
-                                   command[at] == '_' || command[at] == '-');
-  };
   return std::ranges::any_of(words_of(ecosystem.programs), [&](std::string_view program) {
-    for (auto at = command.find(program); at != std::string_view::npos;
-         at = command.find(program, at + 1)) {
-      if (!continues_word(at - 1) && !continues_word(at + program.size())) return true;
-    }
-    return false;
+    return has_word(command, program, [](char c) { return c == '-'; });
   });
 }
 

@@ -17,9 +17,8 @@ namespace {
 bool runs_git(std::string_view command, std::string_view subcommands) {
   return std::ranges::any_of(possible_commands(command), [&](const ShellWords& words) {
     return fs::path(words[0]).filename() == "git" &&
-           std::ranges::any_of(words, [&](const std::string& word) {
-             return contains(subcommands, " " + word + " ");
-           });
+           std::ranges::any_of(
+               words, [&](const std::string& word) { return is_in_list(word, subcommands); });
   });
 }
 
@@ -30,7 +29,7 @@ std::vector<Withheld> withheld_git(const Confinement& confinement, FailedCommand
             find_repository(confinement.areas.workspace().root(), confinement.setup.home()))
       return {{fmt::format("the repository {}, because the user named a workspace inside it",
                            above->top.string()),
-               "read:" + above->top.string()}};
+               Need{Need::Kind::read, above->top}}};
   }
   // git stash says nothing, or little, when it can't lock the index.
   const bool is_silent = is_blank(failed.output) ||
@@ -39,11 +38,11 @@ std::vector<Withheld> withheld_git(const Confinement& confinement, FailedCommand
   const bool names_own_file =
       contains(failed.output, " .git/") && has_sign(failed.output, "read-only file system");
   const bool writes =
-      runs_git(failed.command, " stash add commit checkout switch restore reset merge rebase ") &&
-      !runs_git(failed.command, " list show ");
+      runs_git(failed.command, "stash add commit checkout switch restore reset merge rebase") &&
+      !runs_git(failed.command, "list show");
   if (repository && (names_own_file || (is_silent && writes)) &&
       confinement.mounts->access_to(repository->git_folder) != Access::write)
-    return {{"writing to the git repository", "git"}};
+    return {withheld_git_writes()};
   return {};
 }
 
@@ -51,9 +50,9 @@ std::vector<Withheld> withheld_git(const Confinement& confinement, FailedCommand
 std::vector<Withheld> withheld_from_transfer(const Confinement& confinement, FailedCommand failed) {
   const auto& repository = confinement.areas.repository();
   const std::vector<Need>& needs = confinement.rights.needs;
-  if (!repository || !runs_git(failed.command, " pull fetch push ")) return {};
+  if (!repository || !runs_git(failed.command, "pull fetch push")) return {};
   std::vector<Withheld> found;
-  if (!wants(needs, Need::Kind::git)) found.push_back({"writing to the git repository", "git"});
+  if (!wants(needs, Need::Kind::git)) found.push_back(withheld_git_writes());
   const std::string settings = read_git_file(repository->git_folder / "config");
   const std::size_t origin = settings.find("[remote \"origin\"]");
   if (origin == std::string::npos || wants(needs, Need::Kind::network) ||
@@ -101,7 +100,7 @@ std::vector<Withheld> withheld_secrets(const Confinement& confinement, FailedCom
       names.push_back(guard.grant.path.lexically_relative(confinement.folder));
   }
   if (names.empty()) return {};
-  return {{fmt::format("the real content of {}", first_few(names, 3)), "secrets"}};
+  return {{fmt::format("the real content of {}", first_few(names, 3)), Need{Need::Kind::secrets}}};
 }
 
 std::vector<Withheld> withheld_variables(const Confinement& confinement, FailedCommand failed) {
@@ -128,7 +127,7 @@ std::vector<Withheld> withheld_despite_success(const Confinement& confinement, F
   std::vector<Withheld> found;
   if (is_compound || (ran.command.starts_with("git ") && contains(ran.output, "unable to unlink")))
     found = withheld_paths(confinement, ran);
-  if (is_compound && runs_git(ran.command, " stash "))
+  if (is_compound && runs_git(ran.command, "stash"))
     std::ranges::move(withheld_git(confinement, ran), std::back_inserter(found));
   if (is_compound && !is_blank(ran.output) &&
       (std::ranges::any_of(ecosystems(), downloads) ||
@@ -140,18 +139,19 @@ std::vector<Withheld> withheld_despite_success(const Confinement& confinement, F
 std::string hint_text(const std::vector<Withheld>& all, const Rights& rights, bool offers_needs) {
   constexpr std::size_t kMaxNamed = 5;
   std::vector<std::string> things;
-  std::vector<std::string> needs;
-  for (const Need& need : rights.needs) needs.push_back(to_text(need.name()));
+  std::vector<Need> needs = rights.needs;
   for (const auto& [what, need] : all) {
     if (things.size() == kMaxNamed || std::ranges::count(things, what) > 0) continue;
     things.push_back(what);
-    if (!need.empty() && std::ranges::count(needs, to_text(need)) == 0)
-      needs.push_back(to_text(need));
+    if (need && std::ranges::count(needs, *need) == 0) needs.push_back(*need);
   }
   if (things.empty()) return "";
+  std::vector<std::string> names;
+  names.reserve(needs.size());
+  for (const Need& need : needs) names.push_back(to_text(need.name()));
   std::string advice =
-      fmt::format(" To get it, run the command again with needs: [{}].", join(needs, ", "));
-  const auto only_reads = [](const std::string& need) { return need.starts_with("\"read:"); };
+      fmt::format(" To get it, run the command again with needs: [{}].", join(names, ", "));
+  const auto only_reads = [](const Need& need) { return need.kind == Need::Kind::read; };
   if (!rights.writes && !rights.was_not_asked && !std::ranges::all_of(needs, only_reads))
     advice = " The mode is read-only.";
   if (!offers_needs || needs.size() == rights.needs.size()) advice.clear();
@@ -159,6 +159,8 @@ std::string hint_text(const std::vector<Withheld>& all, const Rights& rights, bo
 }
 
 }  // namespace
+
+Withheld withheld_git_writes() { return {"writing to the git repository", Need{Need::Kind::git}}; }
 
 bool has_sign(std::string_view text, std::string_view signs) {
   const std::string lower = ascii_lower(text);
@@ -175,10 +177,13 @@ bool has_sign(std::string_view text, std::string_view signs) {
 
 std::string sandbox_hint(const Confinement& confinement, FailedCommand failed, bool has_failed,
                          bool offers_needs) {
+  constexpr std::size_t kMaxExaminedBytes = 200'000;  // A tool that calls another may get 100 MB.
+  const std::string examined = keep_ends(failed.output, kMaxExaminedBytes, "\n");
+  failed.output = examined;
   std::vector<Withheld> all;
   std::string other_failures;
   for (const auto& [message, need] : confinement.host_failures) {
-    if (need.empty())
+    if (!need)
       other_failures += fmt::format("\n[{}.]", message);
     else
       all.push_back({"a host: " + message, need});
@@ -193,7 +198,8 @@ std::string sandbox_hint(const Confinement& confinement, FailedCommand failed, b
   }
   if (!has_failed && confinement.rights.tier != Tier::off)
     std::ranges::move(withheld_despite_success(confinement, failed), std::back_inserter(all));
-  if (has_failed && std::ranges::any_of(all, [](const Withheld& one) { return !one.need.empty(); }))
+  if (has_failed &&
+      std::ranges::any_of(all, [](const Withheld& one) { return one.need.has_value(); }))
     std::ranges::move(withheld_from_transfer(confinement, failed), std::back_inserter(all));
   return other_failures + hint_text(all, confinement.rights, offers_needs);
 }

@@ -24,9 +24,11 @@ struct Confinement {
 
 /// One thing that the sandbox kept from a command.
 struct Withheld {
-  std::string what;       ///< Completes "The sandbox withheld ".
-  std::string need = {};  ///< Empty if no need grants it.
+  std::string what;               ///< Completes "The sandbox withheld ".
+  std::optional<Need> need = {};  ///< The one that grants it, if any does.
 };
+
+Withheld withheld_git_writes();
 
 struct FailedCommand {
   std::string_view command;

@@ -13,7 +13,7 @@ namespace tenon {
 /// Why the proxy did not connect to a host.
 struct HostFailure {
   std::string message;
-  std::string need = {};  ///< The need that would grant it, if there is one.
+  std::optional<Need> need = {};  ///< The need that would grant it, if there is one.
 };
 
 /// The HTTP proxy behind `network:HOST`. It serves on threads of its own. Thread-safe.

@@ -8,7 +8,7 @@ namespace tenon {
 namespace {
 
 /// A host with no port is granted on every port, so the need is that of the host alone.
-std::string need_for_host(const std::string& host) { return Need{Need::Kind::host, host}.name(); }
+Need need_for_host(const std::string& host) { return {Need::Kind::host, host}; }
 
 }  // namespace
 

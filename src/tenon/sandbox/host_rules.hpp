@@ -12,9 +12,9 @@
 namespace tenon {
 
 struct HostRefused : std::runtime_error {
-  explicit HostRefused(const std::string& message, std::string wanted = "")
+  explicit HostRefused(const std::string& message, std::optional<Need> wanted = {})
       : std::runtime_error(message), need(std::move(wanted)) {}
-  std::string need;  ///< The need that would grant it, if there is one.
+  std::optional<Need> need;  ///< The need that would grant it, if there is one.
 };
 
 /// A plain value. Members throw HostRefused.

@@ -105,7 +105,7 @@ class Jobs::Job {
       if (!logged_failures_.insert(failure.message).second) continue;
       write_log(
           fmt::format("[{}.{}]\n", failure.message,
-                      failure.need.empty() ? "" : " The job needs " + failure.need + " too."));
+                      !failure.need ? "" : " The job needs " + failure.need->name() + " too."));
     }
   }
 

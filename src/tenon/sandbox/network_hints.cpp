@@ -80,7 +80,7 @@ std::vector<Authority> package_hosts(const UsersSetup& setup, std::string_view c
 }
 
 std::vector<Withheld> withheld_hosts(const Confinement& confinement, FailedCommand failed) {
-  const Withheld everything{"the network", "network"};
+  const Withheld everything{"the network", Need{Need::Kind::network}};
   // With a host granted, a program that still finds no route does not use the proxy.
   if (wants(confinement.rights.needs, Need::Kind::host) || contains(failed.output, "ssh: "))
     return {everything};
@@ -90,8 +90,9 @@ std::vector<Withheld> withheld_hosts(const Confinement& confinement, FailedComma
     std::erase_if(hosts, is_loopback);
     std::vector<Withheld> found;
     for (const Authority& host : hosts) {
-      const bool is_new = std::ranges::count(found, "network:" + host.host, &Withheld::need) == 0;
-      if (is_new && found.size() < kMaxHosts) found.push_back(withheld_server(host));
+      Withheld server = withheld_server(host);
+      if (found.size() < kMaxHosts && std::ranges::count(found, server.need, &Withheld::need) == 0)
+        found.push_back(std::move(server));
     }
     if (!found.empty()) return found;
   }
@@ -133,7 +134,7 @@ std::vector<Withheld> withheld_ports(const Confinement& confinement, FailedComma
         std::ranges::count(confinement.rights.needs, need) == 0) {
       found.push_back(withheld_server({"localhost", port}));
       if (has_hidden_password(confinement, port))
-        found.push_back({"the password in .env", "secrets"});
+        found.push_back({"the password in .env", Need{Need::Kind::secrets}});
     }
   }
   return found;
@@ -142,9 +143,10 @@ std::vector<Withheld> withheld_ports(const Confinement& confinement, FailedComma
 }  // namespace
 
 Withheld withheld_server(const Authority& server) {
-  if (!is_loopback(server)) return {"the host " + server.host, "network:" + server.host};
+  if (!is_loopback(server)) return {"the host " + server.host, Need{Need::Kind::host, server.host}};
   const int port = server.port == 0 ? 80 : server.port;
-  return {fmt::format("port {} of the user's machine", port), fmt::format("port:{}", port)};
+  return {fmt::format("port {} of the user's machine", port),
+          Need{Need::Kind::port, std::to_string(port)}};
 }
 
 std::vector<Withheld> withheld_network(const Confinement& confinement, FailedCommand failed) {

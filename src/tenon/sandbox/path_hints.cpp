@@ -111,11 +111,11 @@ class PathExplainer {
     const std::string name = path.lexically_relative(confinement_.folder);
     for (const Guard& guard : confinement_.guards) {
       if (guard.inode == 0 || !is_beneath(path, guard.grant.path)) continue;
-      if (guard.kind == GuardKind::git) return Withheld{"writing to the git repository", "git"};
+      if (guard.kind == GuardKind::git) return withheld_git_writes();
       if (guard.kind == GuardKind::denied) return Withheld{name + ", because of a --deny rule"};
       if (guard.kind == GuardKind::settings || guard.kind == GuardKind::tracked_settings)
         return Withheld{"changing " + name + ", which only the user may edit"};
-      if (guard.grant.content) return Withheld{"the real " + name, "secrets"};
+      if (guard.grant.content) return Withheld{"the real " + name, Need{Need::Kind::secrets}};
     }
     return std::nullopt;
   }
@@ -138,7 +138,7 @@ class PathExplainer {
   std::optional<Withheld> explain_path(const fs::path& path, bool writes) const {
     if (auto guarded = explain_guard(path)) return guarded;
     if (is_own_path(path)) return Withheld{path.string() + ", which belongs to tenon itself"};
-    if (writes && is_for_git(path)) return Withheld{"writing to the git repository", "git"};
+    if (writes && is_for_git(path)) return withheld_git_writes();
     if (writes && is_beneath(path, confinement_.areas.workspace().root()) &&
         !confinement_.rights.writes)
       return Withheld{confinement_.rights.was_not_asked
@@ -149,11 +149,13 @@ class PathExplainer {
     const bool needs_write = writes || fs::is_other(target, missing);  // A socket or a device.
     if (!target.has_relative_path() || ::access(target.c_str(), needs_write ? W_OK : R_OK) != 0)
       return std::nullopt;
-    if (needs_write) return Withheld{(writes ? "writing to " : "") + target.string(), target};
+    if (needs_write)
+      return Withheld{(writes ? "writing to " : "") + target.string(),
+                      Need{Need::Kind::path, target}};
     if ((is_manifest(target) || target.native().ends_with("/objects/pack")) &&
         target.parent_path() != confinement_.setup.home())
-      return Withheld{target, "read:" + target.parent_path().string()};
-    return Withheld{target, "read:" + target.string()};
+      return Withheld{target, Need{Need::Kind::read, target.parent_path()}};
+    return Withheld{target, Need{Need::Kind::read, target}};
   }
 
   const Confinement& confinement_;

@@ -31,13 +31,8 @@ std::vector<Effect> need_effects(const ToolEnvironment& env, const Needs& names)
 }
 
 std::string run_shell(ToolEnvironment& env, const BashArgs& args, const Context& context) {
-  const std::string shell = env.sandbox.find_own_program("bash").value_or("/bin/bash");
-  const CommandCall call{
-      {shell, "--norc", "-c", "--", run_leading_kill(env, args.command, context)},
-      args.cwd,
-      args.timeout,
-      checked_needs(env, args.needs),
-      true};
+  const CommandCall call{shell_argv(env, run_leading_kill(env, args.command, context)), args.cwd,
+                         args.timeout, checked_needs(env, args.needs), true};
   return args.background.value_or(false) ? start_job(env, call, context)
                                          : run_command_call(env, call, context);
 }

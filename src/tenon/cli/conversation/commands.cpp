@@ -169,8 +169,8 @@ std::string manage_rules(const Conversation& chat, const std::string& argument) 
 std::string show_status(const Conversation& chat, const std::string& /*argument*/) {
   const SessionStatus status = chat.session.status();
   std::string others;
-  for (const auto& [role, path] : status.folders)
-    others += fmt::format("{:<11}{}\n", role, path.string());
+  for (const OtherFolder& folder : status.folders)
+    others += fmt::format("{:<11}{}\n", folder.role, folder.path.string());
   if (!status.check.empty()) others += fmt::format("Check      {}\n", status.check);
   if (!status.instructions.empty())
     others += fmt::format("Loaded     {}\n", join(status.instructions, ", "));

@@ -69,21 +69,21 @@ void LocalModel::start(const LocalOptions& options, const EventSink& emit,
         (options.engine == "auto" || options.engine == served.engine))
       return attach(served, stop);
   }
-  ModelFetcher fetcher(source, store_, options.environment, options.confirm, emit, stop);
+  ModelFetcher fetcher(source, store_, options.search.environment, options.confirm, emit, stop);
   may_try_another_ = true;
   const std::string_view wanted = engine_for(source, fetcher.needed_engine(), options.engine);
   may_try_another_ = wanted != options.engine;
-  const EngineProgram program =
-      find_engine(wanted, {options.environment, options.engines, options.may_install}, emit, stop);
+  const EngineProgram program = find_engine(wanted, options.search, emit, stop);
   if (program.engine == kLlamaCpp) {
     may_try_another_ = true;
     const LlamaOptions llama{fetcher.gguf(program), source.stored_name, options.window,
                              options.is_for_others};
-    engine_ = std::make_unique<LlamaEngine>(program, store_, llama, options.environment, stop);
+    engine_ =
+        std::make_unique<LlamaEngine>(program, store_, llama, options.search.environment, stop);
     return;
   }
   engine_ = std::make_unique<OllamaEngine>(program, store_, source.stored_name, options.window,
-                                           options.environment, stop);
+                                           options.search.environment, stop);
   may_try_another_ = true;
   OllamaClient ollama(engine_->served().url);
   import_into_ollama(source, fetcher, store_, ollama, emit, stop);

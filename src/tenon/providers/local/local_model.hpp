@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tenon/providers/local/engine.hpp"
+#include "tenon/providers/local/engine_choice.hpp"
 #include "tenon/providers/local/fetch.hpp"
 
 namespace tenon {
@@ -10,12 +11,9 @@ struct LocalOptions {
   std::string base_url;  ///< The server to use. If empty, one is found or started.
   std::int64_t window;
   fs::path store;
-  Environment environment;
+  EngineSearch search;  ///< Its environment is also that of the engine and of downloads.
   ConfirmDownload confirm = {};
   std::string engine = "auto";
-  // These two are as in EngineSearch.
-  fs::path engines = {};
-  bool may_install = true;
   bool is_for_others = false;  ///< Other programs must be able to reach the server.
 };
 

@@ -2,19 +2,13 @@
 
 #include <algorithm>
 
+#include "tenon/core/text.hpp"
+
 namespace tenon {
 namespace {
 
-bool has_word(std::string_view command, std::string_view word) {
-  const auto continues = [&](std::size_t at) {
-    const auto c = static_cast<unsigned char>(at < command.size() ? command[at] : ' ');
-    return std::isalnum(c) != 0 || c >= 0x80U || c == '_' || c == '-' || c == '.';
-  };
-  for (auto at = command.find(word); at != std::string_view::npos;
-       at = command.find(word, at + 1)) {
-    if (!continues(at - 1) && !continues(at + word.size())) return true;
-  }
-  return false;
+bool names_file(std::string_view command, std::string_view name) {
+  return has_word(command, name, [](char c) { return c == '-' || c == '.' || !is_ascii({&c, 1}); });
 }
 
 }  // namespace
@@ -25,7 +19,7 @@ Authorship attribute(const InsidePath& path, const std::vector<OpenAction>& acti
   for (const OpenAction& action : actions) {
     if (path.is_within(action.scope))
       (action.scope.text == "." ? commands : writers)[action.task] |=
-          has_word(action.command, path.name());
+          names_file(action.command, path.name());
   }
   const std::map<std::int64_t, bool>& suspects = writers.empty() ? commands : writers;
   const auto naming = std::ranges::count_if(suspects, [](auto& task) { return task.second; });

@@ -131,7 +131,6 @@ std::vector<std::string> tools_of_rule(std::string_view name, bool has_pattern,
   if (name == "Read" && has_pattern)
     return {"read_file",  "outline", "path_info",  "search_files", "find_files",
             "list_files", "skill",   "write_file", "edit_file"};
-  if (name == "Glob" && has_pattern) return {"find_files", "list_files"};
   if (name == "Edit" || (name == "Write" && has_pattern && tightens))
     return {"write_file", "edit_file"};
   std::vector<std::string> tools = tools_named(name);
@@ -160,14 +159,13 @@ std::vector<std::string> tools_named(std::string_view name) {
     if (std::ranges::count(split(row.names, ' '), name) > 0) tools.emplace_back(row.tool);
   }
   if (name == "Read") tools.insert(tools.end(), {"outline", "path_info"});
+  if (name == "Glob") tools.emplace_back("list_files");
   if (tools.empty()) tools.emplace_back(name);
   return tools;
 }
 
 bool is_entry_about(const std::string& entry, const std::string& tool) {
-  const std::string name = entry.substr(0, entry.find('('));
-  return (name == "Glob" && tool == "list_files") ||
-         std::ranges::any_of(tools_named(name),
+  return std::ranges::any_of(tools_named(entry.substr(0, entry.find('('))),
                              [&](auto& pattern) { return matches_glob(pattern, tool); });
 }
 

@@ -28,8 +28,7 @@ std::vector<Need> needs_for_check(const std::vector<std::string>& rules,
 
 Tool check_tool(ToolEnvironment& env, const std::string& command, std::size_t timeout_seconds,
                 const std::vector<std::string>& allow_rules) {
-  const std::string shell = env.sandbox.find_own_program("bash").value_or("/bin/bash");
-  CommandCall call{{shell, "--norc", "-c", "--", command},
+  CommandCall call{shell_argv(env, command),
                    {},
                    Positive{timeout_seconds},
                    needs_for_check(allow_rules, env),

@@ -80,6 +80,11 @@ ConfinedCommand confined(const ToolEnvironment& env, const CommandCall& call,
   return {call.argv, folder, call.needs, context.is_read_only};
 }
 
+std::vector<std::string> shell_argv(const ToolEnvironment& env, const std::string& command) {
+  return {env.sandbox.find_own_program("bash").value_or("/bin/bash"), "--norc", "-c", "--",
+          command};
+}
+
 std::string run_command_call(ToolEnvironment& env, const CommandCall& call,
                              const Context& context) {
   const std::size_t seconds = value_or(call.timeout, CommandCall::kDefaultSeconds);

@@ -23,6 +23,9 @@ struct CommandCall {
   std::string timeout_advice = {};  ///< If empty, it names the argument `timeout`.
 };
 
+/// The `argv` that runs a shell command.
+std::vector<std::string> shell_argv(const ToolEnvironment& env, const std::string& command);
+
 /// For a tool with an effect of the kind `command`. Marks a command that only looks, and refuses
 /// one that could write the mask in place of a secret.
 Tool with_command_checks(Tool tool);

@@ -34,14 +34,14 @@ HttpRoute checked_route(ToolEnvironment& env, const std::string& url, const Cont
   try {
     route.addresses = rules.addresses_of(target, resolve_once);
   } catch (const HostRefused& refused) {
-    if (refused.need.empty()) throw;
+    if (!refused.need) throw;
     try {
-      context.authorise({Effect::Kind::need, refused.need, true},
+      context.authorise({Effect::Kind::need, refused.need->name(), true},
                         fmt::format("{}\n({})\n", url, refused.what()));
     } catch (const Refusal& refusal) {
       throw Refusal(fmt::format("{}. {}", refused.what(), refusal.what()));
     }
-    rules.granted.push_back({Need::named(refused.need).target});
+    rules.granted.push_back({refused.need->target});
     route.addresses = rules.addresses_of(target, resolve_once);
   }
   if (const auto proxy =

@@ -77,13 +77,6 @@ std::string with_prefixes(std::string_view text, std::string_view first, std::st
   return prefixed;
 }
 
-/// More backticks than the code has in a row.
-std::string fence_for(std::string_view code, std::size_t least) {
-  std::size_t run = 0;
-  for (const char c : code) least = std::max(least, (run = c == '`' ? run + 1 : 0) + 1);
-  return replace_all(std::string(least, ' '), " ", "`");
-}
-
 std::string code_block(HtmlNode pre) {
   constexpr std::string_view kMark = "language-";
   std::string classes(pre.attribute("class"));
