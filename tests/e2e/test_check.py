@@ -36,7 +36,13 @@ def test_a_false_claim_fails_and_one_attempt_keeps_its_changes(tenon, model):
     assert verdicts(run) == [(1, False)] * 4 and b"*" in tenon.read("calc.py")
     (task,) = json.loads(tenon("show", "--json").out)["tasks"]
     assert (task["error"]["kind"], task["check"]["passed"]) == ("check", False)
+    assert "`tenon undo` reverts them" in run.done["error"]["message"]
     assert tenon("undo").code == 0 and tenon.read("calc.py") == BUGGY.encode()
+
+
+def test_undo_is_not_suggested_for_a_task_that_changed_nothing(tenon, model):
+    model.says(call("bash", command="mkdir -p __pycache__"), *insists())
+    assert checked(tenon).done["error"]["message"].endswith("The task changed no file.")
 
 
 @pytest.mark.parametrize(("operator", "code"), [("+", 3), ("*", 1)])

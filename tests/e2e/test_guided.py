@@ -194,6 +194,14 @@ def test_a_copy_of_the_file_is_no_change(tenon, model):
     assert tenon.task("--mode", "auto", prompt="Fix a.txt.").outcomes == ["failed"]
 
 
+def test_the_name_of_a_large_file_is_not_searched_for(tenon, model):
+    tenon.write("my_shop/__init__.py", "TAX_RATE = 0.2\n" + "# more\n" * 2000)
+    tenon.write("SOURCES.txt", "my_shop/__init__.py\n")
+    model.says(held("answer", text="."))
+    run = tenon.task(prompt="In my_shop/__init__.py, what is TAX_RATE?")
+    assert [event["message"] for event in run.events("progress")] == ["Searched for TAX_RATE"]
+
+
 def test_a_name_from_code_is_searched_for_at_once(tenon, model):
     tenon.write("shop/rates.py", "TAX_RATE = 0.2\nplain = 1\n")
     model.says(held("answer", text="."))

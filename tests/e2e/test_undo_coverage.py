@@ -49,6 +49,21 @@ def make_environment(tenon):
         tenon.write(f".venv/lib/python3/site-packages/{name}", "old")
 
 
+@pytest.mark.parametrize(
+    ("between", "can_redo"),
+    [("mkdir -p __pycache__; touch __pycache__/b.pyc", True), ("touch other.py", False)],
+)
+def test_a_test_run_between_undo_and_redo_does_not_end_redo(tenon, between, can_redo):
+    tenon.write("a.py", "old\n")
+    session(tenon, "echo new > a.py; mkdir __pycache__; touch __pycache__/a.pyc")
+    undo(tenon)
+    session(tenon, between)
+    assert (tenon("redo").code == 0) == can_redo
+    assert tenon.read("a.py") == (b"new\n" if can_redo else b"old\n")
+    undo(tenon)
+    assert tenon.read("a.py") == b"old\n" and not tenon.has("other.py")
+
+
 def test_changes_in_folders_with_no_copy_are_named_and_new_files_removed(tenon, model):
     make_environment(tenon)
     tenon.write(".pytest_cache/CACHEDIR.TAG")

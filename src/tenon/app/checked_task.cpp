@@ -6,6 +6,7 @@
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/store/undo/uncopied.hpp"
 #include "tenon/tools/support/bytecode.hpp"
 
 namespace tenon {
@@ -218,9 +219,12 @@ void CheckedTask::give_up() {
   if (progress_.max_attempts == 1) {
     parts_.agent.add(
         note_entry(fmt::format("(The check failed.)\n{}", verdict_.value_or(CheckEvent()).output)));
-    throw task_error(ErrorKind::check,
-                     "The check failed: {}\nThe changes are kept. `tenon undo` reverts them.",
-                     command);
+    // Otherwise, undo would revert an earlier task.
+    const bool has_changes =
+        !std::ranges::all_of(guard_.changes(), is_cache_change, &CheckGuard::FolderChange::change);
+    throw task_error(ErrorKind::check, "The check failed: {}\n{}", command,
+                     has_changes ? "The changes are kept. `tenon undo` reverts them."
+                                 : "The task changed no file.");
   }
   parts_.agent.add(note_entry("(The check failed, so the changes of this task were undone.)" +
                               note_on_kept_files()));

@@ -38,6 +38,15 @@ std::vector<std::string> paths_to_attach(const std::string& prompt, bool takes_f
   return paths;
 }
 
+/// A part of a file's name, such as `__init__`, is not worth a search.
+std::string without_paths(const std::string& prompt, const fs::path& root) {
+  std::string rest = prompt;
+  const PathCheck exists = [&](const std::string& name) { return path_exists(root / name); };
+  for (const std::string& path : named_paths(prompt, exists))
+    rest = replace_all(std::move(rest), path, " ");
+  return rest;
+}
+
 }  // namespace
 
 bool is_part_of_prompt(const Entry& entry) {
@@ -118,7 +127,8 @@ BuiltPrompt PromptBuilder::build(const Prompt& prompt, std::size_t max_attachmen
     std::size_t room = std::min(max_attachment_bytes, kMaxFirstStepBytes);
     attach_named_files(built_.text, room);
     for (const std::string& name :
-         attached_.empty() ? code_names(built_.text) : std::vector<std::string>()) {
+         attached_.empty() ? code_names(without_paths(built_.text, workspace_.files.root()))
+                           : std::vector<std::string>()) {
       if (add_first_step(call_to_search(name), room))
         workspace_.frontend.emit(ProgressEvent{"Searched for " + name});
     }

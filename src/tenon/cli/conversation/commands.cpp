@@ -78,8 +78,8 @@ std::string change_check(const Conversation& chat, const std::string& argument) 
   const std::string check = chat.session.status().check;
   if (check.empty()) return "There is no check. /check COMMAND sets one.";
   const int attempts = chat.session.configuration().settings.attempts.value_or(1);
-  return fmt::format("A task is done when this passes, in up to {}: {}\n/check off removes it.",
-                     count_of(static_cast<std::size_t>(attempts), "attempt"), check);
+  return fmt::format("A task is done when this passes{}: {}\n/check off removes it.",
+                     attempts > 1 ? fmt::format(", in up to {} attempts", attempts) : "", check);
 }
 
 std::string show_tools(const Conversation& chat, const std::string& /*argument*/) {

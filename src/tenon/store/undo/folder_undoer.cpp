@@ -16,10 +16,6 @@ bool has_content(const FileState& state) {
   return state.kind == Kind::file || state.kind == Kind::link || state.is_unstored();
 }
 
-bool is_cache_change(const Change& change) {
-  return is_cache(change.path) && (change.before.is_unstored() || change.after.is_unstored());
-}
-
 bool are_all_caches(const std::vector<Change>& changes) {
   return std::ranges::all_of(changes, is_cache_change);
 }

@@ -161,6 +161,10 @@ bool is_cache(const InsidePath& path) {
          (name.starts_with('.') && name.ends_with("cache"));
 }
 
+bool is_cache_change(const Change& change) {
+  return is_cache(change.path) && (change.before.is_unstored() || change.after.is_unstored());
+}
+
 bool has_newer_files(const Workspace& workspace, const InsidePath& folder, std::int64_t time) {
   bool found = false;
   const auto check = [&](const InsidePath& path, const ContentWalker::Status& status_of) {

@@ -20,6 +20,9 @@ bool is_generated_folder(const fs::path& folder);
 /// For caches that change at every test run, and are not worth a line in a report.
 bool is_cache(const InsidePath& path);
 
+/// A change to such a cache, of which undo has no copy.
+bool is_cache_change(const Change& change);
+
 /// Whether a file beneath `folder` changed after `time`, apart from caches. Throws Interrupted.
 bool has_newer_files(const Workspace& workspace, const InsidePath& folder, std::int64_t time);
 

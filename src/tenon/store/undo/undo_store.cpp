@@ -6,6 +6,7 @@
 #include <array>
 
 #include "tenon/core/make_error.hpp"
+#include "tenon/store/undo/uncopied.hpp"
 
 namespace tenon {
 namespace {
@@ -152,7 +153,7 @@ bool UndoStore::is_open_task(std::int64_t task) {
   return db_.integer("SELECT 1 FROM tasks WHERE id = ? AND standing = 0", {task}) != 0;
 }
 
-void UndoStore::add_change(std::int64_t task, const Change& change) {
+void UndoStore::forget_redo() {
   if (db_.integer("SELECT 1 FROM tasks WHERE standing = 2") != 0) {
     db_.run(
         "DELETE FROM changes WHERE NOT pending AND task IN (SELECT id FROM tasks WHERE standing = "
@@ -160,6 +161,10 @@ void UndoStore::add_change(std::int64_t task, const Change& change) {
     db_.run("UPDATE tasks SET standing = 3 WHERE standing = 2");
   }
   db_.run("UPDATE tasks SET standing = 0 WHERE standing = 1");
+}
+
+void UndoStore::add_change(std::int64_t task, const Change& change) {
+  if (!is_cache_change(change)) forget_redo();  // People run the tests between undo and redo.
   Change whole = change;
   db_.run("SELECT * FROM changes WHERE task = ? AND path = ?", {task, change.path.text},
           [&](const Database::Rows& row) {

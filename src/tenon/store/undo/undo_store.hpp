@@ -144,6 +144,7 @@ class UndoStore {
   Database& database() { return db_; }
 
  private:
+  void forget_redo();
   std::vector<StoredTask> tasks_where(const std::string& condition_and_order,
                                       std::initializer_list<Database::Value> values);
   void drop_unused();

@@ -304,7 +304,10 @@ std::optional<EditedText> try_edit_reindented(const TextFile& file, const Edit& 
 }  // namespace
 
 EditedText apply_edit(const TextFile& file, const Edit& edit) {
-  if (edit.old_text.empty()) throw ToolError("old_text is empty. Give the text to replace.");
+  if (edit.old_text.empty())
+    throw ToolError(
+        "old_text is empty. To add text, give the line before it as old_text. Repeat that line in "
+        "new_text, and then add your text.");
   std::string old_text = with_lf(edit.old_text);
   std::string new_text = with_lf(edit.new_text);
   if (ends_lines_with_cr(file.text)) {
