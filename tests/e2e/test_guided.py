@@ -202,6 +202,49 @@ def test_the_name_of_a_large_file_is_not_searched_for(tenon, model):
     assert [event["message"] for event in run.events("progress")] == ["Searched for TAX_RATE"]
 
 
+LONG_FILE = "".join(f"# Number {n}.\ndef part{n}(x):\n    return x + {n}\n\n\n" for n in range(200))
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_named_function_of_a_long_file_is_read_and_replaced_alone(tenon, model, ending):
+    tenon.write("long.py", LONG_FILE.replace("\n", ending).encode())
+    model.says(held("write_file", path="long.py", content="def part17(x):\n    return 0\n"), ".")
+    run = tenon.task("--mode", "auto", prompt="修复long.py里的part17。")
+    shown = model.requests[0].text()
+    assert r"# Number 17.\ndef part17(x):\n    return x + 17\n" in shown
+    assert "part18" not in shown and "For the rest" not in shown and run.outcomes == ["executed"]
+    wanted = LONG_FILE.replace("x + 17\n", "0\n").replace("\n", ending)
+    assert tenon.read("long.py") == wanted.encode()
+
+
+def test_a_write_that_does_not_merge_keeps_the_unseen_functions(tenon, model):
+    tenon.write("long.py", LONG_FILE)
+    model.says(held("write_file", path="long.py", content="x = 1\n"), ".")
+    run = tenon.task("--mode", "auto", prompt="Fix part17 in long.py.")
+    assert run.outcomes == ["failed"] and tenon.read("long.py") == LONG_FILE.encode()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "flags"),
+    [
+        ("Swap part1 and part2 in long.py.", []),
+        ("part1 in long.py", ["--deny", "read_file:long.py"]),
+    ],
+)
+def test_no_function_is_read_if_the_choice_is_unclear_or_denied(tenon, model, prompt, flags):
+    tenon.write("long.py", LONG_FILE)
+    model.says(held("answer", text="."))
+    tenon.task(*flags, prompt=prompt)
+    assert "def part1(" not in model.requests[0].text()
+
+
+def test_a_part_that_cuts_a_function_still_says_where_to_continue(tenon, model):
+    tenon.write("long.py", LONG_FILE)
+    model.says(held("read_file", path="long.py", offset=1, limit=2), ".")
+    tenon.task("--tools", "read_file")
+    assert "offset=3" in model.requests[1].text()
+
+
 def test_a_name_from_code_is_searched_for_at_once(tenon, model):
     tenon.write("shop/rates.py", "TAX_RATE = 0.2\nplain = 1\n")
     model.says(held("answer", text="."))

@@ -60,6 +60,16 @@ struct GuidedRewrite : testing::Test {
   std::string said;
 };
 
+TEST_F(GuidedRewrite, ALaterReadOfOneFunctionIsWhatIsRewritten) {
+  ToolResult function{"b", "def g():\n  2"};
+  function.facts.shows_short_code = true;
+  request.messages.push_back(
+      {Role::assistant, {ToolCall{"b", "read", R"({"path":"a.py","offset":9,"limit":2})"}}});
+  request.messages.push_back({Role::user, {function}});
+  reply_to({head, "```python\nx\n```"});
+  EXPECT_TRUE(sent.at(1).messages.back().text().starts_with("a.py:\n```python\ndef g():"));
+}
+
 TEST_F(GuidedRewrite, TheCodeIsAskedForInPlainWords) {
   const Reply reply = reply_to({head, "```python\nx\n```"});
   EXPECT_EQ(sent.at(1).messages.back().text(),

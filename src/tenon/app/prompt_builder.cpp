@@ -208,14 +208,18 @@ void PromptBuilder::attach_named_files(const std::string& text, std::size_t& roo
   for (std::size_t i = 0; i < paths.size() && attached_.size() < kMaxMentions; ++i) {
     const std::string path = paths[i];
     std::error_code is_no_file;
-    // A file that is read counts as seen, so one that will not fit must not be read.
     const std::size_t size = fs::file_size(root / path, is_no_file);
-    if (is_no_file || size > room || attached_.contains(path) || has_image_extension(path))
-      continue;
-    const std::optional<std::string> content = add_first_step(call_to_show(path, false), room);
+    if (is_no_file || attached_.contains(path) || has_image_extension(path)) continue;
+    // A file that is read counts as seen, so one that will not fit must not be read.
+    const bool fits = size <= room;
+    const std::optional<ToolCall> call =
+        fits ? call_to_show(path, false)
+             : call_to_show_function(tools_.environment(), path, without_paths(text, root));
+    const std::optional<std::string> content = call ? add_first_step(*call, room) : std::nullopt;
     if (!content) continue;
     attached_.insert(path);
-    workspace_.frontend.emit(ProgressEvent{"Attached " + path});
+    workspace_.frontend.emit(
+        ProgressEvent{(fits ? "Attached " : "Attached a function of ") + path});
     // A small model changes the file that it sees, so it must see more than the test.
     if (is_test_file(path))
       std::ranges::move(imported_paths(path, *content, exists), std::back_inserter(paths));

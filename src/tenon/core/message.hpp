@@ -88,7 +88,7 @@ struct ResultFacts {
   std::size_t instruction_bytes = 0;  ///< Internal. How much of the content's end is instructions.
   bool replaced = false;              ///< A hook has replaced the text.
   std::vector<std::string> allowing_rules = {};  ///< If it was denied: those that would allow it.
-  bool shows_short_code = false;  ///< Internal. It is all of a short file that defines a function.
+  bool shows_short_code = false;  ///< Internal. It is a short source file, or one function.
 };
 
 struct ToolResult {

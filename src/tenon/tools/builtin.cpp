@@ -1,5 +1,8 @@
 #include "tenon/tools/builtin.hpp"
 
+#include "tenon/core/text.hpp"
+#include "tenon/tools/model_help/function_lines.hpp"
+
 namespace tenon {
 
 // A tool's function returns nothing where the settings leave the tool out.
@@ -20,6 +23,16 @@ ToolCall call_to_search(const std::string& word) {
 ToolCall call_to_show(const std::string& path, bool is_folder) {
   return {"attached_" + random_hex(8), is_folder ? "list_files" : "read_file",
           to_text({{"path", path}})};
+}
+
+std::optional<ToolCall> call_to_show_function(const ToolEnvironment& env, const std::string& path,
+                                              std::string_view prompt) {
+  std::vector<FunctionLines> named = functions_in(env, path);
+  std::erase_if(named, [&](const FunctionLines& one) { return !has_word(prompt, one.name); });
+  if (named.size() != 1) return std::nullopt;
+  ToolCall call = call_to_show(path, false);
+  call.arguments = to_text({{"path", path}, {"offset", named[0].first}, {"limit", named[0].count}});
+  return call;
 }
 
 void add_builtin_tools(Registry& registry, ToolEnvironment& env) {

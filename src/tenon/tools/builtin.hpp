@@ -26,6 +26,11 @@ ToolCall call_to_run(const std::string& command);
 /// The call that lists the places where a word occurs.
 ToolCall call_to_search(const std::string& word);
 
+/// The call that shows the function of a file that `prompt` names. Nothing if it names none, or
+/// several.
+std::optional<ToolCall> call_to_show_function(const ToolEnvironment& env, const std::string& path,
+                                              std::string_view prompt);
+
 /// The call that shows a model what is at a path.
 ToolCall call_to_show(const std::string& path, bool is_folder);
 

@@ -7,6 +7,7 @@
 #include "tenon/tools/media/image_results.hpp"
 #include "tenon/tools/media/notebook.hpp"
 #include "tenon/tools/media/pdf.hpp"
+#include "tenon/tools/model_help/function_lines.hpp"
 #include "tenon/tools/model_help/model_help.hpp"
 #include "tenon/tools/support/excerpt.hpp"
 #include "tenon/tools/support/existing_path.hpp"
@@ -58,16 +59,29 @@ ExcerptRequest excerpt_request(const ReadArgs& args) {
   return request;
 }
 
+/// A small model can write such a part again as if it were a file, and the write is merged.
+bool asks_for_one_function(const ToolEnvironment& env, const ReadArgs& args,
+                           const Context& context) {
+  if (!env.profile.partial_writes || !context.is_for_model || !args.offset || !args.limit ||
+      args.column || args.max_chars || args.line_numbers.value_or(false))
+    return false;
+  return std::ranges::any_of(functions_in(env, args.path.text), [&](const FunctionLines& one) {
+    return one.first == args.offset->value && one.count == args.limit->value;
+  });
+}
+
 std::string read_text(ToolEnvironment& env, const Place& place, Fd file, const ReadArgs& args,
                       const Context& context) {
   const std::string name = place.name();
   seek_to(file.get(), 0);
   TextStream stream(std::move(file), name, env.encoding_for(args.encoding));
+  ExcerptRequest request = excerpt_request(args);
+  request.stands_alone = asks_for_one_function(env, args, context);
   Excerpt excerpt{"", {}, true};
   if (stream.peek().empty())
     add_notice(context, fmt::format("[{} is empty.]", name));
   else
-    excerpt = take_excerpt(stream, excerpt_request(args), context);
+    excerpt = take_excerpt(stream, request, context);
   if (!stream.clean() && contains(excerpt.text, kReplacementMark)) {
     const std::string problem = wrong_encoding_notice(name, stream.encoding());
     if (context.is_inner) throw ToolError(problem);  // Another tool would get no notice.
@@ -75,7 +89,8 @@ std::string read_text(ToolEnvironment& env, const Place& place, Fd file, const R
   }
   if (place.area->access == Access::write)
     env.seen.remember(name, stream.fd(), excerpt.is_whole ? SeenFiles::kWhole : excerpt.bytes);
-  context.facts().shows_short_code = env.profile.partial_writes && excerpt.is_whole &&
+  context.facts().shows_short_code = env.profile.partial_writes &&
+                                     (excerpt.is_whole || request.stands_alone) &&
                                      is_source_file(name) && is_short_code(excerpt.text);
   const bool is_log_of_job = place.area->root() == env.areas.outputs();
   return is_log_of_job && context.is_for_model ? PlainOutput::of(excerpt.text) : excerpt.text;

@@ -56,6 +56,17 @@ bool may_answer(const Request& request, const std::vector<PastStep>& steps) {
   return !must_change && (steps.empty() || !steps.back().is_setback());
 }
 
+/// The call may also have numbers, such as a range of lines, if it shows code that stands alone.
+bool shows(const PastStep& step, const Json& arguments) {
+  const Json given = json_or_null(step.call->arguments);
+  if (!step.result->facts.shows_short_code || !given.is_object()) return given == arguments;
+  Json subject = Json::object();
+  for (const auto& [name, value] : given.items()) {
+    if (!value.is_number()) subject[name] = value;
+  }
+  return subject == arguments;
+}
+
 }  // namespace
 
 Offer guided_offer(const Request& request) {
@@ -79,7 +90,7 @@ const ToolResult* fresh_result(const Request& request, const Json& arguments) {
   for (const PastStep& step : steps_of_task(request.messages)) {
     if (!is_read_only_tool(request, step.call->name))
       fresh = nullptr;
-    else if (json_or_null(step.call->arguments) == arguments)
+    else if (shows(step, arguments))
       fresh = step.result;
   }
   return fresh;

@@ -25,7 +25,7 @@ struct Offer {
 Offer guided_offer(const Request& request);
 
 /// The latest result of a call with these arguments that only reads, if the task has changed
-/// nothing since. Otherwise null. It points into the request.
+/// nothing since. Otherwise null. It may be of one function. It points into the request.
 const ToolResult* fresh_result(const Request& request, const Json& arguments);
 
 }  // namespace tenon

@@ -68,7 +68,8 @@ class ExcerptReader {
     const bool has_more = end.stream_offset < stream_.offset() || !stream_.peek().empty();
     context_.facts().cut = has_more && !has_all_that_was_asked_;
     // A script joins the parts until one has no notice.
-    if (has_more || (start > 0 && context_.is_for_model))
+    const bool is_part = has_more || (start > 0 && context_.is_for_model);
+    if (is_part && (context_.facts().cut || !request_.stands_alone))
       add_notice(context_, notice_for(end.next, has_more));
     return {std::move(text_), {start, end.stream_offset}, start == 0 && !has_more};
   }

@@ -19,6 +19,7 @@ struct ExcerptRequest {
   std::optional<std::size_t> lines = {};
   std::optional<std::size_t> characters = {};
   bool numbers_lines = false;
+  bool stands_alone = false;  ///< If all of these lines fit, there is no notice about the others.
 };
 
 struct Excerpt {
