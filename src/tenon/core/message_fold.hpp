@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "tenon/core/messages.hpp"
 
 namespace tenon {
