@@ -25,7 +25,10 @@ def test_a_build_from_a_git_url(debian, base, release, compiler):
     clone = clone_in(system, base)
     # This one conflicts with the libcurl that ./tenon would choose.
     system.install("libcurl4-gnutls-dev", "python3", *["clang"] * (compiler == "clang++"))
-    assert system.as_root(clone / "tenon", "--version", CXX=compiler).startswith("tenon ")
+    # Many distributions build their packages with link-time optimisation.
+    flags = "-flto=auto" if release == "13" else ""
+    version = system.as_root(clone / "tenon", "--version", CXX=compiler, CXXFLAGS=flags)
+    assert version.startswith("tenon ")
     assert "install ok installed" in system.as_root("dpkg", "--status", "libcurl4-gnutls-dev")
     system.tenon.binary = clone / "build/bin/tenon"
     do_a_task(system.tenon)

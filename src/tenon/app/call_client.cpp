@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "tenon/core/text.hpp"
+#include "tenon/os/before_main.hpp"
 #include "tenon/os/encoding.hpp"
 #include "tenon/sandbox/call_channel.hpp"
 #include "tenon/settings/setting_table.hpp"
@@ -69,7 +70,7 @@ int run_as_link(std::vector<std::string> argv) {
 
 /// Runs before `main`, like the supervisor, so that a program that embeds tenon needs no extra
 /// code.
-[[gnu::constructor(101)]] void call_if_asked(int argc, char** argv) {
+void call_if_asked(int argc, char** argv) {
   if (argc < 1 || !is_call_link(started_path())) return;
   try {
     std::_Exit(run_as_link({argv, argv + argc}));
@@ -77,6 +78,7 @@ int run_as_link(std::vector<std::string> argv) {
     std::_Exit(kClientFailed);
   }
 }
+TENON_BEFORE_MAIN(call_if_asked);
 
 }  // namespace
 

@@ -22,7 +22,8 @@ struct Converter {
   std::string run(std::string_view input, const std::string& helper,
                   const std::stop_token& stop) const;
 
-  /// Call this from a `gnu::constructor` function. It does not return if `run` started the process.
+  /// Call this from a `TENON_BEFORE_MAIN` function. It does not return if `run` started the
+  /// process.
   void serve_if_asked(int argc, char** argv) const;
 };
 

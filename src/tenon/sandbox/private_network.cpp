@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 
+#include "tenon/os/before_main.hpp"
 #include "tenon/os/socket.hpp"
 #include "tenon/os/tcp.hpp"
 
@@ -34,7 +35,7 @@ void serve_sockets() {
 
 /// Runs before `main`, like the supervisor. After the flag come a descriptor's number and a command
 /// line. Without a command line, it makes sockets.
-[[gnu::constructor(101)]] void join_if_asked(int argc, char** argv) {
+void join_if_asked(int argc, char** argv) {
   if (argc < 3 || argv[1] != kJoinFlag) return;
   try {
     if (!enter_network(Fd(std::atoi(argv[2])))) ::_exit(1);
@@ -46,6 +47,7 @@ void serve_sockets() {
   }
   ::_exit(1);
 }
+TENON_BEFORE_MAIN(join_if_asked);
 
 }  // namespace
 

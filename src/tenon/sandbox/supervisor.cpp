@@ -13,6 +13,7 @@
 #include <array>
 #include <csignal>
 
+#include "tenon/os/before_main.hpp"
 #include "tenon/os/socket.hpp"
 #include "tenon/sandbox/landlock.hpp"
 #include "tenon/sandbox/protection.hpp"
@@ -238,9 +239,8 @@ int supervise(const SupervisorOptions& options) {
   return 0;
 }
 
-/// Runs before `main` and the program's own static objects, with the arguments that glibc gives
-/// such functions. So any program that links this library can be its own supervisor.
-[[gnu::constructor(101)]] void supervise_if_asked(int argc, char** argv) {
+/// Runs before `main`, so any program that links this library can be its own supervisor.
+void supervise_if_asked(int argc, char** argv) {
   if (argc < 5 || argv[1] != kSupervisorFlag) return;
   try {
     SupervisorOptions options{
@@ -251,6 +251,7 @@ int supervise(const SupervisorOptions& options) {
     ::_exit(1);
   }
 }
+TENON_BEFORE_MAIN(supervise_if_asked);
 
 }  // namespace
 

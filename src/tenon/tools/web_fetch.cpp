@@ -4,6 +4,7 @@
 #include "tenon/core/make_tool.hpp"
 #include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/before_main.hpp"
 #include "tenon/sandbox/converter.hpp"
 #include "tenon/tools/media/image_results.hpp"
 #include "tenon/tools/media/pdf.hpp"
@@ -35,9 +36,8 @@ constexpr Converter kPageConverter{"page", [](std::string_view input) {
                                                              std::string(input.substr(0, end)));
                                    }};
 
-[[gnu::constructor(101)]] void convert_page_if_asked(int argc, char** argv) {
-  kPageConverter.serve_if_asked(argc, argv);
-}
+void convert_page_if_asked(int argc, char** argv) { kPageConverter.serve_if_asked(argc, argv); }
+TENON_BEFORE_MAIN(convert_page_if_asked);
 
 std::string text_of_page(ToolEnvironment& env, const Download& page, const Context& context) {
   if (is_pdf(page.body)) {

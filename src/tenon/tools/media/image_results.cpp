@@ -7,6 +7,7 @@
 #include "tenon/core/images.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/before_main.hpp"
 #include "tenon/os/sha256.hpp"
 #include "tenon/sandbox/converter.hpp"
 #include "tenon/tools/media/image_scaling.hpp"
@@ -17,9 +18,8 @@ namespace {
 
 constexpr Converter kImageScaler{"image", scale_image};
 
-[[gnu::constructor(101)]] void scale_image_if_asked(int argc, char** argv) {
-  kImageScaler.serve_if_asked(argc, argv);
-}
+void scale_image_if_asked(int argc, char** argv) { kImageScaler.serve_if_asked(argc, argv); }
+TENON_BEFORE_MAIN(scale_image_if_asked);
 
 void scale_image_parts(ToolResult& result, const std::string& helper, const std::stop_token& stop) {
   for (ResultPart& part : result.parts) {
