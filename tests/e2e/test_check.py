@@ -40,6 +40,30 @@ def test_a_false_claim_fails_and_one_attempt_keeps_its_changes(tenon, model):
     assert tenon("undo").code == 0 and tenon.read("calc.py") == BUGGY.encode()
 
 
+def test_without_undo_a_failed_task_is_not_said_to_have_changed_nothing(tenon, model):
+    for number in range(100):  # Sparse files, which make the workspace too large for undo.
+        with tenon.write(f"data/{number}").open("wb") as file:
+            file.truncate(60_000_000)
+    model.says(call("bash", command="mkdir new; touch new/file"), *insists())
+    message = checked(tenon, "--allow", "bash").done["error"]["message"]
+    assert tenon.has("new/file") and message.endswith("Undo can't revert those of commands.")
+
+
+@pytest.mark.parametrize("check", ["pytst -q", "cd . && pytst", "true\n测试 -q"])
+def test_a_check_with_no_program_does_not_undo_the_fix(tenon, model, check):
+    model.says(uses("+"), *insists())
+    run = checked(tenon, "--attempts", "3", check=check)
+    assert (run.code, run.done["check"]["attempts"]) == (1, 1) and b"+" in tenon.read("calc.py")
+    assert "there is no program" in run.done["error"]["message"]
+
+
+@pytest.mark.parametrize("check", ["./new.sh", "bash new.sh", "bash old.sh", "pytst; false"])
+def test_another_attempt_may_mend_what_else_is_not_found(tenon, model, check):
+    tenon.write("old.sh", "old\n")
+    model.says(*insists(), *insists())
+    assert checked(tenon, "--attempts", "2", check=check).done["check"]["attempts"] == 2
+
+
 def test_undo_is_not_suggested_for_a_task_that_changed_nothing(tenon, model):
     model.says(call("bash", command="mkdir -p __pycache__"), *insists())
     assert checked(tenon).done["error"]["message"].endswith("The task changed no file.")

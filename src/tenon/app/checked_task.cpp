@@ -35,6 +35,21 @@ bool was_caused_by_model(const TaskState& attempt) {
                        : attempt.status != TaskStatus::interrupted;
 }
 
+/// The program that the check's own line names and bash does not find, or "". A path does not
+/// count, because the task may be to write that file. Bash says "bash: line 1: NAME: ...", in any
+/// language.
+std::string missing_program(const std::string& command, const ToolResult& result) {
+  constexpr int kNotFound = 127;
+  if (result.facts.exit_code != kNotFound) return "";
+  for (const std::string_view line : split_lines(result.content)) {
+    const std::vector<std::string_view> parts = split(line, ':');
+    if (parts.size() < 4 || !parts[0].ends_with("bash")) continue;
+    const std::string_view name = trim(parts[2]);
+    if (!contains(name, "/") && has_word(command, name)) return std::string(name);
+  }
+  return "";
+}
+
 std::vector<fs::path> paths_of(const std::vector<CheckGuard::FolderChange>& changes) {
   std::vector<fs::path> paths;
   std::ranges::transform(changes, std::back_inserter(paths), &CheckGuard::FolderChange::path);
@@ -64,10 +79,11 @@ TaskState CheckedTask::run(const std::string& prompt, const std::stop_token& sto
   return task;
 }
 
-void CheckedTask::require_undo(const std::stop_token& stop) const {
+void CheckedTask::require_undo(const std::stop_token& stop) {
   if (is_read_only(parts_.tools.mode()) || parts_.workspace.undo.covers_commands(stop)) return;
   if (progress_.max_attempts > 1)
     throw config_error("--attempts needs undo, which does not cover commands in this workspace.");
+  undo_sees_commands_ = false;
   emit(warning("Without undo, tenon can't keep a command from changing the check's files."));
 }
 
@@ -89,6 +105,10 @@ void CheckedTask::make_attempts(TaskState& task, const std::stop_token& stop) {
     store_check_start(0);
   }
   while (progress_.is_undoing || attempt_fails(task, stop)) {
+    // The model could not install it either, and undoing might throw a good change away.
+    if (!missing_program_.empty())
+      end_and_keep_changes(fmt::format("The check can't run, because there is no program \"{}\"",
+                                       abbreviate(missing_program_, 80)));
     if (progress_.max_attempts > 1) undo_attempt(stop);
     if (progress_.attempt >= progress_.max_attempts) give_up();
     start_next_attempt();
@@ -132,6 +152,7 @@ const CheckEvent& CheckedTask::run_check(const std::stop_token& stop) {
   guard_.after_check(before);
   store_check_start(0);
   throw_if_stopped(stop);
+  missing_program_ = missing_program(progress_.command, result);
   verdict_ = {progress_.attempt, result.outcome == Outcome::executed, std::move(result.content)};
   parts_.file.add_check(*verdict_);
   emit(*verdict_);
@@ -214,25 +235,30 @@ void CheckedTask::start_next_attempt() {
                                progress_.attempt, progress_.max_attempts)});
 }
 
+std::string_view CheckedTask::note_on_changes() {
+  if (!undo_sees_commands_) return "The changes are kept. Undo can't revert those of commands.";
+  // Undo must not be suggested then, because it would revert an earlier task.
+  if (std::ranges::all_of(guard_.changes(), is_cache_change, &CheckGuard::FolderChange::change))
+    return "The task changed no file.";
+  return "The changes are kept. `tenon undo` reverts them.";
+}
+
+void CheckedTask::end_and_keep_changes(std::string_view reason) {
+  parts_.agent.add(
+      note_entry(fmt::format("(The check failed.)\n{}", verdict_.value_or(CheckEvent()).output)));
+  throw task_error(ErrorKind::check, "{}: {}\n{}", reason, abbreviate(progress_.command, 200),
+                   note_on_changes());
+}
+
 void CheckedTask::give_up() {
-  const std::string command = abbreviate(progress_.command, 200);
-  if (progress_.max_attempts == 1) {
-    parts_.agent.add(
-        note_entry(fmt::format("(The check failed.)\n{}", verdict_.value_or(CheckEvent()).output)));
-    // Otherwise, undo would revert an earlier task.
-    const bool has_changes =
-        !std::ranges::all_of(guard_.changes(), is_cache_change, &CheckGuard::FolderChange::change);
-    throw task_error(ErrorKind::check, "The check failed: {}\n{}", command,
-                     has_changes ? "The changes are kept. `tenon undo` reverts them."
-                                 : "The task changed no file.");
-  }
+  if (progress_.max_attempts == 1) end_and_keep_changes("The check failed");
   parts_.agent.add(note_entry("(The check failed, so the changes of this task were undone.)" +
                               note_on_kept_files()));
   throw task_error(
       ErrorKind::check,
       "The check failed in all {} attempts: {}\nTheir changes were undone{}. `tenon show` "
       "lists the attempts, and `tenon redo` brings back the last one.",
-      progress_.max_attempts, command,
+      progress_.max_attempts, abbreviate(progress_.command, 200),
       not_undone_.empty() ? "" : ", except in " + first_few(not_undone_, 10));
 }
 

@@ -39,7 +39,7 @@ class CheckedTask {
 
  private:
   void begin(const std::string& goal, std::vector<Entry> first_steps);
-  void require_undo(const std::stop_token& stop) const;
+  void require_undo(const std::stop_token& stop);
   void make_attempts(TaskState& task, const std::stop_token& stop);
   /// False if the task ends with this attempt, for another reason than a failed check.
   bool attempt_fails(TaskState& task, const std::stop_token& stop);
@@ -48,6 +48,8 @@ class CheckedTask {
   void undo_attempt(const std::stop_token& stop);
   UndoReport undo_changes(const std::stop_token& stop);
   std::string note_on_kept_files() const;
+  std::string_view note_on_changes();
+  [[noreturn]] void end_and_keep_changes(std::string_view reason);
   void start_next_attempt();
   [[noreturn]] void give_up();
   void emit(const Event& event) const { parts_.workspace.frontend.emit(event); }
@@ -57,6 +59,8 @@ class CheckedTask {
   CheckGuard guard_{parts_.workspace, progress_};
   std::optional<CheckEvent> verdict_;  ///< Empty if a call may have changed it.
   int repairs_ = 0;                    ///< In this attempt.
+  std::string missing_program_;        ///< In the last run of the check.
+  bool undo_sees_commands_ = true;
   SeenFiles::Record seen_at_start_;
   int last_earlier_job_ = 0;
   std::vector<std::string> not_undone_;     ///< In any attempt: paths, each with its reason.
