@@ -38,13 +38,14 @@ std::vector<std::string> paths_to_attach(const std::string& prompt, bool takes_f
   return paths;
 }
 
+PathCheck exists_in(const fs::path& root) {
+  return [root](const std::string& name) { return path_exists(root / name); };
+}
+
 /// A part of a file's name, such as `__init__`, is not worth a search.
-std::string without_paths(const std::string& prompt, const fs::path& root) {
-  std::string rest = prompt;
-  const PathCheck exists = [&](const std::string& name) { return path_exists(root / name); };
-  for (const std::string& path : named_paths(prompt, exists))
-    rest = replace_all(std::move(rest), path, " ");
-  return rest;
+std::string without_paths(std::string prompt, const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) prompt = replace_all(std::move(prompt), path, " ");
+  return prompt;
 }
 
 }  // namespace
@@ -123,16 +124,7 @@ BuiltPrompt PromptBuilder::build(const Prompt& prompt, std::size_t max_attachmen
       workspace_.frontend.emit(
           warning(fmt::format("There is no command {}, so the model gets it as text.", word)));
   }
-  if (with_first_steps) {
-    std::size_t room = std::min(max_attachment_bytes, kMaxFirstStepBytes);
-    attach_named_files(built_.text, room);
-    for (const std::string& name :
-         attached_.empty() ? code_names(without_paths(built_.text, workspace_.files.root()))
-                           : std::vector<std::string>()) {
-      if (add_first_step(call_to_search(name), room))
-        workspace_.frontend.emit(ProgressEvent{"Searched for " + name});
-    }
-  }
+  if (with_first_steps) add_first_steps(std::min(max_attachment_bytes, kMaxFirstStepBytes));
   built_.text += piped;
   return std::move(built_);
 }
@@ -201,10 +193,21 @@ std::optional<std::string> PromptBuilder::add_first_step(ToolCall call, std::siz
   return result.content;
 }
 
-void PromptBuilder::attach_named_files(const std::string& text, std::size_t& room) {
+void PromptBuilder::add_first_steps(std::size_t room) {
+  const std::vector<std::string> paths =
+      named_paths(built_.text, exists_in(workspace_.files.root()));
+  const std::string words = without_paths(built_.text, paths);
+  attach_named_files(paths, words, room);
+  if (!attached_.empty()) return;
+  for (const std::string& name : code_names(words)) {
+    if (add_first_step(call_to_search(name), room))
+      workspace_.frontend.emit(ProgressEvent{"Searched for " + name});
+  }
+}
+
+void PromptBuilder::attach_named_files(std::vector<std::string> paths, const std::string& words,
+                                       std::size_t& room) {
   const fs::path& root = workspace_.files.root();
-  const PathCheck exists = [&](const std::string& name) { return path_exists(root / name); };
-  std::vector<std::string> paths = named_paths(text, exists);
   for (std::size_t i = 0; i < paths.size() && attached_.size() < kMaxMentions; ++i) {
     const std::string path = paths[i];
     std::error_code is_no_file;
@@ -213,8 +216,7 @@ void PromptBuilder::attach_named_files(const std::string& text, std::size_t& roo
     // A file that is read counts as seen, so one that will not fit must not be read.
     const bool fits = size <= room;
     const std::optional<ToolCall> call =
-        fits ? call_to_show(path, false)
-             : call_to_show_function(tools_.environment(), path, without_paths(text, root));
+        fits ? call_to_show(path, false) : call_to_show_function(tools_.environment(), path, words);
     const std::optional<std::string> content = call ? add_first_step(*call, room) : std::nullopt;
     if (!content) continue;
     attached_.insert(path);
@@ -222,7 +224,7 @@ void PromptBuilder::attach_named_files(const std::string& text, std::size_t& roo
         ProgressEvent{(fits ? "Attached " : "Attached a function of ") + path});
     // A small model changes the file that it sees, so it must see more than the test.
     if (is_test_file(path))
-      std::ranges::move(imported_paths(path, *content, exists), std::back_inserter(paths));
+      std::ranges::move(imported_paths(path, *content, exists_in(root)), std::back_inserter(paths));
   }
 }
 

@@ -38,7 +38,10 @@ class PromptBuilder {
   std::string output_of(const std::string& command);
   void attach(const std::string& text, bool takes_files, bool may_leave_workspace);
   void attach_path(const std::string& path);
-  void attach_named_files(const std::string& text, std::size_t& room);
+  void add_first_steps(std::size_t room);
+  /// `words` is the prompt without the paths.
+  void attach_named_files(std::vector<std::string> paths, const std::string& words,
+                          std::size_t& room);
   /// Returns the result, or nothing if it is left out.
   std::optional<std::string> add_first_step(ToolCall call, std::size_t& room);
 
