@@ -90,6 +90,13 @@ def test_a_model_gets_only_an_effort_that_it_takes(tenon, model, provider, name,
     assert (run.code, run.notices) == (0, ["warning"])
 
 
+def test_a_chinese_word_needs_no_space_beside_it(tenon, model):
+    refuses(model, "reasoning_effort", "不支持Qwen3思考参数")
+    model.says("Hello.")
+    run = tenon.task("--reasoning-effort", "high")
+    assert (run.code, run.notices) == (0, ["warning"])
+
+
 def test_a_field_of_the_users_own_stays(tenon, model):
     config = tenon.home / ".config/tenon/config.toml"
     config.parent.mkdir(parents=True)

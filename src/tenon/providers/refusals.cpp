@@ -47,10 +47,11 @@ std::vector<OptionalField> optional_fields(const Json& body) {
   return fields;
 }
 
-/// As a whole word. `names` has `|` between them.
+/// As a whole word, except in Chinese, which has no spaces. `names` has `|` between them.
 bool error_names(std::string_view text, std::string_view names) {
-  return std::ranges::any_of(split(names, '|'),
-                             [&](std::string_view name) { return has_word(text, name); });
+  return std::ranges::any_of(split(names, '|'), [&](std::string_view name) {
+    return is_ascii(name) ? has_word(text, name) : contains(text, name);
+  });
 }
 
 NoticeEvent adapted(std::string_view what, std::string_view change) {
