@@ -50,6 +50,19 @@ def test_the_first_prompt_has_the_date_the_repository_and_the_mode(tenon, model)
     assert "Commit only when asked" in system and model.requests[0].size < 9000
 
 
+def test_the_list_of_files_has_no_caches(tenon, model):
+    for folder in (
+        ".pytest_cache",
+        "src/.mypy_cache",
+        ".ruff_cache",
+        "src/__pycache__",
+        "my_cache",
+    ):
+        tenon.write(f"{folder}/a")
+    system_prompt(tenon, model)
+    assert "Files: my_cache/a\n" in model.requests[0].messages[1]["content"]
+
+
 @pytest.mark.parametrize("tier", ["bubblewrap", "landlock", "off"])
 def test_the_settings_of_a_repository_run_nothing_outside_the_sandbox(tenon, model, tier):
     make_repository(tenon)

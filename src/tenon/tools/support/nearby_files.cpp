@@ -41,7 +41,8 @@ bool is_listed(const Place& place, const MayShow& may_show) {
 }
 
 bool is_bulky_folder(std::string_view name) {
-  return name == ".git" || name == "node_modules" || name == "__pycache__" || name == ".venv";
+  return name == ".git" || name == "node_modules" || name == "__pycache__" || name == ".venv" ||
+         (name.starts_with('.') && name.ends_with("_cache"));
 }
 
 std::string files_overview(const ToolEnvironment& env, const MayShow& may_show) {

@@ -14,7 +14,7 @@ using MayShow = std::function<bool(std::string_view path)>;
 /// False if a guard or a rule hides it.
 bool is_listed(const Place& place, const MayShow& may_show);
 
-/// Folders so large that they would fill a listing.
+/// Folders of generated files, which would fill a listing.
 bool is_bulky_folder(std::string_view name);
 
 /// One short line: all the files of a small workspace, or the top level of a larger one.
