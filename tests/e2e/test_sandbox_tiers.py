@@ -107,3 +107,11 @@ def test_a_sandbox_leaves_no_process_for_others_to_reap(tenon, tier):
     tenon.wrapper = [sys.executable, "-c", ADOPTER]
     run = tenon("call", "--sandbox", tier, "--allow", "bash", "bash", '{"command": "true"}')
     assert "Left: []" in run.out
+
+
+@pytest.mark.parametrize("tier", ["bubblewrap", "landlock", "off"])
+def test_without_a_path_commands_find_the_systems_programs(tenon, model, tier):
+    tenon.wrapper = ["env", "-u", "PATH"]
+    model.says(call("bash", command="ls -d /usr"), "Done.")
+    tenon.task("--sandbox", tier, "--allow", "bash")
+    assert model.requests[1].results() == ["/usr\n"]

@@ -41,11 +41,15 @@ std::string expand_variables(std::string_view text, const Environment& environme
   });
 }
 
+std::string search_path(const Environment& environment) {
+  return environment.contains("PATH") ? value_of(environment, "PATH")
+                                      : "/usr/local/bin:/usr/bin:/bin";
+}
+
 std::optional<std::filesystem::path> find_program(
     std::string_view name, const Environment& environment,
     const std::function<bool(const std::filesystem::path&)>& accepts) {
-  const std::string path =
-      environment.contains("PATH") ? value_of(environment, "PATH") : "/usr/local/bin:/usr/bin:/bin";
+  const std::string path = search_path(environment);
   for (const std::string_view folder : split(path, ':')) {
     if (!folder.starts_with('/')) continue;
     std::filesystem::path candidate = std::filesystem::path(folder) / name;

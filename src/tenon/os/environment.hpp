@@ -27,6 +27,9 @@ bool is_superuser();
 std::string expand_variables(std::string_view text, const Environment& environment,
                              std::string_view origin);
 
+/// PATH, or the system's folders if it is not set.
+std::string search_path(const Environment& environment);
+
 /// Searches only the absolute folders of PATH, since a relative one could be in the workspace.
 std::optional<std::filesystem::path> find_program(
     std::string_view name, const Environment& environment,

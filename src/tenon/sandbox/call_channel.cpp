@@ -140,7 +140,7 @@ std::unique_ptr<CallListener> listen_for_calls(const CallFolder* folder, const C
     if (handler) listener = std::make_unique<CallListener>(*folder, handler);
   } catch (const std::system_error&) {  // An earlier command has damaged the folder.
   }
-  add_to_list(environment, "PATH", folder->path_inside(), value_of(environment, "PATH"));
+  add_to_list(environment, "PATH", folder->path_inside(), search_path(environment));
   environment[kCallsVariable] = folder->path_inside() / (listener ? listener->name() : "none");
   return listener;
 }
