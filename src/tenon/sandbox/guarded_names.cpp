@@ -231,11 +231,12 @@ bool is_read_only_name(std::string_view name) {
 }
 
 SecretLikelihood secret_likelihood(std::string_view path) {
-  const SecretLikelihood by_name = may_have_known_part(path.substr(path.rfind('/') + 1))
+  const std::size_t name_start = path.rfind('/') + 1;
+  const SecretLikelihood by_name = may_have_known_part(path.substr(name_start))
                                        ? likelihood_by_name(path)
                                        : SecretLikelihood::none;
-  return by_name == SecretLikelihood::none && contains(path, ".ssh/") ? SecretLikelihood::possible
-                                                                      : by_name;
+  if (by_name != SecretLikelihood::none) return by_name;
+  return contains(path.substr(0, name_start), ".ssh/") ? SecretLikelihood::possible : by_name;
 }
 
 bool is_secret(SecretLikelihood likelihood, std::string_view first_bytes) {
