@@ -5,8 +5,9 @@ include(GNUInstallDirs)
 install(TARGETS tenon_cli RUNTIME COMPONENT program)
 install(PROGRAMS scripts/install-llama-cpp scripts/install-ollama DESTINATION libexec/tenon
   COMPONENT program)
-install(FILES README.md README.zh-CN.md TYPE DOC COMPONENT program)
-install(DIRECTORY docs TYPE DOC COMPONENT program)
+# The manual, and all that it links to.
+install(FILES README.md README.zh-CN.md CONTRIBUTING.md LICENSE TYPE DOC COMPONENT program)
+install(DIRECTORY docs examples TYPE DOC COMPONENT program REGEX "/(__pycache__|build)$" EXCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright COMPONENT program)
 
 # The program writes these itself, so they can't disagree with it.

@@ -128,6 +128,32 @@ def test_the_systems_bubblewrap_comes_first_unless_it_is_too_old(debian, is_usab
     assert started[-1].endswith("/usr/bin/bwrap" if is_usable else "/libexec/tenon/bin/bwrap")
 
 
+def test_a_start_without_the_systems_bubblewrap_is_not_remembered(tenon, model):
+    folder = unpack(tenon)
+    for path, used in [(tenon.outside, folder / "libexec/tenon/bin"), ("/usr/bin", "/usr/bin")]:
+        model.says(call("ping"))
+        assert f"bubblewrap, at {used}/bwrap" in tenon("doctor", env={"PATH": str(path)}).out
+
+
+def test_a_session_says_that_its_folder_has_moved(tenon, model):
+    folder = unpack(tenon)
+    model.refusal = lambda _: folder.exists() and not folder.rename(folder.with_name("moved"))
+    model.says(call("search_files", query="a"), call("bash", command="echo a"), "Done.")
+    tenon.task("--mode", "auto", env={"PATH": str(tenon.outside)})
+    assert ["start tenon again" in one for one in model.requests[-1].results()] == [True, True]
+
+
+def test_the_manual_has_what_it_links_to(tenon):
+    pages = list((unpack(tenon) / "share/doc/tenon").glob("**/*.md"))
+    links = [
+        page.parent / target
+        for page in pages
+        if "licences" not in page.parts
+        for target in re.findall(r"\]\((?!https?:)([^#)]+)", page.read_text())
+    ]
+    assert links and [link for link in links if not link.exists()] == []
+
+
 def test_inside_the_workspace_a_task_cannot_replace_the_bundled_programs(debian):
     tenon = debian("13").tenon
     bundled = unpack(tenon, tenon.workspace) / "libexec/tenon/bin"

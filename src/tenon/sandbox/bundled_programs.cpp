@@ -1,5 +1,6 @@
 #include "tenon/sandbox/bundled_programs.hpp"
 
+#include "tenon/core/make_error.hpp"
 #include "tenon/os/installation.hpp"
 
 namespace tenon {
@@ -26,6 +27,12 @@ std::optional<fs::path> BundledPrograms::find(std::string_view name) const {
   fs::path program = folder_ / "bin" / name;
   if (folder_.empty() || !path_exists(program)) return std::nullopt;
   return program;
+}
+
+void BundledPrograms::throw_if_gone() const {
+  if (folder_.empty() || path_exists(folder_ / "bin")) return;
+  throw tool_error("tenon's own folder {} was moved or deleted. Ask the user to start tenon again.",
+                   folder_.string());
 }
 
 }  // namespace tenon

@@ -14,6 +14,9 @@ class BundledPrograms {
 
   std::optional<fs::path> find(std::string_view name) const;
 
+  /// Throws ToolError if the archive's folder has gone since the start, as in an update.
+  void throw_if_gone() const;
+
  private:
   fs::path folder_;  ///< Empty if there is no safe one.
   std::optional<TemporaryFolder> copies_;

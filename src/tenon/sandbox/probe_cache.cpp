@@ -30,13 +30,13 @@ std::string identity_of(const fs::path& path) {
 
 }  // namespace
 
-ProbeCache::ProbeCache(fs::path file, const fs::path& bubblewrap)
+ProbeCache::ProbeCache(fs::path file, std::span<const fs::path> programs)
     : file_(std::move(file)),
-      key_(fmt::format("version 1\n{} {} {} {} {} {} {}\n", identity_of(bubblewrap),
-                       identity_of("/proc/self/ns/user"), identity_of("/proc/self/ns/mnt"),
-                       ::geteuid(), ::prctl(PR_GET_SECCOMP),
+      key_(fmt::format("version 1\n{} {} {} {} {} {}\n", identity_of("/proc/self/ns/user"),
+                       identity_of("/proc/self/ns/mnt"), ::geteuid(), ::prctl(PR_GET_SECCOMP),
                        ::prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0),
                        ::prctl(PR_CAPBSET_READ, CAP_SYS_ADMIN))) {
+  for (const fs::path& program : programs) key_ += identity_of(program) + "\n";
   for (const char* path : kKeyFiles) key_ += read_or_empty(path) + "\n";
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "tenon/os/files.hpp"
 
 namespace tenon {
@@ -9,8 +11,9 @@ namespace tenon {
 /// command fail, and never lets it run unconfined. No member throws. Not thread-safe.
 class ProbeCache {
  public:
-  /// With an empty `file`, nothing is remembered.
-  ProbeCache(fs::path file, const fs::path& bubblewrap);
+  /// The entry says that the last of `programs` works, and that those before it do not. With an
+  /// empty `file`, nothing is remembered.
+  ProbeCache(fs::path file, std::span<const fs::path> programs);
 
   bool is_valid() const;
   void write() const;

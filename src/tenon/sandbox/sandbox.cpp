@@ -83,6 +83,7 @@ Command Sandbox::request_for(const ConfinedCommand& command, const Rights& right
 InstancePlan Sandbox::plan_for(const Rights& rights, const Guards& guards) {
   InstancePlan plan = planner_.plan(rights, guards);
   plan.bubblewrap = choice().bubblewrap;
+  if (!plan.bubblewrap.empty() && !path_exists(plan.bubblewrap)) bundled_.throw_if_gone();
   plan.helper = helper();
   if (!rights.was_not_asked) plan.liveness_fd = options_.liveness_fd();
   return plan;
@@ -318,9 +319,11 @@ std::string Sandbox::remark_on(const Need& need) {
 std::unique_ptr<Process> Sandbox::start_reader(Launch launch, const fs::path& folder) {
   std::string& name = launch.argv.front();
   const auto program = find_own_program(name);
-  if (!program)
+  if (!program) {
+    bundled_.throw_if_gone();
     throw tool_error("{} is not installed outside the workspace. Ask the user to install it.",
                      name);
+  }
   name = *program;
   if (landlock_version() == 0) return std::make_unique<Process>(launch);
 

@@ -71,6 +71,7 @@ class Sandbox {
   /// The first call probes the tiers.
   Tier tier() { return choice().tier; }
   const std::string& shortfall() { return choice().shortfall; }
+  const fs::path& bubblewrap() { return choice().bubblewrap; }
 
   /// Like RunningCommand::wait. Notices for the model about the sandbox go to `sink` too.
   CommandOutcome run(const ConfinedCommand& command, Deadline deadline, const std::stop_token& stop,

@@ -30,14 +30,17 @@ Probe probe_landlock(const EmptyPlan& plan_for) {
 
 Probe probe_bubblewrap(const EmptyPlan& plan_for, const std::vector<fs::path>& programs,
                        const fs::path& cache) {
+  const auto entry_for = [&](const fs::path& program) {
+    return ProbeCache(cache, {programs.data(), &program + 1});
+  };
   for (const fs::path& program : programs) {
-    if (ProbeCache(cache, program).is_valid()) return {"", program};
+    if (entry_for(program).is_valid()) return {"", program};
   }
   Probe probe{"bwrap is not installed"};
   for (const fs::path& program : programs) {
     probe = start_empty(plan_for, Tier::bubblewrap, program);
     if (!probe.error.empty()) continue;
-    ProbeCache(cache, program).write();
+    entry_for(program).write();
     break;
   }
   return probe;
