@@ -26,7 +26,8 @@ def test_a_sound_set_up(tenon, model):
         "mode = auto, from --mode",
         "model = scripted, from LLM_MODEL_ID",
         f"max_steps = 5, from {config.resolve()}:2",
-        "ok     sandbox      bubblewrap",
+        "ok     sandbox      bubblewrap, at /",
+        "ok     state",
         "ok     ripgrep",
         "ok     python",
         "local model",
@@ -50,11 +51,32 @@ def test_each_fault_comes_with_advice(tenon, model, reply, advice):
     )
 
 
+def test_a_state_folder_that_cannot_be_written(tenon, model):
+    state = tenon.outside / "state"
+    state.mkdir()
+    tenon.wrapper = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", state, state]
+    model.says(call("ping"))
+    run = tenon("doctor", env={"XDG_STATE_HOME": str(state)})
+    assert run.code == 1 and f"FAULT  state        Sessions can't be stored in {state}" in run.out
+    assert "Make that folder writable" in tenon.task(env={"XDG_STATE_HOME": str(state)}).err
+
+
+def test_a_missing_engine_is_explained_once(tenon):
+    gguf = tenon.write("model.gguf", "GGUF")
+    no_service = {"LLM_BASE_URL": "", "LLM_MODEL_ID": "", "PATH": str(tenon.outside)}
+    run = tenon(
+        "doctor", "--provider", "local", "-m", str(gguf), "--engine", "ollama", env=no_service
+    )
+    assert run.out.count("ollama.com") == 1 and "See above" in run.out
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
         (["run", "--max-step", "3", "Go."], "Did you mean --max-steps?"),
         (["--provder=x"], "Did you mean --provider?"),
+        (["version"], "Did you mean --version?"),
+        (["help"], "Did you mean --help?"),
         (["sesions"], 'Did you mean "sessions"?'),
         (["run", "--mode", "readonly", "Go."], 'Did you mean "read-only"?'),
         (["run", "two", "words"], "in quotes"),

@@ -4,6 +4,7 @@
 
 #include "tenon/app/connected_model.hpp"
 #include "tenon/app/tool_runtime.hpp"
+#include "tenon/core/make_error.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/core/tool_source.hpp"
 
@@ -24,6 +25,7 @@ class Checkup {
 
   void run() {
     show_settings();
+    attempt("state", [&] { check_state(); });
     attempt("workspace", [&] { check_tools(); });
     check_engine();
     attempt("provider", [&] { check_provider(); });
@@ -36,7 +38,10 @@ class Checkup {
     } catch (const Interrupted&) {
       throw;
     } catch (const std::exception& error) {
-      report_({Level::fault, subject, error.what()});
+      std::string text = error.what();
+      if (engine_problem_ && text.starts_with(*engine_problem_))
+        text.replace(0, engine_problem_->size(), "The local model has no engine. See above.");
+      report_({Level::fault, subject, text});
     }
   }
 
@@ -66,13 +71,27 @@ class Checkup {
     report_({Level::fine, "setting", fmt::format("By default: {}", join(defaults, ", "))});
   }
 
+  void check_state() const {
+    fs::path folder = workspace_folder(config_) / "sessions";
+    while (!path_exists(folder) && folder.has_relative_path()) folder = folder.parent_path();
+    try {
+      const TemporaryFolder trial(folder / ".tenon-tmp-");
+    } catch (const std::system_error& error) {
+      throw config_error(
+          "Sessions can't be stored in {}: {}. Fix that, or set XDG_STATE_HOME to another folder.",
+          folder.string(), error.code().message());
+    }
+    report_({Level::fine, "state", config_.folders.state.string()});
+  }
+
   void check_tools() const {
-    WorkspaceRuntime workspace(config_, {warnings_as("tools", Level::fault)});
+    WorkspaceRuntime workspace(config_, {warnings_as("workspace", Level::fault)});
     Sandbox& sandbox = workspace.sandbox;
     const std::string shortfall = sandbox.shortfall();
-    report_(shortfall.empty()
-                ? Finding{Level::fine, "sandbox", std::string(name_of(sandbox.tier()))}
-                : Finding{Level::note, "sandbox", shortfall});
+    std::string tier(name_of(sandbox.tier()));
+    if (sandbox.tier() == Tier::bubblewrap) tier += ", at " + sandbox.bubblewrap().string();
+    report_(shortfall.empty() ? Finding{Level::fine, "sandbox", tier}
+                              : Finding{Level::note, "sandbox", shortfall});
     const auto ripgrep = sandbox.find_own_program("rg");
     report_(ripgrep
                 ? Finding{Level::fine, "ripgrep", *ripgrep}
@@ -101,7 +120,7 @@ class Checkup {
                         : report_({Level::note, item.kind, text + ". " + item.remark});
   }
 
-  void check_engine() const {
+  void check_engine() {
     try {
       const LocalOptions options = local_options(config_, {});
       const fs::path engine = find_engine(options.engine, options.search,
@@ -111,7 +130,8 @@ class Checkup {
                fmt::format("{}, with models in {}", engine.string(),
                            config_.folders.model_store().string())});
     } catch (const Error& error) {
-      report_({Level::note, "local model", error.what()});
+      engine_problem_ = error.what();
+      report_({Level::note, "local model", *engine_problem_});
     }
   }
 
@@ -147,6 +167,7 @@ class Checkup {
   Configuration config_;
   const std::function<void(const Finding&)>& report_;
   const std::stop_token& stop_;
+  std::optional<std::string> engine_problem_;
 };
 
 }  // namespace

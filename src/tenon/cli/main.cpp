@@ -58,7 +58,12 @@ void add_options(CLI::App& app, Arguments& arguments) {
   app.get_option("--no-trust")->excludes("--trust");
 }
 
+/// Other programs have subcommands of these names.
+bool is_option_word(const std::string& word) { return word == "help" || word == "version"; }
+
 std::string unexpected(const std::string& word, bool may_be_subcommand) {
+  if (may_be_subcommand && is_option_word(word))
+    return fmt::format(R"("{0}" was not expected. Did you mean --{0}?)", word);
   return fmt::format(R"("{}" was not expected.{} A task goes in quotes: tenon run "...")", word,
                      may_be_subcommand ? did_you_mean(word, names_of(subcommands())) : "");
 }
@@ -135,8 +140,8 @@ void check_usage(const Arguments& arguments, bool is_conversation, const std::st
   if (prompt.empty()) return;
   // In a script, one word is more likely a wrong subcommand than a prompt.
   const bool may_be_subcommand =
-      is_valid_tool_name(prompt) &&
-      (!input_is_terminal() || !nearest_name(prompt, names_of(subcommands())).empty());
+      is_valid_tool_name(prompt) && (!input_is_terminal() || is_option_word(prompt) ||
+                                     !nearest_name(prompt, names_of(subcommands())).empty());
   if (may_be_subcommand || !is_conversation)
     throw CLI::ValidationError(unexpected(prompt, is_conversation));
 }

@@ -48,12 +48,14 @@ void SessionFile::open() {
 }
 
 Error SessionFile::unwritable(const std::system_error& cause) const {
+  const bool is_refused = cause.code() == std::errc::permission_denied ||
+                          cause.code() == std::errc::read_only_file_system;
   return {
       ErrorKind::storage,
       fmt::format(
-          "The session can't be written to {}: {}. Free some space there, or set XDG_STATE_HOME "
-          "to another folder.",
-          path_.string(), cause.code().message())};
+          "The session can't be written to {}: {}. {}, or set XDG_STATE_HOME to another folder.",
+          path_.string(), cause.code().message(),
+          is_refused ? "Make that folder writable" : "Free some space there")};
 }
 
 void SessionFile::append(std::string_view type, Json fields) {
