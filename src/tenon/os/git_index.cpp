@@ -57,7 +57,8 @@ IndexedFiles parse_git_index(std::string_view bytes, std::size_t hash_bytes,
     rest = entry.substr(std::min(entry.size(), is_compressed ? used : (used + 7) / 8 * 8));
     if ((!is_extended || (big_endian(entry, flags_at + 2, 2) & kIntentToAdd) == 0) &&
         is_wanted(path))
-      files[path] = {big_endian(entry, 8), big_endian(entry, 12), big_endian(entry, 36)};
+      files[path] = {big_endian(entry, 8), big_endian(entry, 12), big_endian(entry, 36),
+                     big_endian(entry, 24)};
   }
   return files;
 }

@@ -11,6 +11,7 @@ struct IndexedFile {
   std::uint32_t seconds;  ///< With `nanoseconds`, when it was last modified.
   std::uint32_t nanoseconds;
   std::uint32_t size;
+  std::uint32_t mode = 0;  ///< With the kind of file, as in `st_mode`.
 
   /// Whether git has indexed the file in exactly this state.
   bool matches(const FileStatus& status) const;

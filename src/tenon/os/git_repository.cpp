@@ -37,6 +37,12 @@ fs::path git_folder_of(const fs::path& worktree) {
                                      : worktree / ".git";
 }
 
+fs::path worktree_above(const fs::path& path) {
+  fs::path folder = path.parent_path();
+  while (folder.has_relative_path() && !path_exists(folder / ".git")) folder = folder.parent_path();
+  return folder;
+}
+
 bool has_head_moved_since(const fs::path& worktree, std::int64_t time) {
   const fs::path own = git_folder_of(worktree);
   const auto head = status_at(AT_FDCWD, own / "HEAD");

@@ -12,6 +12,9 @@ std::string read_git_file(const fs::path& path);
 /// Returns the repository that `worktree/.git` is or refers to. It may not exist.
 fs::path git_folder_of(const fs::path& worktree);
 
+/// Returns the nearest folder above `path` that has a `.git`, or else the root folder.
+fs::path worktree_above(const fs::path& path);
+
 /// Whether another commit was made or checked out after `time`, in nanoseconds since 1970.
 bool has_head_moved_since(const fs::path& worktree, std::int64_t time);
 

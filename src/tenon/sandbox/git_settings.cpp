@@ -6,6 +6,7 @@
 
 #include "tenon/core/secret_text.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/git_repository.hpp"
 #include "tenon/os/sha256.hpp"
 #include "tenon/sandbox/stand_in.hpp"
 
@@ -45,8 +46,7 @@ std::string literal_pattern(std::string_view name) {
 
 /// Matches exactly that file, in the repository that contains it.
 std::string pattern_for(const fs::path& file) {
-  fs::path top = file.parent_path();
-  while (top.has_relative_path() && !path_exists(top / ".git")) top = top.parent_path();
+  const fs::path top = worktree_above(file);
   // With no repository yet, a command may make one in any folder above the file.
   return literal_pattern(top.has_relative_path() ? "/" + file.lexically_relative(top).string()
                                                  : file.filename().string());
@@ -65,10 +65,10 @@ std::string identity_in(const fs::path& file) {
 std::vector<GitSetting> own_settings(const Areas& areas) {
   // A checkout can make git track a hidden file. git then keeps the content that it has.
   const std::string refusal = fmt::format(
-      "if ! grep -qs {} -- %f; then cat; elif ! git cat-file blob :%f 2>/dev/null; then echo %f is "
-      "a "
-      "stand-in for a hidden file, and must not be committed. >&2; exit 1; fi",
-      kStandInMark);
+      "if ! grep -qs {} -- %f && ! grep -qszxE '{}+' -- %f; then cat; "
+      "elif ! git cat-file blob :%f 2>/dev/null; then "
+      "echo %f is a stand-in for a hidden file, and must not be committed. >&2; exit 1; fi",
+      kStandInMark, kShortStandInByte);
   // Work in the background would be killed with the sandbox, and leave its lock behind.
   std::vector<GitSetting> settings = {{"gc", "autodetach", "false"},
                                       {"maintenance", "autodetach", "false"},

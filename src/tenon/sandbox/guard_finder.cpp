@@ -205,7 +205,9 @@ std::vector<Guard> GuardFinder::in_workspace(const std::stop_token& stop) {
                           [](const Guard& guard) { return !guard.grant.content; });
     const auto read_only = std::ranges::count_if(
         guards, [](const Guard& guard) { return guard.grant.access == Access::read; });
-    if (guards.size() <= kMaxGuards && std::cmp_less_equal(read_only, kMaxReadOnly)) return guards;
+    if (guards.size() > kMaxGuards || std::cmp_greater(read_only, kMaxReadOnly)) continue;
+    denied_.add_blanks(guards);
+    return guards;
   }
   if (guards.size() > kMaxGuards) throw_past_limit(kMaxGuards, "secret files");
   throw_past_limit(kMaxReadOnly, "repositories and read-only paths");

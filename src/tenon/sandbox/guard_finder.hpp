@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tenon/sandbox/denied_paths.hpp"
 #include "tenon/sandbox/guarded_paths.hpp"
 #include "tenon/sandbox/sensitive_path_index.hpp"
 
@@ -40,6 +41,7 @@ class GuardFinder {
 
   const GuardedPaths& paths_;
   const Workspace& workspace_ = paths_.workspace();
+  DeniedPaths denied_;
   SensitivePathIndex index_{workspace_, [this](const InsidePath& path) { return is_denied(path); }};
 };
 

@@ -103,6 +103,22 @@ std::vector<Withheld> withheld_secrets(const Confinement& confinement, FailedCom
   return {{fmt::format("the real content of {}", first_few(names, 3)), Need{Need::Kind::secrets}}};
 }
 
+/// A blank file gives no error of its own, and git's error for a device does not name the cause.
+std::vector<Withheld> withheld_by_rules(const Confinement& confinement, FailedCommand failed) {
+  std::vector<std::string> names;
+  for (const Guard& guard : confinement.guards) {
+    const auto is_named = [&](const fs::path& file) {
+      const std::string name = file.filename();
+      return has_word(failed.output, name) || has_word(failed.command, name);
+    };
+    if (is_named(guard.grant.git_obstacle) ||
+        std::ranges::any_of(guard.grant.blanks, is_named, &BlankFile::path))
+      names.push_back(guard.grant.path.lexically_relative(confinement.folder));
+  }
+  if (names.empty()) return {};
+  return {{first_few(names, 3) + ", because of a --deny rule"}};
+}
+
 std::vector<Withheld> withheld_variables(const Confinement& confinement, FailedCommand failed) {
   std::vector<Withheld> found;
   for (const auto& [name, value] : confinement.areas.workspace().paths.options().environment) {
@@ -190,8 +206,8 @@ std::string sandbox_hint(const Confinement& confinement, FailedCommand failed, b
   }
   if (has_failed) {
     std::ranges::move(withheld_variables(confinement, failed), std::back_inserter(all));
-    for (const auto find :
-         {withheld_network, withheld_paths, withheld_git, withheld_secrets, withheld_credentials}) {
+    for (const auto find : {withheld_network, withheld_paths, withheld_git, withheld_by_rules,
+                            withheld_secrets, withheld_credentials}) {
       if (confinement.rights.tier != Tier::off)
         std::ranges::move(find(confinement, failed), std::back_inserter(all));
     }

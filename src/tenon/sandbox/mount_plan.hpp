@@ -12,11 +12,23 @@ namespace tenon {
 
 enum class Access { none, read, write };
 
+/// What commands see in place of a file that a deny rule hides.
+struct BlankFile {
+  fs::path path;
+  std::size_t size = 0;
+  bool is_executable = false;
+  bool operator==(const BlankFile&) const = default;
+};
+
 /// Applies to everything beneath the path, unless a grant for a longer path overrides it.
 struct Grant {
   fs::path path;  ///< Absolute, with no link in it.
   Access access;
   std::optional<std::string> content = {};  ///< For a hidden file: what commands see instead.
+  std::vector<BlankFile> blanks = {};       ///< For a denied file, or in a denied folder.
+  /// A tracked file at or beneath the path. If it is set, commands see a device there in place of
+  /// the blanks, so git refuses to record all changes at once.
+  fs::path git_obstacle = {};
   bool operator==(const Grant&) const = default;
 };
 

@@ -210,6 +210,7 @@ InstancePlan Planner::plan(const Rights& rights, const Guards& guards) {
     plan.granted.push_back(plan.temporary);
   for (Guard guard : guards) {
     guard.grant.access = std::max(guard.grant.access, granted_at(guard, rights));
+    if (!wants(rights.needs, Need::Kind::git)) guard.grant.git_obstacle.clear();
     if (guard.grant.access != Access::write) apply_guard(mounts, guard);
   }
   std::error_code unwritable;  // Commands must still run.
@@ -227,6 +228,7 @@ fs::path Planner::git_settings_file(const Rights& rights, const Guards& guards) 
   for (const Guard& guard : guards) {
     if (guard.grant.content && granted_at(guard, rights) == Access::none)
       stand_ins.push_back(guard.grant.path);
+    for (const BlankFile& blank : guard.grant.blanks) stand_ins.push_back(blank.path);
   }
   try {
     return git_.global_file(stand_ins);

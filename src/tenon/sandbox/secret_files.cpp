@@ -80,9 +80,7 @@ bool SecretFiles::was_in_call(std::int64_t time) {
 
 /// For a folder, it returns the first entry beneath it.
 const IndexedFile* SecretFiles::index_entry(const fs::path& path) {
-  fs::path worktree = path.parent_path();
-  while (worktree.has_relative_path() && !path_exists(worktree / ".git"))
-    worktree = worktree.parent_path();
+  const fs::path worktree = worktree_above(path);
   const auto status = status_at(AT_FDCWD, git_folder_of(worktree) / "index");
   if (!status) return nullptr;
   Index& index = indexes_[worktree];

@@ -174,6 +174,12 @@ void add_from_line(std::vector<std::string>& values, std::string_view line) {
 
 }  // namespace
 
+std::string blank_stand_in(std::size_t size) {
+  const std::string line = fmt::format("# {}", kStandInMark);
+  return size > line.size() ? fmt::format("{:{}}\n", line, size - 1)
+                            : std::string(size, kShortStandInByte);
+}
+
 std::string dotenv_stand_in(std::string_view text) {
   std::string made;
   text = without_bom(text);

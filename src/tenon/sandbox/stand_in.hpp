@@ -10,6 +10,12 @@ namespace tenon {
 /// It replaces each value that is withheld, and shows that a text is a stand-in.
 inline constexpr std::string_view kStandInMark = "hidden-by-tenon";
 
+/// A stand-in that is too short for the mark has only these.
+inline constexpr char kShortStandInByte = '~';
+
+/// For a file that a rule hides. It has that size, and says nothing about the file.
+std::string blank_stand_in(std::size_t size);
+
 /// Keeps the keys, and values that can't be secret: booleans, small numbers, common words such as
 /// "production", and local addresses. Leaves out comments, which often hold old keys.
 std::string dotenv_stand_in(std::string_view text);
