@@ -49,15 +49,37 @@ def test_without_undo_a_failed_task_is_not_said_to_have_changed_nothing(tenon, m
     assert tenon.has("new/file") and message.endswith("Undo can't revert those of commands.")
 
 
-@pytest.mark.parametrize("check", ["pytst -q", "cd . && pytst", "true\n测试 -q"])
+@pytest.mark.parametrize(
+    "check",
+    [
+        "pytst -q",
+        "cd . && pytst",
+        "true\n测试 -q",
+        "timeout 60 pytst",
+        "env CI=1 pytst",
+        "sh -c pytst",
+        "echo bash: 列 1: pytst：指令找不到; exit 127",
+        "echo bash: ligne 1: pytst : commande introuvable; exit 127",
+    ],
+)
 def test_a_check_with_no_program_does_not_undo_the_fix(tenon, model, check):
-    model.says(uses("+"), *insists())
+    model.says(uses("+"), "Fixed.", "I can't install it.")
     run = checked(tenon, "--attempts", "3", check=check)
     assert (run.code, run.done["check"]["attempts"]) == (1, 1) and b"+" in tenon.read("calc.py")
     assert "there is no program" in run.done["error"]["message"]
 
 
-@pytest.mark.parametrize("check", ["./new.sh", "bash new.sh", "bash old.sh", "pytst; false"])
+@pytest.mark.parametrize(
+    "check",
+    [
+        "./new.sh",
+        "bash new.sh",
+        "bash old.sh",
+        "pytst; false",
+        "cd biuld; ./run",
+        "PATH=bin:$PATH new",
+    ],
+)
 def test_another_attempt_may_mend_what_else_is_not_found(tenon, model, check):
     tenon.write("old.sh", "old\n")
     model.says(*insists(), *insists())

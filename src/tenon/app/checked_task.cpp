@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tenon/app/build_outputs.hpp"
+#include "tenon/app/missing_program.hpp"
 #include "tenon/core/make_error.hpp"
 #include "tenon/core/render.hpp"
 #include "tenon/core/text.hpp"
@@ -33,21 +34,6 @@ void add_attempt(TaskState& task, TaskState attempt) {
 bool was_caused_by_model(const TaskState& attempt) {
   return attempt.error ? attempt.error->kind() == ErrorKind::context
                        : attempt.status != TaskStatus::interrupted;
-}
-
-/// The program that the check's own line names and bash does not find, or "". A path does not
-/// count, because the task may be to write that file. Bash says "bash: line 1: NAME: ...", in any
-/// language.
-std::string missing_program(const std::string& command, const ToolResult& result) {
-  constexpr int kNotFound = 127;
-  if (result.facts.exit_code != kNotFound) return "";
-  for (const std::string_view line : split_lines(result.content)) {
-    const std::vector<std::string_view> parts = split(line, ':');
-    if (parts.size() < 4 || !parts[0].ends_with("bash")) continue;
-    const std::string_view name = trim(parts[2]);
-    if (!contains(name, "/") && has_word(command, name)) return std::string(name);
-  }
-  return "";
 }
 
 std::vector<fs::path> paths_of(const std::vector<CheckGuard::FolderChange>& changes) {
@@ -126,6 +112,7 @@ bool CheckedTask::attempt_fails(TaskState& task, const std::stop_token& stop) {
 std::optional<Objection> CheckedTask::check_answer(const ProposedStop& proposed) {
   const CheckEvent& verdict = run_check(proposed.stop);
   if (verdict.passed || repairs_ >= parts_.profile.check_repairs) return std::nullopt;
+  if (!missing_program_.empty() && repairs_ > 0) return std::nullopt;  // One chance to install it.
   ++repairs_;
   return Objection{
       repair("Sending the failure to the model."),
