@@ -67,7 +67,8 @@ WorkspaceHistory::WorkspaceHistory(const Configuration& config, const Frontend& 
       rewrites(config.folders.state / "rewrites"),
       undo(shared != nullptr ? shared->workspace(config.settings.workspace)
                              : std::make_shared<Workspace>(config.settings.workspace),
-           workspace_folder(config), own_folders(config), rewrites, frontend.emit) {
+           workspace_folder(config), own_folders(config), rewrites, frontend.emit),
+      undoer(undo, config.settings.encoding) {
   for (std::string& message : rewrites.recover()) frontend.emit(warning(std::move(message)));
 }
 

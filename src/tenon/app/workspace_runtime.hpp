@@ -29,7 +29,7 @@ struct WorkspaceHistory {
   const RewriteLog rewrites;
   UndoFolders undo;
   const Workspace& files = undo.workspace().tree;
-  Undoer undoer{undo};
+  Undoer undoer;
 
   const fs::path& state() { return undo.workspace().manager.folder(); }
 };

@@ -115,6 +115,9 @@ int redo(Invocation& invocation) {
 }
 
 int diff(Invocation& invocation) {
+  // A program such as `patch` needs the files' own bytes, so the user's setting does not apply.
+  if (!invocation.console.out_is_terminal())
+    invocation.arguments.sources.flags.try_emplace("encoding", SettingValue{{"UTF-8"}, "the pipe"});
   const auto print = [&](std::string_view text) { invocation.console.out(text); };
   invocation.console.note(
       diff_caption(OpenHistory(invocation).history->diff("", print, invocation.stop())));

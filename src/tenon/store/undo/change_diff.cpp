@@ -7,6 +7,7 @@
 #include "tenon/core/diff.hpp"
 #include "tenon/core/error.hpp"
 #include "tenon/core/text.hpp"
+#include "tenon/os/encoding.hpp"
 #include "tenon/store/undo/uncopied.hpp"
 
 namespace tenon {
@@ -33,7 +34,16 @@ std::string headline(UndoStore& store, const Change& change) {
   return before == after ? "changed" : fmt::format("was {}; is {}", before, after);
 }
 
-std::string change_diff(UndoStore& store, const Change& change) {
+/// Bytes that are UTF-8 by name, or are not valid in their encoding, stay as they are.
+std::string decoded(std::string bytes, std::string_view declared) {
+  const Encoding encoding = encoding_of(bytes, declared);
+  if (encoding.name == Encoding().name) return bytes;
+  Decoder decoder(encoding);
+  std::string text = decoder.decode(std::string_view(bytes).substr(encoding.bom.size()), true);
+  return decoder.clean() ? text : bytes;
+}
+
+std::string change_diff(UndoStore& store, const Change& change, std::string_view encoding) {
   const std::string& path = change.path.text;
   std::string text = fmt::format("# {}: {}{}\n", path, headline(store, change),
                                  change.shared ? " (with changes by someone else)" : "");
@@ -41,12 +51,16 @@ std::string change_diff(UndoStore& store, const Change& change) {
   const auto content = [&](const FileState& state) {
     return state.kind == FileState::Kind::file ? store.content(state.digest) : "";
   };
-  const std::string before = content(change.before);
-  const std::string after = content(change.after);
-  if (before == after) return text;
+  if (change.before.digest == change.after.digest && change.before.kind == change.after.kind)
+    return text;
+  const std::string before = decoded(content(change.before), encoding);
+  const std::string after = decoded(content(change.after), encoding);
+  if (before == after) return before.empty() ? text : text + "# Only its encoding changed.\n";
   if (before.find('\0') != std::string::npos || after.find('\0') != std::string::npos) {
     return text + "# Its content is binary.\n";
   }
+  if (!is_valid_utf8(before) || !is_valid_utf8(after))
+    text += "# It is not valid UTF-8. --encoding can name its encoding, such as GBK.\n";
   const auto label = [&](const FileState& state, const char* side) {
     return state.kind == FileState::Kind::file ? side + path : "/dev/null";
   };
@@ -74,8 +88,8 @@ std::vector<std::string> summarised(std::vector<Change> changes, std::size_t mos
   return lines;
 }
 
-void print_changes(UndoStore& store, const std::vector<Change>& changes, const DiffSink& print,
-                   const std::stop_token& stop) {
+void print_changes(UndoStore& store, const std::vector<Change>& changes, std::string_view encoding,
+                   const DiffSink& print, const std::stop_token& stop) {
   constexpr std::size_t kMaxInFolder = 20;
   std::vector<Change> uncopied;
   std::size_t caches = 0;
@@ -87,7 +101,7 @@ void print_changes(UndoStore& store, const std::vector<Change>& changes, const D
                (change.before.is_unstored() || change.after.is_unstored())) {
       ++caches;
     } else {
-      print(change_diff(store, change));
+      print(change_diff(store, change, encoding));
     }
   }
   const auto describe = [&](const Change& change) {

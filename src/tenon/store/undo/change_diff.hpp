@@ -7,9 +7,10 @@
 
 namespace tenon {
 
-/// Prints a summary line for each change, and a unified diff for each text file.
-void print_changes(UndoStore& store, const std::vector<Change>& changes, const DiffSink& print,
-                   const std::stop_token& stop);
+/// Prints a summary line for each change, and a unified diff for each text file. `encoding` applies
+/// to files that have no BOM.
+void print_changes(UndoStore& store, const std::vector<Change>& changes, std::string_view encoding,
+                   const DiffSink& print, const std::stop_token& stop);
 
 /// Returns a line for each change. Of a folder that undo does not copy, it lists only the `most`
 /// changes that are nearest to its top, and counts the rest.

@@ -248,15 +248,15 @@ void FolderUndoer::record_result(const UndoWork& work, const RestoreResult& resu
   }
 }
 
-bool FolderUndoer::print_diff(const StoredTask& task, const DiffSink& print,
-                              const std::stop_token& stop) {
+bool FolderUndoer::print_diff(const StoredTask& task, std::string_view encoding,
+                              const DiffSink& print, const std::stop_token& stop) {
   if (task.is_retry() && !undo_work(task, true)) return false;
   std::vector<Change> changes = manager_.store().changes(task.id);
   std::erase_if(changes,
                 [&](const Change& change) { return task.is_retry() && !change.is_pending; });
   if (are_all_caches(changes)) return false;
   for (Change& change : changes) change = with_prefix(std::move(change));
-  print_changes(manager_.store(), changes, print, stop);
+  print_changes(manager_.store(), changes, encoding, print, stop);
   return true;
 }
 

@@ -53,7 +53,8 @@ class FolderUndoer {
   /// Adds the paths that an undo of the task would restore, without caches.
   void add_changes_to(UndoableTask& listed, const StoredTask& task);
   /// Returns false if the task has nothing to show.
-  bool print_diff(const StoredTask& task, const DiffSink& print, const std::stop_token& stop);
+  bool print_diff(const StoredTask& task, std::string_view encoding, const DiffSink& print,
+                  const std::stop_token& stop);
 
   // As in UndoHistory.
   std::vector<ReplacedPath> replaced();

@@ -185,7 +185,7 @@ std::optional<std::string> Undoer::diff(const std::string& session, const DiffSi
   for (const WholeTask& whole : tasks_to_undo(folders, session)) {
     bool has_printed = false;
     for (const auto& [undoer, task] : whole)
-      has_printed = undoer->print_diff(task, print, stop) || has_printed;
+      has_printed = undoer->print_diff(task, encoding_, print, stop) || has_printed;
     if (has_printed) return whole.front().task.goal;
   }
   return std::nullopt;

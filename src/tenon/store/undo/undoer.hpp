@@ -8,7 +8,9 @@ namespace tenon {
 /// added folders are absolute. Borrows the folders.
 class Undoer final : public UndoHistory {
  public:
-  explicit Undoer(UndoFolders& folders) : folders_(folders) {}
+  /// `encoding` is that of the files in a diff, or "" for UTF-8.
+  Undoer(UndoFolders& folders, std::string encoding)
+      : folders_(folders), encoding_(std::move(encoding)) {}
 
   std::optional<UndoReport> undo(const UndoRequest& request, const std::stop_token& stop) override;
   std::optional<UndoReport> redo(const std::string& session, const std::stop_token& stop) override;
@@ -27,6 +29,7 @@ class Undoer final : public UndoHistory {
   std::vector<UndoFolder*> stored_folders();
 
   UndoFolders& folders_;
+  std::string encoding_;
 };
 
 }  // namespace tenon
