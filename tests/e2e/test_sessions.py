@@ -263,3 +263,15 @@ def test_replay_stops_at_the_first_difference_and_obeys_the_mode(tenon):
     run = tenon("replay", "--mode", "auto", path)
     assert run.code == 1 and "-one\n+two\n" in run.out and not tenon.has("out")
     assert tenon("replay", tenon.workspace / "in").code == 2
+
+
+def test_a_running_session_is_not_called_interrupted(tenon, model):
+    model.says(call("bash", command="touch started; sleep 60"))
+    process = tenon.start("run", "--mode", "auto", "Wait.")
+    wait_until(lambda: tenon.has("started"))
+    assert json.loads(tenon("sessions", "--json").out)[0]["status"] == "running"
+    assert "may still be running" in tenon("show").err
+    process.kill()
+    process.communicate()
+    wait_until(lambda: json.loads(tenon("sessions", "--json").out)[0]["status"] == "interrupted")
+    assert tenon("show").err == ""

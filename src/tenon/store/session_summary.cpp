@@ -88,6 +88,8 @@ SessionSummary SessionSummaries::of(const fs::path& session) {
                         [&] { return scanned_summary(file); })
                : summary_json(first, integer_member(last, "tasks"), string_member(last, "model"),
                               string_member(last, "status"), string_member(last, "latest"));
+    if (first.is_null() && member(json, "status") == "interrupted" && is_session_in_use(session))
+      json["status"] = "running";
   } catch (const std::system_error& error) {
     throw Error(ErrorKind::storage, error.what());
   }
@@ -125,6 +127,10 @@ void SessionSummaries::save() const {
     if (has_new_) write_private_file(cache_file_, used_);
   } catch (const std::system_error&) {  // The next listing is merely slower.
   }
+}
+
+bool is_session_in_use(const fs::path& session) {
+  return !try_lock(open_for_reading(session), LockType::shared);
 }
 
 std::string workspace_of_session(const fs::path& session) {

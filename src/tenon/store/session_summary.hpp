@@ -28,6 +28,9 @@ class SessionSummaries {
   bool has_new_ = false;
 };
 
+/// Whether a tenon has it open. Throws std::system_error.
+bool is_session_in_use(const fs::path& session);
+
 /// "" if the file can't be read.
 std::string workspace_of_session(const fs::path& session);
 
