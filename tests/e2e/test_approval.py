@@ -54,6 +54,13 @@ def test_a_rule_for_no_tool_is_pointed_out(tenon):
     assert '"bsh" names no tool' in tenon.call("list_files", "--deny", "bsh").err
 
 
+def test_a_rule_for_no_need_is_pointed_out(tenon):
+    for need in ("gti", "5432", "pypi.org"):
+        assert "names no need" in tenon.call("list_files", "--allow", f"needs:{need}").err
+    for need in ("git", "port:5432", "network:pypi.org", "*", "~/data", "read:/srv"):
+        assert "names no need" not in tenon.call("list_files", "--allow", f"needs:{need}").err
+
+
 @pytest.mark.parametrize(
     ("typed", "runs"),
     [("y", True), ("YES", True), (" Y ", True), ("", False), ("n", False), ("yeah", False)],

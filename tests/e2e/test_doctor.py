@@ -47,7 +47,14 @@ def test_each_fault_comes_with_advice(tenon, model, reply, advice):
     assert run.code == 1 and run.out.count("FAULT") == 3
     assert all(
         words in run.out
-        for words in (advice, "Install ripgrep", "install python3", "install bubblewrap", "gone")
+        for words in (
+            advice,
+            "Install ripgrep",
+            "install python3",
+            "install bubblewrap",
+            "gone",
+            "FAULT  tools",
+        )
     )
 
 
@@ -58,7 +65,7 @@ def test_a_state_folder_that_cannot_be_written(tenon, model):
     model.says(call("ping"))
     run = tenon("doctor", env={"XDG_STATE_HOME": str(state)})
     assert run.code == 1 and f"FAULT  state        Sessions can't be stored in {state}" in run.out
-    assert "Make that folder writable" in tenon.task(env={"XDG_STATE_HOME": str(state)}).err
+    assert "Read-only file system. Fix that" in tenon.task(env={"XDG_STATE_HOME": str(state)}).err
 
 
 def test_a_missing_engine_is_explained_once(tenon):
@@ -77,6 +84,9 @@ def test_a_missing_engine_is_explained_once(tenon):
         (["--provder=x"], "Did you mean --provider?"),
         (["version"], "Did you mean --version?"),
         (["help"], "Did you mean --help?"),
+        (["help", "run"], "Did you mean --help?"),
+        (["continue"], "Did you mean --continue?"),
+        (["diff", "calc.py"], "`tenon diff --help`"),
         (["sesions"], 'Did you mean "sessions"?'),
         (["run", "--mode", "readonly", "Go."], 'Did you mean "read-only"?'),
         (["run", "two", "words"], "in quotes"),

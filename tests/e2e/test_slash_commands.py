@@ -150,3 +150,8 @@ def test_always_may_be_spelt_out(tenon, model):
     model.says(*(call("write_file", path=name, content="") for name in "ab"), "Done.")
     Terminal(tenon).types("Go.\r").sees("(y/N)").types("Always\r").sees("Done.")
     assert tenon.has("a") and tenon.has("b")
+
+
+def test_an_argument_is_not_ignored_and_clear_leads_to_new(tenon, model):
+    said = talk(tenon, "/redo 2", "/clear")
+    assert "/redo takes no argument" in said and 'Did you mean "/new"?' in said

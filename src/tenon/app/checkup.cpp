@@ -85,7 +85,9 @@ class Checkup {
   }
 
   void check_tools() const {
-    WorkspaceRuntime workspace(config_, {warnings_as("workspace", Level::fault)});
+    EventSink warn = warnings_as("workspace", Level::fault);
+    WorkspaceRuntime workspace(config_, {[&warn](const Event& event) { warn(event); }});
+    warn = warnings_as("tools", Level::fault);
     Sandbox& sandbox = workspace.sandbox;
     const std::string shortfall = sandbox.shortfall();
     std::string tier(name_of(sandbox.tier()));

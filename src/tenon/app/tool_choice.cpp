@@ -10,6 +10,17 @@
 #include "tenon/os/files.hpp"
 
 namespace tenon {
+namespace {
+
+/// Any other word counts as a path, and a need's path is absolute.
+bool names_no_need(const Rule& rule) {
+  const std::string text = rule.text();
+  if (!rule.is_for_needs() || !contains(text, ":")) return false;
+  const Need need = Need::named(text.substr(text.find(':') + 1));
+  return need.kind == Need::Kind::path && need.target.find_first_of("/*?~") == std::string::npos;
+}
+
+}  // namespace
 
 void keep_chosen_tools(Registry& registry, const std::vector<std::string>& patterns,
                        const EventSink& warn) {
@@ -36,6 +47,12 @@ void keep_chosen_tools(Registry& registry, const std::vector<std::string>& patte
 void warn_of_idle_rules(const Registry& registry, const std::vector<Rule>& rules,
                         const EventSink& warn) {
   for (const Rule& rule : rules) {
+    if (names_no_need(rule)) {
+      warn(warning(fmt::format(
+          "The rule \"{}\" names no need, so it has no effect. There are network, git, secrets, "
+          "network:HOST, port:NUMBER, publish:NUMBER, read:PATH and PATH.",
+          rule.text())));
+    }
     const auto is_named = [&](const ToolSpec& spec) { return rule.is_for(spec.name); };
     if (rule.is_for_needs() || !rule.origin().empty() ||
         std::ranges::any_of(registry.specs(), is_named))

@@ -59,10 +59,12 @@ void add_options(CLI::App& app, Arguments& arguments) {
 }
 
 /// Other programs have subcommands of these names.
-bool is_option_word(const std::string& word) { return word == "help" || word == "version"; }
+bool is_option_word(const std::string& word) {
+  return word == "help" || word == "version" || word == "continue" || word == "resume";
+}
 
 std::string unexpected(const std::string& word, bool may_be_subcommand) {
-  if (may_be_subcommand && is_option_word(word))
+  if (is_option_word(word))
     return fmt::format(R"("{0}" was not expected. Did you mean --{0}?)", word);
   return fmt::format(R"("{}" was not expected.{} A task goes in quotes: tenon run "...")", word,
                      may_be_subcommand ? did_you_mean(word, names_of(subcommands())) : "");
@@ -88,7 +90,12 @@ std::string usage_error(const CLI::App* app, const CLI::Error& error) {
   }
   const std::vector<std::string>& prompt = app->get_option("prompt")->results();
   const std::string& word = prompt.empty() ? extras.front() : prompt.front();
-  return printable("tenon: " + unexpected(word, app->get_subcommands().empty()) + "\n");
+  const std::string subcommand =
+      app->get_subcommands().empty() ? "" : app->get_subcommands().front()->get_name();
+  if (prompt.empty() && !subcommand.empty() && subcommand != "run")
+    return printable(fmt::format(
+        "tenon: \"{}\" was not expected. `tenon {} --help` shows the usage.\n", word, subcommand));
+  return printable("tenon: " + unexpected(word, subcommand.empty()) + "\n");
 }
 
 int with_errors_shown(int (*subcommand)(Invocation&), Invocation& invocation) {

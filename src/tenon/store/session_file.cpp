@@ -48,14 +48,13 @@ void SessionFile::open() {
 }
 
 Error SessionFile::unwritable(const std::system_error& cause) const {
-  const bool is_refused = cause.code() == std::errc::permission_denied ||
-                          cause.code() == std::errc::read_only_file_system;
+  const int error = cause.code().value();
+  const bool is_full = error == ENOSPC || error == EDQUOT || error == EFBIG;
   return {
       ErrorKind::storage,
       fmt::format(
           "The session can't be written to {}: {}. {}, or set XDG_STATE_HOME to another folder.",
-          path_.string(), cause.code().message(),
-          is_refused ? "Make that folder writable" : "Free some space there")};
+          path_.string(), cause.code().message(), is_full ? "Free some space there" : "Fix that")};
 }
 
 void SessionFile::append(std::string_view type, Json fields) {

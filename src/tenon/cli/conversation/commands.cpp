@@ -294,10 +294,14 @@ void run_command_line(const Conversation& conversation, std::string_view line) {
   const std::string name = ascii_lower(first_word(line));
   const auto command = std::ranges::find(slash_commands(), name, &SlashCommand::name);
   if (command == slash_commands().end()) {
-    throw config_error("There is no command {}.{} /help lists them.", abbreviate(name, 40),
-                       did_you_mean(name, commands_from(&conversation.session, "")));
+    throw config_error(
+        "There is no command {}.{} /help lists them.", abbreviate(name, 40),
+        did_you_mean(name == "/clear" ? "/new" : name, commands_from(&conversation.session, "")));
   }
-  const std::string reply = command->run(conversation, std::string(split_first_word(line).second));
+  const std::string argument(split_first_word(line).second);
+  if (command->operand.empty() && !argument.empty() && command->run != show_help)
+    throw config_error("{} takes no argument.", name);
+  const std::string reply = command->run(conversation, argument);
   if (!reply.empty()) conversation.ui.say(reply, Tone::plain);
 }
 
