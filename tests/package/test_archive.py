@@ -149,7 +149,7 @@ def test_the_manual_has_what_it_links_to(tenon):
         page.parent / target
         for page in pages
         if "licences" not in page.parts
-        for target in re.findall(r"\]\((?!https?:)([^#)]+)", page.read_text())
+        for target in re.findall(r"\]\((?!https?:)([^#) ]+)[#)]", page.read_text())
     ]
     assert links and [link for link in links if not link.exists()] == []
 
