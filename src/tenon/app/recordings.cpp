@@ -40,7 +40,7 @@ Recording open_recording(const Configuration& config, const std::string& id_or_f
   const bool is_file = contains(id_or_file, "/") || fs::is_regular_file(id_or_file);
   const fs::path path = is_file ? fs::path(id_or_file) : sessions.find(id_or_file);
   Recording recording = read_recording(path, emit);
-  if (!is_file && is_session_in_use(path))
+  if (emit && !is_file && is_session_in_use(path))
     emit(warning("A tenon is using this session. What seems interrupted may still be running."));
   if (is_file && recording.tasks.empty()) {
     throw Error(ErrorKind::config,

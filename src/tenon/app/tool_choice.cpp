@@ -14,7 +14,7 @@ namespace {
 
 /// Any other word counts as a path, and a need's path is absolute.
 bool names_no_need(const Rule& rule) {
-  const std::string text = rule.text();
+  const std::string& text = rule.text();
   if (!rule.is_for_needs() || !contains(text, ":")) return false;
   const Need need = Need::named(text.substr(text.find(':') + 1));
   return need.kind == Need::Kind::path && need.target.find_first_of("/*?~") == std::string::npos;
