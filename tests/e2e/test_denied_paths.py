@@ -22,8 +22,8 @@ def commit(tenon, files):
     tenon.write("a.txt", "two\n")
 
 
-def shell(tenon, command, *needs):
-    return tenon.call("bash", "--allow", "bash", *RULES, command=command, needs=list(needs))
+def shell(tenon, command, *needs, flags=()):
+    return tenon.call("bash", "--allow", "bash", *RULES, *flags, command=command, needs=list(needs))
 
 
 def last_commit(tenon):
@@ -62,7 +62,7 @@ def test_the_users_own_change_is_neither_committed_nor_lost(tenon):
 @pytest.mark.parametrize(
     "files",
     [
-        {f"private/{number}.csv": "classified" for number in range(201)},
+        {f"private/{number}.csv": "classified" for number in range(501)},
         {"private/large": "classified" * 200_000},
         {".env.large": "classified" * 200_000},
         {"private/a": "classified", ".gitattributes": "private/* filter=lfs\n"},
@@ -80,3 +80,73 @@ def test_a_failure_names_the_rule(tenon):
     tenon.write(".env", "KEY=classified\n")
     run = shell(tenon, "grep KEY .env")
     assert ".env, because of a --deny rule" in run.out and "secrets" not in run.out
+
+
+def test_a_filter_for_other_files_is_no_obstacle(tenon):
+    commit(tenon, FILES | {".gitattributes": "*.psd filter=lfs\n"})
+    assert shell(tenon, "git commit -qam x", "git").code == 0
+    assert last_commit(tenon) == ["M", "a.txt"]
+
+
+@pytest.mark.parametrize("command", ["git reset -q --hard", "git restore .", "git checkout -- ."])
+def test_git_does_not_try_to_replace_them(tenon, command):
+    commit(tenon, FILES)
+    assert shell(tenon, command, "git").code == 0 and git(tenon, "status", "--short") == ""
+
+
+@pytest.mark.parametrize("has_attributes", [False, True])
+def test_with_a_writable_home_folder(tenon, has_attributes):
+    commit(tenon, FILES)
+    if has_attributes:
+        tenon.write("../home/.config/git/attributes", "*.py diff=python\n")
+    run = shell(tenon, "git commit -qam x", "git", flags=["--add-dir", str(tenon.home)])
+    assert run.code == has_attributes and (has_attributes or last_commit(tenon) == ["M", "a.txt"])
+
+
+def add_a_file_on_a_branch(tenon):
+    git(tenon, "checkout", "-qb", "other")
+    tenon.write("private/new", "classified")
+    git(tenon, "add", "private/new")
+    git(tenon, "commit", "-qm", "Third")
+    git(tenon, "checkout", "-q", "-")
+    shell(tenon, "git checkout other", "git")
+
+
+def announce_a_file(tenon):
+    tenon.write(".env", "classified")
+    git(tenon, "add", "-N", ".env")
+
+
+@pytest.mark.parametrize(
+    ("prepare", "command"),
+    [
+        (add_a_file_on_a_branch, "git commit -am x"),
+        (announce_a_file, "git commit -am x"),
+        (lambda tenon: git(tenon, "update-index", "--split-index"), "git commit -am x"),
+        (lambda tenon: None, "git rm -rq --cached . && git add . && git commit -m x"),
+    ],
+)
+def test_git_refuses_rather_than_commit_a_wrong_file(tenon, prepare, command):
+    commit(tenon, FILES)
+    prepare(tenon)
+    head = git(tenon, "rev-parse", "HEAD")
+    assert shell(tenon, command, "git").code == 1 and git(tenon, "rev-parse", "HEAD") == head
+
+
+def test_a_sparse_checkout_stays_as_it_is(tenon):
+    commit(tenon, FILES | {"private/small/a": "classified"})
+    git(tenon, "sparse-checkout", "set", "private/small")
+    assert shell(tenon, "git status; git commit -qam x", "git").code == 0
+    assert last_commit(tenon) == ["M", "a.txt"] and git(tenon, "status", "--short") == ""
+
+
+def test_a_blank_is_not_newer_than_what_was_built_from_the_file(tenon):
+    commit(tenon, FILES)
+    assert shell(tenon, "test a.txt -nt .env.example -a a.txt -nt private/short").code == 0
+
+
+def test_a_missing_module_is_put_down_to_the_rule(tenon):
+    tenon.write("node_modules/left/index.js")
+    command = "echo Cannot find module left; false"
+    run = shell(tenon, command, flags=["--deny", "read_file:node_modules/**"])
+    assert "node_modules, because of a --deny rule" in run.out

@@ -39,6 +39,7 @@ IndexedFiles parse_git_index(std::string_view bytes, std::size_t hash_bytes,
   constexpr std::size_t kMaxPathBytes = 4096;
   constexpr std::uint32_t kExtended = 0x4000;
   constexpr std::uint32_t kIntentToAdd = 0x2000;
+  constexpr std::uint32_t kSkipWorktree = 0x4000;
   const std::size_t flags_at = 40 + hash_bytes;
   IndexedFiles files;
   if (bytes.size() < kHeaderBytes || !bytes.starts_with("DIRC")) return files;
@@ -55,22 +56,24 @@ IndexedFiles parse_git_index(std::string_view bytes, std::size_t hash_bytes,
     path.replace(path.size() - removed, removed, rest.substr(0, end));
     const std::size_t used = entry.size() - rest.size() + end + 1;
     rest = entry.substr(std::min(entry.size(), is_compressed ? used : (used + 7) / 8 * 8));
-    if ((!is_extended || (big_endian(entry, flags_at + 2, 2) & kIntentToAdd) == 0) &&
-        is_wanted(path))
-      files[path] = {big_endian(entry, 8), big_endian(entry, 12), big_endian(entry, 36),
-                     big_endian(entry, 24)};
+    const std::uint32_t flags = is_extended ? big_endian(entry, flags_at + 2, 2) : 0;
+    if (is_wanted(path))
+      files[path] = {big_endian(entry, 8),        big_endian(entry, 12),
+                     big_endian(entry, 36),       big_endian(entry, 24),
+                     (flags & kIntentToAdd) != 0, (flags & kSkipWorktree) != 0};
   }
   return files;
 }
 
 IndexedFiles read_git_index(const fs::path& worktree,
-                            const std::function<bool(std::string_view path)>& is_wanted) {
+                            const std::function<bool(std::string_view path)>& is_wanted,
+                            const fs::path& name) {
   constexpr std::size_t kMaxIndexBytes = 256'000'000;
   const fs::path own = git_folder_of(worktree);
   const bool is_sha256 = contains(read_git_file(own / read_git_file(own / "commondir") / "config"),
                                   "objectformat = sha256");
   try {
-    return parse_git_index(read_small_file(own / "index", kMaxIndexBytes).value_or(""),
+    return parse_git_index(read_small_file(own / name, kMaxIndexBytes).value_or(""),
                            is_sha256 ? 32 : 20, is_wanted);
   } catch (const std::system_error&) {
     return {};

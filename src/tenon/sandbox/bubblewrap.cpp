@@ -8,8 +8,6 @@
 #include <algorithm>
 #include <set>
 
-#include "tenon/sandbox/stand_in.hpp"
-
 namespace tenon {
 namespace {
 
@@ -96,24 +94,22 @@ class ArgumentBuilder {
     } else if (status_of(source.get()).is_folder()) {
       add({"--tmpfs", grant.path});
       read_only_mounts_.push_back(grant.path);
-      add_blanks(grant, "--file");
+      add_blanks(grant);
     } else if (grant.blanks.empty()) {
       put_device_at(grant.path);
     } else {
-      add_blanks(grant, "--ro-bind-data");
+      add_blanks(grant);
     }
   }
 
   /// Devices can't be opened on this mount. An empty file could get committed over the real one.
   void put_device_at(const fs::path& path) { add({"--ro-bind", "/dev/null", path}); }
 
-  void add_blanks(const Grant& grant, const char* option) {
+  void add_blanks(const Grant& grant) {
     if (!grant.git_obstacle.empty()) return put_device_at(grant.git_obstacle);
-    for (const BlankFile& blank : grant.blanks) {
-      if (++stand_ins_ > kMaxStandIns) return put_device_at(blank.path);
-      if (blank.is_executable) add({"--perms", "0555"});
-      add({option, pass(memory_file(blank_stand_in(blank.size))), blank.path});
-    }
+    for (const BlankFile& blank : grant.blanks)  // No command can put a link at a source.
+      blank.source.empty() ? put_device_at(blank.path)
+                           : add({"--ro-bind", blank.source, blank.path});
   }
 
   void add_links(const std::vector<Grant>& grants) {

@@ -88,12 +88,13 @@ std::vector<GitSetting> own_settings(const Areas& areas) {
 GitSettings::GitSettings(const Areas& areas, fs::path folder)
     : areas_(areas), folder_(std::move(folder)) {}
 
-fs::path GitSettings::global_file(const std::vector<fs::path>& stand_ins) {
+GitSettings::GlobalFile GitSettings::global_file(const StandIns& stand_ins) {
   if (const auto made = made_.find(stand_ins); made != made_.end()) return made->second;
   files_read_ = 0;
   additions_.clear();
-  for (const fs::path& file : stand_ins) {
-    additions_[std::string(kExcludes)] += fmt::format("\n{}\n", pattern_for(file));
+  has_attributes_ = true;
+  for (const auto& [file, is_tracked] : stand_ins) {
+    if (!is_tracked) additions_[std::string(kExcludes)] += fmt::format("\n{}\n", pattern_for(file));
     // By its name alone, because a command may move or copy its folder.
     additions_[std::string(kAttributes)] +=
         fmt::format("\n{} filter={}\n", literal_pattern(file.filename().native()), kStandInMark);
@@ -115,13 +116,16 @@ fs::path GitSettings::global_file(const std::vector<fs::path>& stand_ins) {
     std::ranges::move(copy_settings(file), std::back_inserter(settings));
   std::ranges::move(identity_includes(), std::back_inserter(settings));
   std::ranges::move(own_settings(areas_), std::back_inserter(settings));
-  return made_[stand_ins] = store(git_config_text(settings));
+  return made_[stand_ins] = {store(git_config_text(settings)), has_attributes_};
 }
 
 /// A command could point a file in a writable folder at a secret, so git must open that itself.
 std::vector<GitSetting> GitSettings::copy_settings(const fs::path& file) {
   if (file.is_relative() || ++files_read_ > kMaxFiles) return {};
-  if (areas_.is_exposed(file)) return {{"include", "path", file}};
+  if (areas_.is_exposed(file)) {
+    if (contains(ascii_lower(read_or_empty(file)), "attributesfile")) has_attributes_ = false;
+    return {{"include", "path", file}};
+  }
   std::vector<GitSetting> settings = parse_git_config(read_or_empty(file));
   std::erase_if(settings, is_left_out);
   for (GitSetting& setting : settings) adapt(setting, file);
@@ -145,15 +149,22 @@ void GitSettings::adapt(GitSetting& setting, const fs::path& file) {
   } else if (name == kExcludes || name == kAttributes ||
              contains(" commit.template diff.orderfile blame.ignorerevsfile mailmap.file ",
                       " " + name + " ")) {
-    setting.value = path.is_relative() || areas_.is_exposed(path)
-                        ? path
-                        : store(read_or_empty(path) + additions_[name]);
+    setting.value = copy_with_additions(name, path);
   } else if (name == "core.hookspath" || name == "init.templatedir" || name == "http.sslcainfo") {
     setting.value = path;
     if (path.is_absolute() && !areas_.is_exposed(path) &&
         !is_beneath(real_path(home_), real_path(path)))
       named_folders_.insert(path);
   }
+}
+
+/// A file in a writable folder is never copied, for the same reason as in `copy_settings`.
+fs::path GitSettings::copy_with_additions(const std::string& key, const fs::path& file) {
+  const std::string& additions = additions_[key];
+  if (file.is_absolute() && !areas_.is_exposed(file)) return store(read_or_empty(file) + additions);
+  if (file.is_absolute() && !path_exists(file) && !additions.empty()) return store(additions);
+  if (key == kAttributes) has_attributes_ = false;
+  return file;
 }
 
 std::vector<GitSetting> GitSettings::repository_includes() const {

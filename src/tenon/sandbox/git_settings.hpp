@@ -16,9 +16,18 @@ class GitSettings {
   /// `folder` must be readable to commands, but not writable.
   GitSettings(const Areas& areas, fs::path folder);
 
-  /// Returns the file for GIT_CONFIG_GLOBAL. With it, git ignores the files that have `stand_ins`,
-  /// and refuses to add them. Throws std::system_error.
-  fs::path global_file(const std::vector<fs::path>& stand_ins);
+  /// Maps each file that has a stand-in to whether git tracks it.
+  using StandIns = std::map<fs::path, bool>;
+
+  struct GlobalFile {
+    fs::path path;  ///< For GIT_CONFIG_GLOBAL.
+    /// False if the user's attributes are in a writable folder, so that tenon can't add to them.
+    bool filters_stand_ins = false;
+  };
+
+  /// With it, git ignores the untracked stand-ins, and refuses to add them. For a tracked one, it
+  /// keeps the content that it has. Throws std::system_error.
+  GlobalFile global_file(const StandIns& stand_ins);
 
   /// The folders of hooks and templates that the settings name. Valid after `global_file`.
   const std::set<fs::path>& named_folders() const { return named_folders_; }
@@ -32,6 +41,7 @@ class GitSettings {
   std::vector<GitSetting> repository_includes() const;
   std::vector<GitSetting> identity_includes() const;
   void adapt(GitSetting& setting, const fs::path& file);
+  fs::path copy_with_additions(const std::string& key, const fs::path& file);
   fs::path expanded(const std::string& value) const;
   fs::path store(const std::string& text) const;
 
@@ -42,7 +52,8 @@ class GitSettings {
   std::map<std::string, std::string> additions_;  ///< By the key that names the file.
   std::size_t files_read_ = 0;
   std::set<fs::path> named_folders_;
-  std::map<std::vector<fs::path>, fs::path> made_;
+  bool has_attributes_ = false;  ///< Whether the file that is being made has the additions.
+  std::map<StandIns, GlobalFile> made_;
 };
 
 }  // namespace tenon

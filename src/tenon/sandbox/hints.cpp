@@ -111,7 +111,11 @@ std::vector<Withheld> withheld_by_rules(const Confinement& confinement, FailedCo
       const std::string name = file.filename();
       return has_word(failed.output, name) || has_word(failed.command, name);
     };
-    if (is_named(guard.grant.git_obstacle) ||
+    const bool has_missing_module =
+        guard.kind == GuardKind::denied && guard.grant.access == Access::none &&
+        is_in_dependency_folder((guard.grant.path / "").native()) &&
+        has_sign(failed.output, "cannot find|no module named|not found");
+    if (has_missing_module || is_named(guard.grant.git_obstacle) ||
         std::ranges::any_of(guard.grant.blanks, is_named, &BlankFile::path))
       names.push_back(guard.grant.path.lexically_relative(confinement.folder));
   }

@@ -17,6 +17,8 @@ struct BlankFile {
   fs::path path;
   std::size_t size = 0;
   bool is_executable = false;
+  bool is_tracked = false;
+  fs::path source = {};  ///< The file that is mounted there. Without one, a device is.
   bool operator==(const BlankFile&) const = default;
 };
 

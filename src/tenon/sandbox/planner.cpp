@@ -210,7 +210,7 @@ InstancePlan Planner::plan(const Rights& rights, const Guards& guards) {
     plan.granted.push_back(plan.temporary);
   for (Guard guard : guards) {
     guard.grant.access = std::max(guard.grant.access, granted_at(guard, rights));
-    if (!wants(rights.needs, Need::Kind::git)) guard.grant.git_obstacle.clear();
+    prepare_blanks(guard.grant, rights, guards);
     if (guard.grant.access != Access::write) apply_guard(mounts, guard);
   }
   std::error_code unwritable;  // Commands must still run.
@@ -223,17 +223,27 @@ InstancePlan Planner::plan(const Rights& rights, const Guards& guards) {
   return plan;
 }
 
-fs::path Planner::git_settings_file(const Rights& rights, const Guards& guards) {
-  std::vector<fs::path> stand_ins;
+void Planner::prepare_blanks(Grant& grant, const Rights& rights, const Guards& guards) {
+  if (!wants(rights.needs, Need::Kind::git))
+    grant.git_obstacle.clear();
+  else if (const fs::path tracked = first_tracked(grant.blanks);
+           !tracked.empty() && !git_settings_file(rights, guards).filters_stand_ins)
+    grant.git_obstacle = tracked;
+  for (BlankFile& blank : grant.blanks)
+    blank.source = source_of(blank, areas_.outputs() / "blanks");
+}
+
+GitSettings::GlobalFile Planner::git_settings_file(const Rights& rights, const Guards& guards) {
+  GitSettings::StandIns stand_ins;
   for (const Guard& guard : guards) {
     if (guard.grant.content && granted_at(guard, rights) == Access::none)
-      stand_ins.push_back(guard.grant.path);
-    for (const BlankFile& blank : guard.grant.blanks) stand_ins.push_back(blank.path);
+      stand_ins[guard.grant.path] = false;
+    for (const BlankFile& blank : guard.grant.blanks) stand_ins[blank.path] = blank.is_tracked;
   }
   try {
     return git_.global_file(stand_ins);
   } catch (const std::system_error&) {  // Commands must run even if the state is unwritable.
-    return "/dev/null";
+    return {"/dev/null"};
   }
 }
 
@@ -244,7 +254,7 @@ Environment Planner::environment(const Rights& rights, const Guards& guards) {
   if (!wants(rights.needs, Need::Kind::network)) forget_proxies(environment);
   const fs::path temporary = rights.tier == Tier::bubblewrap ? "/tmp" : areas_.temporary();
   environment["TMPDIR"] = environment["TMP"] = environment["TEMP"] = temporary;
-  environment["GIT_CONFIG_GLOBAL"] = git_settings_file(rights, guards);
+  environment["GIT_CONFIG_GLOBAL"] = git_settings_file(rights, guards).path;
   if (home() != nullptr)
     home()->set_variables(environment, areas_);
   else

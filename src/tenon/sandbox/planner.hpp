@@ -47,7 +47,8 @@ class Planner {
                    const std::stop_token& stop) const;
   Guards secrets_in(const fs::path& folder, const std::stop_token& stop);
   void add_folders(MountPlan& mounts, const Rights& rights);
-  fs::path git_settings_file(const Rights& rights, const Guards& guards);
+  void prepare_blanks(Grant& grant, const Rights& rights, const Guards& guards);
+  GitSettings::GlobalFile git_settings_file(const Rights& rights, const Guards& guards);
 
   const Areas& areas_;
   const Environment& environment_;

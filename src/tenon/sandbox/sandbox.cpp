@@ -77,6 +77,16 @@ Command Sandbox::request_for(const ConfinedCommand& command, const Rights& right
                              const Guards& guards) {
   Command request{command.argv, folder_of(command, areas_), planner_.environment(rights, guards)};
   request.environment["PWD"] = request.folder;
+  const auto has_tracked_blank = [](const Guard& guard) {
+    return !first_tracked(guard.grant.blanks).empty();
+  };
+  // Until git has compared the blanks, `git reset --hard` and `git restore` try to replace them.
+  if (rights.tier == Tier::bubblewrap && wants(rights.needs, Need::Kind::git) &&
+      std::ranges::any_of(guards, has_tracked_blank))
+    request.argv.insert(
+        request.argv.begin(),
+        {"/bin/sh", "-c", R"(git update-index -q --refresh >/dev/null 2>&1 </dev/null; exec "$@")",
+         "sh"});
   return request;
 }
 

@@ -85,8 +85,10 @@ const IndexedFile* SecretFiles::index_entry(const fs::path& path) {
   if (!status) return nullptr;
   Index& index = indexes_[worktree];
   if (const std::pair version(status->inode, nanoseconds(status->changed));
-      version != index.version)
+      version != index.version) {
     index = {version, read_git_index(worktree, has_guarded_name)};
+    std::erase_if(index.files, [](const auto& file) { return file.second.is_announced; });
+  }
   const std::string name = path.lexically_relative(worktree);
   if (const auto file = index.files.find(name); file != index.files.end()) return &file->second;
   const auto beneath = index.files.lower_bound(name + "/");
