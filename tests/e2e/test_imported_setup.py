@@ -172,7 +172,7 @@ def test_deny_rules_bind_commands_from_a_subfolder_and_from_home(tenon):
         tenon, ".claude/settings.json", {"permissions": {"deny": ["WebFetch(domain:localhost)"]}}
     )
     run = tenon("call", "bash", '{"command": "cat private.txt"}', cwd=tenon.workspace / "sub")
-    assert run.code == 1 and "needle" not in run.out
+    assert "because of a --deny rule" in run.out and "needle" not in run.out
     assert "forbids" in tenon.fails("web_fetch", url="http://localhost:1/")
 
 

@@ -216,8 +216,12 @@ std::string sandbox_hint(const Confinement& confinement, FailedCommand failed, b
         std::ranges::move(find(confinement, failed), std::back_inserter(all));
     }
   }
-  if (!has_failed && confinement.rights.tier != Tier::off)
+  if (!has_failed && confinement.rights.tier != Tier::off) {
     std::ranges::move(withheld_despite_success(confinement, failed), std::back_inserter(all));
+    FailedCommand without_output = failed;  // A listing names many files that were not read.
+    without_output.output = "";
+    std::ranges::move(withheld_by_rules(confinement, without_output), std::back_inserter(all));
+  }
   if (has_failed &&
       std::ranges::any_of(all, [](const Withheld& one) { return one.need.has_value(); }))
     std::ranges::move(withheld_from_transfer(confinement, failed), std::back_inserter(all));
