@@ -6,6 +6,7 @@
 #include "tenon/cli/terminal/markdown_line.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/core/transcript.hpp"
+#include "tenon/os/git_config.hpp"
 #include "tenon/policy/rule.hpp"
 #include "tenon/providers/guided/guided.hpp"
 #include "tenon/providers/repair/text_calls.hpp"
@@ -146,6 +147,11 @@ TEST(OddInput, ATableThatCannotFitIsNotLaidOut) {
   const std::string table = "|a|b|c|\n|-|-|-|\n|1|2|3|\n";
   EXPECT_EQ(cli::render_table(table, 12).at(2).bytes(false), "1  │ 2  │ 3 ");
   EXPECT_TRUE(cli::render_table(table, 11).empty());
+}
+
+TEST(OddInput, ABackslashDoesNotContinueAHeaderOfGitsSettings) {
+  const GitSetting setting = parse_git_config("[a \"b\\\nkey = 1\n").at(0);
+  EXPECT_EQ(setting.subsection + " " + setting.key, "b key");
 }
 
 TEST(OddInput, AFormFeedInACommandsArgumentsIsALetter) {

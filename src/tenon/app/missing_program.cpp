@@ -9,7 +9,8 @@ namespace {
 std::string_view program_in(std::string_view line, std::string_view command) {
   const std::vector<std::string_view> parts = split(line, ':');
   // "bash: line 1: NAME: command not found"
-  if (parts.size() == 4 && parts[0].ends_with("sh")) return trim(parts[2]);
+  const std::string_view speaker = parts[0].substr(parts[0].rfind('/') + 1);
+  if (parts.size() == 4 && has_word("sh bash dash", speaker)) return trim(parts[2]);
   // "timeout: failed to run command 'NAME': ...", and the same from `env` or `nice`
   const std::vector<std::string_view> quoted = split(line, '\'');
   return quoted.size() == 3 && has_word(command, parts[0]) ? quoted[1] : "";

@@ -51,8 +51,10 @@ class GitConfigParser {
     subsection_ = take('.') ? ascii_lower(take_until("\n]")) : "";
     skip_blanks();
     if (take('"')) {
-      for (subsection_ = take_until("\"\\\n"); take('\\'); subsection_ += take_until("\"\\\n"))
-        subsection_ += take_any();
+      for (subsection_ = take_until("\"\\\n"); take('\\'); subsection_ += take_until("\"\\\n")) {
+        if (!rest_.empty() && rest_.front() != '\n')
+          subsection_ += take_any();  // A header has one line.
+      }
     }
     take_until("\n]");
     take(']');

@@ -109,7 +109,8 @@ std::vector<Withheld> withheld_by_rules(const Confinement& confinement, FailedCo
   for (const Guard& guard : confinement.guards) {
     const auto is_named = [&](const fs::path& file) {
       const std::string name = file.filename();
-      return has_word(failed.output, name) || has_word(failed.command, name);
+      const auto joins = [](char c) { return c == '-'; };
+      return has_word(failed.output, name, joins) || has_word(failed.command, name, joins);
     };
     const bool has_missing_module =
         guard.kind == GuardKind::denied && guard.grant.access == Access::none &&
