@@ -154,6 +154,10 @@ TEST(OddInput, ABackslashDoesNotContinueAHeaderOfGitsSettings) {
   EXPECT_EQ(setting.subsection + " " + setting.key, "b key");
 }
 
+TEST(OddInput, ACarriageReturnIsNoPartOfAKeyInGitsSettings) {
+  EXPECT_EQ(parse_git_config("[core]\r\n\tbare\r").at(0).key, "bare");
+}
+
 TEST(OddInput, AFormFeedInACommandsArgumentsIsALetter) {
   const Definition command{"c", "c.md", Dialect::claude, FrontMatter("<$0> <$1>")};
   EXPECT_EQ(expand_command(command, "a\vb \fc", "/work").at(0).text, "<a\vb> <\fc>");
