@@ -4,6 +4,7 @@
 
 #include "support.hpp"
 #include "tenon/cli/terminal/markdown_line.hpp"
+#include "tenon/core/need.hpp"
 #include "tenon/core/text.hpp"
 #include "tenon/core/transcript.hpp"
 #include "tenon/os/git_config.hpp"
@@ -156,6 +157,11 @@ TEST(OddInput, ABackslashDoesNotContinueAHeaderOfGitsSettings) {
 
 TEST(OddInput, ACarriageReturnIsNoPartOfAKeyInGitsSettings) {
   EXPECT_EQ(parse_git_config("[core]\r\n\tbare\r").at(0).key, "bare");
+}
+
+TEST(OddInput, AHostEndsInAtMostOneDot) {
+  EXPECT_EQ(Authority::parse("a.test.:80").value_or(Authority()).host, "a.test");
+  EXPECT_FALSE(Authority::parse("a.test..:80"));
 }
 
 TEST(OddInput, AFormFeedInACommandsArgumentsIsALetter) {

@@ -72,7 +72,8 @@ std::optional<Authority> Authority::parse(std::string_view text) {
       contains(name, ":")
           ? has_only(parsed.host, "0123456789abcdef:.") && std::ranges::count(name, ':') > 1
           : has_only(name, "abcdefghijklmnopqrstuvwxyz0123456789.-_");
-  return is_valid && name.size() <= kMaxHostBytes && !name.starts_with('.') && !contains(name, "..")
+  return is_valid && name.size() <= kMaxHostBytes && !name.starts_with('.') &&
+                 !name.ends_with('.') && !contains(name, "..")
              ? std::optional(parsed)
              : std::nullopt;
 }
