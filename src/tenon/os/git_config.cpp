@@ -17,7 +17,8 @@ class GitConfigParser {
         read_header();
         continue;
       }
-      GitSetting setting{section_, ascii_lower(take_until("= \t\r\n#;")), std::nullopt, subsection_};
+      GitSetting setting{section_, ascii_lower(take_until("= \t\r\n#;")), std::nullopt,
+                         subsection_};
       skip_blanks();
       if (take('=')) setting.value = read_value();
       take_until("\n");
