@@ -68,7 +68,8 @@ def test_a_state_folder_that_cannot_be_written(tenon, model):
     assert "Read-only file system. Fix that" in tenon.task(env={"XDG_STATE_HOME": str(state)}).err
 
 
-def test_a_missing_engine_is_explained_once(tenon):
+def test_a_missing_engine_is_explained_once(tenon, public_binary):
+    tenon.binary = public_binary  # The build folder may have engines.
     gguf = tenon.write("model.gguf", "GGUF")
     no_service = {"LLM_BASE_URL": "", "LLM_MODEL_ID": "", "PATH": str(tenon.outside)}
     run = tenon(
